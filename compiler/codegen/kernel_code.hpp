@@ -1,0 +1,18 @@
+// From an analysed kernel to the text of all its forms.
+#pragma once
+
+#include "ir/kernel.hpp"
+
+namespace pcc::codegen {
+
+struct kernel_code {
+  /// C++ declarations for the kernel's own namespace, which may use <pcc/generated.hpp> and nothing else. They define
+  /// `plan` and `combine` as pcc_kernel describes them, and all that those need.
+  std::string host;
+  std::string opencl, cuda;             ///< every form, for --emit
+  std::vector<std::string> explanation; ///< how the loop is mapped, a sentence each, for --explain
+};
+
+kernel_code generate_kernel_code(const ir::kernel& k);
+
+} // namespace pcc::codegen

@@ -1,0 +1,65 @@
+// A parallel loop after analysis: what the schedules start from.
+#pragma once
+
+#include "ir/stmt.hpp"
+
+#include <deque>
+
+namespace pcc::ir {
+
+/// Owns the variables and arrays of one kernel and of every form made from it.
+class symbols {
+public:
+  variable* new_variable(std::string name, type t, bool temporary = false);
+  array* new_array(std::string name, space where, std::int64_t bytes = 0);
+  int new_label() { return ++count_; }
+
+private:
+  std::deque<variable> variables_;
+  std::deque<array> arrays_;
+  int count_ = 0;
+};
+
+/// One variable of the state that iterations reduce into.
+struct accumulator {
+  variable* value = nullptr; ///< the body updates it
+  expr identity;             ///< what each copy starts from, in terms of the kernel's scalars
+  variable* other = nullptr; ///< the second operand of `combine`
+};
+
+/// How much of the serial order a reduction needs.
+enum class order : std::uint8_t {
+  any,        ///< iterations may go to copies, and copies be combined, in any order
+  increasing, ///< each copy must see its iterations in serial order; copies combine in any order
+  contiguous, ///< each copy takes one run of consecutive iterations, and `other` must be the run that follows
+};
+
+struct kernel {
+  std::shared_ptr<ir::symbols> symbols = std::make_shared<ir::symbols>();
+  std::string name; ///< an identifier made of the enclosing function's name and the line
+  location where;
+  bool strict_fp = false; ///< no fusing, and no reordering except across the iterations of the joined loops
+  bool host_only = false;
+
+  /// The arguments, which the body never assigns. Scalars 0 and 1 are i64: the launch runs the iterations of the
+  /// marked loop from the first up to the second.
+  std::vector<variable*> scalars;
+  std::vector<array*> arrays;
+
+  /// The marked loop. Its count is scalars[1], and a schedule must start it at scalars[0]. It and the next
+  /// `joined_loops - 1` loops are perfectly nested and independent, unless the launch finds otherwise
+  /// (pcc_target::independent_loops). Apart from accumulators, no variable or thread array carries a value from one
+  /// iteration of them to another. Offsets that are polynomials in loop indices and scalars are written out as such.
+  counted_loop loop;
+  int joined_loops = 1;
+
+  /// Accumulator k is slot k of a partial result.
+  std::vector<accumulator> accumulators;
+  block combine; ///< merges every `other` into its `value`
+  ir::order order = ir::order::any;
+};
+
+/// The marked loop and the loops joined to it, outermost first.
+std::vector<const counted_loop*> joined_nest(const kernel& k);
+
+} // namespace pcc::ir

@@ -1,0 +1,96 @@
+#include "ir/stmt.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <set>
+
+namespace pcc::ir {
+namespace {
+
+template <class Block, class Stmt> std::vector<Block*> inner_blocks(Stmt& s) {
+  if (auto* b = s.template as<branch>()) return {&b->then, &b->otherwise};
+  if (auto* loop = s.template as<counted_loop>()) return {&loop->body};
+  if (auto* loop = s.template as<endless_loop>()) return {&loop->body};
+  if (auto* inner = s.template as<scope>()) return {&inner->body};
+  return {};
+}
+
+template <class Expr, class Stmt> std::vector<Expr*> own_exprs(Stmt& s) {
+  if (auto* a = s.template as<assign>()) return {&a->value};
+  if (auto* write = s.template as<store>()) return {&write->offset, &write->value};
+  if (auto* update = s.template as<atomic_update>()) return {&update->offset, &update->value};
+  if (auto* b = s.template as<branch>()) return {&b->condition};
+  if (auto* loop = s.template as<counted_loop>()) {
+    if (loop->bound) return {&loop->count, &loop->bound};
+    return {&loop->count};
+  }
+  return {};
+}
+
+template <class Block, class See> void walk_block(Block& body, const See& see) {
+  for (auto& s : body) {
+    see(s);
+    for (auto* inner : blocks_of(s)) walk_block(*inner, see);
+  }
+}
+
+} // namespace
+
+std::vector<block*> blocks_of(stmt& s) { return inner_blocks<block>(s); }
+std::vector<const block*> blocks_of(const stmt& s) { return inner_blocks<const block>(s); }
+std::vector<expr*> exprs_of(stmt& s) { return own_exprs<expr>(s); }
+std::vector<const expr*> exprs_of(const stmt& s) { return own_exprs<const expr>(s); }
+
+void walk(block& body, const std::function<void(stmt&)>& see) { walk_block(body, see); }
+void walk(const block& body, const std::function<void(const stmt&)>& see) { walk_block(body, see); }
+
+void rewrite(block& body, const std::function<expr(const expr&)>& change) {
+  walk(body, [&](stmt& s) {
+    for (expr* e : exprs_of(s)) *e = rewrite(*e, change);
+  });
+}
+
+void visit(const block& body, const std::function<void(const expr&)>& see) {
+  walk(body, [&](const stmt& s) {
+    for (const expr* e : exprs_of(s)) visit(*e, see);
+  });
+}
+
+void replace_statements(block& body, const std::function<void(stmt&, block&)>& expand) {
+  block result;
+  result.reserve(body.size());
+  for (stmt& s : body) {
+    for (block* inner : blocks_of(s)) replace_statements(*inner, expand);
+    expand(s, result);
+  }
+  body = std::move(result);
+}
+
+void append(block& to, block more) { std::ranges::move(more, std::back_inserter(to)); }
+
+bool assigns(const block& body, const variable* v) {
+  bool found = false;
+  walk(body, [&](const stmt& s) {
+    if (const auto* a = s.as<assign>()) found = found || a->target == v;
+    if (const auto* loop = s.as<counted_loop>()) found = found || loop->index == v;
+  });
+  return found;
+}
+
+bool mentions(const block& body, const variable* v) {
+  bool found = false;
+  visit(body, [&](const expr& e) { found = found || e->variable == v; });
+  return found;
+}
+
+bool escapes(const block& body) {
+  std::set<int> inside;
+  bool found = false;
+  walk(body, [&](const stmt& s) {
+    if (const auto* inner = s.as<scope>()) inside.insert(inner->label);
+    if (const auto* jump = s.as<leave>()) found = found || !inside.contains(jump->label);
+  });
+  return found;
+}
+
+} // namespace pcc::ir

@@ -1,0 +1,103 @@
+// Statements of the kernel IR. Control flow is structured, and every call has been inlined.
+#pragma once
+
+#include "ir/expr.hpp"
+
+#include <variant>
+
+namespace pcc::ir {
+
+struct stmt;
+using block = std::vector<stmt>;
+
+struct assign {
+  variable* target = nullptr;
+  expr value;
+};
+
+/// Until pointers are resolved, `target` is null and `offset` is a pointer.
+struct store {
+  array* target = nullptr;
+  expr offset;
+  expr value;
+  bool unaligned = false;
+  std::string name; ///< what the source calls the place, until pointers are resolved
+};
+
+/// `target[offset] = target[offset] <operation> value` as one indivisible step, on 32 or 64 bits. The operation is
+/// add, multiply, minimum, maximum, bit_and, bit_or or bit_xor. On floating point, minimum and maximum skip a NaN.
+struct atomic_update {
+  array* target = nullptr;
+  expr offset;
+  op operation = op::add;
+  expr value;
+};
+
+struct branch {
+  expr condition;
+  block then, otherwise;
+};
+
+/// Runs `body` with `index` = 0, 1, ... while it is below `count`, an i64 that is evaluated once and may be negative.
+/// The body never assigns `index`.
+struct counted_loop {
+  variable* index = nullptr;
+  expr count;
+  block body;
+  expr bound; ///< on a joined loop: the greatest `count`, in terms of the kernel's scalars
+};
+
+/// Runs `body` until something leaves an enclosing scope.
+struct endless_loop {
+  block body;
+};
+
+/// A block that can be left early: this stands for break, continue, return and switch.
+struct scope {
+  int label = 0;
+  block body;
+};
+
+/// Jumps to the end of the enclosing scope with this label.
+struct leave {
+  int label = 0;
+};
+
+/// Waits for the work-group, and orders its accesses to local memory.
+struct barrier {};
+
+struct stmt {
+  std::variant<assign, store, atomic_update, branch, counted_loop, endless_loop, scope, leave, barrier> kind;
+  location where;
+
+  template <class T> T* as() { return std::get_if<T>(&kind); }
+  template <class T> const T* as() const { return std::get_if<T>(&kind); }
+};
+
+/// The blocks directly inside a statement.
+std::vector<block*> blocks_of(stmt& s);
+std::vector<const block*> blocks_of(const stmt& s);
+
+/// The expressions that a statement evaluates itself.
+std::vector<expr*> exprs_of(stmt& s);
+std::vector<const expr*> exprs_of(const stmt& s);
+
+/// Calls `see` on each statement in program order, before those inside it.
+void walk(block& body, const std::function<void(stmt&)>& see);
+void walk(const block& body, const std::function<void(const stmt&)>& see);
+
+/// `rewrite` and `visit` over every expression of a block.
+void rewrite(block& body, const std::function<expr(const expr&)>& change);
+void visit(const block& body, const std::function<void(const expr&)>& see);
+
+/// Replaces each statement, after those inside it, by whatever `expand` appends to its second argument.
+void replace_statements(block& body, const std::function<void(stmt&, block&)>& expand);
+
+void append(block& to, block more);
+bool assigns(const block& body, const variable* v);
+bool mentions(const block& body, const variable* v);
+
+/// Whether some `leave` in `body` goes to a scope outside it.
+bool escapes(const block& body);
+
+} // namespace pcc::ir

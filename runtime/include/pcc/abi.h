@@ -1,0 +1,220 @@
+/* The interface between generated code and libpcc. Programs do not use it directly.
+ *
+ * It is C, and it includes nothing: it comes first in a translated file, ahead of the user's feature macros.
+ */
+#ifndef PCC_ABI_H
+#define PCC_ABI_H
+
+/* NOLINTBEGIN(modernize-*,performance-enum-size): this header is C. */
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define PCC_API __attribute__((visibility("default")))
+
+enum { PCC_ABI_VERSION = 1, PCC_MAX_RANK = 6, PCC_MAX_DEFINES = 8, PCC_MAX_STEPS = 8 };
+
+typedef long long pcc_i64;
+typedef unsigned long long pcc_u64;
+
+/* One scalar of any type, in the first bytes of the slot. The other bytes are zero. */
+typedef pcc_u64 pcc_slot;
+
+/* ---- What a launch touches ------------------------------------------------------------------------------------- */
+
+enum pcc_array_flags {
+  /* The inspector reads this array, so the host copy must be current before it runs. */
+  PCC_ARRAY_INSPECTED = 1
+};
+
+/* Memory that a kernel reaches through one pointer. On a device, its address keeps the host's remainder modulo 16. */
+typedef struct pcc_array {
+  const char* name;
+  void* base;
+  pcc_i64 extent; /* bytes from base to the end of its container, or -1 for a bare pointer */
+  int element;    /* bytes in an element, for messages */
+  int flags;
+} pcc_array;
+
+enum pcc_access_flags {
+  PCC_READS = 1,
+  PCC_WRITES = 2,
+  /* `offset` and `dimensions` describe a box that holds every address. Without it only `low` and `high` are known. */
+  PCC_STRIDED = 4,
+  /* Every point of that box is touched. An access that only writes, and is dense, needs no upload. */
+  PCC_DENSE = 8,
+  /* A condition on data guards the access, so the serial loop may stop short of `low` and `high`. Without this flag
+   * and the next, it is sure to touch both ends. */
+  PCC_GUARDED = 16,
+  /* The address depends on data: `low` and `high` mean nothing. */
+  PCC_UNBOUNDED = 32,
+  /* The kernel's inspector finds the true `low` and `high`. */
+  PCC_INSPECTABLE = 64
+};
+
+/* The iterations first..last, both included, of one loop around an access. */
+typedef struct pcc_dimension {
+  pcc_i64 stride; /* in bytes; may be zero or negative */
+  pcc_i64 first, last;
+} pcc_dimension;
+
+/* Touches `width` bytes at base + offset + the sum of stride * iteration. Dimension 0 is the marked loop, and the
+ * kernel's other joined loops follow it in order. */
+typedef struct pcc_access {
+  int array;
+  int flags;
+  int line;
+  int rank;
+  pcc_i64 low, high; /* all of it lies in [base + low, base + high); nothing is touched if low >= high */
+  pcc_i64 offset, width;
+  pcc_dimension dimensions[PCC_MAX_RANK];
+} pcc_access;
+
+/* A scalar in host memory that the launch copies in, or whose result it stores. A write to it through an array, or
+ * any touch of a written one, is a harmful overlap. */
+typedef struct pcc_cell {
+  const char* name;
+  const void* address;
+  int size;
+  int written;
+} pcc_cell;
+
+/* Two accesses to one array that the compiler could not tell apart. Accesses to different arrays are always tested. */
+typedef struct pcc_pair {
+  int first, second;
+} pcc_pair;
+
+/* ---- How a kernel runs ----------------------------------------------------------------------------------------- */
+
+enum pcc_language { PCC_LANGUAGE_HOST, PCC_LANGUAGE_OPENCL, PCC_LANGUAGE_CUDA };
+
+/* The device, and what the runtime has found out about this launch. */
+typedef struct pcc_target {
+  int language;
+  int is_gpu;
+  int compute_units; /* multiprocessors, or threads on the host */
+  int max_group_size;
+  pcc_i64 local_memory;
+  int aliased;           /* a written array overlaps another array, harmlessly */
+  int independent_loops; /* this many of the joined loops, from the outermost, are independent: at least 1 */
+  int narrow;            /* every byte offset from an array's base fits in 31 bits */
+  int reproducible;      /* PCC_REPRODUCIBLE=1 */
+} pcc_target;
+
+/* The arguments of a launch, as host code sees them. */
+typedef struct pcc_frame {
+  const pcc_slot* scalars;
+  void* const* arrays; /* each array's base */
+  void* scratch;
+  pcc_slot* partials;
+} pcc_frame;
+
+/* One program for a device. Each of its entries takes, in order: every array, the scratch memory, the partial
+ * results, and every scalar at its own size. In CUDA an array is a pointer to its base. In OpenCL it is a buffer and a
+ * `long` byte offset from there to its base, which may be negative. Unused scratch and partials are null. */
+typedef struct pcc_form {
+  pcc_u64 id; /* a hash of `source` */
+  const char* name;
+  const char* source;
+} pcc_form;
+
+/* Passed to the device's compiler as -Dname=value. */
+typedef struct pcc_define {
+  const char* name;
+  pcc_i64 value;
+} pcc_define;
+
+/* On a device: `groups` work-groups of `local` work-items run `entry`.
+ * On the host: `task` is called once for each number below groups[0], from any threads. */
+typedef struct pcc_step {
+  const char* entry;
+  void (*task)(const pcc_frame* frame, pcc_i64 number, pcc_i64 tasks);
+  pcc_i64 groups[3];
+  int local[3];
+} pcc_step;
+
+/* Steps run one after another. */
+typedef struct pcc_plan {
+  const pcc_form* form; /* null on the host */
+  int define_count;
+  pcc_define defines[PCC_MAX_DEFINES];
+  int step_count;
+  pcc_step steps[PCC_MAX_STEPS];
+  pcc_i64 scratch_bytes; /* uninitialised, aligned to 64 bytes */
+  pcc_i64 partial_count; /* records of `result_count` slots that the steps write */
+} pcc_plan;
+
+typedef struct pcc_range {
+  pcc_i64 low, high;
+} pcc_range;
+
+enum pcc_kernel_flags {
+  PCC_STRICT_FP = 1, /* the device's compiler must not fuse multiply-adds */
+  PCC_USES_DOUBLE = 2,
+  PCC_HOST_ONLY = 4 /* [[parallel("cpu")]] */
+};
+
+/* What is the same in every launch of a loop. */
+typedef struct pcc_kernel {
+  int version; /* PCC_ABI_VERSION */
+  int flags;
+  pcc_u64 id; /* a hash of the kernel */
+  const char* name;
+  const char* file;
+  int line;
+  int joined_loops; /* the marked loop and the independent loops that are perfectly nested in it */
+  int scalar_count;
+  const unsigned char* scalar_sizes;
+  int result_count;
+
+  /* Fills a zeroed plan. Candidate 0 always exists and is the best guess; returns 0 past the last candidate. */
+  int (*plan)(const pcc_frame* frame, const pcc_target* target, int candidate, pcc_plan* plan);
+  /* Folds partial results into `results`. Calls for parts of one loop must come in the order of their iterations. */
+  void (*combine)(const pcc_slot* scalars, const pcc_slot* partials, pcc_i64 count, pcc_slot* results);
+  /* Widens ranges[k] to hold what inspectable access k touches in iterations [first, end). May be null. */
+  void (*inspect)(const pcc_frame* frame, pcc_i64 first, pcc_i64 end, pcc_range* ranges);
+} pcc_kernel;
+
+/* One execution of a loop. The runtime may change what `scalars` and `accesses` point at. */
+typedef struct pcc_call {
+  const pcc_kernel* kernel;
+  /* Slots 0 and 1 hold the first iteration of the marked loop and the one past its last, as pcc_i64: 0 and a positive
+   * count. The runtime narrows them to run a part of the loop. */
+  pcc_slot* scalars;
+  pcc_slot* results; /* the starting values of the reductions, and their results afterwards */
+  int array_count;
+  const pcc_array* arrays;
+  int access_count;
+  pcc_access* accesses;
+  int cell_count;
+  const pcc_cell* cells;
+  int pair_count;
+  const pcc_pair* pairs;
+  /* At most this many joined loops are independent. At 0 the loop must run in order, and `obstacle` says why. */
+  int independent_loops;
+  const char* obstacle;
+  double operations; /* an estimate of the arithmetic in the whole loop */
+} pcc_call;
+
+/* Runs a loop and returns 1. Returns 0 when the caller must run the loop itself, in order: the host then has the
+ * current data. Throws pcc::error. */
+PCC_API int pcc_launch(pcc_call* call);
+
+/* Copies a scalar that may live in a buffer, or in plain memory that is held on a device. With `guarded`, the serial
+ * loop might never read it: an address that cannot be read then gives zeros. */
+PCC_API void pcc_read(void* to, const void* from, int size, int guarded);
+PCC_API void pcc_write(void* to, const void* from, int size);
+
+/* While holding is on, the calling thread promises to touch the plain memory of its launches only through launches,
+ * pcc_read and pcc_write, so that memory may stay on the device. Turning it off brings everything back. Returns the
+ * previous state. */
+PCC_API int pcc_hold_plain_memory(int on);
+
+#ifdef __cplusplus
+}
+#endif
+
+/* NOLINTEND(modernize-*,performance-enum-size) */
+
+#endif
