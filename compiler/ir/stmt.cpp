@@ -21,8 +21,15 @@ template <class Expr, class Stmt> std::vector<Expr*> own_exprs(Stmt& s) {
   if (auto* update = s.template as<atomic_update>()) return {&update->offset, &update->value};
   if (auto* b = s.template as<branch>()) return {&b->condition};
   if (auto* loop = s.template as<counted_loop>()) {
-    if (loop->bound) return {&loop->count, &loop->bound};
-    return {&loop->count};
+    std::vector<Expr*> all{&loop->count, &loop->bound, &loop->first, &loop->step};
+    std::erase_if(all, [](Expr* e) { return !*e; });
+    return all;
+  }
+  if (auto* read = s.template as<wide_load>()) return {&read->offset};
+  if (auto* write = s.template as<wide_store>()) {
+    std::vector<Expr*> all{&write->offset};
+    for (auto& value : write->values) all.push_back(&value);
+    return all;
   }
   return {};
 }
@@ -73,6 +80,7 @@ bool assigns(const block& body, const variable* v) {
   walk(body, [&](const stmt& s) {
     if (const auto* a = s.as<assign>()) found = found || a->target == v;
     if (const auto* loop = s.as<counted_loop>()) found = found || loop->index == v;
+    if (const auto* read = s.as<wide_load>()) found = found || std::ranges::count(read->targets, v) != 0;
   });
   return found;
 }

@@ -38,6 +38,14 @@ struct branch {
   block then, otherwise;
 };
 
+/// What the compiler that reads the printed loop should do with it.
+enum class loop_hint : std::uint8_t {
+  none,
+  unroll,      ///< completely
+  keep_rolled, ///< it is rarely run, or large already
+  vectorise,   ///< no iteration touches memory that another writes
+};
+
 /// Runs `body` with `index` = 0, 1, ... while it is below `count`, an i64 that is evaluated once and may be negative.
 /// The body never assigns `index`.
 struct counted_loop {
@@ -45,6 +53,10 @@ struct counted_loop {
   expr count;
   block body;
   expr bound; ///< on a joined loop: the greatest `count`, in terms of the kernel's scalars
+
+  // Only schedules set the rest. They may also narrow `index` and `count` to i32.
+  expr first, step; ///< instead of 0 and 1
+  loop_hint hint = loop_hint::none;
 };
 
 /// Runs `body` until something leaves an enclosing scope.
@@ -66,8 +78,24 @@ struct leave {
 /// Waits for the work-group, and orders its accesses to local memory.
 struct barrier {};
 
+/// Loads 2 or 4 neighbouring values of 32 or 64 bits, from an address that is a multiple of their total size. Only
+/// schedules for devices make these two.
+struct wide_load {
+  std::vector<variable*> targets;
+  array* source = nullptr;
+  expr offset;
+};
+
+struct wide_store {
+  array* target = nullptr;
+  expr offset;
+  std::vector<expr> values;
+};
+
 struct stmt {
-  std::variant<assign, store, atomic_update, branch, counted_loop, endless_loop, scope, leave, barrier> kind;
+  std::variant<assign, store, atomic_update, branch, counted_loop, endless_loop, scope, leave, barrier, wide_load,
+               wide_store>
+      kind;
   location where;
 
   template <class T> T* as() { return std::get_if<T>(&kind); }

@@ -1,0 +1,203 @@
+#include "codegen/dialect.hpp"
+
+namespace pcc::codegen {
+namespace {
+
+constexpr std::array<std::string_view, 12> cxx_types{
+    "bool",     "signed char", "unsigned char",      "short",          "unsigned short", "int",
+    "unsigned", "long long",   "unsigned long long", "unsigned short", "float",          "double"};
+
+constexpr std::array<std::string_view, 4> device_hints{"", "#pragma unroll", "#pragma unroll 1", ""};
+
+} // namespace
+
+const dialect& host_dialect() {
+  static const dialect table{.types = cxx_types,
+                             .long_suffix = "LL",
+                             .restrict_keyword = "__restrict",
+                             .unused = "[[maybe_unused]] ",
+                             .line_directives = true,
+                             .array_spaces = {"", "", "", "", "alignas(64) ", "alignas(16) static const "},
+                             .loop_hints = {"", "PCC_UNROLL", "PCC_KEEP_ROLLED", "PCC_VECTORISE"},
+                             .any_alias = "::pcc::detail::any_$1",
+                             .bit_cast = "__builtin_bit_cast($0, $1)",
+                             .math = "__builtin_$0",
+                             .math_f32 = "__builtin_$0f",
+                             .calls = {
+                                 {"minimum", "::pcc::detail::minimum($0, $1)"},
+                                 {"maximum", "::pcc::detail::maximum($0, $1)"},
+                                 {"fmin", "::pcc::detail::least_number($0, $1)"},
+                                 {"fmax", "::pcc::detail::greatest_number($0, $1)"},
+                                 {"exp10.f32", "__builtin_powf(10.0f, $0)"},
+                                 {"exp10.f64", "__builtin_pow(10.0, $0)"},
+                                 {"isnan", "(__builtin_isnan($0) != 0)"},
+                                 {"isinf", "(__builtin_isinf($0) != 0)"},
+                                 {"isfinite", "(__builtin_isfinite($0) != 0)"},
+                                 {"signbit", "(__builtin_signbit($0) != 0)"},
+                                 {"popcount.u32", "__builtin_popcount($0)"},
+                                 {"popcount.u64", "__builtin_popcountll($0)"},
+                                 {"countl_zero", "::pcc::detail::leading_zeros($0)"},
+                                 {"from_half", "::pcc::detail::from_half($0)"},
+                                 {"to_half", "::pcc::detail::to_half($0)"},
+                                 {"compare_exchange", "__sync_val_compare_and_swap($0, $1, $2)"},
+                                 {"atomic_load", "__atomic_load_n($0, __ATOMIC_RELAXED)"},
+                                 {"atomic_add.u32", "__atomic_fetch_add($0, $1, __ATOMIC_RELAXED)"},
+                                 {"atomic_add.u64", "__atomic_fetch_add($0, $1, __ATOMIC_RELAXED)"},
+                                 {"atomic_and", "__atomic_fetch_and($0, $1, __ATOMIC_RELAXED)"},
+                                 {"atomic_or", "__atomic_fetch_or($0, $1, __ATOMIC_RELAXED)"},
+                                 {"atomic_xor", "__atomic_fetch_xor($0, $1, __ATOMIC_RELAXED)"},
+                             }};
+  return table;
+}
+
+const dialect& opencl_dialect() {
+  static const dialect table{
+      .types = {"bool", "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "ushort", "float",
+                "double"},
+      .long_suffix = "L",
+      .restrict_keyword = "restrict",
+      .pointer_spaces = {"__global ", "__global ", "__global ", "__local ", "", "__constant "},
+      .array_spaces = {"", "", "", "__attribute__((aligned(16))) __local ", "__attribute__((aligned(8))) ",
+                       "__attribute__((aligned(16))) __constant "},
+      .loop_hints = device_hints,
+      .any_alias = "pcc_any_$1",
+      .bit_cast = "as_$0($1)",
+      .math = "$0",
+      .math_f32 = "$0",
+      .vector_literal = "($0)($1)",
+      .vector_elements = {"", "", "", "", "", "int", "uint", "long", "ulong", "", "float", "double"},
+      .calls =
+          {
+              {"barrier", "barrier(CLK_LOCAL_MEM_FENCE)"},
+              {"local_id", "(int)get_local_id(0)"},
+              {"group_x", "(int)get_group_id(0)"},
+              {"group_y", "(int)get_group_id(1)"},
+              {"groups_x", "(int)get_num_groups(0)"},
+              {"groups_y", "(int)get_num_groups(1)"},
+              {"minimum", "min($0, $1)"},
+              {"maximum", "max($0, $1)"},
+              {"isnan", "(isnan($0) != 0)"},
+              {"isinf", "(isinf($0) != 0)"},
+              {"isfinite", "(isfinite($0) != 0)"},
+              {"signbit", "(signbit($0) != 0)"},
+              {"popcount", "(int)popcount($0)"},
+              {"countl_zero", "(int)clz($0)"},
+              {"from_half", "pcc_from_half($0)"},
+              {"to_half.f32", "pcc_f32_to_half($0)"},
+              {"to_half.f64", "pcc_f64_to_half($0)"},
+              {"compare_exchange.u32", "atomic_cmpxchg($0, $1, $2)"},
+              {"compare_exchange.u64", "atom_cmpxchg($0, $1, $2)"},
+              {"atomic_load.u32", "atomic_or($0, 0U)"},
+              {"atomic_load.u64", "atom_add($0, 0UL)"},
+              {"atomic_add.u32", "atomic_add($0, $1)"},
+              {"atomic_add.u64", "atom_add($0, $1)"},
+              {"atomic_min.i32", "atomic_min($0, $1)"},
+              {"atomic_min.u32", "atomic_min($0, $1)"},
+              {"atomic_max.i32", "atomic_max($0, $1)"},
+              {"atomic_max.u32", "atomic_max($0, $1)"},
+              {"atomic_and.u32", "atomic_and($0, $1)"},
+              {"atomic_or.u32", "atomic_or($0, $1)"},
+              {"atomic_xor.u32", "atomic_xor($0, $1)"},
+          },
+      .support = {
+          {"atom_", "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable"},
+          {"pcc_from_half", "float pcc_from_half(ushort bits) { return vload_half(0, (const half*)&bits); }"},
+          {"pcc_f32_to_half",
+           "ushort pcc_f32_to_half(float x) { ushort bits; vstore_half_rte(x, 0, (half*)&bits); return bits; }"},
+          {"pcc_f64_to_half",
+           "ushort pcc_f64_to_half(double x) { ushort bits; vstore_half_rte(x, 0, (half*)&bits); return bits; }"},
+      }};
+  return table;
+}
+
+const dialect& cuda_dialect() {
+  static const dialect table{
+      .types = cxx_types,
+      .long_suffix = "LL",
+      .restrict_keyword = "__restrict__",
+      .array_spaces = {"", "", "", "__shared__ __align__(16) ", "__align__(8) ", "static const __align__(16) "},
+      .loop_hints = device_hints,
+      .any_alias = "pcc_any_$1",
+      .bit_cast = "pcc_bit_cast<$0>($1)",
+      .math = "$0",
+      .math_f32 = "$0f",
+      .vector_literal = "make_$0($1)",
+      .vector_elements = {"", "", "", "", "", "int", "uint", "longlong", "ulonglong", "", "float", "double"},
+      .calls =
+          {
+              {"barrier", "__syncthreads()"},
+              {"local_id", "(int)threadIdx.x"},
+              {"group_x", "(int)blockIdx.x"},
+              {"group_y", "(int)blockIdx.y"},
+              {"groups_x", "(int)gridDim.x"},
+              {"groups_y", "(int)gridDim.y"},
+              {"minimum", "min($0, $1)"},
+              {"maximum", "max($0, $1)"},
+              {"isnan", "(isnan($0) != 0)"},
+              {"isinf", "(isinf($0) != 0)"},
+              {"isfinite", "(isfinite($0) != 0)"},
+              {"signbit", "(signbit($0) != 0)"},
+              {"popcount.u32", "__popc($0)"},
+              {"popcount.u64", "__popcll($0)"},
+              {"countl_zero.u32", "__clz((int)($0))"},
+              {"countl_zero.u64", "__clzll((long long)($0))"},
+              {"from_half", "pcc_from_half($0)"},
+              {"to_half.f32", "pcc_f32_to_half($0)"},
+              {"to_half.f64", "pcc_f64_to_half($0)"},
+              {"compare_exchange", "atomicCAS($0, $1, $2)"},
+              {"atomic_load.u32", "*(volatile unsigned*)$0"},
+              {"atomic_load.u64", "*(volatile unsigned long long*)$0"},
+              {"atomic_add", "atomicAdd($0, $1)"},
+              {"atomic_add.f32", "pcc_atomic_add($0, $1)"},
+              {"atomic_min", "atomicMin($0, $1)"},
+              {"atomic_max", "atomicMax($0, $1)"},
+              {"atomic_and", "atomicAnd($0, $1)"},
+              {"atomic_or", "atomicOr($0, $1)"},
+              {"atomic_xor", "atomicXor($0, $1)"},
+          },
+      .support = {
+          {"pcc_bit_cast", R"(template <class To, class From> __device__ inline To pcc_bit_cast(From from) {
+  union { From from; To to; } both = {from};
+  return both.to;
+})"},
+          {"pcc_from_half", R"(__device__ inline float pcc_from_half(unsigned short bits) {
+  float x;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(bits));
+  return x;
+})"},
+          {"pcc_f32_to_half", R"(__device__ inline unsigned short pcc_f32_to_half(float x) {
+  unsigned short bits;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x));
+  return bits;
+})"},
+          {"pcc_f64_to_half", R"(__device__ inline unsigned short pcc_f64_to_half(double x) {
+  unsigned short bits;
+  asm("cvt.rn.f16.f64 %0, %1;" : "=h"(bits) : "d"(x));
+  return bits;
+})"},
+          {"pcc_atomic_add", R"(// The hardware's addition flushes subnormals, which only a tiny addend can show.
+__device__ inline void pcc_atomic_add(float* at, float x) {
+  if (!(fabsf(x) < 1e-30f)) {
+    atomicAdd(at, x);
+    return;
+  }
+  for (unsigned seen = *(volatile unsigned*)at, old = ~seen; seen != old;) {
+    old = seen;
+    const unsigned sum = __float_as_uint(__uint_as_float(old) + x);
+    if (sum != old) seen = atomicCAS((unsigned*)at, old, sum);
+  }
+})"},
+      }};
+  return table;
+}
+
+std::string fill(std::string_view pattern, const std::vector<std::string>& operands) {
+  std::string text;
+  for (std::size_t k = 0; k < pattern.size(); ++k) {
+    if (pattern[k] == '$') text += operands.at(pattern[++k] - '0');
+    else text += pattern[k];
+  }
+  return text;
+}
+
+} // namespace pcc::codegen

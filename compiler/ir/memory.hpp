@@ -1,0 +1,29 @@
+// The places where a block touches memory.
+#pragma once
+
+#include "ir/stmt.hpp"
+
+namespace pcc::ir {
+
+/// One load, store or update. A wide one has the type of its parts.
+struct touch {
+  ir::array* array = nullptr;
+  expr offset;
+  ir::type type = ir::type::u8;
+  bool writes = false;
+  bool atomic = false;
+  bool unaligned = false;
+};
+
+/// In program order. Pointers must have been resolved.
+std::vector<touch> touches_of(const block& body);
+
+/// `offset / divisor`, if the form of `offset` shows that nothing remains; otherwise null.
+expr exact_quotient(const expr& offset, std::int64_t divisor);
+
+/// Orders variables or arrays by creation, so that what is made from a set of them does not depend on addresses.
+struct by_id {
+  template <class T> bool operator()(const T* a, const T* b) const { return a->id < b->id; }
+};
+
+} // namespace pcc::ir
