@@ -1,14 +1,37 @@
 cmake_minimum_required(VERSION 3.25)
-project(pcc VERSION 0.1.0 LANGUAGES C CXX)
+project(pcc VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Runs marked C++ loops on GPUs and CPU threads")
+
+option(PCC_BUILD_TRANSLATOR "Build pcc and pcc-c++, which need LLVM and Clang" ON)
+option(PCC_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
-# Designated initialisers leave out fields on purpose.
-add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+# The build tree is laid out like an installation, so that pcc-c++ finds its parts in the same way in both.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/bin>)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib>)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/runtime/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
 
-add_subdirectory(compiler)
+find_program(PCC_CCACHE ccache)
+if(PCC_CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${PCC_CCACHE})
+endif()
+
+# With no build type: optimised, with assertions. Designated initialisers leave out fields on purpose.
+add_compile_options($<$<CONFIG:>:-O2> -Wall -Wextra -Wno-missing-field-initializers)
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/runtime/CMakeLists.txt)
+  add_subdirectory(runtime)
+endif()
+if(PCC_BUILD_TRANSLATOR)
+  include(cmake/llvm.cmake)
+  add_subdirectory(compiler)
+endif()
+add_subdirectory(tools)
+
+if(PCC_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()
