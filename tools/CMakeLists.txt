@@ -6,7 +6,20 @@ if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/pcc-info.cpp AND NOT TARGET pcc-info AND N
   target_link_libraries(pcc-info PRIVATE pcc)
 endif()
 
-foreach(part pcc pcc-info pcc_info pcc_translator)
+if(PCC_BUILD_TRANSLATOR)
+  add_executable(pcc-c++ pcc-c++.cpp driver/build.cpp driver/command_line.cpp driver/host_view.cpp driver/system.cpp)
+  target_compile_options(pcc-c++ PRIVATE -O1)
+  target_link_libraries(pcc-c++ PRIVATE pcc_llvm_support)
+endif()
+
+if(TARGET pcc_translator)
+  add_library(pcc_host_macros OBJECT driver/host_macros.cpp)
+  target_compile_options(pcc_host_macros PRIVATE -O1)
+  target_link_libraries(pcc_host_macros PRIVATE pcc_clang)
+  target_link_libraries(pcc_translator PRIVATE pcc_host_macros)
+endif()
+
+foreach(part pcc pcc-info pcc_info pcc_translator pcc-c++)
   if(TARGET ${part})
     add_dependencies(pcc_tools ${part})
   endif()

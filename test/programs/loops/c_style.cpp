@@ -25,12 +25,12 @@ static void row_norms(int n, int m, double a[N][M], double b[M][N], double c[N][
 int main() {
   auto a = (double (*)[M])malloc(sizeof(double[N][M]));
   static double b[M][N], c[N][N], norm[N];
-  [[parallel]] for (int i = 0; i < N; i++) // both loops are marked
-      [[parallel]]
-    for (int j = 0; j < M; j++) {
+  [[parallel]] for (int i = 0; i < N; i++) {
+    [[parallel]] for (int j = 0; j < M; j++) {
       a[i][j] = (i * j % 7) / 7.0;
       b[j][i] = (i + 2 * j) % 5;
     }
+  }
   row_norms(N, M, a, b, c, norm);
   show("c", c);
   show("norm", norm);

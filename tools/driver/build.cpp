@@ -1,0 +1,163 @@
+#include "build.hpp"
+#include "host_view.hpp"
+#include "system.hpp"
+
+#include <algorithm>
+#include <iomanip>
+#include <numeric>
+#include <sstream>
+
+namespace pcc::driver {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Well under the limit that Linux sets on a command and its environment together.
+constexpr std::size_t longest_command = 100'000;
+
+std::string as_response_file(const words& arguments) {
+  std::ostringstream text;
+  for (const std::string& word : arguments) text << std::quoted(word) << '\n';
+  return text.str();
+}
+
+class builder {
+public:
+  builder(command_line command, fs::path prefix) : command_(std::move(command)), prefix_(std::move(prefix)) {
+    // Naming the system's main folder would move it ahead of the C++ library, which breaks #include_next.
+    if (prefix_ != "/usr") command_.arguments.push_back({role::compiling, {"-isystem", prefix_ / "include"}});
+    // Standard input is compiled from a copy, but its #include lines still refer to the current folder.
+    if (command_.has({"-"})) command_.arguments.insert(command_.arguments.begin(), {role::compiling, {"-iquote", "."}});
+  }
+
+  void build() {
+    const bool links = command_.links();
+    const std::size_t sources = command_.count(role::source);
+    const bool host_will_refuse = !links && sources > 1 && command_.output();
+    if (!command_.compiles() || host_will_refuse) return run_last_command(command_.arguments);
+
+    std::vector<argument> rest;
+    for (argument& each : command_.arguments) {
+      const std::optional<translation> translated = each.kind == role::source ? translate(each) : std::nullopt;
+      if (!translated) {
+        rest.push_back(each);
+      } else if (sources == 1) {
+        return compile_in_place(each, *translated);
+      } else if (const std::optional<fs::path> object = compile_alone(*translated)) {
+        rest.push_back({role::other_input, {*object}});
+      }
+    }
+    if (links || sources == 0 || std::ranges::any_of(rest, is_input)) run_last_command(rest);
+  }
+
+private:
+  struct translation {
+    fs::path file; // has the source's name, from which the host derives the names of its outputs
+    words options; // make it compile as if it stood in the source's folder
+  };
+
+  static bool is_input(const argument& each) { return each.kind == role::source || each.kind == role::other_input; }
+
+  int run_host(words arguments, const run_options& options = {}) {
+    const auto add_size = [](std::size_t size, const std::string& word) { return size + word.size() + 1; };
+    if (std::accumulate(arguments.begin(), arguments.end(), std::size_t{0}, add_size) > longest_command) {
+      const fs::path file = scratch_.new_folder() / "arguments";
+      write_file(file, as_response_file(arguments));
+      arguments = {"@" + file.string()};
+    }
+    words command = command_.host;
+    append(command, arguments);
+    return run(command, options);
+  }
+
+  /// Also writes the dependency file, if one is wanted: it must name the user's files and not the translation.
+  host_view preprocess(const fs::path& source, const fs::path& folder) {
+    const fs::path text = folder / "preprocessed.ii", log = folder / "log", marker = scratch_.new_folder();
+    words arguments{"-isystem", marker};
+    append(arguments, command_.only({role::compiling}));
+    append(arguments, command_.dependency_options(source));
+    append(arguments, {"-w", "-E", "-x", "c++", source, "-o", text});
+
+    words verbose = arguments;
+    append(verbose, {"-dD", "-v"});
+    if (const int status = run_host(verbose, {.error_file = log, .environment = {"LC_ALL=C"}}); status != 0) {
+      run_host(arguments); // shows the error without the noise of -v
+      throw child_failed{status};
+    }
+    return {read_file(text), read_file(log), marker};
+  }
+
+  /// Gives nothing for a file without kernels.
+  std::optional<translation> translate(argument& source) {
+    const fs::path folder = scratch_.new_folder(), home = fs::path(source.text[0]).parent_path();
+    if (source.text[0] == "-" || fs::is_fifo(source.text[0])) keep_stream(source, folder);
+    const fs::path file = source.text[0];
+    const host_view view = preprocess(file, folder);
+    if (!may_have_kernels(view)) return std::nullopt;
+
+    const fs::path output = scratch_.new_folder() / file.filename();
+    words command{prefix_ / "bin" / "pcc", file, "-o", output, "--only-kernels"};
+    append(command, command_.translator_options);
+    command.emplace_back("--");
+    append(command, clang_flags(view, command_, folder));
+    require_success(run(command));
+    if (!exists(output)) return std::nullopt;
+
+    if (command_.links() && command_.has({"-static", "-static-pie"}))
+      throw std::runtime_error("a program with kernels cannot be linked statically, because it loads GPU drivers");
+    // The map keeps the temporary folder's random name out of the object.
+    const std::string map = "-ffile-prefix-map=" + (output.parent_path() / "").string() + "=" + (home / "").string();
+    return translation{output, {"-iquote", home.empty() ? "." : home, map}};
+  }
+
+  /// A source is read three times, and a pipe can be read only once.
+  static void keep_stream(argument& source, const fs::path& folder) {
+    const fs::path name = source.text[0], copy = folder / name.filename();
+    write_file(copy, "#line 1 \"<stdin>\"\n" + read_file(name == "-" ? "/dev/stdin" : name));
+    source.text = {copy};
+  }
+
+  /// One command does it all, so that files beside the output, such as those of --coverage, get their usual names.
+  void compile_in_place(argument& source, const translation& translated) {
+    source.text = {translated.file};
+    std::vector<argument> arguments{{role::compiling, translated.options}};
+    std::ranges::copy_if(command_.arguments, std::back_inserter(arguments),
+                         [](const argument& each) { return each.kind != role::dependencies; });
+    run_last_command(arguments);
+  }
+
+  /// Keeps one source's folder out of the include path of the others. Gives an object if there is a link to come.
+  std::optional<fs::path> compile_alone(const translation& translated) {
+    words arguments = translated.options;
+    append(arguments, command_.only({role::compiling, role::reporting, role::stage}));
+    append(arguments, {"-x", "c++", translated.file});
+    std::optional<fs::path> object;
+    if (command_.links()) {
+      object = translated.file.string() + ".o";
+      append(arguments, {"-c", "-o", *object});
+    }
+    require_success(run_host(arguments));
+    return object;
+  }
+
+  void run_last_command(const std::vector<argument>& arguments) {
+    words text = spell(arguments);
+    if (command_.links() && !command_.has({"-r", "-static", "-static-pie"})) {
+      // -Xlinker, because -Wl would split a path at its commas.
+      const fs::path lib = prefix_ / "lib";
+      append(text, {"-L" + lib.string(), "-Wl,--push-state,-Bdynamic,--as-needed", "-lpcc", "-Wl,--pop-state"});
+      append(text, {"-Xlinker", "-rpath", "-Xlinker", lib});
+    }
+    require_success(run_host(text));
+  }
+
+  command_line command_;
+  fs::path prefix_;
+  scratch_space scratch_;
+};
+
+} // namespace
+
+void build(command_line command, const fs::path& prefix) { builder(std::move(command), prefix).build(); }
+
+} // namespace pcc::driver

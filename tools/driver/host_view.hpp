@@ -1,0 +1,21 @@
+// A source file as the host compiler sees it, and how to make Clang see the same.
+#pragma once
+#include "command_line.hpp"
+
+namespace pcc::driver {
+
+/// What the host compiler prints when it preprocesses a file with `-E -dD -v`.
+struct host_view {
+  std::string text; // the preprocessed file, with its macros
+  std::string log;  // standard error, with the include paths
+  /// An empty folder that was given as the first -isystem. In the log it parts the user's paths from the system's.
+  std::filesystem::path first_system_path;
+};
+
+/// Whether the file has a marked loop or uses pcc's library. Any other file needs no translation.
+bool may_have_kernels(const host_view& view);
+
+/// Flags that give Clang the host's standard, macros and include paths. They may name files written to `folder`.
+words clang_flags(const host_view& view, const command_line& command, const std::filesystem::path& folder);
+
+} // namespace pcc::driver

@@ -1,0 +1,116 @@
+#include "system.hpp"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <sstream>
+#include <system_error>
+
+namespace pcc::driver {
+namespace {
+
+volatile std::sig_atomic_t deferred_signal = 0, running_child = 0;
+
+extern "C" void pass_signal_on(int signal) {
+  deferred_signal = signal;
+  if (running_child != 0) kill(running_child, signal);
+}
+
+[[noreturn]] void fail(const std::string& action, const std::string& subject, int code = errno) {
+  throw std::system_error(code, std::generic_category(), "cannot " + action + " '" + subject + "'");
+}
+
+std::vector<char*> pointers_to(words& strings) {
+  std::vector<char*> result;
+  for (std::string& each : strings) result.push_back(each.data());
+  result.push_back(nullptr);
+  return result;
+}
+
+words environment_with(const words& settings) {
+  words result = settings;
+  for (char** inherited = environ; *inherited; ++inherited) {
+    const std::string_view name(*inherited, std::strcspn(*inherited, "="));
+    bool replaced = false;
+    for (const std::string& setting : settings) replaced |= setting.substr(0, setting.find('=')) == name;
+    if (!replaced) result.emplace_back(*inherited);
+  }
+  return result;
+}
+
+pid_t spawn(words command, const run_options& options) {
+  words environment = environment_with(options.environment);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  if (!options.error_file.empty())
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, options.error_file.c_str(), O_WRONLY | O_CREAT, 0600);
+  pid_t child = 0;
+  const int code = posix_spawnp(&child, command[0].c_str(), &actions, nullptr, pointers_to(command).data(),
+                                pointers_to(environment).data());
+  posix_spawn_file_actions_destroy(&actions);
+  if (code != 0) fail("run", command[0], code);
+  return child;
+}
+
+} // namespace
+
+void defer_signals() {
+  for (int signal : {SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM})
+    if (std::signal(signal, SIG_IGN) != SIG_IGN) std::signal(signal, pass_signal_on);
+}
+
+void raise_deferred_signal() {
+  if (deferred_signal == 0) return;
+  std::signal(deferred_signal, SIG_DFL);
+  std::raise(deferred_signal);
+}
+
+int run(const words& command, const run_options& options) {
+  const pid_t child = spawn(command, options);
+  running_child = child;
+  if (deferred_signal != 0) kill(child, deferred_signal);
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0)
+    if (errno != EINTR) fail("wait for", command[0]);
+  running_child = 0;
+  if (deferred_signal != 0) throw child_failed{1};
+  if (WIFSIGNALED(status)) throw std::runtime_error("'" + command[0] + "' was ended: " + strsignal(WTERMSIG(status)));
+  return WEXITSTATUS(status);
+}
+
+std::string read_file(const std::filesystem::path& file) {
+  const std::ifstream stream(file, std::ios::binary);
+  if (!stream) fail("read", file);
+  std::ostringstream text;
+  text << stream.rdbuf();
+  return std::move(text).str();
+}
+
+void write_file(const std::filesystem::path& file, std::string_view text) {
+  std::ofstream stream(file, std::ios::binary);
+  if (!(stream << text << std::flush)) fail("write", file);
+}
+
+scratch_space::~scratch_space() {
+  std::error_code ignored;
+  if (!root_.empty()) std::filesystem::remove_all(root_, ignored);
+}
+
+std::filesystem::path scratch_space::new_folder() {
+  if (root_.empty()) {
+    std::string pattern = std::filesystem::absolute(std::filesystem::temp_directory_path() / "pcc-XXXXXX");
+    if (!mkdtemp(pattern.data())) fail("create", pattern);
+    root_ = pattern;
+  }
+  std::filesystem::path folder = root_ / std::to_string(folders_++);
+  std::filesystem::create_directory(folder);
+  return folder;
+}
+
+} // namespace pcc::driver
