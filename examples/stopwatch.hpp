@@ -1,0 +1,10 @@
+#pragma once
+
+#include <chrono>
+
+/// How long `work()` takes.
+template <class Work> double milliseconds(const Work& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+}

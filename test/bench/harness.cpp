@@ -1,0 +1,89 @@
+#include "harness.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <random>
+
+namespace bench {
+namespace {
+
+bool quick_run = false;
+
+/// Long enough for pcc to compile and adopt a specialised kernel, and for clocks to rise.
+constexpr double warm_up_seconds = 0.5;
+constexpr double batch_seconds = 0.02;
+constexpr int rounds = 11;
+
+class contender {
+public:
+  contender(const std::function<void()>& call, void (*wait)()) : call_(call), wait_(wait) {
+    double last = time_batch();
+    for (double spent = 0; !quick_run && spent < warm_up_seconds; spent += last) last = time_batch();
+    calls_ = quick_run ? 1 : int(std::ceil(batch_seconds / last));
+  }
+
+  void take_sample() { samples_.push_back(time_batch() / calls_); }
+
+  double median() {
+    std::ranges::sort(samples_);
+    return samples_[samples_.size() / 2];
+  }
+
+private:
+  double time_batch() const {
+    const auto start = std::chrono::steady_clock::now();
+    for (int i = 0; i < calls_; ++i) call_();
+    wait_();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  }
+
+  const std::function<void()>& call_;
+  void (*wait_)();
+  int calls_ = 1;
+  std::vector<double> samples_;
+};
+
+} // namespace
+
+std::size_t size(std::size_t on_gpu, std::size_t on_cpu, std::size_t quick) {
+  if (quick_run) return quick;
+  return peer::is_gpu() ? on_gpu : on_cpu;
+}
+
+double random_fraction() {
+  // The fastest standard engine: rows fill gigabytes.
+  static std::linear_congruential_engine<std::uint64_t, 6364136223846793005U, 1, 0> engine(std::random_device{}());
+  return double(engine() >> 11) * 0x1p-53;
+}
+
+times compare(const std::function<void()>& ours, const std::function<void()>& theirs) {
+  contender first(ours, pcc::wait), second(theirs, peer::wait);
+  for (int round = 0; round < (quick_run ? 1 : rounds); ++round) {
+    first.take_sample();
+    second.take_sample();
+  }
+  return {first.median(), second.median()};
+}
+
+int run(int argc, char** argv, std::initializer_list<row> rows) {
+  std::vector<std::string> filters(argv + 1, argv + argc);
+  quick_run = std::erase(filters, "--quick") != 0;
+  int status = 0;
+  for (const row& each : rows) {
+    const auto matches = [&](const std::string& part) { return each.name.find(part) != std::string::npos; };
+    if (!filters.empty() && std::ranges::none_of(filters, matches)) continue;
+    try {
+      const auto [peer, work, unit, measured] = each.run();
+      std::printf("%s\t%s\t%s\t%s\t%.9g\t%.9g\t%.9g\n", each.name.c_str(), pcc::last_device().name.c_str(),
+                  peer.c_str(), unit.c_str(), work, measured.seconds, measured.peer_seconds);
+      std::fflush(stdout);
+    } catch (const std::exception& error) {
+      std::fprintf(stderr, "%s failed: %s\n", each.name.c_str(), error.what());
+      status = 1;
+    }
+  }
+  return status;
+}
+
+} // namespace bench
