@@ -24,6 +24,8 @@ const dialect& host_dialect() {
                              .math = "__builtin_$0",
                              .math_f32 = "__builtin_$0f",
                              .calls = {
+                                 {"group_x", "number"},
+                                 {"groups_x", "tasks"},
                                  {"minimum", "::pcc::detail::minimum($0, $1)"},
                                  {"maximum", "::pcc::detail::maximum($0, $1)"},
                                  {"fmin", "::pcc::detail::least_number($0, $1)"},
@@ -56,6 +58,9 @@ const dialect& opencl_dialect() {
                 "double"},
       .long_suffix = "L",
       .restrict_keyword = "restrict",
+      .entry = "__kernel __attribute__((reqd_work_group_size($1, 1, 1))) void $0",
+      .offset_arguments = true,
+      .no_fusing = "#pragma OPENCL FP_CONTRACT OFF\n",
       .pointer_spaces = {"__global ", "__global ", "__global ", "__local ", "", "__constant "},
       .array_spaces = {"", "", "", "__attribute__((aligned(16))) __local ", "__attribute__((aligned(8))) ",
                        "__attribute__((aligned(16))) __constant "},
@@ -74,6 +79,9 @@ const dialect& opencl_dialect() {
               {"group_y", "(int)get_group_id(1)"},
               {"groups_x", "(int)get_num_groups(0)"},
               {"groups_y", "(int)get_num_groups(1)"},
+              {"shuffle_levels", "PCC_SHUFFLE_LEVELS"},
+              {"shuffle_xor.u32", "pcc_shuffle_xor($0, $1)"},
+              {"shuffle_xor.u64", "pcc_shuffle_long($0, $1)"},
               {"minimum", "min($0, $1)"},
               {"maximum", "max($0, $1)"},
               {"isnan", "(isnan($0) != 0)"},
@@ -100,6 +108,18 @@ const dialect& opencl_dialect() {
               {"atomic_xor.u32", "atomic_xor($0, $1)"},
           },
       .support = {
+          {"PCC_SHUFFLE_LEVELS", R"(// OpenCL C 1.2 has no shuffles, but NVIDIA's compiler takes PTX.
+#if defined(cl_nv_pragma_unroll)
+#define PCC_SHUFFLE_LEVELS 5
+uint pcc_shuffle_xor(uint x, int mask) {
+  asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(x) : "r"(mask));
+  return x;
+}
+#else
+#define PCC_SHUFFLE_LEVELS 0
+#define pcc_shuffle_xor(x, mask) (x)
+#endif
+#define pcc_shuffle_long(x, mask) upsample(pcc_shuffle_xor((uint)((x) >> 32), mask), pcc_shuffle_xor((uint)(x), mask)))"},
           {"atom_", "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable"},
           {"pcc_from_half", "float pcc_from_half(ushort bits) { return vload_half(0, (const half*)&bits); }"},
           {"pcc_f32_to_half",
@@ -115,6 +135,7 @@ const dialect& cuda_dialect() {
       .types = cxx_types,
       .long_suffix = "LL",
       .restrict_keyword = "__restrict__",
+      .entry = "extern \"C\" __global__ void __launch_bounds__($1$2) $0",
       .array_spaces = {"", "", "", "__shared__ __align__(16) ", "__align__(8) ", "static const __align__(16) "},
       .loop_hints = device_hints,
       .any_alias = "pcc_any_$1",
@@ -131,6 +152,8 @@ const dialect& cuda_dialect() {
               {"group_y", "(int)blockIdx.y"},
               {"groups_x", "(int)gridDim.x"},
               {"groups_y", "(int)gridDim.y"},
+              {"shuffle_levels", "5"},
+              {"shuffle_xor", "__shfl_xor_sync(~0U, $0, $1)"},
               {"minimum", "min($0, $1)"},
               {"maximum", "max($0, $1)"},
               {"isnan", "(isnan($0) != 0)"},

@@ -16,6 +16,12 @@ struct dialect {
   std::string_view unused; ///< goes before a declaration that may have no use
   bool line_directives = false;
 
+  /// What comes before the parameters of the entry $0, for groups of $1 work-items. $2 is empty, or a comma and the
+  /// number of groups that should fit in a multiprocessor.
+  std::string_view entry;
+  bool offset_arguments = false; ///< an array is passed as a buffer and an offset
+  std::string_view no_fusing;    ///< starts a program for --strict-fp
+
   /// Indexed by ir::space: what qualifies a pointer into the space, and what declares an array in it.
   std::array<std::string_view, 6> pointer_spaces, array_spaces;
   /// Indexed by ir::loop_hint.

@@ -117,6 +117,8 @@ typedef struct pcc_form {
   pcc_u64 id; /* a hash of `source` */
   const char* name;
   const char* source;
+  /* Bit k: integer scalar k is a trip count or a pitch, and the source honours -DPCC_SCALAR_k=value. */
+  pcc_u64 specialisable;
 } pcc_form;
 
 /* Passed to the device's compiler as -Dname=value. */

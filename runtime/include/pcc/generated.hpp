@@ -4,6 +4,7 @@
 #pragma once
 
 #include "abi.h"
+#include "vector_math.h"
 
 // Generated code goes between these. It may compare a value with itself or keep a dead branch, as the user's code
 // does after inlining, and the user's warning flags are not meant for it.
@@ -34,6 +35,27 @@
 #define PCC_KEEP_ROLLED _Pragma("GCC unroll 1")
 #define PCC_VECTORISE _Pragma("GCC ivdep")
 #endif
+
+// What comes before a task. GCC optimises it whatever the user's flags are; Clang has no way to. `fusing` is a value of
+// -ffp-contract.
+#if defined(__clang__)
+#define PCC_OPTIMISE(level, fusing)
+#define PCC_NO_FUSING _Pragma("clang fp contract(off)")
+#define PCC_PREFER_WIDE
+#else
+#define PCC_OPTIMISE(level, fusing) __attribute__((optimize(level, "no-trapping-math", "fp-contract=" fusing)))
+#define PCC_NO_FUSING
+#define PCC_PREFER_WIDE ",prefer-vector-width=512"
+#endif
+#if defined(__x86_64__)
+#define PCC_TARGET(features) __attribute__((target(features)))
+#else
+#define PCC_TARGET(features)
+#endif
+#define PCC_BASELINE(fusing) PCC_OPTIMISE("O2", fusing)
+#define PCC_VECTORS(fusing) PCC_OPTIMISE("O3", fusing) PCC_TARGET("avx2,fma")
+#define PCC_WIDE_VECTORS(fusing)                                                                                       \
+  PCC_OPTIMISE("O3", fusing) PCC_TARGET("avx512f,avx512dq,avx512bw,avx512vl,fma" PCC_PREFER_WIDE)
 
 #define PCC_INLINE __attribute__((always_inline)) inline
 
@@ -81,6 +103,44 @@ template <class T> PCC_INLINE unsigned short to_half(T x) {
   return __builtin_bit_cast(unsigned short, static_cast<_Float16>(x));
 }
 #endif
+
+// The rest is for plans.
+
+#if defined(__x86_64__)
+inline bool has_vectors() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"); }
+inline bool has_wide_vectors() { return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl"); }
+#else
+inline bool has_vectors() { return true; }
+inline bool has_wide_vectors() { return false; }
+#endif
+
+inline pcc_i64 low_bits(const void* address) { return static_cast<pcc_i64>(reinterpret_cast<pcc_u64>(address) % 16); }
+template <class T> PCC_INLINE double magnitude(T x) { return maximum(__builtin_fabs(static_cast<double>(x)), 1.0); }
+
+inline pcc_i64 task_count(double worthwhile, pcc_i64 most) {
+  return static_cast<pcc_i64>(maximum(1.0, minimum(worthwhile, static_cast<double>(most))));
+}
+
+/// The place of the condition number `candidate` among those that hold. If there is none, that of the first.
+template <class... Conditions> int choose(int candidate, bool& found, Conditions... conditions) {
+  const bool holds[] = {conditions...};
+  int first = -1;
+  for (int k = 0; k < static_cast<int>(sizeof holds); ++k) {
+    if (!holds[k]) continue;
+    if (first < 0) first = k;
+    if (candidate-- != 0) continue;
+    found = found || k != first;
+    return k;
+  }
+  return first;
+}
+
+inline void add_step(pcc_plan* plan, const char* entry, decltype(pcc_step::task) task, pcc_i64 groups, pcc_i64 rows,
+                     int group_size, pcc_i64 scratch_bytes, bool writes_partials) {
+  plan->steps[plan->step_count++] = {entry, task, {groups, rows, 1}, {group_size, 1, 1}};
+  plan->scratch_bytes = maximum(plan->scratch_bytes, scratch_bytes);
+  if (writes_partials) plan->partial_count = groups * rows;
+}
 
 } // namespace pcc::detail
 PCC_GENERATED_END

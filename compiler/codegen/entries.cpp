@@ -1,0 +1,110 @@
+#include "codegen/entries.hpp"
+
+namespace pcc::codegen {
+namespace {
+
+using std::to_string;
+
+std::vector<ir::array*> arguments_of(const schedule::context& c) {
+  std::vector<ir::array*> all = c.kernel.arrays;
+  all.insert(all.end(), {c.scratch, c.partials});
+  return all;
+}
+
+/// Where arrays may overlap, so may their types: every access then goes through a type that aliases all others.
+std::string pointer_declaration(printer& p, const dialect& language, const ir::array* a, const ir::block& body,
+                                arrays trust) {
+  const std::string name = p.declare(a);
+  if (trust == arrays::apart)
+    return p.pointer_type(a, body) + ' ' + std::string(language.restrict_keyword) + ' ' + name;
+  return std::string(language.pointer_spaces.at(static_cast<std::size_t>(a->space))) + "char* " + name;
+}
+
+std::string joined(const std::vector<std::string>& parts, const std::string& separator) {
+  std::string text;
+  for (const std::string& part : parts) text += (text.empty() ? "" : separator) + part;
+  return text;
+}
+
+} // namespace
+
+std::uint64_t specialisable_scalars(const ir::kernel& k) {
+  std::uint64_t mask = 0;
+  const auto add = [&](const ir::expr& e) {
+    for (std::size_t n = 0; n < std::min<std::size_t>(k.scalars.size(), 64); ++n)
+      if (is_integer(k.scalars[n]->type) && mentions(e, k.scalars[n])) mask |= std::uint64_t{1} << n;
+  };
+  walk(k.loop.body, [&](const ir::stmt& s) {
+    if (const auto* loop = s.as<ir::counted_loop>()) add(loop->count);
+  });
+  // A scalar that only shifts an address gains nothing.
+  for (const ir::touch& t : touches_of(k.loop.body))
+    visit(t.offset, [&](const ir::expr& e) {
+      const bool scales = e->op == ir::op::multiply || e->op == ir::op::divide || e->op == ir::op::remainder;
+      if (scales && !constant_of(e->operands[0]) && !constant_of(e->operands[1])) add(e);
+    });
+  return mask;
+}
+
+std::string device_entry(const dialect& language, const schedule::context& c, const schedule::step& s,
+                         const ir::block& body, arrays trust) {
+  const ir::kernel& k = c.kernel;
+  printer p(language);
+  std::vector<std::string> parameters;
+  std::string prologue;
+  for (const ir::array* a : arguments_of(c)) {
+    parameters.push_back(pointer_declaration(p, language, a, body, trust));
+    if (!language.offset_arguments || a->space != ir::space::global) continue;
+    const std::string offset = p.unique_name(a->name + "_offset");
+    const std::string& declaration = parameters.back();
+    const std::string type = declaration.substr(0, declaration.find('*') + 1);
+    prologue += fill("  $0 = ($1)((__global char*)$0 + $2);\n", {p.name(a), type, offset});
+    parameters.back() += ", long " + offset;
+  }
+  const std::uint64_t specialisable = specialisable_scalars(k);
+  for (std::size_t n = 0; n < k.scalars.size(); ++n) {
+    const std::string type = p.stored_type(k.scalars[n]->type), name = p.declare(k.scalars[n]);
+    parameters.push_back(type + ' ' + name);
+    if (n < 64 && (specialisable >> n & 1) != 0)
+      prologue += fill("#ifdef PCC_SCALAR_$0\n  $1 = ($2)(PCC_SCALAR_$0);\n#endif\n", {to_string(n), name, type});
+  }
+  const std::string resident = s.resident_groups == 0 ? "" : ", " + to_string(s.resident_groups);
+  return fill(language.entry, {s.name, to_string(s.group_size), resident}) + "(\n    " + joined(parameters, ",\n    ") +
+         ") {\n" + prologue + p.print(body) + "}\n";
+}
+
+std::string unpack_scalars(printer& p, const ir::kernel& k, const ir::block& body, const std::string& slots) {
+  std::string text;
+  for (std::size_t n = 0; n < k.scalars.size(); ++n)
+    if (mentions(body, k.scalars[n]))
+      text += fill("  const $0 $1 = ::pcc::detail::from_slot<$0>($2[$3]);\n",
+                   {p.type(k.scalars[n]->type), p.declare(k.scalars[n]), slots, to_string(n)});
+  return text;
+}
+
+std::string host_task(const schedule::context& c, const schedule::step& s, arrays trust) {
+  const ir::block body = c.with_derived(s.body);
+  printer p(host_dialect());
+  // Compilers trust `restrict` only on parameters.
+  std::vector<std::string> parameters{"const pcc_slot* scalars", "pcc_i64 number", "pcc_i64 tasks"};
+  std::vector<std::string> arguments{"frame->scalars", "number", "tasks"};
+  const std::vector<ir::array*> all = arguments_of(c);
+  for (std::size_t n = 0; n < all.size(); ++n) {
+    parameters.push_back(pointer_declaration(p, host_dialect(), all[n], body, trust));
+    const std::string source = all[n] == c.scratch    ? "scratch"
+                               : all[n] == c.partials ? "partials"
+                                                      : "arrays[" + to_string(n) + ']';
+    arguments.push_back('(' + parameters.back().substr(0, parameters.back().find('*') + 1) + ")frame->" + source);
+  }
+  std::string text = unpack_scalars(p, c.kernel, body, "scalars");
+  text = (c.kernel.strict_fp ? "  PCC_NO_FUSING\n" : "") + text + p.print(body);
+
+  constexpr std::array attributes{"PCC_BASELINE", "PCC_VECTORS", "PCC_WIDE_VECTORS"};
+  const std::string attribute = fill(
+      "$0($1)", {attributes.at(static_cast<std::size_t>(s.instructions)), c.kernel.strict_fp ? "\"off\"" : "\"fast\""});
+  return fill("$0 static void $1_body($2) {\n$3}\n"
+              "static void $1(const pcc_frame* frame, pcc_i64 number, pcc_i64 tasks) {\n  $1_body($4);\n}\n",
+              {attribute, s.name, joined(parameters, ", "), text, joined(arguments, ", ")});
+}
+
+} // namespace pcc::codegen

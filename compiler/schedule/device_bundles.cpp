@@ -1,0 +1,130 @@
+// Several iterations for each work-item, so that loads are wide, shared between neighbours, or in flight together.
+#include "schedule/device.hpp"
+
+#include "ir/polynomial.hpp"
+#include "schedule/accesses_together.hpp"
+#include "schedule/strides.hpp"
+
+namespace pcc::schedule {
+namespace {
+
+constexpr int warp = 32;
+/// Copies of a larger body would cost more in compile time and registers than they could gain.
+constexpr int most_operations = 200;
+
+/// `count` iterations of one axis, `spacing` apart.
+struct bundle {
+  variable* index = nullptr;
+  int count = 1;
+  int spacing = 1;
+};
+
+int operations_in(const block& body) {
+  int count = 0;
+  visit(body, [&](const expr& e) {
+    if (e->op == op::call) count += 10;
+    else if (!e->operands.empty() && e->type != type::i64) ++count;
+  });
+  return count;
+}
+
+std::optional<option> bundled(context& c, const nest& n, const std::vector<bundle>& bundles, bool wide) {
+  std::vector<axis> grid = in_memory_order(c, n);
+  std::vector<lane_axis> lane_axes;
+  block firsts, at_edge = n.body;
+  expr whole = ir::boolean(true);
+  for (const auto& [index, count, spacing] : bundles) {
+    axis& a = *std::ranges::find(grid, index, &axis::index);
+    variable *place = c.new_index(index->name + "_place"), *first = c.new_index(index->name + "_first");
+    variable* lane = c.new_index("lane");
+    firsts.push_back(set(first, use(place) / spacing * (spacing * count) + use(place) % spacing));
+    lane_axes.push_back({index, lane, use(first) + use(lane) * spacing, count});
+    whole = both(whole, less(use(first) + (count - 1) * spacing, a.extent));
+    at_edge = {range(index, use(first), minimum(use(first) + count * spacing, a.extent), integer(spacing),
+                     std::move(at_edge), loop_hint::keep_rolled)};
+    a = {place, c.derive(index->name + "_places", divide_up(a.extent, count * spacing) * spacing)};
+  }
+
+  lanes group(c, lane_axes);
+  accesses_together accesses(c, group, wide ? bundles.back().index : nullptr);
+  const auto together = in_lockstep(c, group, n.body, accesses.rules());
+  if (!together || (wide && !accesses.alignment())) return std::nullopt;
+
+  variable* item = c.new_index("item");
+  block body = sequence(locate(c, grid, use(item)), firsts, when(whole, *together, at_edge));
+  // Fewer work-items must still fill the device, unless each has next to nothing to do.
+  const bool brief = wide && !has_loop(n.body);
+  const expr enough = brief ? ir::boolean(true) : less_equal(context::capacity() / 4, volume(grid));
+  return option{.condition = wide ? both(enough, accesses.alignment()) : enough,
+                .summary = "a thread for each " + std::to_string(group.size()) + " iterations of " + names_of(n.axes),
+                .step = for_each_item(c, n, wide ? "wide" : "bundled", item, volume(grid), std::move(body))};
+}
+
+/// Whether two loads from one array are `distance` apart, for some distance that passes the test.
+bool has_pair(const block& body, const std::function<bool(const ir::touch&, const ir::polynomial& distance)>& test) {
+  const std::vector<ir::touch> touches = touches_of(body);
+  for (const ir::touch& a : touches)
+    for (const ir::touch& b : touches)
+      if (a.array == b.array && !same(a.offset, b.offset) &&
+          test(a, ir::polynomial::of(a.offset) - ir::polynomial::of(b.offset)))
+        return true;
+  return false;
+}
+
+/// How many iterations fill a wide access, or 1 if the accesses along `index` cannot all be aligned.
+int wide_lanes(const block& body, variable* index) {
+  int least = widest_access, greatest = 1;
+  for (const ir::touch& t : touches_of(body))
+    if (t.array->space <= ir::space::scratch && !t.atomic && pace_of(t, index) == pace::unit) {
+      least = std::min(least, size_of(t.type));
+      greatest = std::max(greatest, size_of(t.type));
+    }
+  const int count = std::min(widest_access / least, 2 * widest_access / greatest);
+  const bool staggered = has_pair(body, [&](const ir::touch& t, const ir::polynomial& distance) {
+    return pace_of(t, index) == pace::unit && distance.constant().value_or(0) % widest_access != 0;
+  });
+  return staggered ? 1 : count;
+}
+
+/// The axes along which one iteration loads what the next loads too, as in a stencil.
+std::vector<bundle> sharing_bundles(const nest& n, const axis& fastest) {
+  std::vector<bundle> bundles;
+  for (const axis& a : n.axes)
+    if (a.index != fastest.index && has_pair(n.body, [&](const ir::touch& t, const ir::polynomial& distance) {
+          return ir::polynomial::of(t.offset).stride_of(a.index) == distance;
+        }))
+      bundles.push_back({a.index, 8});
+  if (bundles.size() < 2) return bundles;
+  return {{bundles.end()[-2].index, 2}, {bundles.back().index, 4}};
+}
+
+} // namespace
+
+choice several_iterations_each(context& c, const nest& n) {
+  if (!is_rectangular(n) || writes_thread_arrays(n.body) || !has_only_steady_loops(c, n.body) ||
+      operations_in(n.body) > most_operations)
+    return {};
+  const axis fastest = in_memory_order(c, n).back();
+  choice options;
+  const auto offer = [&](const std::vector<bundle>& bundles, bool wide, const std::string& why, int least_extent) {
+    std::optional<option> made = bundled(c, n, bundles, wide);
+    if (!made) return;
+    made->summary += why;
+    if (n.axes.size() > 1) made->condition = both(at_least(fastest.extent, least_extent), made->condition);
+    options.push_back(std::move(*made));
+  };
+
+  const std::vector<bundle> sharing =
+      order_of(c, n) == ir::order::any ? sharing_bundles(n, fastest) : std::vector<bundle>();
+  if (!sharing.empty()) {
+    offer(sharing, false, ", which share their loads", 0);
+    return options;
+  }
+  if (const int count = wide_lanes(n.body, fastest.index); count > 1)
+    offer({{fastest.index, count}}, true, ", with 16-byte accesses where the arrays are aligned", 4 * count);
+  if (order_of(c, n) != ir::order::contiguous && !calls_costly_functions(n.body))
+    offer({{fastest.index, 4, warp}}, false, ", with their loads in flight together", 16 * warp);
+  return options;
+}
+
+} // namespace pcc::schedule

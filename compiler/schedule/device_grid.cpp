@@ -1,0 +1,62 @@
+// Laying iterations out on a grid of work-items.
+#include "schedule/device.hpp"
+
+#include "schedule/exchange.hpp"
+#include "schedule/private_arrays.hpp"
+#include "schedule/strides.hpp"
+
+namespace pcc::schedule {
+namespace {
+
+/// Beyond this the work-items loop, and their stride still fits in 32 bits.
+constexpr std::int64_t most_groups = 1 << 21;
+/// A driver sets this much aside for every thread that the device could hold.
+constexpr std::int64_t most_private_bytes = 4 << 10;
+constexpr std::int64_t most_scratch_bytes = 512 << 20;
+
+} // namespace
+
+step with_reduction(context& c, const nest& n, step s) {
+  s.writes_partials = reduces(c, n);
+  if (s.writes_partials) s.body = reduce_over_group(c, std::move(s.body), s.group_size);
+  return s;
+}
+
+step for_each_item(context& c, const nest& n, std::string name, variable* item, const expr& items, block body,
+                   int size) {
+  variable *self = c.new_index("self"), *workers = c.new_index("workers");
+  step s{.name = std::move(name), .group_size = size};
+  s.body = {set(self, built_in("group_x") * size + built_in("local_id")), set(workers, built_in("groups_x") * size)};
+  if (order_of(c, n) == ir::order::contiguous) {
+    variable* share = c.new_index("share");
+    s.body.push_back(set(share, divide_up(items, use(workers))));
+    s.body.push_back(range(item, use(self) * use(share), minimum((use(self) + 1) * use(share), items), nullptr, body));
+  } else {
+    s.body.push_back(range(item, use(self), items, use(workers), std::move(body), loop_hint::keep_rolled));
+  }
+
+  expr most = reduces(c, n) ? context::capacity() / std::max(size, group_size) : integer(most_groups);
+  const std::int64_t bytes = move_to_scratch(c, s.body, most_private_bytes, use(self), use(workers));
+  if (bytes != 0) most = minimum(context::capacity() / group_size, integer(most_scratch_bytes / bytes / size));
+  s.groups = clamp(divide_up(items, size), 1, most);
+  s.scratch_bytes = s.groups * (size * bytes);
+  return with_reduction(c, n, std::move(s));
+}
+
+std::vector<axis> in_memory_order(const context& c, const nest& n) {
+  std::vector<axis> axes = n.axes;
+  if (order_of(c, n) == ir::order::any)
+    std::ranges::stable_sort(axes, {}, [&](const axis& a) { return locality(n.body, a.index); });
+  return axes;
+}
+
+option one_iteration_each(context& c, const nest& n, int size) {
+  const std::vector<axis> axes = in_memory_order(c, n);
+  variable* item = c.new_index("item");
+  block body = sequence(locate(c, axes, use(item)), when(in_nest(n.axes), n.body));
+  const std::string along = axes.size() > 1 ? ", with neighbours along " + names_of({axes.back()}) : "";
+  return {.summary = "a thread for each iteration of " + names_of(n.axes) + along,
+          .step = for_each_item(c, n, "single", item, volume(axes), std::move(body), size)};
+}
+
+} // namespace pcc::schedule

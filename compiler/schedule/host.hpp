@@ -1,0 +1,32 @@
+// The schedules for the host's threads. Each gives the option that suits the shape of a nest, if it does.
+#pragma once
+
+#include "schedule/nest.hpp"
+#include "schedule/schedule.hpp"
+
+namespace pcc::schedule {
+
+/// Each task runs consecutive iterations as they were written. It needs no more of the nest than independence.
+option serial_tasks(context& c, const nest& n);
+
+/// Tasks with vector loops: along an axis of the nest, or along the inner loops where those walk through memory.
+std::optional<option> vector_tasks(context& c, const nest& n);
+
+// What the schedules have in common.
+
+/// Consecutive iterations of one axis, all of them in the nest.
+struct stretch {
+  variable* index = nullptr;
+  expr first, end;
+};
+
+/// Gives each task its share of the points of `axes`, as stretches of the last axis.
+block share_out(context& c, const std::vector<axis>& axes, const std::function<block(const stretch&)>& run);
+
+/// So many tasks that uneven ones even out, but none too short to be worth a thread.
+expr task_count(const context& c, const nest& n, const expr& most, int for_each_thread);
+
+/// Adds what the kernel's accumulators and large thread arrays need.
+step host_step(context& c, const nest& n, std::string name, block body, expr tasks, instructions level);
+
+} // namespace pcc::schedule

@@ -1,0 +1,67 @@
+// Sharing iterations out among tasks.
+#include "schedule/host.hpp"
+
+#include "schedule/exchange.hpp"
+#include "schedule/private_arrays.hpp"
+
+namespace pcc::schedule {
+namespace {
+
+/// In simple operations: waking a thread costs about as much.
+constexpr double least_task_work = 50'000;
+constexpr std::int64_t most_stack_bytes = 192 << 10;
+
+} // namespace
+
+block share_out(context& c, const std::vector<axis>& axes, const std::function<block(const stretch&)>& run) {
+  const axis& last = axes.back();
+  const std::vector<axis> outer = without(axes, axes.size() - 1);
+  variable *share = c.new_index("share"), *begin = c.new_index("begin"), *end = c.new_index("end");
+  // Where tasks are long they start on whole cache lines.
+  const expr exact = divide_up(volume(axes), built_in("groups_x"));
+  block out{set(share, exact),
+            set(share, select(at_least(use(share), 256), divide_up(use(share), 64) * 64, use(share))),
+            set(begin, use(share) * built_in("group_x")), set(end, minimum(use(begin) + use(share), volume(axes)))};
+  if (outer.empty()) return sequence(out, run({last.index, use(begin), use(end)}));
+
+  variable *row = c.new_index("row"), *from = c.new_index("from"), *to = c.new_index("to");
+  const expr start = use(row) * last.extent, width = maximum(last.extent, integer(1));
+  const block in_row = sequence(set(from, maximum(use(begin) - start, integer(0))),
+                                set(to, minimum(use(end) - start, last.count ? last.count : last.extent)),
+                                run({last.index, use(from), use(to)}));
+  const stmt rows = range(row, use(begin) / width, divide_up(use(end), width), nullptr,
+                          sequence(locate(c, outer, use(row)), when(in_nest(outer), in_row)));
+  return sequence(out, rows);
+}
+
+expr task_count(const context& c, const nest& n, const expr& most, int for_each_thread) {
+  expr work = work_of(c, n.body);
+  for (const axis& a : n.axes) work = work * convert(type::f64, a.extent);
+  return ir::call(
+      type::i64, "::pcc::detail::task_count",
+      {work / ir::real(least_task_work, type::f64), minimum(most, context::target("compute_units") * for_each_thread)});
+}
+
+step host_step(context& c, const nest& n, std::string name, block body, expr tasks, instructions level) {
+  const std::int64_t bytes = move_to_scratch(c, body, most_stack_bytes, built_in("group_x"));
+  if (bytes != 0) tasks = minimum(tasks, context::target("compute_units"));
+  if (reduces(c, n)) body = sequence(start_accumulators(c), std::move(body), store_partial(c, built_in("group_x")));
+  return {.name = std::move(name),
+          .body = std::move(body),
+          .groups = tasks,
+          .scratch_bytes = tasks * bytes,
+          .writes_partials = reduces(c, n),
+          .instructions = level};
+}
+
+option serial_tasks(context& c, const nest& n) {
+  block body =
+      share_out(c, n.axes, [&](const stretch& s) { return block{range(s.index, s.first, s.end, nullptr, n.body)}; });
+  // Nothing is known of how long the user's own code takes.
+  const expr tasks = c.kernel.host_only ? clamp(volume(n.axes), 1, context::target("compute_units") * 16)
+                                        : task_count(c, n, volume(n.axes), 8);
+  return {.summary = "tasks of consecutive iterations of " + names_of(n.axes),
+          .step = host_step(c, n, "serial", std::move(body), tasks, instructions::baseline)};
+}
+
+} // namespace pcc::schedule

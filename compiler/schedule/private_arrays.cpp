@@ -1,0 +1,65 @@
+#include "schedule/private_arrays.hpp"
+
+namespace pcc::schedule {
+namespace {
+
+constexpr std::int64_t alignment = 64;
+
+/// The size of the elements of `a`, if every access is to one whole element.
+std::optional<int> element_size(const array* a, const std::vector<ir::touch>& touches) {
+  std::optional<int> size;
+  for (const ir::touch& t : touches) {
+    if (t.array != a) continue;
+    if (size.value_or(size_of(t.type)) != size_of(t.type) || !exact_quotient(t.offset, size_of(t.type))) return {};
+    size = size_of(t.type);
+  }
+  return size;
+}
+
+void redirect(block& body, const array* from, array* to, const std::function<expr(const expr&)>& offset_of) {
+  rewrite(body, [&](const expr& e) {
+    if (e->op != op::load || e->array != from) return e;
+    ir::node moved = *e;
+    moved.array = to;
+    moved.operands[0] = offset_of(e->operands[0]);
+    return std::make_shared<const ir::node>(std::move(moved));
+  });
+  walk(body, [&](stmt& s) {
+    if (auto* w = s.as<ir::store>(); w && w->target == from)
+      std::tie(w->target, w->offset) = std::pair(to, offset_of(w->offset));
+    if (auto* u = s.as<ir::atomic_update>(); u && u->target == from)
+      std::tie(u->target, u->offset) = std::pair(to, offset_of(u->offset));
+  });
+}
+
+} // namespace
+
+std::int64_t move_to_scratch(const context& c, block& body, std::int64_t most_bytes, const expr& worker,
+                             const expr& workers) {
+  array_set all = touched_in(body);
+  std::erase_if(all, [](const array* a) { return a->space != ir::space::thread; });
+  // One whose address goes to a call must stay where it is.
+  visit(body, [&](const expr& e) {
+    if (e->op == op::address) all.erase(e->array);
+  });
+  std::vector<array*> arrays(all.begin(), all.end());
+  std::ranges::stable_sort(arrays, {}, &array::bytes);
+
+  const std::vector<ir::touch> touches = touches_of(body);
+  std::int64_t kept = 0, moved = 0;
+  for (const array* a : arrays) {
+    if ((kept += a->bytes) <= most_bytes) continue;
+    const std::int64_t bytes = (a->bytes + alignment - 1) / alignment * alignment;
+    const auto size = workers ? element_size(a, touches) : std::nullopt;
+    variable* start = c.new_variable(a->name + "_start", type::i64);
+    redirect(body, a, c.scratch, [&](const expr& offset) { return use(start) + (size ? offset * workers : offset); });
+    // After the statements that define `worker`.
+    const auto place = std::ranges::find_if(body, [](const stmt& s) { return !s.as<ir::assign>(); });
+    body.insert(place,
+                set(start, (workers ? workers : built_in("groups_x")) * moved + worker * (size ? *size : bytes)));
+    moved += bytes;
+  }
+  return moved;
+}
+
+} // namespace pcc::schedule
