@@ -1,0 +1,23 @@
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Threads REQUIRED)
+find_package(nlohmann_json 3 REQUIRED)
+find_path(PCC_OPENCL_HEADERS CL/cl.h REQUIRED)
+find_path(PCC_XXHASH_HEADERS xxhash.h REQUIRED)
+
+# The unit tests link these objects, to reach what the library does not export.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp backends/*.cpp)
+add_library(pcc_runtime_objects OBJECT ${sources})
+set_target_properties(pcc_runtime_objects PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+target_include_directories(pcc_runtime_objects PUBLIC . include)
+target_include_directories(pcc_runtime_objects SYSTEM PRIVATE ${PCC_OPENCL_HEADERS} ${PCC_XXHASH_HEADERS})
+target_compile_definitions(pcc_runtime_objects PRIVATE PCC_VERSION="${PROJECT_VERSION}")
+target_link_libraries(pcc_runtime_objects PRIVATE
+  OpenMP::OpenMP_CXX Threads::Threads nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS} m)
+
+add_library(pcc SHARED)
+target_link_libraries(pcc PRIVATE pcc_runtime_objects)
+target_include_directories(pcc INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+set_target_properties(pcc PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+# It has threads and exit handlers, so it stays when a library that loaded it is closed.
+target_link_options(pcc PRIVATE LINKER:-z,nodelete LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

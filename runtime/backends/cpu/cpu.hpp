@@ -1,0 +1,23 @@
+// The back end for the host's own threads. It has no memory or queues, so it needs no driver.
+#pragma once
+
+#include <pcc/devices.hpp>
+
+#include <cstdint>
+
+namespace pcc::runtime::cpu {
+
+inline constexpr int max_group_size = 1024, local_memory = 1 << 20;
+
+pcc::device properties();
+int threads();
+
+/// Calls `task` for each number below `count`. If some throw, the exception of the lowest number is thrown here.
+void run_tasks(std::int64_t count, void (*task)(const void* state, std::int64_t number), const void* state);
+
+template <class Task> void for_each(std::int64_t count, const Task& task) {
+  if (count == 1) return task(0);
+  run_tasks(count, [](const void* state, std::int64_t number) { (*static_cast<const Task*>(state))(number); }, &task);
+}
+
+} // namespace pcc::runtime::cpu

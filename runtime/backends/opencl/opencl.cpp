@@ -1,0 +1,266 @@
+#include "backends/driver.hpp"
+#include "backends/opencl/api.hpp"
+#include "core/messages.hpp"
+
+#include <algorithm>
+
+namespace pcc::runtime {
+namespace opencl {
+namespace {
+
+/// Calls one of the clGet*Info functions twice: for the length, then for the text.
+template <class Query, class... Subject> std::string text_of(Query query, Subject... subject) {
+  std::size_t size = 0;
+  check(query(subject..., 0, nullptr, &size), "answer a query");
+  std::string text(size, '\0');
+  check(query(subject..., size, text.data(), nullptr), "answer a query");
+  text.resize(std::min(text.find('\0'), text.size()));
+  return text;
+}
+
+template <class T> T property(cl_device_id device, cl_device_info name) {
+  T value{};
+  cl().GetDeviceInfo(device, name, sizeof value, &value, nullptr); // What a device lacks stays zero.
+  return value;
+}
+
+cl_mem buffer_of(address place) { return static_cast<cl_mem>(place.handle); }
+
+struct buffer final : memory {
+  cl_mem object = nullptr;
+  cl_command_queue mapped_on = nullptr;
+
+  ~buffer() override {
+    if (host != nullptr) cl().EnqueueUnmapMemObject(mapped_on, object, host, 0, nullptr, nullptr);
+    if (object != nullptr) cl().ReleaseMemObject(object);
+  }
+};
+
+struct marker final : event {
+  cl_event object = nullptr;
+
+  ~marker() override {
+    if (object != nullptr) cl().ReleaseEvent(object);
+  }
+  void wait() override { check(cl().WaitForEvents(1, &object), "finish its work"); }
+};
+
+class built_program final : public program {
+public:
+  built_program(cl_program object, cl_device_id device) : object_(object), device_(device) {}
+  ~built_program() override {
+    for (cl_kernel kernel : kernels_) cl().ReleaseKernel(kernel);
+    cl().ReleaseProgram(object_);
+  }
+
+  void build(const std::string& options) {
+    const cl_int status = cl().BuildProgram(object_, 1, &device_, options.c_str(), nullptr, nullptr);
+    if (status == CL_BUILD_PROGRAM_FAILURE)
+      throw error("OpenCL could not compile it:\n" +
+                  text_of(cl().GetProgramBuildInfo, object_, device_, CL_PROGRAM_BUILD_LOG));
+    check(status, "build a program");
+  }
+
+  std::string binary() override {
+    std::size_t size = 0;
+    check(cl().GetProgramInfo(object_, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr), "give a binary");
+    std::string bytes(size, '\0');
+    char* first = bytes.data();
+    check(cl().GetProgramInfo(object_, CL_PROGRAM_BINARIES, sizeof first, static_cast<void*>(&first), nullptr),
+          "give a binary");
+    return bytes;
+  }
+
+  entry_point entry(const char* name) override {
+    cl_int status = CL_SUCCESS;
+    cl_kernel kernel = cl().CreateKernel(object_, name, &status);
+    check(status, "find a kernel");
+    kernels_.push_back(kernel);
+    // The kernel's own limit is only advice: NVIDIA's driver gives 256 for kernels that run with 1024.
+    return {kernel, static_cast<int>(property<std::size_t>(device_, CL_DEVICE_MAX_WORK_GROUP_SIZE))};
+  }
+
+private:
+  cl_program object_;
+  cl_device_id device_;
+  std::vector<cl_kernel> kernels_;
+};
+
+class device final : public driver {
+public:
+  device(cl_platform_id platform, cl_device_id id) : id_(id) {
+    properties = {.name = text_of(cl().GetDeviceInfo, id, CL_DEVICE_NAME),
+                  .driver = text_of(cl().GetPlatformInfo, platform, CL_PLATFORM_NAME) + " " +
+                            text_of(cl().GetDeviceInfo, id, CL_DRIVER_VERSION),
+                  .memory = property<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_SIZE),
+                  .local_memory = property<cl_ulong>(id, CL_DEVICE_LOCAL_MEM_SIZE),
+                  .compute_units = static_cast<int>(property<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS)),
+                  .max_group_size = static_cast<int>(property<std::size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
+                  .is_gpu = (property<cl_device_type>(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) == 0,
+                  .has_double = property<cl_device_fp_config>(id, CL_DEVICE_DOUBLE_FP_CONFIG) != 0};
+    largest_allocation = property<cl_long>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  }
+
+  void open() override {
+    cl_int status = CL_SUCCESS;
+    context_ = cl().CreateContext(nullptr, 1, &id_, nullptr, nullptr, &status);
+    check(status, "create a context");
+    for (cl_command_queue& queue : queues_) {
+      queue = cl().CreateCommandQueue(context_, id_, 0, &status);
+      check(status, "create a queue");
+    }
+  }
+
+  std::unique_ptr<memory> allocate(std::size_t bytes) override {
+    auto made = std::make_unique<buffer>();
+    cl_int status = CL_SUCCESS;
+    made->handle = made->object = cl().CreateBuffer(context_, CL_MEM_READ_WRITE, bytes, nullptr, &status);
+    if (status == CL_INVALID_BUFFER_SIZE || status == CL_MEM_OBJECT_ALLOCATION_FAILURE) return nullptr;
+    check(status, "allocate memory");
+    return made;
+  }
+
+  std::unique_ptr<memory> allocate_pinned(std::size_t bytes) override {
+    auto made = std::make_unique<buffer>();
+    cl_int status = CL_SUCCESS;
+    made->object = cl().CreateBuffer(context_, CL_MEM_ALLOC_HOST_PTR, bytes, nullptr, &status);
+    check(status, "allocate pinned memory");
+    made->mapped_on = queues_.back();
+    made->host = static_cast<char*>(cl().EnqueueMapBuffer(
+        made->mapped_on, made->object, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, nullptr, nullptr, &status));
+    check(status, "map pinned memory");
+    return made;
+  }
+
+  void upload(int queue, address to, const char* pinned, rows shape) override {
+    transfer(cl().EnqueueWriteBuffer, cl().EnqueueWriteBufferRect, queue, to, pinned, shape);
+  }
+  void download(int queue, char* pinned, address from, rows shape) override {
+    transfer(cl().EnqueueReadBuffer, cl().EnqueueReadBufferRect, queue, from, pinned, shape);
+  }
+  void copy(int queue, address to, address from, std::size_t bytes) override {
+    check(cl().EnqueueCopyBuffer(queues_[queue], buffer_of(from), buffer_of(to), from.offset, to.offset, bytes, 0,
+                                 nullptr, nullptr),
+          "copy on the device");
+  }
+  void zero(int queue, address to, std::size_t bytes) override {
+    const std::array<char, 16> zeros{};
+    const std::size_t pattern = (to.offset | bytes) % zeros.size() == 0 ? zeros.size() : 1;
+    check(cl().EnqueueFillBuffer(queues_[queue], buffer_of(to), zeros.data(), pattern, to.offset, bytes, 0, nullptr,
+                                 nullptr),
+          "fill memory");
+  }
+
+  std::string compiler_version() override { return text_of(cl().GetDeviceInfo, id_, CL_DEVICE_VERSION); }
+
+  std::unique_ptr<program> build(const build_request& request) override {
+    std::string options = "-w";
+    if ((property<cl_device_fp_config>(id_, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0)
+      options += " -cl-fp32-correctly-rounded-divide-sqrt";
+    for (const std::string& define : request.defines) options += " " + define;
+    cl_int status = CL_SUCCESS;
+    const char* source = request.source;
+    cl_program object = cl().CreateProgramWithSource(context_, 1, &source, nullptr, &status);
+    return finish_program(object, status, options);
+  }
+
+  std::unique_ptr<program> load(const std::string& binary) override {
+    cl_int status = CL_SUCCESS;
+    const std::size_t size = binary.size();
+    const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
+    cl_program object = cl().CreateProgramWithBinary(context_, 1, &id_, &size, &bytes, nullptr, &status);
+    return finish_program(object, status, "");
+  }
+
+  void launch(int queue, const command& work) override {
+    auto* kernel = static_cast<cl_kernel>(work.entry);
+    cl_uint next = 0;
+    const auto pass = [&](const void* value, std::size_t size) {
+      check(cl().SetKernelArg(kernel, next++, size, value), "pass an argument");
+    };
+    for (std::size_t k = 0; k < work.memory.size(); ++k) {
+      pass(static_cast<const void*>(&work.memory[k].handle), sizeof(cl_mem));
+      if (k + 2 < work.memory.size()) pass(&work.memory[k].offset, sizeof(cl_long));
+    }
+    for (std::size_t k = 0; k < work.scalars.size(); ++k) pass(&work.scalars[k], work.scalar_sizes[k]);
+
+    std::array<std::size_t, 3> global{};
+    std::array<std::size_t, 3> local{};
+    for (std::size_t d = 0; d < 3; ++d) {
+      local[d] = work.local[d];
+      global[d] = work.groups[d] * local[d];
+    }
+    check(
+        cl().EnqueueNDRangeKernel(queues_[queue], kernel, 3, nullptr, global.data(), local.data(), 0, nullptr, nullptr),
+        "launch a kernel");
+    flush(queue);
+  }
+
+  std::shared_ptr<event> record(int queue) override {
+    auto made = std::make_shared<marker>();
+    check(cl().EnqueueMarkerWithWaitList(queues_[queue], 0, nullptr, &made->object), "record an event");
+    flush(queue); // Another queue may wait only for work that has been flushed.
+    return made;
+  }
+  void enqueue_wait(int queue, event& awaited) override {
+    check(cl().EnqueueBarrierWithWaitList(queues_[queue], 1, &static_cast<marker&>(awaited).object, nullptr),
+          "order its work");
+  }
+  void finish(int queue) override { check(cl().Finish(queues_[queue]), "finish its work"); }
+
+  void* native_queue(int queue) override { return queues_[queue]; }
+  detail::native_address native_address(address place) override {
+    return {place.handle, static_cast<std::size_t>(place.offset)};
+  }
+
+private:
+  void flush(int queue) { check(cl().Flush(queues_[queue]), "submit its work"); }
+
+  template <class Linear, class Pitched, class Host>
+  void transfer(Linear linear, Pitched pitched, int queue, address place, Host* host, rows shape) {
+    const std::array<std::size_t, 3> origin{place.offset % shape.pitch, place.offset / shape.pitch, 0};
+    const std::array<std::size_t, 3> host_origin{};
+    const std::array<std::size_t, 3> region{shape.width, shape.count, 1};
+    check(shape.count == 1
+              ? linear(queues_[queue], buffer_of(place), CL_FALSE, place.offset, shape.width, host, 0, nullptr, nullptr)
+              : pitched(queues_[queue], buffer_of(place), CL_FALSE, origin.data(), host_origin.data(), region.data(),
+                        shape.pitch, 0, shape.width, 0, host, 0, nullptr, nullptr),
+          "copy between the host and the device");
+  }
+
+  std::unique_ptr<program> finish_program(cl_program object, cl_int status, const std::string& options) {
+    check(status, "create a program");
+    auto made = std::make_unique<built_program>(object, id_);
+    made->build(options);
+    return made;
+  }
+
+  cl_device_id id_;
+  cl_context context_ = nullptr;
+  std::array<cl_command_queue, queue_count + 1> queues_{}; // The last maps memory, without waiting for other work.
+};
+
+/// Calls clGetPlatformIDs or clGetDeviceIDs twice: for the count, then for the list.
+template <class Id, class Query, class... Subject> std::vector<Id> list_of(Query query, Subject... subject) {
+  cl_uint count = 0;
+  if (query(subject..., 0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
+  std::vector<Id> ids(count);
+  check(query(subject..., count, ids.data(), nullptr), "list its devices");
+  return ids;
+}
+
+} // namespace
+} // namespace opencl
+
+driver_list find_opencl_devices() {
+  using namespace opencl;
+  driver_list found;
+  for (cl_platform_id platform : list_of<cl_platform_id>(cl().GetPlatformIDs))
+    for (cl_device_id id : list_of<cl_device_id>(cl().GetDeviceIDs, platform, CL_DEVICE_TYPE_ALL))
+      found.push_back(std::make_unique<opencl::device>(platform, id));
+  if (found.empty()) throw error("the OpenCL loader finds no driver with a device (see /etc/OpenCL/vendors)");
+  std::ranges::stable_partition(found, [](const auto& one) { return one->properties.is_gpu; });
+  return found;
+}
+
+} // namespace pcc::runtime

@@ -1,0 +1,14 @@
+// One thread for compiling what no launch is waiting for.
+#pragma once
+
+#include <functional>
+
+namespace pcc::runtime {
+
+/// `task` throws nothing. It may never run, if the program exits first.
+void run_in_background(std::function<void()> task);
+
+/// Waits for the task that is running, and drops all others from now on.
+void stop_background_work();
+
+} // namespace pcc::runtime

@@ -1,0 +1,41 @@
+// Running a loop, or a part of one, on a device.
+#pragma once
+
+#include "core/loop.hpp"
+
+namespace pcc::runtime {
+
+class device_run {
+public:
+  device_run(const loop& work, device& target, workspace& space) : work_(work), target_(target), space_(space) {}
+  device_run(const device_run&) = delete;
+  device_run& operator=(const device_run&) = delete;
+  ~device_run();
+
+  /// Queues the loop. Returns false if its data does not fit; `insist` is that of `reservation::acquire`. Plain memory
+  /// stays in `held` if that is given.
+  bool start(plain_memory* held, bool insist);
+  /// Brings back the results and, unless it is held, the plain memory.
+  void finish();
+
+  /// If not, the loop can still run elsewhere after an exception.
+  [[nodiscard]] bool has_effects() const { return has_effects_; }
+  /// What its arrays take on the device. Known after `start`.
+  [[nodiscard]] std::int64_t bytes_needed() const { return space_.reserved.bytes(); }
+
+private:
+  void choose_plan();
+  void find_owners(plain_memory& plain, bool held);
+  bool take_working_memory(bool insist);
+  void launch();
+
+  const loop& work_;
+  device& target_;
+  workspace& space_;
+  pcc_plan plan_;
+  std::array<entry_point, PCC_MAX_STEPS> entries_;
+  pooled scratch_, partials_;
+  bool has_effects_ = false;
+};
+
+} // namespace pcc::runtime

@@ -1,0 +1,57 @@
+// The devices of this process, and the choice among them.
+#pragma once
+
+#include "core/pool.hpp"
+#include "core/programs.hpp"
+
+namespace pcc::runtime {
+
+inline constexpr int most_devices = 32;
+
+/// A device with its own memory. The CPU is none: where a `device*` may be null, null stands for it.
+struct device {
+  device(std::unique_ptr<driver> found, int number) : backend(std::move(found)), index(number) {}
+
+  [[nodiscard]] const std::string& id() const { return backend->properties.id; }
+  [[nodiscard]] std::string_view backend_name() const { return std::string_view(id()).substr(0, id().find(':')); }
+  /// Comes before any use of the queues. Throws pcc::error if the device cannot be used.
+  void open();
+
+  const std::unique_ptr<driver> backend;
+  const int index;
+  timeline queues{*backend};
+  device_pool memory{*backend, queues};
+  pinned_pool pinned{*backend, queues};
+  program_cache programs{*backend};
+
+  std::mutex shortage;              ///< Held while making room.
+  std::atomic<int> short_stays = 0; ///< Launches that will give memory back when they return.
+  std::atomic<bool> is_open = false;
+
+private:
+  std::mutex opening_;
+};
+
+struct backend_report {
+  std::string name;
+  std::vector<device*> devices;
+  std::string absence; ///< Why it has none.
+};
+
+/// Loads every driver.
+std::vector<backend_report> all_backends();
+std::vector<device*> open_devices();
+device& device_at(int index);
+/// Adds a device that no back end lists, named `backend_name:index`.
+device& add_device(const std::string& backend_name, std::unique_ptr<driver> found);
+
+/// Takes what PCC_DEVICE takes, and gives a device's index or a `detail::placement`. Throws pcc::error.
+int find_placement(const std::string& id);
+/// Where the calling thread's work goes.
+int current_placement();
+/// The GPU that `auto` uses, if there is one.
+device* automatic_gpu();
+/// Replaces the choice of that GPU.
+void set_automatic_gpu(device* chosen);
+
+} // namespace pcc::runtime

@@ -1,0 +1,141 @@
+#include "core/disk_cache.hpp"
+
+#include "core/messages.hpp"
+#include "core/settings.hpp"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <memory>
+
+namespace pcc::runtime {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t digest_length = 32;
+constexpr std::string_view suffix = ".pcc";
+
+std::string digest(std::string_view text) {
+  const XXH128_hash_t hash = XXH3_128bits(text.data(), text.size());
+  std::string hex(digest_length, '0');
+  std::snprintf(hex.data(), hex.size() + 1, "%016llx%016llx", pcc_u64{hash.high64}, pcc_u64{hash.low64});
+  return hex;
+}
+
+std::string file_name(const std::string& key) {
+  return concat(digest(concat("pcc " PCC_VERSION " ", int{PCC_ABI_VERSION}, "\n", key)), suffix);
+}
+
+using open_file = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+struct file_status {
+  fs::path path;
+  std::int64_t bytes;
+  fs::file_time_type used;
+};
+
+/// The entries, and what killed processes left half written.
+std::vector<file_status> files_in(const std::string& folder) {
+  std::vector<file_status> files;
+  std::error_code failed;
+  for (fs::directory_iterator each(folder, failed); !failed && each != fs::directory_iterator();
+       each.increment(failed)) {
+    const std::string name = each->path().filename();
+    if (name.find_first_not_of("0123456789abcdef") != digest_length || name.find(suffix) != digest_length) continue;
+    std::error_code gone;
+    const file_status found{each->path(), std::int64_t(each->file_size(gone)), each->last_write_time(gone)};
+    if (!gone) files.push_back(found);
+  }
+  return files;
+}
+
+/// Sets errno if it fails.
+bool write_atomically(const std::string& path, const std::string& bytes) {
+  std::string temporary = path + ".XXXXXX";
+  const int descriptor = mkostemp(temporary.data(), O_CLOEXEC);
+  if (descriptor < 0) return false;
+  std::FILE* file = fdopen(descriptor, "wb");
+  const bool written = file != nullptr && std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size();
+  const bool closed = (file != nullptr ? std::fclose(file) : close(descriptor)) == 0;
+  if (written && closed && std::rename(temporary.c_str(), path.c_str()) == 0) return true;
+  const int cause = errno;
+  unlink(temporary.c_str());
+  errno = cause;
+  return false;
+}
+
+} // namespace
+
+std::optional<std::string> disk_cache::load(const std::string& key) const {
+  if (folder_.empty()) return {};
+  const std::string name = file_name(key);
+  const open_file file(std::fopen((folder_ + "/" + name).c_str(), "rbe"), std::fclose);
+  struct stat status{};
+  // An entry is code, so one that somebody else could have written is not trusted.
+  if (!file || fstat(fileno(file.get()), &status) != 0 || !S_ISREG(status.st_mode) || status.st_uid != geteuid() ||
+      (status.st_mode & (S_IWGRP | S_IWOTH)) != 0)
+    return {};
+  std::string bytes(status.st_size, '\0');
+  if (std::fread(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() || bytes.size() < digest_length) return {};
+  const std::string body = bytes.substr(digest_length);
+  if (!bytes.starts_with(digest(name + body))) return {};
+  futimens(fileno(file.get()), nullptr);
+  return body.substr(body.find('\0') + 1);
+}
+
+void disk_cache::store(const std::string& key, const std::string& label, const std::string& content) const {
+  const std::string name = file_name(key), body = label + '\0' + content;
+  std::error_code ignored;
+  if (fs::create_directories(folder_, ignored)) fs::permissions(folder_, fs::perms::owner_all, ignored);
+  if (!folder_.empty() && write_atomically(folder_ + "/" + name, digest(name + body) + body)) return trim();
+  const std::string reason = folder_.empty() ? "HOME is not set" : concat(folder_, ": ", std::strerror(errno));
+  if (is_first_warning(topic::cache))
+    warn(concat("kernels will be compiled again in the next run, since the cache cannot be written (", reason,
+                "); set PCC_CACHE_DIR"));
+}
+
+void disk_cache::trim() const {
+  std::vector<file_status> files = files_in(folder_);
+  std::ranges::sort(files, std::greater(), &file_status::used);
+  std::int64_t total = 0;
+  std::error_code ignored;
+  for (const file_status& each : files) {
+    const bool unfinished = each.path.extension() != suffix;
+    if (unfinished ? fs::file_time_type::clock::now() - each.used > std::chrono::hours(1)
+                   : (total += each.bytes) > limit_)
+      fs::remove(each.path, ignored);
+  }
+}
+
+std::vector<disk_cache::entry> disk_cache::list() const {
+  std::vector<entry> entries;
+  for (const file_status& each : files_in(folder_)) {
+    if (each.path.extension() != suffix) continue;
+    std::ifstream file(each.path, std::ios::binary);
+    std::string label;
+    std::getline(file.ignore(digest_length), label, '\0');
+    entries.push_back({label, each.bytes});
+  }
+  std::ranges::sort(entries, {}, &entry::label);
+  return entries;
+}
+
+void disk_cache::clear() const {
+  for (const file_status& each : files_in(folder_))
+    if (std::error_code failed; !fs::remove(each.path, failed) && failed)
+      throw error(concat("cannot remove ", each.path.string(), ": ", failed.message()));
+}
+
+disk_cache user_cache() { return {current_settings().cache_folder, current_settings().cache_limit}; }
+
+} // namespace pcc::runtime

@@ -1,0 +1,45 @@
+// Errors that happen when nobody is there to catch them.
+#pragma once
+
+#include <pcc/error.hpp>
+
+#include <atomic>
+#include <memory>
+#include <string>
+
+namespace pcc::runtime {
+
+struct activity;
+
+/// Thrown once, by whoever first meets it. If nobody does, it is printed at exit.
+struct failure {
+  std::string message;
+  std::shared_ptr<activity> owner;
+  std::atomic<bool> reported = false;
+
+  void throw_if_unreported() {
+    if (!reported.exchange(true)) throw error(message);
+  }
+};
+
+/// Keeps a failure of the calling thread's work.
+std::shared_ptr<failure> record_failure(const std::string& message);
+
+/// What the exception that is being handled says.
+std::string current_exception_text();
+
+template <class Action> void record_failure_of(const Action& action) noexcept {
+  try {
+    action();
+  } catch (...) {
+    record_failure(current_exception_text());
+  }
+}
+
+/// Throws the calling thread's oldest failure that is not yet reported, if any.
+void throw_unreported_failure();
+
+/// Returns whether there were any.
+bool print_unreported_failures();
+
+} // namespace pcc::runtime

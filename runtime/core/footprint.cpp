@@ -1,0 +1,216 @@
+#include "core/footprint.hpp"
+
+#include "backends/cpu/cpu.hpp"
+#include "core/messages.hpp"
+#include "core/registry.hpp"
+#include "core/thread_state.hpp"
+
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <limits>
+
+namespace pcc::runtime {
+namespace {
+
+constexpr int unsure = PCC_GUARDED | PCC_UNBOUNDED;
+constexpr std::int64_t far = std::int64_t{1} << 56;
+
+std::span<pcc_access> accesses_of(const pcc_call& call) { return {call.accesses, std::size_t(call.access_count)}; }
+
+range offsets_of(const pcc_access& access) {
+  return (access.flags & PCC_UNBOUNDED) != 0 ? range{-far, far} : range{access.low, access.high}.clipped({-far, far});
+}
+
+void set_offsets(pcc_access& access, range offsets) {
+  access.low = offsets.empty() ? 0 : offsets.low;
+  access.high = offsets.empty() ? 0 : offsets.high;
+}
+
+range shifted(range bytes, std::int64_t by) { return {bytes.low + by, bytes.high + by}; }
+
+void check_container(const pcc_call& call, const pcc_access& access) {
+  const pcc_array& array = call.arrays[access.array];
+  if (array.extent < 0 || access.low >= access.high || (access.low >= 0 && access.high <= array.extent)) return;
+  const std::int64_t element = std::max(array.element, 1);
+  const std::int64_t index = access.low < 0 ? (access.low + 1) / element - 1 : (access.high - 1) / element;
+  throw error(concat(location(*call.kernel, access.line), "index ", index, " is out of bounds: '", array.name, "' has ",
+                     array.extent / element, " elements"));
+}
+
+/// What the accesses that are sure to happen span in one array.
+range sure_offsets(const pcc_call& call, int array) {
+  range all;
+  for (const pcc_access& each : accesses_of(call))
+    if (each.array == array && (each.flags & unsure) == 0) all = all.joined({each.low, each.high});
+  return all;
+}
+
+/// The readable part of `bytes` that runs on from its byte nearest to `base`. The loop cannot touch more of that array.
+range readable_part(range bytes, std::int64_t base) {
+  constexpr std::int64_t page = 4096;
+  const auto is_readable = [](std::int64_t address) {
+    char byte = 0;
+    return try_to_read(&byte, pointer_to(address), 1);
+  };
+  const std::int64_t start = std::clamp(base, bytes.low, bytes.high - 1) & -page;
+  range found{start, start};
+  while (found.high < bytes.high && is_readable(found.high)) found.high += page;
+  while (found.low > bytes.low && is_readable(found.low - page)) found.low -= page;
+  return found.clipped(bytes);
+}
+
+void make_current(range bytes) {
+  if (const auto buffer = find_buffer(bytes)) {
+    const use read = use_of(bytes.clipped(buffer->bytes()), PCC_READS, buffer.get());
+    await_jobs({&read, 1});
+    use_on_host({&read, 1});
+  }
+  this_thread().held.use_on_host(use_of(bytes, PCC_READS));
+}
+
+std::vector<pcc_range> run_inspector(const pcc_call& call) {
+  constexpr std::int64_t least_iterations = 4096;
+  std::vector<void*> bases(call.array_count);
+  for (int k = 0; k < call.array_count; ++k) bases[k] = call.arrays[k].base;
+  const pcc_frame frame{call.scalars, bases.data()};
+  const auto first = static_cast<std::int64_t>(call.scalars[0]), count = std::int64_t(call.scalars[1]) - first;
+  const std::int64_t parts = std::clamp<std::int64_t>(count / least_iterations, 1, cpu::threads());
+
+  constexpr pcc_range nothing{std::numeric_limits<pcc_i64>::max(), std::numeric_limits<pcc_i64>::min()};
+  std::vector<std::vector<pcc_range>> found(parts);
+  cpu::for_each(parts, [&](std::int64_t part) {
+    found[part].assign(call.access_count, nothing);
+    call.kernel->inspect(&frame, first + count * part / parts, first + count * (part + 1) / parts, found[part].data());
+  });
+  for (const auto& part : found)
+    for (int k = 0; k < call.access_count; ++k)
+      found[0][k] = {std::min(found[0][k].low, part[k].low), std::max(found[0][k].high, part[k].high)};
+  return found[0];
+}
+
+bool can_inspect(const pcc_call& call, const pcc_access& access) {
+  return call.kernel->inspect != nullptr && (access.flags & PCC_INSPECTABLE) != 0 && (access.flags & unsure) != 0;
+}
+
+} // namespace
+
+bool try_to_read(void* to, const void* from, std::size_t size) {
+  const iovec local{to, size}, remote{const_cast<void*>(from), size};
+  const ssize_t copied = process_vm_readv(getpid(), &local, 1, &remote, 1, 0);
+  if (copied < 0 && errno != EFAULT)
+    throw error(concat("cannot test whether memory is readable: process_vm_readv: ", std::strerror(errno)));
+  return copied == static_cast<ssize_t>(size);
+}
+
+void footprint::resolve(pcc_call& call) {
+  unknown.clear();
+  inspected = false;
+  open_.assign(call.access_count, 0);
+  bool needs_inspector = false;
+  for (int k = 0; k < call.access_count; ++k) {
+    pcc_access& access = call.accesses[k];
+    if ((access.flags & unsure) == 0) check_container(call, access);
+    else bound(call, access, k);
+    needs_inspector = needs_inspector || (open_[k] != 0 && can_inspect(call, access));
+  }
+  if (needs_inspector) inspect(call);
+  for (int k = 0; k < call.access_count; ++k)
+    if (open_[k] != 0) give_up(call, call.accesses[k]);
+
+  int crossing = find_buffers(call);
+  if (crossing >= 0 && !inspected &&
+      std::ranges::any_of(accesses_of(call), [&](auto& a) { return can_inspect(call, a); })) {
+    inspect(call);
+    crossing = find_buffers(call);
+  }
+  if (crossing < 0) return;
+  const array& found = arrays[crossing];
+  throw error(concat(location(*call.kernel), "the loop's range of '", call.arrays[crossing].name,
+                     "' crosses the edge of ", found.buffer->kind() == ownership::owned ? "a buffer" : "wrapped memory",
+                     ": ", found.hull.clipped(found.buffer->bytes()).size(), " of its ", found.hull.size(),
+                     " bytes are inside"));
+}
+
+bool footprint::sharpen(pcc_call& call) {
+  if (inspected || std::ranges::none_of(accesses_of(call), [&](auto& each) { return can_inspect(call, each); }))
+    return false;
+  inspect(call);
+  resolve(call);
+  return inspected = true;
+}
+
+void footprint::bound(const pcc_call& call, pcc_access& access, int index) {
+  const pcc_array& array = call.arrays[access.array];
+  const std::int64_t base = address_of(array.base);
+  const range offsets = offsets_of(access);
+  if (offsets.empty() || array.extent >= 0) return set_offsets(access, offsets.clipped({0, array.extent}));
+  if (array.base == nullptr) return set_offsets(access, {});
+  if (const auto buffer = find_buffer({base, base + 1}))
+    if (const range inside = offsets.clipped(shifted(buffer->bytes(), -base)); !inside.empty())
+      return set_offsets(access, inside);
+  open_[index] = sure_offsets(call, access.array).contains(offsets) ? 0 : 1;
+}
+
+void footprint::inspect(pcc_call& call) {
+  for (int k = 0; k < call.access_count; ++k) {
+    const pcc_access& access = call.accesses[k];
+    const pcc_array& array = call.arrays[access.array];
+    if ((array.flags & PCC_ARRAY_INSPECTED) == 0) continue;
+    if (open_[k] != 0) this_thread().held.fetch_all();
+    else if (access.low < access.high) make_current(shifted({access.low, access.high}, address_of(array.base)));
+  }
+  const std::vector<pcc_range> found = run_inspector(call);
+  for (int k = 0; k < call.access_count; ++k) {
+    pcc_access& access = call.accesses[k];
+    if (!can_inspect(call, access)) continue;
+    set_offsets(access, {found[k].low, found[k].high});
+    access.flags &= ~(unsure | PCC_DENSE);
+    open_[k] = 0;
+    check_container(call, access);
+  }
+  inspected = true;
+}
+
+void footprint::give_up(const pcc_call& call, pcc_access& access) {
+  const pcc_array& array = call.arrays[access.array];
+  const std::int64_t base = address_of(array.base);
+  if ((access.flags & PCC_UNBOUNDED) == 0)
+    return set_offsets(access, shifted(readable_part(shifted(offsets_of(access), base), base), -base));
+  unknown = concat("nothing shows which elements of '", array.name, "' line ", access.line,
+                   " touches; pass a std::span, or give the memory to pcc::wrap");
+  set_offsets(access, {0, std::max(array.element, 1)});
+  access.flags &= ~PCC_STRIDED;
+}
+
+void footprint::describe_as_plain(const pcc_call& call) {
+  find_uses(call, uses);
+  arrays.assign(call.array_count, {});
+  for (const use& each : uses) arrays[each.array].hull = arrays[each.array].hull.joined(each.where.hull());
+}
+
+int footprint::find_buffers(const pcc_call& call) {
+  describe_as_plain(call);
+  for (int k = 0; k < call.array_count; ++k) {
+    array& each = arrays[k];
+    each.buffer = find_buffer(each.hull);
+    if (each.buffer && !each.buffer->bytes().contains(each.hull)) return k;
+  }
+  for (use& each : uses) each.owner = arrays[each.array].buffer.get();
+  return -1;
+}
+
+void footprint::clear() noexcept { arrays.clear(); }
+
+bool footprint::is_narrow(const pcc_call& call) const {
+  constexpr std::int64_t limit = std::numeric_limits<std::int32_t>::max();
+  for (int k = 0; k < call.array_count; ++k)
+    if (const range hull = arrays[k].hull;
+        !hull.empty() && !range{-limit, limit}.contains(shifted(hull, -address_of(call.arrays[k].base))))
+      return false;
+  return unknown.empty();
+}
+
+} // namespace pcc::runtime

@@ -1,0 +1,50 @@
+#include "core/host_run.hpp"
+
+#include "backends/cpu/cpu.hpp"
+#include "core/reports.hpp"
+#include "core/settings.hpp"
+#include "core/thread_state.hpp"
+
+namespace pcc::runtime {
+
+void bring_to_host(const loop& work) {
+  use_on_host(work.touched.uses);
+  plain_memory& held = this_thread().held;
+  if (held.empty()) return;
+  if (!work.touched.unknown.empty()) held.release();
+  // All reads come first: a write declares the host's bytes current, whatever they hold.
+  for (const bool writing : {false, true})
+    for (use each : work.touched.uses) {
+      (writing ? each.reads : each.writes) = false;
+      if (each.owner == nullptr) held.use_on_host(each);
+    }
+}
+
+void run_on_host(const loop& work, workspace& space) {
+  constexpr std::int64_t scratch_alignment = 64;
+  bring_to_host(work);
+
+  pcc_target target = work.target();
+  target.language = PCC_LANGUAGE_HOST;
+  target.compute_units = cpu::threads();
+  target.max_group_size = cpu::max_group_size;
+  target.local_memory = cpu::local_memory;
+  pcc_frame frame = space.frame_of(work.call);
+  pcc_plan plan;
+  work.make_plan(frame, target, current_settings().candidate.value_or(0), plan);
+
+  if (const std::size_t bytes = plan.scratch_bytes + scratch_alignment; space.scratch.size() < bytes)
+    space.scratch = std::vector<char>(bytes);
+  space.partials.resize(plan.partial_count * work.kernel().result_count);
+  frame.scratch = pointer_to((address_of(space.scratch.data()) + scratch_alignment - 1) & -scratch_alignment);
+  frame.partials = space.partials.data();
+
+  count_launch(backend::cpu);
+  this_thread().last_device = nullptr;
+  for (const pcc_step& step : std::span(plan.steps, plan.step_count))
+    cpu::for_each(step.groups[0], [&](std::int64_t number) { step.task(&frame, number, step.groups[0]); });
+  if (work.kernel().result_count > 0)
+    work.kernel().combine(frame.scalars, frame.partials, plan.partial_count, work.call.results);
+}
+
+} // namespace pcc::runtime

@@ -1,0 +1,13 @@
+// Running a loop on the host's threads.
+#pragma once
+
+#include "core/loop.hpp"
+
+namespace pcc::runtime {
+
+/// Gives the host current copies of all that the loop touches, and makes them the only ones of what it writes.
+void bring_to_host(const loop& work);
+
+void run_on_host(const loop& work, workspace& space);
+
+} // namespace pcc::runtime

@@ -1,0 +1,178 @@
+// The entry points of generated code.
+#include "core/checking.hpp"
+#include "core/chunks.hpp"
+#include "core/device_run.hpp"
+#include "core/graph.hpp"
+#include "core/host_run.hpp"
+#include "core/messages.hpp"
+#include "core/overlap.hpp"
+#include "core/placement.hpp"
+#include "core/registry.hpp"
+#include "core/reports.hpp"
+#include "core/settings.hpp"
+#include "core/thread_state.hpp"
+
+#include <cstring>
+
+namespace pcc::runtime {
+namespace {
+
+void run_on_device(const loop& work, device& target, workspace& space, bool& has_effects) {
+  if (!work.touched.unknown.empty()) throw error(work.touched.unknown);
+  target.open();
+  thread_state& thread = this_thread();
+  bool fits = false;
+  {
+    device_run run(work, target, space);
+    try {
+      fits = run.start(thread.holding ? &thread.held : nullptr, true);
+      if (fits) run.finish();
+    } catch (...) {
+      has_effects = run.has_effects();
+      throw;
+    }
+  }
+  if (!fits) run_in_chunks(work, target, has_effects);
+  count_launch(target.backend->kind);
+  thread.last_device = &target;
+}
+
+/// Returns false if it is for the CPU.
+bool try_device(const loop& work, workspace& space) {
+  const int placement = current_placement();
+  if (placement == detail::on_cpu || (work.kernel().flags & PCC_HOST_ONLY) != 0) return false;
+  device* target = placement == detail::automatic ? place_automatically(work) : &device_at(placement);
+  if (target == nullptr) return false;
+  bool has_effects = false;
+  try {
+    run_on_device(work, *target, space, has_effects);
+    return true;
+  } catch (const error& cause) {
+    const std::string start = location(work.kernel());
+    if (has_effects) throw error(concat(start, "this loop failed on ", target->id(), ": ", cause.what()));
+    // An exception from a static destructor would end the program.
+    if (placement != detail::automatic && !is_exiting())
+      throw error(concat(start, "this loop cannot run on ", target->id(), ": ", cause.what()));
+    if (is_first_warning(topic::fallback, work.kernel().id))
+      warn(concat(start, "this loop runs on the CPU, since it cannot run on ", target->id(), ": ", cause.what()));
+    return false;
+  }
+}
+
+void run(const loop& work, workspace& space) {
+  const bool checking = current_settings().check;
+  if (checking) check_wrapped_memory(work);
+  if (!try_device(work, space)) run_on_host(work, space);
+  if (checking) watch_wrapped_memory(work);
+}
+
+/// A loop that waits for a host task, while the thread that called it goes on.
+class deferred_loop final : public job {
+public:
+  explicit deferred_loop(const loop& work) : work_(work) { uses = work.touched.uses; }
+  void run() override { runtime::run(work_, *borrowed_workspace()); }
+  [[nodiscard]] std::string name() const override { return {}; }
+
+private:
+  kept_loop work_;
+};
+
+/// Whether it has to wait for a job, and nothing that the caller does next can tell.
+bool should_defer(const loop& work) {
+  const auto& uses = work.touched.uses;
+  if (std::ranges::none_of(uses, has_conflict)) return false;
+  if (work.kernel().result_count > 0 || (work.kernel().flags & PCC_HOST_ONLY) != 0) return false;
+  return std::ranges::all_of(uses, [](const use& each) {
+    if (each.owner == nullptr) return false;
+    return (each.owner->kind() == ownership::owned && !each.owner->address_taken) || has_conflict(each);
+  });
+}
+
+/// Makes the host's copy of a scalar current.
+void use_scalar(const void* address, int size, int flags) {
+  const range bytes = range_at(address, size);
+  if (const auto buffer = find_buffer(bytes)) {
+    const use wanted = use_of(bytes.clipped(buffer->bytes()), flags, buffer.get());
+    await_jobs({&wanted, 1});
+    use_on_host({&wanted, 1});
+  } else if (plain_memory& held = this_thread().held; !held.empty()) {
+    held.use_on_host(use_of(bytes, flags));
+  }
+}
+
+void prepare_to_run_in_order(const loop& work, const std::string& reason) {
+  if (is_first_warning(topic::in_order, work.kernel().id))
+    warn(concat(location(work.kernel()), "this loop runs in order on the host: ", reason));
+  // The loop may end early, or read what it is said to overwrite.
+  loop all_read = work;
+  for (use& each : all_read.touched.uses) each.reads = true;
+  await_jobs(all_read.touched.uses);
+  bring_to_host(all_read);
+  this_thread().held.release();
+  for (const pcc_cell& cell : std::span(work.call.cells, work.call.cell_count))
+    use_scalar(cell.address, cell.size, cell.written != 0 ? PCC_READS | PCC_WRITES : PCC_READS);
+  count_serial_launch();
+  this_thread().last_device = nullptr;
+}
+
+bool launch(pcc_call& call) {
+  if (call.kernel->version != PCC_ABI_VERSION)
+    throw error(concat("this program was translated for version ", call.kernel->version,
+                       " of pcc's runtime interface, and libpcc has version ", int{PCC_ABI_VERSION},
+                       ": build it again with the pcc that came with this library"));
+  current_placement();
+  thread_state& thread = this_thread();
+  const borrowed_workspace space;
+  loop& work = space->current;
+  work.touched.resolve(call);
+  verdict found = test_overlaps(call, work.touched.inspected);
+  if (found.independent_loops == 0 && call.independent_loops > 0 && work.touched.sharpen(call))
+    found = test_overlaps(call, true);
+  work.call = call;
+  work.aliased = found.aliased;
+  work.independent_loops = found.independent_loops;
+  work.demands_specialization = std::exchange(thread.demands_specialization, false);
+  if (thread.graph != nullptr)
+    add_to_graph(*thread.graph, {call.kernel->name, call.kernel->file, call.kernel->line}, work.touched.uses);
+
+  if (found.independent_loops == 0) {
+    prepare_to_run_in_order(work, found.reason);
+    return false;
+  }
+  if (should_defer(work)) {
+    submit(std::make_unique<deferred_loop>(work));
+  } else {
+    await_jobs(work.touched.uses);
+    run(work, *space);
+  }
+  return true;
+}
+
+} // namespace
+} // namespace pcc::runtime
+
+using namespace pcc::runtime;
+
+int pcc_launch(pcc_call* call) { return launch(*call) ? 1 : 0; }
+
+void pcc_read(void* to, const void* from, int size, int guarded) {
+  use_scalar(from, size, PCC_READS);
+  // The frames of the callers can be read, and asking the system would take longer than a launch.
+  const range stack = this_thread().stack, here = range_at(&size, 1);
+  const bool in_a_caller = stack.contains(here) && range{here.low, stack.high}.contains(range_at(from, size));
+  if (guarded == 0 || in_a_caller) std::memcpy(to, from, size);
+  else if (!try_to_read(to, from, size)) std::memset(to, 0, size);
+}
+
+void pcc_write(void* to, const void* from, int size) {
+  use_scalar(to, size, PCC_WRITES);
+  std::memcpy(to, from, size);
+}
+
+int pcc_hold_plain_memory(int on) {
+  thread_state& thread = this_thread();
+  const bool before = std::exchange(thread.holding, on != 0);
+  if (on == 0 && std::uncaught_exceptions() > 0) record_failure_of([&] { thread.held.release(); });
+  else if (on == 0) thread.held.release();
+  return before ? 1 : 0;
+}

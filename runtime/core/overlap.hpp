@@ -1,0 +1,19 @@
+// Whether pointers that overlap at run time make iterations depend on each other.
+#pragma once
+
+#include <pcc/abi.h>
+
+#include <string>
+
+namespace pcc::runtime {
+
+struct verdict {
+  int independent_loops = 0; ///< Zero if the loop must run in order.
+  bool aliased = false;
+  std::string reason; ///< Why it must.
+};
+
+/// The accesses have their final ranges. With `inspected`, those rest on the arrays that the inspector read.
+verdict test_overlaps(const pcc_call& call, bool inspected);
+
+} // namespace pcc::runtime

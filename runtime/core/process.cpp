@@ -1,0 +1,99 @@
+#include "core/process.hpp"
+
+#include "core/background.hpp"
+#include "core/buffer_storage.hpp"
+#include "core/devices.hpp"
+#include "core/failure.hpp"
+#include "core/jobs.hpp"
+#include "core/registry.hpp"
+#include "core/reports.hpp"
+
+#include <pthread.h>
+#include <sys/single_threaded.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <vector>
+
+namespace pcc::runtime {
+namespace {
+
+struct mutex_list {
+  std::mutex mutex;
+  std::vector<std::mutex*> all;
+};
+
+int generation = 0;
+bool had_threads = false;
+pid_t first_process = 0;
+std::atomic<bool> exiting = false;
+
+void before_fork() {
+  auto& list = immortal<mutex_list>();
+  list.mutex.lock();
+  for (std::mutex* each : list.all) each->lock();
+  had_threads = __libc_single_threaded == 0;
+}
+
+void after_fork() {
+  auto& list = immortal<mutex_list>();
+  for (std::mutex* each : list.all) each->unlock();
+  list.mutex.unlock();
+}
+
+void after_fork_in_child() {
+  if (had_threads) ++generation;
+  after_fork();
+}
+
+void finish_work() {
+  await_all_jobs();
+  stop_background_work();
+  for (device* each : open_devices()) record_failure_of([&] { each->queues.wait_for_all(); });
+}
+
+/// Buffers with static lifetime may outlive the drivers, so their data comes home first.
+void leave_devices() {
+  if (exiting) return;
+  finish_work();
+  for (const auto& data : all_buffers())
+    for (device* each : open_devices()) record_failure_of([&] { data->evict(*each); });
+  exiting = true;
+}
+
+/// The main thread's objects end before any static object does. That includes those which a driver's compiler made
+/// after the driver started, and which work in flight still needs.
+struct main_thread_watch {
+  ~main_thread_watch() {
+    if (gettid() == getpid()) finish_work();
+  }
+};
+
+[[gnu::constructor]] void start() {
+  static thread_local const main_thread_watch watch;
+  first_process = getpid();
+  pthread_atfork(before_fork, after_fork, after_fork_in_child);
+}
+
+[[gnu::destructor]] void end() {
+  await_all_jobs();
+  if (getpid() == first_process) write_reports();
+  if (!print_unreported_failures()) return;
+  std::fflush(nullptr);
+  std::_Exit(EXIT_FAILURE);
+}
+
+} // namespace
+
+process_mutex::process_mutex() {
+  auto& list = immortal<mutex_list>();
+  const std::lock_guard lock(list.mutex);
+  list.all.push_back(this);
+}
+
+int fork_generation() { return generation; }
+bool is_exiting() { return exiting.load(std::memory_order_relaxed); }
+void finish_work_at_exit() { std::atexit(leave_devices); }
+
+} // namespace pcc::runtime

@@ -1,0 +1,31 @@
+// The life of the process: fork and exit.
+#pragma once
+
+#include <atomic>
+#include <mutex>
+
+namespace pcc::runtime {
+
+/// The one object of its type. It is never destroyed, since static destructors may still use the runtime.
+template <class T> T& immortal() {
+  static T& object = *new T;
+  return object;
+}
+
+/// The mutex of an immortal object. A fork waits for it, so the child finds the object whole. Whoever holds one takes
+/// no other.
+class process_mutex : public std::mutex {
+public:
+  process_mutex();
+};
+
+/// How many forks lie between the first process and this one, counting only those that left threads behind.
+int fork_generation();
+
+/// Whether the program has begun to exit. Drivers may then be gone.
+bool is_exiting();
+
+/// Called when a driver or a thread has started, so that work ends before whatever they registered for exit.
+void finish_work_at_exit();
+
+} // namespace pcc::runtime

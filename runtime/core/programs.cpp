@@ -1,0 +1,79 @@
+#include "core/programs.hpp"
+
+#include "core/disk_cache.hpp"
+#include "core/messages.hpp"
+#include "core/reports.hpp"
+
+#include <string_view>
+
+namespace pcc::runtime {
+
+built_form::built_form(driver& backend, const form_request& request)
+    : backend_(backend), name_(request.form.name), source_(request.form.source), strict_fp_(request.strict_fp) {
+  for (const pcc_define& each : request.defines) defines_.push_back(concat("-D", each.name, "=", each.value));
+}
+
+std::string built_form::cache_key() const {
+  std::string key = concat("binary\n", backend_.identity(), "\n", strict_fp_ ? "strict" : "", "\n");
+  for (const std::string& each : defines_) key += each + " ";
+  return key + "\n" + source_;
+}
+
+bool built_form::load_cached() {
+  if (is_built()) return true;
+  const std::optional<std::string> binary = user_cache().load(cache_key());
+  if (!binary) return false;
+  try {
+    program_ = backend_.load(*binary);
+  } catch (const error&) {
+    return false; // The driver changed and kept its version. A new binary replaces this one.
+  }
+  return built_ = true;
+}
+
+bool built_form::load() {
+  if (is_built()) return true;
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  return lock && load_cached();
+}
+
+void built_form::build() {
+  constexpr int most_attempts = 2;
+  if (is_built()) return;
+  const std::lock_guard lock(mutex_);
+  if (failures_ == most_attempts) throw error(failure_);
+  if (load_cached()) return;
+  try {
+    count_compilation();
+    program_ = backend_.build({name_.c_str(), source_.c_str(), defines_, strict_fp_});
+    user_cache().store(cache_key(), concat(name_, " for ", backend_.properties.name), program_->binary());
+  } catch (const error& cause) {
+    ++failures_;
+    failure_ = cause.what();
+    throw;
+  }
+  built_ = true;
+}
+
+entry_point built_form::entry(const char* name) {
+  const std::lock_guard lock(mutex_);
+  for (const auto& [known, found] : entries_)
+    if (known == name) return found;
+  return entries_.emplace_back(name, program_->entry(name)).second;
+}
+
+built_form& program_cache::find(const form_request& request) {
+  std::uint64_t key = mix(request.form.id, request.strict_fp ? 1 : 0);
+  for (const pcc_define& each : request.defines)
+    key = mix(mix(key, std::hash<std::string_view>()(each.name)), each.value);
+  const std::lock_guard lock(mutex_);
+  return forms_.try_emplace(key, backend_, request).first->second;
+}
+
+built_form& program_cache::get(const form_request& request) {
+  built_form& found = find(request);
+  found.build();
+  return found;
+}
+
+} // namespace pcc::runtime

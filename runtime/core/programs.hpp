@@ -1,0 +1,68 @@
+// The kernels that are built for one device.
+#pragma once
+
+#include "backends/driver.hpp"
+
+#include <atomic>
+#include <mutex>
+#include <unordered_map>
+
+namespace pcc::runtime {
+
+/// Hashes numbers that are few, or hashes already.
+inline std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
+  hash = (hash ^ value) * 0x9e3779b97f4a7c15;
+  return (hash ^ (hash >> 29)) + 1;
+}
+
+struct form_request {
+  const pcc_form& form;
+  std::span<const pcc_define> defines;
+  bool strict_fp;
+};
+
+/// One form with one set of defines. It copies all that it needs, since the library that holds the form may be
+/// unloaded.
+class built_form {
+public:
+  built_form(driver& backend, const form_request& request);
+
+  /// Loads it from the disk cache or compiles it, once. Throws pcc::error.
+  void build();
+  /// Returns false if that would take a compiler.
+  bool load();
+  [[nodiscard]] bool is_built() const { return built_.load(std::memory_order_acquire); }
+  entry_point entry(const char* name);
+
+private:
+  [[nodiscard]] std::string cache_key() const;
+  bool load_cached();
+
+  driver& backend_;
+  std::string name_, source_;
+  std::vector<std::string> defines_;
+  bool strict_fp_;
+
+  std::mutex mutex_;
+  std::atomic<bool> built_ = false;
+  std::unique_ptr<program> program_;
+  std::vector<std::pair<std::string, entry_point>> entries_;
+  int failures_ = 0;
+  std::string failure_;
+};
+
+class program_cache {
+public:
+  explicit program_cache(driver& backend) : backend_(backend) {}
+
+  /// It may not be built yet. It lives as long as the process.
+  built_form& find(const form_request& request);
+  built_form& get(const form_request& request);
+
+private:
+  driver& backend_;
+  std::mutex mutex_;
+  std::unordered_map<std::uint64_t, built_form> forms_;
+};
+
+} // namespace pcc::runtime

@@ -1,0 +1,20 @@
+// Finding the buffer that an address belongs to.
+#pragma once
+
+#include "core/ranges.hpp"
+
+#include <memory>
+
+namespace pcc::runtime {
+
+struct buffer_storage;
+
+/// Throws pcc::error if some of its memory belongs to another buffer.
+void register_buffer(const std::shared_ptr<buffer_storage>& added);
+void unregister_buffer(const buffer_storage& removed) noexcept;
+
+/// The lowest buffer that overlaps `bytes`, if any. To a host task, the buffers that it was given are plain memory.
+std::shared_ptr<buffer_storage> find_buffer(range bytes);
+std::vector<std::shared_ptr<buffer_storage>> all_buffers();
+
+} // namespace pcc::runtime

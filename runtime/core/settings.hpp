@@ -1,0 +1,27 @@
+// The environment variables, read once. docs/settings.md describes them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace pcc::runtime {
+
+enum class specialization { off, automatic, always };
+
+struct settings {
+  std::string device;
+  std::string cache_folder; ///< Empty if there is no place for one.
+  std::string stats_file, trace_file;
+  std::int64_t memory_limit = 0, cache_limit = 0;
+  int local_rank = 0;
+  std::optional<int> candidate; ///< Forces one of each loop's schedules, so that tests reach them all.
+  specialization specialize = specialization::automatic;
+  bool check = false, profile = false, reproducible = false, tune = true;
+};
+
+/// Throws pcc::error if a variable has a value that makes no sense.
+settings read_settings();
+const settings& current_settings();
+
+} // namespace pcc::runtime

@@ -1,0 +1,48 @@
+// What the runtime knows about one of the program's threads.
+#pragma once
+
+#include "core/devices.hpp"
+#include "core/plain_memory.hpp"
+
+#include <pcc/graph.hpp>
+
+namespace pcc::runtime {
+
+struct job;
+struct workspace;
+
+/// The work that `pcc::wait()` waits for. Workers add to it on behalf of the thread that gave them a job.
+struct activity {
+  void add(const device& on, ticket work);
+  void wait_for_devices();
+
+  std::atomic<int> jobs = 0;
+
+private:
+  std::array<std::array<std::atomic<std::uint64_t>, queue_count>, most_devices> latest_{};
+};
+
+struct thread_state {
+  thread_state();
+  ~thread_state();
+
+  std::shared_ptr<activity> work = std::make_shared<activity>();
+  int placement = detail::from_settings;
+  device* last_device = nullptr;
+  bool demands_specialization = false;
+
+  range stack;
+
+  bool holding = false;
+  plain_memory held;
+
+  detail::graph_record* graph = nullptr;
+  device* batching_on = nullptr; ///< Where the graph's launches are held back.
+
+  const job* running = nullptr; ///< Set on a worker, and inside a host task.
+  std::vector<std::unique_ptr<workspace>> spare_workspaces;
+};
+
+thread_state& this_thread();
+
+} // namespace pcc::runtime

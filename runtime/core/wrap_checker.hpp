@@ -1,0 +1,31 @@
+// Checking mode's test of the promise that wrapped memory changes only with put().
+#pragma once
+
+#include "core/use.hpp"
+
+#include <memory>
+#include <optional>
+
+namespace pcc::runtime {
+
+/// Callers hold the storage's mutex.
+class wrap_checker {
+public:
+  explicit wrap_checker(range bytes);
+
+  /// The first of these bytes that differs from what a loop saw or left there.
+  [[nodiscard]] std::optional<std::int64_t> find_change(const range_set& bytes) const;
+  /// Expects the host's present values from now on.
+  void expect(const range_set& bytes);
+  /// The runtime itself has changed these.
+  void refresh(const range_set& bytes) { expect(bytes & expected_); }
+  /// The program has announced a change, or may make one through a reference.
+  void forget(const range_set& bytes) { expected_ -= bytes; }
+
+private:
+  std::unique_ptr<char[]> values_;
+  std::int64_t shift_;
+  range_set expected_;
+};
+
+} // namespace pcc::runtime

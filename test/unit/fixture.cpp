@@ -1,0 +1,65 @@
+#include "fixture.hpp"
+
+#include <numeric>
+
+namespace pcc::test {
+
+numbers counting(std::size_t count, unsigned first) {
+  numbers all(count);
+  std::iota(all.begin(), all.end(), first);
+  return all;
+}
+
+unsigned* address_in(const slice<const unsigned>& data) { return const_cast<unsigned*>(data.data()); }
+
+sample_loop elementwise(const slice<const unsigned>& in, const slice<unsigned>& out, unsigned keep, unsigned add) {
+  return {.in = address_in(in), .out = address_in(out), .rows = std::int64_t(out.size()), .keep = keep, .add = add};
+}
+
+std::string error_of(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const error& thrown) {
+    return thrown.what();
+  }
+  return "no error";
+}
+
+std::string warnings_of(const std::function<void()>& action) {
+  testing::internal::CaptureStderr();
+  const std::string thrown = error_of(action);
+  const std::string printed = testing::internal::GetCapturedStderr();
+  EXPECT_EQ(thrown, "no error");
+  return printed;
+}
+
+runtime::device& add_simulated_gpu(bool like_cuda) {
+  return runtime::add_device("simulated", std::make_unique<simulated_gpu>(like_cuda, run_sample_kernel));
+}
+
+runtime::device& simulated_device(bool like_cuda) {
+  static const std::array both{&add_simulated_gpu(false), &add_simulated_gpu(true)};
+  return *both[like_cuda ? 1 : 0];
+}
+
+memory_limit::memory_limit(runtime::device* limited, std::int64_t bytes) : device_(limited) {
+  if (device_ == nullptr) return;
+  device_->open();
+  device_->memory.set_limit(bytes);
+}
+
+memory_limit::~memory_limit() {
+  if (device_ != nullptr) device_->memory.set_limit(INT64_MAX);
+}
+
+void any_device::SetUp() {
+  id = GetParam().starts_with("like_") ? simulated_device(GetParam() == "like_cuda").id() : GetParam();
+  if (const std::string absence = error_of([&] { scope_.emplace(id); }); !scope_) GTEST_SKIP() << absence;
+  if (id != "cpu") target = &runtime::device_at(runtime::find_placement(id));
+}
+
+const auto by_name = [](const auto& each) { return each.param; };
+INSTANTIATE_TEST_SUITE_P(on, any_device, testing::Values("cpu", "like_cuda", "like_opencl", "opencl", "cuda"), by_name);
+INSTANTIATE_TEST_SUITE_P(on, own_memory, testing::Values("like_cuda", "like_opencl", "opencl", "cuda"), by_name);
+
+} // namespace pcc::test
