@@ -22,14 +22,19 @@ endif()
 # With no build type: optimised, with assertions. Designated initialisers leave out fields on purpose.
 add_compile_options($<$<CONFIG:>:-O2> -Wall -Wextra -Wno-missing-field-initializers)
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/runtime/CMakeLists.txt)
-  add_subdirectory(runtime)
-endif()
+add_subdirectory(runtime)
+add_library(pcc::pcc ALIAS pcc)
 if(PCC_BUILD_TRANSLATOR)
   include(cmake/llvm.cmake)
   add_subdirectory(compiler)
 endif()
 add_subdirectory(tools)
+
+include(cmake/pcc-translate.cmake)
+include(cmake/install.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/package.cmake)
+endif()
 
 if(PCC_BUILD_TESTS)
   enable_testing()

@@ -1,15 +1,16 @@
 # Everything that a user's program needs, without the tests.
 add_custom_target(pcc_tools)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/pcc-info.cpp AND NOT TARGET pcc-info AND NOT TARGET pcc_info)
-  add_executable(pcc-info pcc-info.cpp)
-  target_link_libraries(pcc-info PRIVATE pcc)
-endif()
+add_executable(pcc-info pcc-info.cpp)
+target_link_libraries(pcc-info PRIVATE pcc)
 
 if(PCC_BUILD_TRANSLATOR)
   add_executable(pcc-c++ pcc-c++.cpp driver/build.cpp driver/command_line.cpp driver/host_view.cpp driver/system.cpp)
   target_compile_options(pcc-c++ PRIVATE -O1)
   target_link_libraries(pcc-c++ PRIVATE pcc_llvm_support)
+  set_property(TARGET pcc PROPERTY PCC_DRIVER ${PROJECT_BINARY_DIR}/bin/pcc-c++)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  file(CREATE_LINK pcc ${PROJECT_BINARY_DIR}/bin/pcc-translate SYMBOLIC)
 endif()
 
 if(TARGET pcc_translator)
@@ -19,7 +20,7 @@ if(TARGET pcc_translator)
   target_link_libraries(pcc_translator PRIVATE pcc_host_macros)
 endif()
 
-foreach(part pcc pcc-info pcc_info pcc_translator pcc-c++)
+foreach(part pcc pcc-info pcc_translator pcc-c++)
   if(TARGET ${part})
     add_dependencies(pcc_tools ${part})
   endif()

@@ -96,7 +96,7 @@ private:
     if (!may_have_kernels(view)) return std::nullopt;
 
     const fs::path output = scratch_.new_folder() / file.filename();
-    words command{prefix_ / "bin" / "pcc", file, "-o", output, "--only-kernels"};
+    words command{prefix_ / "bin" / "pcc-translate", file, "-o", output, "--only-kernels"};
     append(command, command_.translator_options);
     command.emplace_back("--");
     append(command, clang_flags(view, command_, folder));

@@ -1,0 +1,20 @@
+# What `cpack` makes: a tarball with everything, and one .deb for running programs and one for building them.
+set(CPACK_GENERATOR TGZ DEB)
+set(CPACK_PACKAGE_CONTACT "The pcc project" CACHE STRING "The maintainer that a .deb names")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_COMPONENTS_ALL runtime development)
+set(CPACK_PACKAGE_DESCRIPTION "A Clang-based kernel compiler and its runtime, for OpenCL, CUDA and the CPU.")
+
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_NAME pcc-kernels-runtime)
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_SUGGESTS ocl-icd-libopencl1)
+set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_NAME pcc-kernels)
+set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_DEPENDS "pcc-kernels-runtime (= ${PROJECT_VERSION}), g++ | c++-compiler")
+if(PCC_BUILD_TRANSLATOR)
+  # Clang's own headers, which no library names.
+  string(APPEND CPACK_DEBIAN_DEVELOPMENT_PACKAGE_DEPENDS ", libclang-common-${LLVM_VERSION_MAJOR}-dev")
+endif()
+include(CPack)

@@ -1,0 +1,57 @@
+# pcc_translate(<target>... [STRICT_FP] [EXPLAIN])
+#
+# Translates the kernels in each target's C++ sources, and links the target with libpcc. The target keeps its compiler,
+# flags, include paths and compiler launcher. The keywords give pcc-c++ the options --strict-fp and --explain.
+#
+# Whoever includes this file gives pcc::pcc the property PCC_DRIVER, the path of pcc-c++.
+function(pcc_translate)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "STRICT_FP;EXPLAIN" "" "")
+  if(NOT arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "pcc_translate needs a target")
+  endif()
+  if(NOT CMAKE_GENERATOR MATCHES "Ninja|Makefiles")
+    message(FATAL_ERROR "pcc_translate works with Ninja and Make, and not with ${CMAKE_GENERATOR}")
+  endif()
+  get_target_property(launcher pcc::pcc PCC_DRIVER)
+  if(NOT launcher)
+    message(FATAL_ERROR "pcc_translate needs the translator, but pcc was built with PCC_BUILD_TRANSLATOR=OFF")
+  endif()
+  if(arg_STRICT_FP)
+    list(APPEND launcher --strict-fp)
+  endif()
+  if(arg_EXPLAIN)
+    list(APPEND launcher --explain)
+  endif()
+  foreach(target IN LISTS arg_UNPARSED_ARGUMENTS)
+    _pcc_translate_target(${target} "${launcher}")
+  endforeach()
+endfunction()
+
+function(_pcc_translate_target target launcher)
+  if(NOT TARGET ${target})
+    message(FATAL_ERROR "pcc_translate: '${target}' is neither a target nor STRICT_FP or EXPLAIN")
+  endif()
+  get_target_property(type ${target} TYPE)
+  get_target_property(imported ${target} IMPORTED)
+  if(imported OR type MATCHES "INTERFACE_LIBRARY|UTILITY")
+    message(FATAL_ERROR "pcc_translate: '${target}' compiles no sources; name the targets that use it")
+  endif()
+
+  # A second call replaces the options of the first.
+  get_property(translated TARGET ${target} PROPERTY PCC_HOST_LAUNCHER SET)
+  if(NOT translated)
+    get_property(host_launcher TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER)
+    set_property(TARGET ${target} PROPERTY PCC_HOST_LAUNCHER "${host_launcher}")
+  endif()
+  get_property(host_launcher TARGET ${target} PROPERTY PCC_HOST_LAUNCHER)
+  set_property(TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER ${launcher} --host ${host_launcher})
+
+  # Properties, because target_link_libraries would fix whether the user's own calls may have PRIVATE or PUBLIC.
+  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES pcc::pcc)
+  if(type MATCHES "STATIC_LIBRARY|OBJECT_LIBRARY")
+    set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES $<LINK_ONLY:pcc::pcc>)
+  endif()
+  if(TARGET pcc_tools)
+    add_dependencies(${target} pcc_tools)
+  endif()
+endfunction()
