@@ -40,3 +40,13 @@ build_pcc() (
   cmake --build "$build" --target "$target" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" |
     sed -uE '/Re-checking globbed|no work to do|Built target/d'
 ) >&2
+
+# prepare_example [PURPOSE...]: installs and builds what a program needs, and makes $scratch, which ends with the script.
+prepare_example() {
+  install_packages build "$@"
+  build_pcc pcc_tools
+  scratch=$(mktemp -d)
+  trap 'rm -rf "$scratch"' EXIT
+}
+
+java_home() { echo "${JAVA_HOME:-$(dirname "$(dirname "$(readlink -f "$(command -v javac)")")")}"; }
