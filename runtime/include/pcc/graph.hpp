@@ -56,7 +56,7 @@ public:
     const detail::graph_scope scope(record_);
     return callable_(std::forward<Arguments>(arguments)...);
   }
-  /// \copydoc operator()
+  /// The same, for a callable that can be called as const.
   template <class... Arguments> decltype(auto) operator()(Arguments&&... arguments) const {
     const detail::graph_scope scope(record_);
     return callable_(std::forward<Arguments>(arguments)...);
