@@ -47,6 +47,8 @@ struct rows {
 
 struct event : resource {
   virtual void wait() = 0;
+  /// Both have happened, on a driver that was opened with `timed`.
+  virtual double seconds_since(event& earlier) = 0;
 };
 
 struct entry_point {
@@ -96,7 +98,7 @@ public:
   bool kernels_reach_pinned_memory = false;
 
   /// Makes the context and the queues. Comes once, before any of the calls below.
-  virtual void open() = 0;
+  virtual void open(bool timed) = 0;
 
   /// Null if the device is out of memory.
   virtual std::unique_ptr<memory> allocate(std::size_t bytes) = 0;

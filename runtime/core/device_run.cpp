@@ -1,8 +1,7 @@
 #include "core/device_run.hpp"
 
 #include "core/messages.hpp"
-#include "core/reports.hpp"
-#include "core/settings.hpp"
+
 #include "core/thread_state.hpp"
 
 namespace pcc::runtime {
@@ -32,6 +31,18 @@ device_run::~device_run() {
 }
 
 bool device_run::start(plain_memory* held, bool insist) {
+  try {
+    return try_to_start(held, insist);
+  } catch (const error&) {
+    if (chosen_.timed == nullptr || chosen_.option == 0 || has_effects_) throw;
+  }
+  // A schedule that was only being tried has lost. The loop runs as it did before.
+  target_.tuning.reject(chosen_);
+  space_.reserved.end();
+  return try_to_start(held, insist);
+}
+
+bool device_run::try_to_start(plain_memory* held, bool insist) {
   choose_plan();
   if (!take_working_memory(insist)) return false;
   find_owners(held != nullptr ? *held : space_.plain, held != nullptr);
@@ -56,10 +67,9 @@ void device_run::choose_plan() {
   // An entry that needs many registers takes smaller groups than the device does.
   for (int asked = 0; asked != target.max_group_size;) {
     asked = target.max_group_size;
-    work_.make_plan(frame, target, current_settings().candidate.value_or(0), plan_);
+    chosen_ = target_.tuning.choose_plan(work_, frame, target, plan_);
     if (plan_.form == nullptr) throw error("it has no form for this device");
-    built_form& built = target_.programs.get(
-        {*plan_.form, {plan_.defines, std::size_t(plan_.define_count)}, (work_.kernel().flags & PCC_STRICT_FP) != 0});
+    built_form& built = target_.tuning.choose_form(work_, plan_, target_.programs, chosen_);
     for (int k = 0; k < plan_.step_count; ++k) {
       pcc_step& step = plan_.steps[k];
       for (int d = 1; d < 3; ++d)
@@ -78,6 +88,8 @@ bool device_run::take_working_memory(bool insist) {
     while (!taken && insist && evict_idle_data(target_, {})) taken = target_.memory.take(bytes, 0);
     return taken;
   };
+  scratch_ = nullptr;
+  partials_ = nullptr;
   if (plan_.scratch_bytes > 0 && !(scratch_ = take(plan_.scratch_bytes))) return false;
   const std::int64_t bytes = plan_.partial_count * work_.kernel().result_count * std::int64_t{sizeof(pcc_slot)};
   if (bytes == 0) return true;
@@ -98,7 +110,7 @@ void device_run::find_owners(plain_memory& plain, bool held) {
 }
 
 void device_run::launch() {
-  constexpr std::int64_t long_kernel_bytes = 64 << 20;
+  constexpr double long_kernel_work = 1e9;
   thread_state& thread = this_thread();
   const bool batched = thread.graph != nullptr && !partials_ && space_.plain.empty();
   if (batched)
@@ -113,27 +125,43 @@ void device_run::launch() {
   for (const block* extra : {scratch_.get(), partials_.get()})
     space_.addresses.push_back({extra == nullptr ? nullptr : extra->allocation->handle, 0});
 
-  command work{.memory = space_.addresses,
-               .scalars = {work_.call.scalars, std::size_t(work_.kernel().scalar_count)},
-               .scalar_sizes = work_.kernel().scalar_sizes};
   ticket last;
   try {
-    for (int k = 0; k < plan_.step_count; ++k) {
-      const pcc_step& step = plan_.steps[k];
-      if (step.groups[0] == 0 || step.groups[1] == 0 || step.groups[2] == 0) continue;
-      work.entry = entries_[k].handle;
-      std::ranges::copy(step.groups, work.groups.begin());
-      std::ranges::copy(step.local, work.local.begin());
-      last = target_.queues.launch(queue, reserved.touches(), work, batched);
-      has_effects_ = true;
-    }
+    last = launch_steps(queue, batched);
   } catch (...) {
     if (has_effects_) reserved.abandon();
     throw;
   }
   if (!has_effects_) return;
   reserved.commit(last);
-  if (reserved.bytes() >= long_kernel_bytes && work_.bytes_touched() >= long_kernel_bytes) target_.queues.mark(last);
+  if (chosen_.timed != nullptr) {
+    target_.queues.wait(last);
+    target_.tuning.record(chosen_, seconds_now() - started_);
+  } else if (chosen_.work >= long_kernel_work) {
+    target_.queues.mark(last);
+  }
+}
+
+ticket device_run::launch_steps(int queue, bool batched) {
+  const std::span touches = space_.reserved.touches();
+  if (chosen_.timed != nullptr) {
+    target_.queues.wait_for_all();
+    started_ = seconds_now();
+  }
+  command work{.memory = space_.addresses,
+               .scalars = {work_.call.scalars, std::size_t(work_.kernel().scalar_count)},
+               .scalar_sizes = work_.kernel().scalar_sizes};
+  ticket last;
+  for (int k = 0; k < plan_.step_count; ++k) {
+    const pcc_step& step = plan_.steps[k];
+    if (step.groups[0] == 0 || step.groups[1] == 0 || step.groups[2] == 0) continue;
+    work.entry = entries_[k].handle;
+    std::ranges::copy(step.groups, work.groups.begin());
+    std::ranges::copy(step.local, work.local.begin());
+    last = target_.queues.launch(queue, touches, work, batched);
+    has_effects_ = true;
+  }
+  return last;
 }
 
 void device_run::finish() {

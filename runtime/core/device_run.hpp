@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/loop.hpp"
+#include "core/tuning.hpp"
 
 namespace pcc::runtime {
 
@@ -24,15 +25,19 @@ public:
   [[nodiscard]] std::int64_t bytes_needed() const { return space_.reserved.bytes(); }
 
 private:
+  bool try_to_start(plain_memory* held, bool insist);
   void choose_plan();
   void find_owners(plain_memory& plain, bool held);
   bool take_working_memory(bool insist);
   void launch();
+  ticket launch_steps(int queue, bool batched);
 
   const loop& work_;
   device& target_;
   workspace& space_;
   pcc_plan plan_;
+  choice chosen_;
+  double started_ = 0;
   std::array<entry_point, PCC_MAX_STEPS> entries_;
   pooled scratch_, partials_;
   bool has_effects_ = false;

@@ -71,7 +71,7 @@ void device::open() {
   if (is_open.load(std::memory_order_acquire)) return;
   const std::lock_guard lock(opening_);
   if (is_open) return;
-  backend->open();
+  backend->open(is_profiling());
   memory.set_limit(current_settings().memory_limit);
   finish_work_at_exit();
   is_open = true;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/pool.hpp"
-#include "core/programs.hpp"
+#include "core/tuning.hpp"
 
 namespace pcc::runtime {
 
@@ -23,6 +23,7 @@ struct device {
   device_pool memory{*backend, queues};
   pinned_pool pinned{*backend, queues};
   program_cache programs{*backend};
+  tuner tuning{[this] { return backend->identity(); }};
 
   std::mutex shortage;              ///< Held while making room.
   std::atomic<int> short_stays = 0; ///< Launches that will give memory back when they return.

@@ -100,7 +100,7 @@ void disk_cache::store(const std::string& key, const std::string& label, const s
   if (!folder_.empty() && write_atomically(folder_ + "/" + name, digest(name + body) + body)) return trim();
   const std::string reason = folder_.empty() ? "HOME is not set" : concat(folder_, ": ", std::strerror(errno));
   if (is_first_warning(topic::cache))
-    warn(concat("kernels will be compiled again in the next run, since the cache cannot be written (", reason,
+    warn(concat("kernels will be compiled and tuned again in the next run, since the cache cannot be written (", reason,
                 "); set PCC_CACHE_DIR"));
 }
 

@@ -1,11 +1,19 @@
 #include "core/host_run.hpp"
 
 #include "backends/cpu/cpu.hpp"
+#include "core/messages.hpp"
 #include "core/reports.hpp"
-#include "core/settings.hpp"
+
 #include "core/thread_state.hpp"
 
 namespace pcc::runtime {
+namespace {
+
+struct host_tuner : tuner {
+  host_tuner() : tuner([] { return concat(cpu::properties().name, "\n", cpu::threads()); }) {}
+};
+
+} // namespace
 
 void bring_to_host(const loop& work) {
   use_on_host(work.touched.uses);
@@ -22,6 +30,7 @@ void bring_to_host(const loop& work) {
 
 void run_on_host(const loop& work, workspace& space) {
   constexpr std::int64_t scratch_alignment = 64;
+  const timed_scope call(work.kernel(), "cpu", is_profiling() ? work.bytes_touched() : 0);
   bring_to_host(work);
 
   pcc_target target = work.target();
@@ -31,7 +40,8 @@ void run_on_host(const loop& work, workspace& space) {
   target.local_memory = cpu::local_memory;
   pcc_frame frame = space.frame_of(work.call);
   pcc_plan plan;
-  work.make_plan(frame, target, current_settings().candidate.value_or(0), plan);
+  tuner& tuning = immortal<host_tuner>();
+  const choice chosen = tuning.choose_plan(work, frame, target, plan);
 
   if (const std::size_t bytes = plan.scratch_bytes + scratch_alignment; space.scratch.size() < bytes)
     space.scratch = std::vector<char>(bytes);
@@ -41,8 +51,11 @@ void run_on_host(const loop& work, workspace& space) {
 
   count_launch(backend::cpu);
   this_thread().last_device = nullptr;
+  const timed_scope kernel(deed::kernel);
+  const double start = chosen.timed != nullptr ? seconds_now() : 0;
   for (const pcc_step& step : std::span(plan.steps, plan.step_count))
     cpu::for_each(step.groups[0], [&](std::int64_t number) { step.task(&frame, number, step.groups[0]); });
+  if (chosen.timed != nullptr) tuning.record(chosen, seconds_now() - start);
   if (work.kernel().result_count > 0)
     work.kernel().combine(frame.scalars, frame.partials, plan.partial_count, work.call.results);
 }

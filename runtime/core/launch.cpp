@@ -19,6 +19,7 @@ namespace {
 
 void run_on_device(const loop& work, device& target, workspace& space, bool& has_effects) {
   if (!work.touched.unknown.empty()) throw error(work.touched.unknown);
+  const timed_scope timed(work.kernel(), target.id(), is_profiling() ? work.bytes_touched() : 0);
   target.open();
   thread_state& thread = this_thread();
   bool fits = false;
@@ -106,12 +107,17 @@ void prepare_to_run_in_order(const loop& work, const std::string& reason) {
   // The loop may end early, or read what it is said to overwrite.
   loop all_read = work;
   for (use& each : all_read.touched.uses) each.reads = true;
+  // It may also change what the inspector read, and so go anywhere in its buffers.
+  for (const pcc_access& each : std::span(work.call.accesses, work.touched.inspected ? work.call.access_count : 0))
+    if (buffer_storage* whole = work.touched.arrays[each.array].buffer.get())
+      all_read.touched.uses.push_back(use_of(whole->bytes(), each.flags | PCC_READS, whole));
   await_jobs(all_read.touched.uses);
   bring_to_host(all_read);
   this_thread().held.release();
   for (const pcc_cell& cell : std::span(work.call.cells, work.call.cell_count))
     use_scalar(cell.address, cell.size, cell.written != 0 ? PCC_READS | PCC_WRITES : PCC_READS);
   count_serial_launch();
+  const timed_scope counted(work.kernel(), "serial", 0);
   this_thread().last_device = nullptr;
 }
 

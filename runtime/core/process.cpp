@@ -59,6 +59,7 @@ void leave_devices() {
   finish_work();
   for (const auto& data : all_buffers())
     for (device* each : open_devices()) record_failure_of([&] { data->evict(*each); });
+  finish_work();
   exiting = true;
 }
 

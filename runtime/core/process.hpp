@@ -13,7 +13,7 @@ template <class T> T& immortal() {
 }
 
 /// The mutex of an immortal object. A fork waits for it, so the child finds the object whole. Whoever holds one takes
-/// no other.
+/// no other of this kind.
 class process_mutex : public std::mutex {
 public:
   process_mutex();

@@ -2,6 +2,7 @@
 
 #include "core/disk_cache.hpp"
 #include "core/messages.hpp"
+#include "core/profile.hpp"
 #include "core/reports.hpp"
 
 #include <string_view>
@@ -45,6 +46,7 @@ void built_form::build() {
   if (load_cached()) return;
   try {
     count_compilation();
+    const timed_scope timed(deed::compilation);
     program_ = backend_.build({name_.c_str(), source_.c_str(), defines_, strict_fp_});
     user_cache().store(cache_key(), concat(name_, " for ", backend_.properties.name), program_->binary());
   } catch (const error& cause) {

@@ -1,12 +1,16 @@
 #include "core/reports.hpp"
 
 #include "core/messages.hpp"
+#include "core/profile.hpp"
 #include "core/settings.hpp"
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+#include <charconv>
 #include <cstring>
 #include <fstream>
+#include <map>
 
 namespace pcc::runtime {
 namespace {
@@ -32,6 +36,71 @@ nlohmann::json statistics_json() {
           {"peak_device_bytes", totals.peak_bytes.load()}};
 }
 
+/// The Trace Event Format, which Perfetto and Chrome read.
+nlohmann::json trace_json() {
+  constexpr std::array kinds{"call", "kernel", "copy to device", "copy to host", "compile", "host task"};
+  nlohmann::json events = nlohmann::json::array();
+  std::map<std::string, std::size_t> tracks;
+  for (const interval& each : traced_intervals()) {
+    const auto [track, is_new] = tracks.try_emplace(each.track, tracks.size() + 1);
+    if (is_new)
+      events.push_back(
+          {{"ph", "M"}, {"name", "thread_name"}, {"pid", 1}, {"tid", track->second}, {"args", {{"name", each.track}}}});
+    const char* kind = kinds[static_cast<int>(each.what)];
+    const bool is_loop = each.loop != nullptr && (each.what == deed::call || each.what == deed::kernel);
+    nlohmann::json details = nlohmann::json::object();
+    if (each.loop != nullptr) details["loop"] = each.loop->place;
+    if (each.bytes > 0) details["bytes"] = each.bytes;
+    events.push_back({{"ph", "X"},
+                      {"name", is_loop ? each.loop->name : kind},
+                      {"cat", kind},
+                      {"pid", 1},
+                      {"tid", track->second},
+                      {"ts", each.start * 1e6},
+                      {"dur", each.seconds * 1e6},
+                      {"args", details}});
+  }
+  return {{"traceEvents", events}};
+}
+
+std::string decimal(double value, int places) {
+  std::array<char, 400> text{};
+  return {text.data(),
+          std::to_chars(text.data(), text.data() + text.size(), value, std::chars_format::fixed, places).ptr};
+}
+
+std::string profile_table() {
+  constexpr std::size_t text_columns = 2;
+  std::vector<loop_profile> loops = loop_profiles();
+  std::ranges::sort(loops, std::greater(),
+                    [](const loop_profile& each) { return each.kernel_seconds + each.copy_seconds; });
+  std::vector<std::array<std::string, 8>> rows{
+      {"loop", "device", "calls", "work ms", "GB/s", "copy ms", "MB moved", "compile ms"}};
+  std::string advice;
+  for (const loop_profile& each : loops) {
+    const bool ran = each.kernel_seconds > 0;
+    rows.push_back({each.place.empty() ? each.name : each.place, each.device, each.calls > 0 ? concat(each.calls) : "-",
+                    ran ? decimal(each.kernel_seconds * 1e3, 3) : "-",
+                    ran ? decimal(double(each.bytes_touched) / each.kernel_seconds / 1e9, 1) : "-",
+                    decimal(each.copy_seconds * 1e3, 3), decimal(double(each.bytes_moved) / 1e6, 3),
+                    decimal(each.compile_seconds * 1e3, 1)});
+    if (ran && each.copy_seconds > each.kernel_seconds)
+      advice += concat(each.place,
+                       ": spends more on copies than on work; pcc::buffer or pcc::wrap keeps data on the device\n");
+  }
+
+  std::array<std::size_t, 8> widths{};
+  for (const auto& row : rows)
+    for (std::size_t k = 0; k < row.size(); ++k) widths[k] = std::max(widths[k], row[k].size());
+  std::string table;
+  for (const auto& row : rows)
+    for (std::size_t k = 0; k < row.size(); ++k) {
+      const std::string padding(widths[k] - row[k].size(), ' ');
+      table += concat(k < text_columns ? row[k] + padding : padding + row[k], k + 1 < row.size() ? "  " : "\n");
+    }
+  return table + advice;
+}
+
 } // namespace
 
 void count_transfer(direction way, std::int64_t bytes) {
@@ -47,6 +116,8 @@ void write_reports() noexcept {
   try {
     const settings& wanted = current_settings();
     if (!wanted.stats_file.empty()) write_file("PCC_STATS", wanted.stats_file, statistics_json());
+    if (!wanted.trace_file.empty()) write_file("PCC_TRACE", wanted.trace_file, trace_json());
+    if (wanted.profile) std::fputs(profile_table().c_str(), stderr);
   } catch (const std::exception& cause) {
     warn(cause.what());
   }

@@ -1,4 +1,4 @@
-// The counters behind PCC_STATS.
+// The counters behind PCC_STATS, and all that is written at exit.
 #pragma once
 
 #include <pcc/tasks.hpp>

@@ -30,6 +30,7 @@ public:
 
   void run() override {
     use_on_host(uses);
+    const timed_scope timed(deed::host_task);
     body_(state_.get());
   }
   [[nodiscard]] std::string name() const override { return "a host task failed: "; }

@@ -33,7 +33,7 @@ int timeline::choose_queue(std::span<const touch> touches, bool batched) {
 
 ticket timeline::launch(int queue, std::span<const touch> touches, const command& work, bool batched) {
   std::unique_lock lock(mutex_);
-  batched = batched && backend_.has_replay;
+  batched = batched && backend_.has_replay && !is_profiling();
   order(queue, touches, batched && queue == batch_queue_ && batch_.size() < launches_ahead);
   if (batched) {
     batch_.add(work);
@@ -49,7 +49,7 @@ ticket timeline::launch(int queue, std::span<const touch> touches, const command
     lock.lock();
     submit_batch();
   }
-  backend_.launch(queue, work);
+  clock_.time(queue, deed::kernel, 0, [&] { backend_.launch(queue, work); });
   return stamp(queue, touches);
 }
 
@@ -91,6 +91,8 @@ void timeline::wait(const usage& memory) {
 
 void timeline::wait_for_all() {
   for (int queue = 0; queue < queue_count; ++queue) wait(ticket{queue, queues_[queue].latest});
+  const std::lock_guard lock(mutex_);
+  clock_.collect();
 }
 
 void timeline::order(int queue, std::span<const touch> touches, bool keep_batch) {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "core/batch.hpp"
+#include "core/device_clock.hpp"
 #include "core/process.hpp"
 
 #include <atomic>
@@ -46,6 +47,11 @@ public:
     enqueue();
     return stamp(queue, touches);
   }
+  /// The same, for a copy between the host and the device.
+  template <class Enqueue>
+  ticket transfer(deed way, std::int64_t bytes, int queue, std::span<const touch> touches, const Enqueue& enqueue) {
+    return submit(queue, touches, [&] { clock_.time(queue, way, bytes, enqueue); });
+  }
   /// With `batched`, the launch is held back until `flush`, or until anything else happens on the device.
   ticket launch(int queue, std::span<const touch> touches, const command& work, bool batched);
   void flush();
@@ -62,6 +68,7 @@ public:
   [[nodiscard]] bool is_reachable() const { return generation_ == fork_generation(); }
   void wait(ticket work);
   void wait(const usage& memory);
+  /// Also completes the profile.
   void wait_for_all();
 
 private:
@@ -90,6 +97,7 @@ private:
   std::uint64_t count_ = 0;
   std::atomic<unsigned> rotation_ = 0;
   batch batch_;
+  device_clock clock_{backend_};
   std::atomic<int> batch_queue_ = -1;
   std::string lost_; ///< Why work that was accepted never ran.
   int generation_ = fork_generation();

@@ -103,7 +103,7 @@ template <class Store> void fetch(const mirror& from, const range_set& bytes, co
     land(slot);
     slot = {next, home.pinned.take(next.bytes())};
     const std::array touches{touch{&from.memory->history, false}, touch{&slot.staging->history, true}};
-    const ticket copied = home.queues.submit(queue, touches, [&] {
+    const ticket copied = home.queues.transfer(deed::download, next.bytes(), queue, touches, [&] {
       home.backend->download(queue, slot.staging->allocation->host, from.at(next.first), next.shape());
     });
     if (next.bytes() > short_copy) home.queues.mark(copied);
@@ -123,8 +123,9 @@ void upload(const mirror& to, const range_set& bytes, int queue, std::int64_t sh
       std::memcpy(staged + offset, pointer_to(at + shift), length);
     });
     const std::array touches{touch{&to.memory->history, true}, touch{&staging->history, false}};
-    const ticket copied = home.queues.submit(
-        queue, touches, [&] { home.backend->upload(queue, to.at(next.first), staged, next.shape()); });
+    const ticket copied = home.queues.transfer(deed::upload, next.bytes(), queue, touches, [&] {
+      home.backend->upload(queue, to.at(next.first), staged, next.shape());
+    });
     if (next.bytes() > short_copy) home.queues.mark(copied);
     count_transfer(direction::to_device, next.bytes());
   });

@@ -29,17 +29,19 @@ namespace {
 constexpr int scalar_count = 10, device_workers = 64, host_workers = 3;
 constexpr std::array<unsigned char, scalar_count> scalar_sizes{8, 8, 8, 8, 8, 8, 4, 4, 4, 4};
 
-#define PCC_SAMPLE_SIZES "\n#ifdef PCC_SCALAR_2\ncolumns = PCC_SCALAR_2;\n#endif\n"
 // clang-format off
-const pcc_form opencl_form{11, "sample",
-    "kernel void sample(global char* a, long a_at, global char* b, long b_at, global char* scratch,"
-    "                   global ulong* partials, " PCC_TEXT(PCC_SAMPLE_PARAMETERS) ") {" PCC_SAMPLE_SIZES
-    "  global unsigned *in = (global unsigned*)(a + a_at), *out = (global unsigned*)(b + b_at);"
-    "  const long worker = get_global_id(0), workers = get_global_size(0);" PCC_TEXT(PCC_SAMPLE_BODY) "}"};
-const pcc_form cuda_form{12, "sample",
-    "extern \"C\" __global__ void sample(unsigned* in, unsigned* out, char* scratch, unsigned long* partials,"
-    PCC_TEXT(PCC_SAMPLE_PARAMETERS) ") {" PCC_SAMPLE_SIZES
-    "  const long worker = threadIdx.x, workers = blockDim.x;" PCC_TEXT(PCC_SAMPLE_BODY) "}"};
+#define PCC_SAMPLE_REST(worker, workers)                                                        \
+  PCC_TEXT(PCC_SAMPLE_PARAMETERS) ") {\n#ifdef PCC_SCALAR_2\ncolumns = PCC_SCALAR_2;\n#endif\n" \
+  "const long worker = " worker ", workers = " workers ";"
+#define PCC_OPENCL_ENTRY(name)                                                                                    \
+  "kernel void " name "(global char* a, long a_at, global char* b, long b_at, global char* scratch, "             \
+  "global ulong* partials, " PCC_SAMPLE_REST("get_global_id(0)", "get_global_size(0)")                            \
+  "global unsigned *in = (global unsigned*)(a + a_at), *out = (global unsigned*)(b + b_at);" PCC_TEXT(PCC_SAMPLE_BODY) "}"
+#define PCC_CUDA_ENTRY(name)                                                                                      \
+  "extern \"C\" __global__ void " name "(unsigned* in, unsigned* out, char* scratch, unsigned long* partials, "   \
+  PCC_SAMPLE_REST("threadIdx.x", "blockDim.x") PCC_TEXT(PCC_SAMPLE_BODY) "}"
+const pcc_form opencl_form{11, "sample", PCC_OPENCL_ENTRY("sample") PCC_OPENCL_ENTRY("other"), 1 << 2};
+const pcc_form cuda_form{12, "sample", PCC_CUDA_ENTRY("sample") PCC_CUDA_ENTRY("other"), 1 << 2};
 // clang-format on
 
 void body(const unsigned* in, unsigned* out, pcc_slot* partials, long worker, long workers, PCC_SAMPLE_PARAMETERS) {
@@ -63,7 +65,7 @@ template <bool Sums> int plan(const pcc_frame* /*frame*/, const pcc_target* targ
     return 1;
   }
   made->form = target->language == PCC_LANGUAGE_CUDA ? &cuda_form : &opencl_form;
-  made->steps[0] = {.entry = "sample", .groups = {1, 1, 1}, .local = {device_workers, 1, 1}};
+  made->steps[0] = {.entry = candidate == 0 ? "sample" : "other", .groups = {1, 1, 1}, .local = {device_workers, 1, 1}};
   made->partial_count = Sums ? device_workers : 0;
   made->scratch_bytes = candidate * 64;
   return 1;

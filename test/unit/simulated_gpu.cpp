@@ -44,6 +44,7 @@ struct simulated_gpu::marker final : runtime::event {
     gpu.may_fail("wait");
     gpu.run_until(queue, count);
   }
+  double seconds_since(event& /*earlier*/) override { return 1e-3; }
   simulated_gpu& gpu;
   int queue;
   std::size_t count;
@@ -152,7 +153,10 @@ std::function<void()> simulated_gpu::bind(const runtime::command& work) {
   std::vector<void*> memory;
   for (const address& place : work.memory) memory.push_back(bytes_at(place));
   std::vector<pcc_slot> scalars(work.scalars.begin(), work.scalars.end());
-  return [kernel = kernel_, memory, scalars] { kernel(memory.data(), scalars.data()); };
+  return [this, entry = static_cast<const std::string*>(work.entry), memory, scalars] {
+    if (observer) observer(*entry);
+    kernel_(memory.data(), scalars.data());
+  };
 }
 
 void simulated_gpu::launch(int queue, const runtime::command& work) {

@@ -24,7 +24,7 @@ public:
   std::atomic<int> allocations = 0, copies = 0, replays = 0, updates = 0, events = 0, builds = 0;
   std::atomic<unsigned> queues_used = 0;
 
-  void open() override {}
+  void open(bool /*timed*/) override {}
   std::unique_ptr<runtime::memory> allocate(std::size_t bytes) override;
   std::unique_ptr<runtime::memory> allocate_pinned(std::size_t bytes) override;
   void upload(int queue, runtime::address to, const char* pinned, runtime::rows shape) override;
@@ -43,6 +43,8 @@ public:
   detail::native_address native_address(runtime::address place) override;
 
   std::string version = "1";
+  /// Called as each kernel runs, with the name of its entry and its defines.
+  std::function<void(const std::string&)> observer;
 
 private:
   struct marker;

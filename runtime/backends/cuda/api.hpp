@@ -70,6 +70,7 @@ struct driver_api {
   result (*event_create)(object*, unsigned) = library["cuEventCreate"];
   result (*event_record)(object, object) = library["cuEventRecord"];
   result (*event_synchronize)(object) = library["cuEventSynchronize"];
+  result (*event_elapsed)(float*, object, object) = library["cuEventElapsedTime"];
   result (*event_destroy)(object) = library["cuEventDestroy_v2"];
   result (*allocate)(void**, std::size_t) = library["cuMemAlloc_v2"];
   result (*free)(void*) = library["cuMemFree_v2"];

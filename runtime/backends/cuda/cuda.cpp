@@ -57,6 +57,12 @@ struct marker final : event {
     const use_context current(handle.get_deleter().context);
     check(cu().event_synchronize(handle.get()), "finish its work");
   }
+  double seconds_since(event& earlier) override {
+    const use_context current(handle.get_deleter().context);
+    float milliseconds = 0;
+    check(cu().event_elapsed(&milliseconds, static_cast<marker&>(earlier).handle.get(), handle.get()), "time its work");
+    return milliseconds / 1e3;
+  }
   owned handle;
 };
 
@@ -162,7 +168,8 @@ public:
   }
 
   // The primary context is the one that the CUDA runtime and its libraries use.
-  void open() override {
+  void open(bool timed) override {
+    event_flags_ = timed ? 0 : event_disable_timing;
     check(cu().retain_primary_context(&context_, id_), "create a context");
     for (object& stream : streams_) call("create a stream", cu().stream_create, &stream, stream_non_blocking);
   }
@@ -230,7 +237,7 @@ public:
 
   std::shared_ptr<event> record(int queue) override {
     auto made = std::make_shared<marker>(
-        make({context_, cu().event_destroy}, "create an event", cu().event_create, event_disable_timing));
+        make({context_, cu().event_destroy}, "create an event", cu().event_create, event_flags_));
     call("record an event", cu().event_record, made->handle.get(), streams_[queue]);
     return made;
   }
@@ -273,6 +280,7 @@ private:
   }
 
   int id_ = 0;
+  unsigned event_flags_ = 0;
   object context_ = nullptr;
   stream_array streams_{};
   argument_packer packer_;

@@ -43,6 +43,14 @@ struct marker final : event {
     if (object != nullptr) cl().ReleaseEvent(object);
   }
   void wait() override { check(cl().WaitForEvents(1, &object), "finish its work"); }
+  double seconds_since(event& earlier) override {
+    return static_cast<double>(nanoseconds() - static_cast<marker&>(earlier).nanoseconds()) / 1e9;
+  }
+  [[nodiscard]] cl_long nanoseconds() const {
+    cl_long time = 0;
+    check(cl().GetEventProfilingInfo(object, CL_PROFILING_COMMAND_END, sizeof time, &time, nullptr), "time its work");
+    return time;
+  }
 };
 
 class built_program final : public program {
@@ -101,12 +109,12 @@ public:
     largest_allocation = property<cl_long>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   }
 
-  void open() override {
+  void open(bool timed) override {
     cl_int status = CL_SUCCESS;
     context_ = cl().CreateContext(nullptr, 1, &id_, nullptr, nullptr, &status);
     check(status, "create a context");
     for (cl_command_queue& queue : queues_) {
-      queue = cl().CreateCommandQueue(context_, id_, 0, &status);
+      queue = cl().CreateCommandQueue(context_, id_, timed ? CL_QUEUE_PROFILING_ENABLE : 0, &status);
       check(status, "create a queue");
     }
   }

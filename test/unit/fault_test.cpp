@@ -1,0 +1,152 @@
+// Drivers that fail, and processes that fork and exit at awkward moments.
+#include "fixture.hpp"
+
+#include <sys/wait.h>
+
+#include <thread>
+
+namespace pcc::test {
+namespace {
+
+/// Each loop writes a fresh array from the one before, so it may be repeated after an error.
+void run_with_retries(runtime::device& target, int& errors) {
+  constexpr std::int64_t n = 2000;
+  const auto attempt = [&](const std::function<void()>& action) {
+    if (const std::string thrown = error_of(action); thrown != "no error") {
+      ++errors;
+      EXPECT_THAT(thrown, HasSubstr("injected fault"));
+      action();
+    }
+  };
+  const memory_limit limit(&target, 3 * n * 4);
+  const numbers start = counting(n);
+  numbers plain(n), wide(4 * n), wrapped_memory(n);
+  buffer<unsigned> a(n), b(n), c(n), wrapped = wrap(wrapped_memory);
+  const auto step = [&](const unsigned* from, unsigned* to, std::int64_t pitch = 1) {
+    attempt([&] {
+      sample_loop{.in = from, .out = to, .rows = n, .out_pitch = pitch, .add = 1, .operations = 1e11}.launch();
+    });
+  };
+  step(start.data(), address_in(a));
+  step(address_in(a), address_in(b));
+  step(address_in(b), wrapped_memory.data());
+  attempt([&] { stream_task(in(wrapped), out(c), [](stream& queue, auto from, auto to) { queue.copy(to, from); }); });
+  step(address_in(c), plain.data());
+  step(plain.data(), wide.data(), 4);
+  attempt([&] { EXPECT_EQ(contents(a), counting(n, 1)); });
+  attempt([&] { wrapped.get(); });
+  EXPECT_EQ(wrapped_memory, counting(n, 3));
+  for (std::int64_t i = 0; i < n; ++i) ASSERT_EQ(wide[4 * i] + wide[4 * i + 1], i + 5);
+}
+
+TEST(faults, each_failing_call_gives_the_right_answer_or_an_error_and_loses_nothing) {
+  for (const bool named : {true, false}) {
+    runtime::device& target = add_simulated_gpu(named);
+    runtime::set_automatic_gpu(&target);
+    const device_scope scope(named ? target.id() : "auto");
+    int errors = 0, call = 0;
+    for (; gpu_of(target).calls_until_failure < 0 && !HasFailure(); ++call) {
+      SCOPED_TRACE(call);
+      gpu_of(target).calls_until_failure = call;
+      warnings_of([&] { run_with_retries(target, errors); });
+    }
+    gpu_of(target).calls_until_failure = -1;
+    runtime::set_automatic_gpu(nullptr);
+    EXPECT_GT(call, 20);
+    EXPECT_GT(errors, named ? 20 : 0);
+    EXPECT_EQ(runtime::totals.live_bytes, 0);
+  }
+}
+
+TEST(faults, a_lost_device_takes_only_what_it_alone_had) {
+  runtime::device& target = add_simulated_gpu(true);
+  buffer<unsigned> input(10, 2), output(10);
+  {
+    const device_scope scope(target.id());
+    elementwise(input, output, 0, 1).launch();
+  }
+  gpu_of(target).lost = true;
+  for (int time = 0; time < 2; ++time) EXPECT_THAT(error_of([&] { (void)output[0]; }), HasSubstr("injected fault"));
+  EXPECT_THAT(error_of(wait), HasSubstr("injected fault"));
+  const device_scope scope("cpu");
+  elementwise(input, output, 0, 5).launch();
+  EXPECT_EQ(contents(output), numbers(10, 7));
+  gpu_of(target).lost = false;
+}
+
+TEST_F(simulated, a_kernel_with_double_is_refused_by_a_device_without) {
+  numbers data(4);
+  sample_loop loop{.in = data.data(), .out = data.data(), .rows = 4};
+  loop.adjust = [](pcc_call&, pcc_kernel& kernel) { kernel.flags = PCC_USES_DOUBLE; };
+  gpu.properties.has_double = false;
+  EXPECT_THAT(error_of([&] { loop.launch(); }), AllOf(HasSubstr("sample.cpp:10"), HasSubstr("uses double")));
+  gpu.properties.has_double = true;
+}
+
+/// Runs `body` in a new process of this program, which then exits normally.
+#define EXPECT_AT_EXIT(body, status, pattern)                                                                          \
+  GTEST_FLAG_SET(death_test_style, "threadsafe");                                                                      \
+  EXPECT_EXIT(((body)(), std::exit(0)), testing::ExitedWithCode(status), pattern)
+
+TEST_P(any_device, work_in_flight_ends_before_the_process_does) {
+  const auto leave_work = [] {
+    buffer<unsigned> data(1000);
+    host_task(out(data), [](std::span<unsigned> values) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+      std::ranges::fill(values, 4);
+    });
+    elementwise(data, data, 0, 1).launch();
+    host_task(in(data), [](std::span<const unsigned> values) { std::fprintf(stderr, "got %u", values[999]); });
+    buffer<unsigned> unread(1000);
+    elementwise(unread, unread, 0, 1).launch();
+  };
+  EXPECT_AT_EXIT(leave_work, 0, "got 5");
+}
+
+TEST_P(any_device, static_buffers_outlive_the_drivers) {
+  struct late_reader {
+    numbers memory = numbers(10);
+    buffer<unsigned> owned{10}, wrapped = wrap(memory);
+    ~late_reader() {
+      elementwise(owned, wrapped, 1, 0).launch();
+      wrapped = {};
+      std::fprintf(stderr, "got %u", memory[9]);
+    }
+  };
+  const auto use_statics = [] {
+    static late_reader reader;
+    elementwise(reader.owned, reader.owned, 0, 3).launch();
+    elementwise(reader.owned, reader.wrapped, 0, 1).launch();
+  };
+  EXPECT_AT_EXIT(use_statics, 0, "got 7");
+}
+
+TEST(exits, a_failure_that_nobody_asked_about_fails_the_program) {
+  const auto fail = [] { host_task([] { throw std::runtime_error("disk full"); }); };
+  EXPECT_AT_EXIT(fail, 1, "pcc: error: a host task failed: disk full");
+}
+
+TEST_P(own_memory, the_child_of_a_fork_has_the_cpu_and_what_the_host_had) {
+  buffer<unsigned> fetched(10), resident(10);
+  elementwise(fetched, fetched, 0, 1).launch();
+  elementwise(fetched, resident, 0, 1).launch();
+  host_task(in(fetched), [](std::span<const unsigned>) {});
+  wait();
+  const pid_t child = fork();
+  if (child == 0) {
+    bool right = error_of([&] { (void)resident[0]; }).find("fork()") != std::string::npos &&
+                 error_of([&] { elementwise(fetched, fetched, 0, 1).launch(); }).find("fork()") != std::string::npos;
+    const device_scope scope("cpu");
+    elementwise(fetched, fetched, 0, 1).launch();
+    host_task(inout(fetched), [](std::span<unsigned> values) { values[0] *= 2; });
+    wait();
+    _exit(right && fetched[0] == 4 ? 0 : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+  EXPECT_EQ(resident[0], 2);
+}
+
+} // namespace
+} // namespace pcc::test
