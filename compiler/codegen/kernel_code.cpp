@@ -74,6 +74,7 @@ kernel_code generate_kernel_code(const ir::kernel& k) {
   const steps on_device = name_steps(schedules.device, k.name);
   if (!k.host_only) {
     std::vector<ir::block> narrow;
+    narrow.reserve(on_device.tuned.size());
     for (const step* s : on_device.tuned)
       narrow.push_back(narrowed(c, schedules.narrow_indices, c.with_derived(s->body)));
     code.host = "static const pcc_form forms[] = {\n";

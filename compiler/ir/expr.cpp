@@ -46,7 +46,8 @@ expr rewrite(const expr& e, const std::function<expr(const expr&)>& change) {
   std::vector<expr> operands;
   operands.reserve(e->operands.size());
   for (const expr& operand : e->operands) operands.push_back(rewrite(operand, change));
-  return change(operands == e->operands ? e : with_operands(e, std::move(operands)));
+  if (operands == e->operands) return change(e);
+  return change(with_operands(e, std::move(operands)));
 }
 
 void visit(const expr& e, const std::function<void(const expr&)>& see) {

@@ -48,7 +48,8 @@ std::int64_t move_to_scratch(const context& c, block& body, std::int64_t most_by
   const std::vector<ir::touch> touches = touches_of(body);
   std::int64_t kept = 0, moved = 0;
   for (const array* a : arrays) {
-    if ((kept += a->bytes) <= most_bytes) continue;
+    kept += a->bytes;
+    if (kept <= most_bytes) continue;
     const std::int64_t bytes = (a->bytes + alignment - 1) / alignment * alignment;
     const auto size = workers ? element_size(a, touches) : std::nullopt;
     variable* start = c.new_variable(a->name + "_start", type::i64);

@@ -90,7 +90,8 @@ bool device_run::take_working_memory(bool insist) {
   };
   scratch_ = nullptr;
   partials_ = nullptr;
-  if (plan_.scratch_bytes > 0 && !(scratch_ = take(plan_.scratch_bytes))) return false;
+  if (plan_.scratch_bytes > 0) scratch_ = take(plan_.scratch_bytes);
+  if (plan_.scratch_bytes > 0 && !scratch_) return false;
   const std::int64_t bytes = plan_.partial_count * work_.kernel().result_count * std::int64_t{sizeof(pcc_slot)};
   if (bytes == 0) return true;
   partials_ = target_.backend->kernels_reach_pinned_memory ? target_.pinned.take(bytes) : take(bytes);

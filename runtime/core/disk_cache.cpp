@@ -111,8 +111,8 @@ void disk_cache::trim() const {
   std::error_code ignored;
   for (const file_status& each : files) {
     const bool unfinished = each.path.extension() != suffix;
-    if (unfinished ? fs::file_time_type::clock::now() - each.used > std::chrono::hours(1)
-                   : (total += each.bytes) > limit_)
+    if (!unfinished) total += each.bytes;
+    if (unfinished ? fs::file_time_type::clock::now() - each.used > std::chrono::hours(1) : total > limit_)
       fs::remove(each.path, ignored);
   }
 }

@@ -50,9 +50,10 @@ private:
     }
     if (floor_divide(high, divisor) * divisor < low) return false;
     const wide last = std::min(largest.most, floor_divide(high - rest_least, largest.factor));
-    for (wide value = std::max(largest.least, -floor_divide(rest_most - low, largest.factor)); value <= last; ++value)
-      if (--budget < 0 || search(first + 1, low - largest.factor * value, high - largest.factor * value, budget))
-        return true;
+    for (wide value = std::max(largest.least, -floor_divide(rest_most - low, largest.factor)); value <= last; ++value) {
+      if (--budget < 0) return true;
+      if (search(first + 1, low - largest.factor * value, high - largest.factor * value, budget)) return true;
+    }
     return false;
   }
 

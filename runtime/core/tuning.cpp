@@ -95,7 +95,8 @@ choice tuner::choose_plan(const loop& work, const pcc_frame& frame, const pcc_ta
   if (found == schedules_.end()) found = schedules_.emplace(key, recall(work, "schedule", key)).first;
   trial& known = found->second;
   contest& race = known.race;
-  if (!race.is_decided() && (known.heat += heat_of(chosen)) > hot) {
+  if (!race.is_decided()) known.heat += heat_of(chosen);
+  if (!race.is_decided() && known.heat > hot) {
     // With one schedule there is nothing to time, and nothing to remember.
     const int probed = std::max(race.option(), 1);
     if (work.make_plan(frame, target, probed, plan) == probed) chosen.timed = &known;

@@ -8,6 +8,7 @@
 
 namespace pcc::runtime::opencl {
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is the name being declared
 #define PCC_IMPORT(name) decltype(&::cl##name) name = library["cl" #name]
 
 struct api {
