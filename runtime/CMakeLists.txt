@@ -8,7 +8,8 @@ find_path(PCC_XXHASH_HEADERS xxhash.h REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp backends/*.cpp)
 add_library(pcc_runtime_objects OBJECT ${sources})
 set_target_properties(pcc_runtime_objects PROPERTIES
-  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
+  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 24) # a third of the time, which goes on the standard headers
 target_include_directories(pcc_runtime_objects PUBLIC . include)
 target_include_directories(pcc_runtime_objects SYSTEM PRIVATE ${PCC_OPENCL_HEADERS} ${PCC_XXHASH_HEADERS})
 target_compile_definitions(pcc_runtime_objects PRIVATE PCC_VERSION="${PROJECT_VERSION}")

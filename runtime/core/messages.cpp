@@ -15,7 +15,7 @@ void warn(const std::string& text) { std::fprintf(stderr, "pcc: warning: %s\n", 
 
 bool is_first_warning(topic about, pcc_u64 subject) {
   struct history {
-    std::mutex mutex;
+    process_mutex mutex;
     std::set<std::pair<topic, pcc_u64>> given;
   };
   auto& warnings = immortal<history>();

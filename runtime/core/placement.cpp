@@ -9,11 +9,16 @@ namespace {
 // Rough rates, in bytes or operations a second, and latencies in seconds. Only their orders of magnitude matter.
 constexpr double core_operations = 4e9, core_bandwidth = 10e9, host_bandwidth = 80e9;
 constexpr double unit_operations = 100e9, lane_operations = 0.5e9, unit_bandwidth = 15e9;
-constexpr double link_bandwidth = 16e9, launch_latency = 4e-6, copy_latency = 8e-6;
+constexpr double link_bandwidth = 25e9, launch_latency = 4e-6, copy_latency = 8e-6;
 /// Data that stays on the device is there for later loops too, so one loop bears only a part of its upload.
 constexpr double expected_reuse = 16;
 
-double seconds_to_move(std::int64_t bytes) { return bytes == 0 ? 0 : copy_latency + double(bytes) / link_bandwidth; }
+double seconds_to_stream(double bytes) { return bytes / std::min(cpu::threads() * core_bandwidth, host_bandwidth); }
+
+/// The host's threads copy the bytes through pinned memory.
+double seconds_to_move(std::int64_t bytes) {
+  return bytes == 0 ? 0 : copy_latency + double(bytes) / link_bandwidth + seconds_to_stream(double(bytes));
+}
 
 struct transfers {
   double to_host = 0, to_device = 0;
@@ -46,8 +51,7 @@ transfers transfer_times(const loop& work, const device* gpu) {
 device* place_automatically(const loop& work) {
   const auto bytes = static_cast<double>(work.bytes_touched());
   const double threads = cpu::threads(), operations = work.call.operations;
-  const double on_cpu =
-      std::max(operations / (threads * core_operations), bytes / std::min(threads * core_bandwidth, host_bandwidth));
+  const double on_cpu = std::max(operations / (threads * core_operations), seconds_to_stream(bytes));
   // A short loop on data that the host has loads no driver.
   if (on_cpu < 2 * launch_latency && transfer_times(work, nullptr).to_host == 0) return nullptr;
   device* gpu = automatic_gpu();

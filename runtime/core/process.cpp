@@ -12,8 +12,10 @@
 #include <sys/single_threaded.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <thread>
 #include <vector>
 
 namespace pcc::runtime {
@@ -29,10 +31,19 @@ bool had_threads = false;
 pid_t first_process = 0;
 std::atomic<bool> exiting = false;
 
-void before_fork() {
+/// Takes all the mutexes or none, so that other threads may take them in any order.
+bool try_to_lock_all() {
   auto& list = immortal<mutex_list>();
   list.mutex.lock();
-  for (std::mutex* each : list.all) each->lock();
+  const auto busy = std::ranges::find_if_not(list.all, [](std::mutex* each) { return each->try_lock(); });
+  if (busy == list.all.end()) return true;
+  std::for_each(list.all.begin(), busy, [](std::mutex* each) { each->unlock(); });
+  list.mutex.unlock();
+  return false;
+}
+
+void before_fork() {
+  while (!try_to_lock_all()) std::this_thread::yield();
   had_threads = __libc_single_threaded == 0;
 }
 

@@ -12,8 +12,7 @@ template <class T> T& immortal() {
   return object;
 }
 
-/// The mutex of an immortal object. A fork waits for it, so the child finds the object whole. Whoever holds one takes
-/// no other of this kind.
+/// The mutex of an immortal object. A fork waits for it, so the child finds the object whole.
 class process_mutex : public std::mutex {
 public:
   process_mutex();

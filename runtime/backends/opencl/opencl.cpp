@@ -224,16 +224,24 @@ public:
 private:
   void flush(int queue) { check(cl().Flush(queues_[queue]), "submit its work"); }
 
+  /// Some drivers take a rectangle only if it lies within whole rows that all fit in the buffer. So it is cut where it
+  /// would wrap, and its last row goes alone.
   template <class Linear, class Pitched, class Host>
   void transfer(Linear linear, Pitched pitched, int queue, address place, Host* host, rows shape) {
-    const std::array<std::size_t, 3> origin{place.offset % shape.pitch, place.offset / shape.pitch, 0};
-    const std::array<std::size_t, 3> host_origin{};
-    const std::array<std::size_t, 3> region{shape.width, shape.count, 1};
-    check(shape.count == 1
-              ? linear(queues_[queue], buffer_of(place), CL_FALSE, place.offset, shape.width, host, 0, nullptr, nullptr)
-              : pitched(queues_[queue], buffer_of(place), CL_FALSE, origin.data(), host_origin.data(), region.data(),
-                        shape.pitch, 0, shape.width, 0, host, 0, nullptr, nullptr),
-          "copy between the host and the device");
+    constexpr const char* action = "copy between the host and the device";
+    const std::size_t last = shape.count - 1;
+    for (std::size_t column = 0; last > 0 && column < shape.width;) {
+      const std::size_t first = place.offset + column;
+      const std::array<std::size_t, 3> origin{first % shape.pitch, first / shape.pitch, 0}, host_origin{column, 0, 0};
+      const std::array<std::size_t, 3> region{std::min(shape.width - column, shape.pitch - origin[0]), last, 1};
+      check(pitched(queues_[queue], buffer_of(place), CL_FALSE, origin.data(), host_origin.data(), region.data(),
+                    shape.pitch, 0, shape.width, 0, host, 0, nullptr, nullptr),
+            action);
+      column += region[0];
+    }
+    check(linear(queues_[queue], buffer_of(place), CL_FALSE, place.offset + last * shape.pitch, shape.width,
+                 host + last * shape.width, 0, nullptr, nullptr),
+          action);
   }
 
   std::unique_ptr<program> finish_program(cl_program object, cl_int status, const std::string& options) {

@@ -1,0 +1,75 @@
+#include "peers.hpp"
+
+#include <stdexcept>
+#include <utility>
+
+namespace {
+
+constexpr unsigned group = 256;
+
+unsigned groups(std::size_t n) { return (n + group - 1) / group; }
+__device__ std::size_t index() { return std::size_t(blockIdx.x) * group + threadIdx.x; }
+
+__global__ void increment(int* values, std::size_t n) {
+  if (index() < n) values[index()] += 1;
+}
+
+__global__ void accumulate(float* total, const float* input, float weight, std::size_t n) {
+  if (index() < n) total[index()] += weight * input[index()];
+}
+
+__global__ void twice(float* values, std::size_t n) {
+  if (index() < n) values[index()] *= 2;
+}
+
+__global__ void relax(float* __restrict__ next, const float* __restrict__ now, int n) {
+  const int i = blockIdx.y * blockDim.y + threadIdx.y, j = blockIdx.x * blockDim.x + threadIdx.x, at = i * n + j;
+  if (i < 1 || j < 1 || i >= n - 1 || j >= n - 1) return;
+  next[at] = 0.25F * (now[at - n] + now[at + n] + now[at - 1] + now[at + 1]);
+}
+
+__global__ void short_loops(float* __restrict__ out, const float* __restrict__ in, int taps, std::size_t n) {
+  const std::size_t i = index();
+  if (i >= n) return;
+  float sum = 0;
+  for (int a = 0; a < taps; ++a)
+    for (int b = 0; b < taps; ++b) sum += in[i + a] * in[i + b] * float(a + 2 * b);
+  out[i] = sum;
+}
+
+} // namespace
+
+pinned_floats peer_pinned(std::size_t n) {
+  float* memory = nullptr;
+  if (cudaMallocHost(&memory, n * sizeof(float)) != cudaSuccess) throw std::runtime_error("no pinned memory");
+  return {memory, [](float* used) { cudaFreeHost(used); }};
+}
+
+void peer_increment(int* values, std::size_t n) { increment<<<groups(n), group>>>(values, n); }
+
+void peer_accumulate(float* total, const float* input, float weight, std::size_t n) {
+  accumulate<<<groups(n), group>>>(total, input, weight, n);
+}
+
+void peer_round_trip(float* pinned, float* on_device, std::size_t n) {
+  cudaMemcpyAsync(on_device, pinned, n * sizeof(float), cudaMemcpyHostToDevice);
+  twice<<<groups(n), group>>>(on_device, n);
+  cudaMemcpyAsync(pinned, on_device, n * sizeof(float), cudaMemcpyDeviceToHost);
+  cudaStreamSynchronize(nullptr);
+}
+
+void peer_jacobi(float* now, float* next, float* now_on_device, float* next_on_device, int side, int steps) {
+  const std::size_t bytes = sizeof(float) * side * side;
+  cudaMemcpy(now_on_device, now, bytes, cudaMemcpyHostToDevice);
+  cudaMemcpy(next_on_device, next, bytes, cudaMemcpyHostToDevice);
+  for (int step = 0; step < steps; ++step) {
+    relax<<<dim3((side + 63) / 64, (side + 3) / 4), dim3(64, 4)>>>(next_on_device, now_on_device, side);
+    std::swap(now_on_device, next_on_device);
+  }
+  cudaMemcpy(now, now_on_device, bytes, cudaMemcpyDeviceToHost);
+  cudaMemcpy(next, next_on_device, bytes, cudaMemcpyDeviceToHost);
+}
+
+void peer_short_loops(float* out, const float* in, int taps, std::size_t n) {
+  short_loops<<<groups(n), group>>>(out, in, taps, n);
+}

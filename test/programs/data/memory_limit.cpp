@@ -1,0 +1,32 @@
+// More data than the device holds: buffers take turns, and a loop over larger vectors runs in chunks.
+// ENV: PCC_MEMORY_LIMIT=1M
+// STATS: peak_device_bytes <= MiB
+#include "case.hpp"
+
+#include <pcc/pcc.hpp>
+
+#include <vector>
+
+void add(pcc::buffer<int>& values, int amount) {
+  [[parallel]] for (std::size_t i = 0; i < values.size(); ++i)
+    values[i] += amount;
+}
+
+int main() {
+  const int small = 100'000;
+  pcc::buffer<int> buffers[]{pcc::buffer<int>(small), pcc::buffer<int>(small), pcc::buffer<int>(small)};
+  for (int round = 0; round < 9; ++round) add(buffers[round % 3], round);
+
+  const int n = 1'000'000;
+  std::vector<long> in(n), out(n, -1);
+  for (int i = 0; i < n; ++i) in[i] = i;
+  long total = 5;
+  [[parallel]] for (int i = 1; i < n - 1; ++i) {
+    out[i] = in[i - 1] + in[i + 1];
+    total += out[i];
+  }
+
+  for (int i = 0; i < n; ++i) REQUIRE(out[i] == (i == 0 || i == n - 1 ? -1 : 2L * i));
+  REQUIRE(total == 5 + (n - 2L) * (n - 1));
+  for (int k = 0; k < 3; ++k) REQUIRE(buffers[k][small - 1] == 9 + 3 * k);
+}
