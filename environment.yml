@@ -16,6 +16,7 @@ dependencies:
   - nlohmann_json
   - xxhash
   - opencl-headers
+  - level-zero-devel
   - cli11
   - zlib
   - zstd

@@ -2,6 +2,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 find_path(PCC_OPENCL_HEADERS CL/cl.h REQUIRED)
+find_path(PCC_LEVEL_ZERO_HEADERS level_zero/ze_api.h REQUIRED)
 find_path(PCC_XXHASH_HEADERS xxhash.h REQUIRED)
 
 # The unit tests link these objects, to reach what the library does not export.
@@ -11,7 +12,8 @@ set_target_properties(pcc_runtime_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
   UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 24) # a third of the time, which goes on the standard headers
 target_include_directories(pcc_runtime_objects PUBLIC . include)
-target_include_directories(pcc_runtime_objects SYSTEM PRIVATE ${PCC_OPENCL_HEADERS} ${PCC_XXHASH_HEADERS})
+target_include_directories(pcc_runtime_objects SYSTEM PRIVATE
+  ${PCC_OPENCL_HEADERS} ${PCC_LEVEL_ZERO_HEADERS} ${PCC_XXHASH_HEADERS})
 target_compile_definitions(pcc_runtime_objects PRIVATE PCC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(pcc_runtime_objects PRIVATE
   OpenMP::OpenMP_CXX Threads::Threads nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS} m)

@@ -18,8 +18,8 @@
 
 namespace pcc::runtime {
 
-/// Queues are numbered from 0. Each runs its work in order.
-inline constexpr int queue_count = 6;
+/// Queues are numbered from 0, and each runs its work in order. The last two only copy to and from the host.
+inline constexpr int kernel_queues = 4, upload_queue = 4, download_queue = 5, queue_count = 6;
 
 /// Something that a driver made, and frees when this ends.
 struct resource {
@@ -45,7 +45,7 @@ struct rows {
   std::size_t width, count, pitch;
 };
 
-struct event : resource {
+struct event : resource, std::enable_shared_from_this<event> {
   virtual void wait() = 0;
   /// Both have happened, on a driver that was opened with `timed`.
   virtual double seconds_since(event& earlier) = 0;
@@ -62,8 +62,8 @@ struct program : resource {
 };
 
 struct build_request {
-  const char* name;
-  const char* source;
+  std::string name;
+  std::string code;                 ///< Source, or SPIR-V for a driver that takes it.
   std::vector<std::string> defines; ///< Each is `-Dname=value`.
   bool strict_fp;
 };
@@ -76,6 +76,15 @@ struct command {
   std::span<const address> memory; ///< The arrays, then scratch, then partial results.
   std::span<const pcc_slot> scalars;
   const unsigned char* scalar_sizes = nullptr;
+
+  /// Calls `pass(value, size)` for each argument of an entry that was written in OpenCL C.
+  template <class Pass> void for_each_opencl_argument(const Pass& pass) const {
+    for (std::size_t k = 0; k < memory.size(); ++k) {
+      pass(static_cast<const void*>(&memory[k].handle), sizeof(void*));
+      if (k + 2 < memory.size()) pass(&memory[k].offset, sizeof(std::int64_t));
+    }
+    for (std::size_t k = 0; k < scalars.size(); ++k) pass(&scalars[k], scalar_sizes[k]);
+  }
 };
 
 /// A sequence of commands that is submitted as one.
@@ -95,6 +104,7 @@ public:
   std::int64_t largest_allocation = std::numeric_limits<std::int64_t>::max();
   std::array<std::int64_t, 3> most_groups{0x7fffffff, 0x7fffffff, 0x7fffffff};
   bool has_replay = false;
+  bool takes_spirv = false; ///< Instead of source.
   bool kernels_reach_pinned_memory = false;
 
   /// Makes the context and the queues. Comes once, before any of the calls below.
@@ -132,6 +142,7 @@ using driver_list = std::vector<std::unique_ptr<driver>>;
 
 /// Each of these lists a back end's devices, or throws pcc::error to say why it has none.
 driver_list find_cuda_devices();
+driver_list find_level_zero_devices();
 driver_list find_opencl_devices();
 
 } // namespace pcc::runtime

@@ -13,7 +13,7 @@ namespace {
 
 std::string in_units(std::int64_t bytes) {
   int unit = 0;
-  for (; unit < 3 && (bytes >= 10 * 1024 || (bytes > 0 && bytes % 1024 == 0)); ++unit) bytes = (bytes + 512) / 1024;
+  for (; unit < 3 && (bytes >= 10 * 1024 || (bytes > 0 && bytes % 1024 == 0)); ++unit) bytes = (bytes + 514) / 1024;
   return concat(bytes, std::array{" bytes", " KiB", " MiB", " GiB"}[unit]);
 }
 

@@ -10,14 +10,19 @@
 namespace pcc::runtime {
 
 built_form::built_form(driver& backend, const form_request& request)
-    : backend_(backend), name_(request.form.name), source_(request.form.source), strict_fp_(request.strict_fp) {
-  for (const pcc_define& each : request.defines) defines_.push_back(concat("-D", each.name, "=", each.value));
+    : backend_(backend),
+      request_{request.kernel.name, request.form.source, {}, (request.kernel.flags & PCC_STRICT_FP) != 0},
+      label_(concat(location(request.kernel), request.form.name, ", for ", backend.properties.name)) {
+  for (const pcc_define& each : request.defines) request_.defines.push_back(concat("-D", each.name, "=", each.value));
+  if (!backend.takes_spirv) return;
+  if (request.form.spirv == nullptr) throw error("it has no SPIR-V; build the program with pcc-c++ --spirv");
+  request_.code.assign(request.form.spirv, request.form.spirv_bytes);
 }
 
 std::string built_form::cache_key() const {
-  std::string key = concat("binary\n", backend_.identity(), "\n", strict_fp_ ? "strict" : "", "\n");
-  for (const std::string& each : defines_) key += each + " ";
-  return key + "\n" + source_;
+  std::string key = concat("binary\n", backend_.identity(), "\n", request_.strict_fp ? "strict" : "", "\n");
+  for (const std::string& each : request_.defines) key += each + " ";
+  return key + "\n" + request_.code;
 }
 
 bool built_form::load_cached() {
@@ -32,12 +37,6 @@ bool built_form::load_cached() {
   return built_ = true;
 }
 
-bool built_form::load() {
-  if (is_built()) return true;
-  const std::unique_lock lock(mutex_, std::try_to_lock);
-  return lock && load_cached();
-}
-
 void built_form::build() {
   constexpr int most_attempts = 2;
   if (is_built()) return;
@@ -47,8 +46,8 @@ void built_form::build() {
   try {
     count_compilation();
     const timed_scope timed(deed::compilation);
-    program_ = backend_.build({name_.c_str(), source_.c_str(), defines_, strict_fp_});
-    user_cache().store(cache_key(), concat(name_, " for ", backend_.properties.name), program_->binary());
+    program_ = backend_.build(request_);
+    user_cache().store(cache_key(), label_, program_->binary());
   } catch (const error& cause) {
     ++failures_;
     failure_ = cause.what();
@@ -65,7 +64,7 @@ entry_point built_form::entry(const char* name) {
 }
 
 built_form& program_cache::find(const form_request& request) {
-  std::uint64_t key = mix(request.form.id, request.strict_fp ? 1 : 0);
+  std::uint64_t key = mix(request.form.id, request.kernel.flags & PCC_STRICT_FP);
   for (const pcc_define& each : request.defines)
     key = mix(mix(key, std::hash<std::string_view>()(each.name)), each.value);
   const std::lock_guard lock(mutex_);

@@ -16,9 +16,9 @@ inline std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
 }
 
 struct form_request {
+  const pcc_kernel& kernel;
   const pcc_form& form;
   std::span<const pcc_define> defines;
-  bool strict_fp;
 };
 
 /// One form with one set of defines. It copies all that it needs, since the library that holds the form may be
@@ -29,8 +29,7 @@ public:
 
   /// Loads it from the disk cache or compiles it, once. Throws pcc::error.
   void build();
-  /// Returns false if that would take a compiler.
-  bool load();
+
   [[nodiscard]] bool is_built() const { return built_.load(std::memory_order_acquire); }
   entry_point entry(const char* name);
 
@@ -39,9 +38,8 @@ private:
   bool load_cached();
 
   driver& backend_;
-  std::string name_, source_;
-  std::vector<std::string> defines_;
-  bool strict_fp_;
+  build_request request_;
+  std::string label_;
 
   std::mutex mutex_;
   std::atomic<bool> built_ = false;
@@ -54,6 +52,7 @@ private:
 class program_cache {
 public:
   explicit program_cache(driver& backend) : backend_(backend) {}
+  [[nodiscard]] bool takes_defines() const { return !backend_.takes_spirv; }
 
   /// It may not be built yet. It lives as long as the process.
   built_form& find(const form_request& request);

@@ -65,6 +65,12 @@ specialization specialize() {
   return specialization::always;
 }
 
+bool opencl_spirv() {
+  const std::string value = text("PCC_OPENCL_FORMAT");
+  if (!value.empty() && value != "source" && value != "spirv") reject("PCC_OPENCL_FORMAT", "source or spirv");
+  return value == "spirv";
+}
+
 std::optional<int> number(const char* name) {
   const std::string value = text(name);
   int parsed = -1;
@@ -93,7 +99,8 @@ settings read_settings() {
           .check = flag("PCC_CHECK", false),
           .profile = flag("PCC_PROFILE", false),
           .reproducible = flag("PCC_REPRODUCIBLE", false),
-          .tune = flag("PCC_TUNE", true)};
+          .tune = flag("PCC_TUNE", true),
+          .opencl_spirv = opencl_spirv()};
 }
 
 const settings& current_settings() {

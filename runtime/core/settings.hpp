@@ -18,6 +18,7 @@ struct settings {
   std::optional<int> candidate; ///< Forces one of each loop's schedules, so that tests reach them all.
   specialization specialize = specialization::automatic;
   bool check = false, profile = false, reproducible = false, tune = true;
+  bool opencl_spirv = false;
 };
 
 /// Throws pcc::error if a variable has a value that makes no sense.

@@ -14,8 +14,6 @@
 
 namespace pcc::runtime {
 
-inline constexpr int kernel_queues = queue_count - 2, upload_queue = queue_count - 2, download_queue = queue_count - 1;
-
 /// A piece of work, and all that came before it on its queue. Number 0 is always done.
 struct ticket {
   int queue = 0;

@@ -35,7 +35,7 @@ template <class Visit> void for_each_size(const loop& work, const pcc_form& form
 }
 
 form_request generic_request(const loop& work, const pcc_plan& plan) {
-  return {*plan.form, {plan.defines, std::size_t(plan.define_count)}, (work.kernel().flags & PCC_STRICT_FP) != 0};
+  return {work.kernel(), *plan.form, {plan.defines, std::size_t(plan.define_count)}};
 }
 
 built_form& find_sized(const loop& work, const pcc_plan& plan, program_cache& programs) {
@@ -64,7 +64,7 @@ void build_in_background(built_form& form) {
 
 trial tuner::recall(const loop& work, const char* kind, std::uint64_t subject) const {
   trial made{.key = concat(kind, "\n", identity_(), "\n", subject),
-             .label = concat("the best ", kind, " of ", work.kernel().name)};
+             .label = concat(location(work.kernel()), "the fastest ", kind)};
   if (const std::optional<std::string> text = user_cache().load(made.key)) {
     int winner = 0;
     std::from_chars(text->data(), text->data() + text->size(), winner);
@@ -111,7 +111,7 @@ choice tuner::choose_plan(const loop& work, const pcc_frame& frame, const pcc_ta
 built_form& tuner::choose_form(const loop& work, const pcc_plan& plan, program_cache& programs, choice& chosen) {
   const settings& wanted = current_settings();
   const bool demanded = wanted.specialize == specialization::always || work.demands_specialization;
-  if (plan.form->specialisable == 0 || wanted.specialize == specialization::off ||
+  if (plan.form->specialisable == 0 || !programs.takes_defines() || wanted.specialize == specialization::off ||
       (!demanded && (wanted.reproducible || wanted.check)))
     return programs.get(generic_request(work, plan));
 

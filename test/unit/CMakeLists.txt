@@ -7,5 +7,14 @@ set_target_properties(runtime_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_
 target_compile_options(runtime_tests PRIVATE -O0)
 target_link_libraries(runtime_tests PRIVATE pcc_runtime_objects GTest::gmock GTest::gtest_main)
 
+find_program(PCC_TEST_CLANG NAMES clang-22 clang)
+target_compile_definitions(runtime_tests PRIVATE PCC_TEST_CLANG="${PCC_TEST_CLANG}")
+add_subdirectory(level_zero)
+
 add_test(NAME unit COMMAND runtime_tests --gtest_brief=1)
 set_tests_properties(unit PROPERTIES ENVIRONMENT "PCC_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
+
+add_test(NAME unit/level_zero COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/level_zero/run env PCC_TEST_NEEDS=level_zero
+                                      $<TARGET_FILE:runtime_tests> --gtest_brief=1 --gtest_filter=*/level_zero:devices.*)
+set_tests_properties(unit/level_zero PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
+  "PCC_BUILD_DIR=${PROJECT_BINARY_DIR};PCC_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")

@@ -177,6 +177,7 @@ TEST_F(simulated, independent_loops_use_separate_queues) {
 TEST(devices, a_buffer_follows_the_work_through_all_of_them) {
   std::vector<std::string> ids{simulated_device(true).id(), simulated_device(false).id()};
   for (const device& each : devices()) ids.push_back(each.id);
+  if (std::ranges::find(ids, "level_zero:0") != ids.end()) compile_sample_to_spirv();
   buffer<unsigned> data(1000);
   for (int round = 0; round < 2; ++round)
     for (const std::string& id : ids) {

@@ -54,12 +54,19 @@ memory_limit::~memory_limit() {
 
 void any_device::SetUp() {
   id = GetParam().starts_with("like_") ? simulated_device(GetParam() == "like_cuda").id() : GetParam();
-  if (const std::string absence = error_of([&] { scope_.emplace(id); }); !scope_) GTEST_SKIP() << absence;
+  if (const std::string absence = error_of([&] { scope_.emplace(id); }); !scope_) {
+    const char* needed = std::getenv("PCC_TEST_NEEDS");
+    ASSERT_TRUE(needed == nullptr || needed != id) << absence;
+    GTEST_SKIP() << absence;
+  }
+  if (id == "level_zero") compile_sample_to_spirv();
   if (id != "cpu") target = &runtime::device_at(runtime::find_placement(id));
 }
 
 const auto by_name = [](const auto& each) { return each.param; };
-INSTANTIATE_TEST_SUITE_P(on, any_device, testing::Values("cpu", "like_cuda", "like_opencl", "opencl", "cuda"), by_name);
-INSTANTIATE_TEST_SUITE_P(on, own_memory, testing::Values("like_cuda", "like_opencl", "opencl", "cuda"), by_name);
+INSTANTIATE_TEST_SUITE_P(on, any_device,
+                         testing::Values("cpu", "like_cuda", "like_opencl", "opencl", "cuda", "level_zero"), by_name);
+INSTANTIATE_TEST_SUITE_P(on, own_memory, testing::Values("like_cuda", "like_opencl", "opencl", "cuda", "level_zero"),
+                         by_name);
 
 } // namespace pcc::test

@@ -4,6 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <unistd.h>
 
 namespace pcc::test {
 namespace {
@@ -40,7 +44,7 @@ constexpr std::array<unsigned char, scalar_count> scalar_sizes{8, 8, 8, 8, 8, 8,
 #define PCC_CUDA_ENTRY(name)                                                                                      \
   "extern \"C\" __global__ void " name "(unsigned* in, unsigned* out, char* scratch, unsigned long* partials, "   \
   PCC_SAMPLE_REST("threadIdx.x", "blockDim.x") PCC_TEXT(PCC_SAMPLE_BODY) "}"
-const pcc_form opencl_form{11, "sample", PCC_OPENCL_ENTRY("sample") PCC_OPENCL_ENTRY("other"), 1 << 2};
+pcc_form opencl_form{11, "sample", PCC_OPENCL_ENTRY("sample") PCC_OPENCL_ENTRY("other"), 1 << 2};
 const pcc_form cuda_form{12, "sample", PCC_CUDA_ENTRY("sample") PCC_CUDA_ENTRY("other"), 1 << 2};
 // clang-format on
 
@@ -108,6 +112,22 @@ pcc_access strided(int array, int flags, const sample_loop& loop, std::int64_t p
 }
 
 } // namespace
+
+void compile_sample_to_spirv() {
+  static const std::string& module = *new std::string([] {
+    const std::string file = std::filesystem::temp_directory_path() / ("pcc-sample-" + std::to_string(getpid()));
+    std::ofstream(file) << opencl_form.source;
+    setenv("SAMPLE", file.c_str(), 1);
+    // NOLINTNEXTLINE(bugprone-command-processor)
+    if (std::system(PCC_TEST_CLANG R"( --target=spirv64 -O2 -c -x cl - -o "$SAMPLE.spv" < "$SAMPLE")") != 0)
+      std::abort();
+    std::ifstream compiled(file + ".spv", std::ios::binary);
+    for (const std::string& each : {file, file + ".spv"}) std::filesystem::remove(each);
+    return std::string(std::istreambuf_iterator<char>(compiled), {});
+  }());
+  opencl_form.spirv = module.data();
+  opencl_form.spirv_bytes = std::ssize(module);
+}
 
 void run_sample_kernel(void* const* memory, const pcc_slot* scalars) {
   for (int worker = device_workers; worker-- > 0;)

@@ -36,6 +36,9 @@ struct sample_loop {
   void run_serially() const;
 };
 
+/// Gives the loop the form that Level Zero needs.
+void compile_sample_to_spirv();
+
 /// The kernel, for the simulated GPU.
 void run_sample_kernel(void* const* memory, const pcc_slot* scalars);
 

@@ -220,7 +220,7 @@ public:
         concat("--gpu-architecture=sm_", property(attribute::capability_major), property(attribute::capability_minor)));
     options.emplace_back("--std=c++17");
     if (request.strict_fp) options.emplace_back("--fmad=false");
-    return load(compile(request.name, request.source, options));
+    return load(compile(request.name.c_str(), request.code.c_str(), options));
   }
   std::unique_ptr<program> load(const std::string& binary) override {
     return std::make_unique<loaded_module>(context_, binary);

@@ -1,6 +1,7 @@
 #include "backends/driver.hpp"
 #include "backends/opencl/api.hpp"
 #include "core/messages.hpp"
+#include "core/settings.hpp"
 
 #include <algorithm>
 
@@ -22,6 +23,14 @@ template <class T> T property(cl_device_id device, cl_device_info name) {
   T value{};
   cl().GetDeviceInfo(device, name, sizeof value, &value, nullptr); // What a device lacks stays zero.
   return value;
+}
+
+/// It came with OpenCL 2.1, so older loaders lack it.
+cl_program create_from_spirv(cl_context context, const std::string& module, cl_int& status) {
+  cl_program (*create)(cl_context, const void*, std::size_t, cl_int*) = cl().library["clCreateProgramWithIL"];
+  cl_program made = create(context, module.data(), module.size(), &status);
+  if (status == CL_INVALID_OPERATION) throw error("its driver takes no SPIR-V; unset PCC_OPENCL_FORMAT");
+  return made;
 }
 
 cl_mem buffer_of(address place) { return static_cast<cl_mem>(place.handle); }
@@ -110,6 +119,7 @@ public:
   }
 
   void open(bool timed) override {
+    takes_spirv = current_settings().opencl_spirv;
     cl_int status = CL_SUCCESS;
     context_ = cl().CreateContext(nullptr, 1, &id_, nullptr, nullptr, &status);
     check(status, "create a context");
@@ -167,8 +177,9 @@ public:
       options += " -cl-fp32-correctly-rounded-divide-sqrt";
     for (const std::string& define : request.defines) options += " " + define;
     cl_int status = CL_SUCCESS;
-    const char* source = request.source;
-    cl_program object = cl().CreateProgramWithSource(context_, 1, &source, nullptr, &status);
+    const char* code = request.code.c_str();
+    cl_program object = takes_spirv ? create_from_spirv(context_, request.code, status)
+                                    : cl().CreateProgramWithSource(context_, 1, &code, nullptr, &status);
     return finish_program(object, status, options);
   }
 
@@ -183,14 +194,9 @@ public:
   void launch(int queue, const command& work) override {
     auto* kernel = static_cast<cl_kernel>(work.entry);
     cl_uint next = 0;
-    const auto pass = [&](const void* value, std::size_t size) {
+    work.for_each_opencl_argument([&](const void* value, std::size_t size) {
       check(cl().SetKernelArg(kernel, next++, size, value), "pass an argument");
-    };
-    for (std::size_t k = 0; k < work.memory.size(); ++k) {
-      pass(static_cast<const void*>(&work.memory[k].handle), sizeof(cl_mem));
-      if (k + 2 < work.memory.size()) pass(&work.memory[k].offset, sizeof(cl_long));
-    }
-    for (std::size_t k = 0; k < work.scalars.size(); ++k) pass(&work.scalars[k], work.scalar_sizes[k]);
+    });
 
     std::array<std::size_t, 3> global{};
     std::array<std::size_t, 3> local{};

@@ -119,6 +119,9 @@ typedef struct pcc_form {
   const char* source;
   /* Bit k: integer scalar k is a trip count or a pitch, and the source honours -DPCC_SCALAR_k=value. */
   pcc_u64 specialisable;
+  /* An OpenCL form as a SPIR-V module, or null. It takes no defines. */
+  const char* spirv;
+  pcc_i64 spirv_bytes;
 } pcc_form;
 
 /* Passed to the device's compiler as -Dname=value. */

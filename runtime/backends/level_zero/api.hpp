@@ -1,0 +1,58 @@
+// The Level Zero entry points that pcc uses, taken from the loader at run time.
+#pragma once
+
+#include "backends/shared_library.hpp"
+
+#include <level_zero/ze_api.h>
+
+namespace pcc::runtime::level_zero {
+
+#define PCC_IMPORT(name) decltype(&::ze##name) name = library["ze" #name]
+
+struct api {
+  shared_library library{{"libze_loader.so.1"}};
+  PCC_IMPORT(Init);
+  PCC_IMPORT(DriverGet);
+  PCC_IMPORT(DriverGetProperties);
+  PCC_IMPORT(DeviceGet);
+  PCC_IMPORT(DeviceGetProperties);
+  PCC_IMPORT(DeviceGetComputeProperties);
+  PCC_IMPORT(DeviceGetModuleProperties);
+  PCC_IMPORT(DeviceGetMemoryProperties);
+  PCC_IMPORT(DeviceGetCommandQueueGroupProperties);
+  PCC_IMPORT(ContextCreate);
+  PCC_IMPORT(CommandListCreateImmediate);
+  PCC_IMPORT(CommandListAppendBarrier);
+  PCC_IMPORT(CommandListAppendWriteGlobalTimestamp);
+  PCC_IMPORT(CommandListAppendMemoryCopy);
+  PCC_IMPORT(CommandListAppendMemoryCopyRegion);
+  PCC_IMPORT(CommandListAppendMemoryFill);
+  PCC_IMPORT(CommandListAppendLaunchKernel);
+  PCC_IMPORT(EventPoolCreate);
+  PCC_IMPORT(EventCreate);
+  PCC_IMPORT(EventHostSynchronize);
+  PCC_IMPORT(EventQueryStatus);
+  PCC_IMPORT(EventHostReset);
+  PCC_IMPORT(MemAllocDevice);
+  PCC_IMPORT(MemAllocHost);
+  PCC_IMPORT(MemFree);
+  PCC_IMPORT(ModuleCreate);
+  PCC_IMPORT(ModuleDestroy);
+  PCC_IMPORT(ModuleGetNativeBinary);
+  PCC_IMPORT(ModuleBuildLogGetString);
+  PCC_IMPORT(ModuleBuildLogDestroy);
+  PCC_IMPORT(KernelCreate);
+  PCC_IMPORT(KernelDestroy);
+  PCC_IMPORT(KernelSetGroupSize);
+  PCC_IMPORT(KernelSetArgumentValue);
+};
+
+#undef PCC_IMPORT
+
+/// Throws pcc::error if there is no loader.
+const api& ze();
+
+/// Throws pcc::error unless `status` is ZE_RESULT_SUCCESS.
+void check(ze_result_t status, const char* action);
+
+} // namespace pcc::runtime::level_zero

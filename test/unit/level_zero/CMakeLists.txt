@@ -1,0 +1,20 @@
+# A Level Zero driver for the real loader to load. docs/testing.md says how to run tests on it.
+
+# The loader wants every table that its headers declare. Those that the driver leaves empty are listed here.
+file(GLOB headers ${PCC_LEVEL_ZERO_HEADERS}/level_zero/*_ddi.h)
+set(tables "")
+foreach(header ${headers})
+  file(STRINGS ${header} declarations REGEX "^ze[a-z]?Get[A-Za-z]+ProcAddrTable\\(")
+  list(TRANSFORM declarations REPLACE "\\(.*" "")
+  list(TRANSFORM declarations REPLACE ".+" "[[gnu::weak]] int \\0(int, void*) { return 0@semicolon@ }\n")
+  string(APPEND tables ${declarations})
+endforeach()
+set(semicolon ";")
+file(CONFIGURE OUTPUT empty_tables.cpp CONTENT "extern \"C\" {\n${tables}}\n" @ONLY)
+
+add_library(ze_pcc_test MODULE driver.cpp ${CMAKE_CURRENT_BINARY_DIR}/empty_tables.cpp
+            ${PROJECT_SOURCE_DIR}/runtime/backends/shared_library.cpp)
+target_compile_options(ze_pcc_test PRIVATE -O0)
+target_include_directories(ze_pcc_test PRIVATE ${PROJECT_SOURCE_DIR}/runtime ${PROJECT_SOURCE_DIR}/runtime/include)
+target_include_directories(ze_pcc_test SYSTEM PRIVATE ${PCC_LEVEL_ZERO_HEADERS} ${PCC_OPENCL_HEADERS})
+target_link_libraries(ze_pcc_test PRIVATE ${CMAKE_DL_LIBS})

@@ -1,0 +1,359 @@
+// A Level Zero driver that runs SPIR-V on an OpenCL CPU device. It has just what pcc uses.
+//
+// It is as unhelpful as the specification allows. Nothing runs until it is waited for, the commands between two
+// barriers run in reverse, and breaking a rule that the validation layer cannot see ends the process.
+#include "backends/shared_library.hpp"
+
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl.h>
+#include <level_zero/ze_ddi.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <deque>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <span>
+
+namespace {
+
+#define PCC_IMPORT(name) decltype(&::cl##name) name = library["cl" #name]
+
+struct machine {
+  pcc::runtime::shared_library library{{"libOpenCL.so.1"}};
+  PCC_IMPORT(GetPlatformIDs);
+  PCC_IMPORT(GetDeviceIDs);
+  PCC_IMPORT(GetDeviceInfo);
+  PCC_IMPORT(CreateContext);
+  PCC_IMPORT(CreateCommandQueueWithProperties);
+  PCC_IMPORT(SVMAlloc);
+  PCC_IMPORT(SVMFree);
+  PCC_IMPORT(CreateProgramWithIL);
+  PCC_IMPORT(BuildProgram);
+  PCC_IMPORT(CreateKernel);
+  PCC_IMPORT(SetKernelArg);
+  PCC_IMPORT(SetKernelArgSVMPointer);
+  PCC_IMPORT(EnqueueNDRangeKernel);
+  PCC_IMPORT(Finish);
+
+  cl_device_id device = nullptr;
+  cl_context context = nullptr;
+  cl_command_queue queue = nullptr;
+  std::recursive_mutex mutex;
+  std::map<const char*, std::size_t> allocations;
+};
+
+machine& cpu() {
+  static machine& loaded = *new machine;
+  return loaded;
+}
+
+void require(bool condition, const char* rule) {
+  if (condition) return;
+  std::fprintf(stderr, "Level Zero test driver: %s\n", rule);
+  std::abort();
+}
+
+bool is_allocated(const void* first, std::size_t bytes) {
+  const auto* start = static_cast<const char*>(first);
+  auto found = cpu().allocations.upper_bound(start);
+  return found != cpu().allocations.begin() && (--found, start + bytes <= found->first + found->second);
+}
+
+void copy_bytes(void* to, const void* from, std::size_t bytes) {
+  require(is_allocated(to, bytes) && is_allocated(from, bytes), "a copy leaves its allocation");
+  std::memcpy(to, from, bytes);
+}
+
+constexpr ze_result_t success = ZE_RESULT_SUCCESS;
+constexpr std::size_t widest_fill = 4;
+constexpr std::string_view native_prefix = "native ";
+
+} // namespace
+
+struct _ze_event_handle_t {
+  bool signalled = false;
+  int users = 0; ///< Commands that refer to it and have not run.
+  ze_command_list_handle_t list = nullptr;
+};
+
+struct _ze_command_list_handle_t {
+  struct command {
+    std::function<void()> work; ///< Empty for a barrier.
+    ze_event_handle_t signal;
+    std::vector<ze_event_handle_t> waits;
+  };
+
+  ze_result_t append(std::function<void()> work, ze_event_handle_t signal, std::uint32_t count,
+                     ze_event_handle_t* waits) {
+    const std::lock_guard lock(cpu().mutex);
+    require(signal == nullptr || (!signal->signalled && signal->users == 0), "an event is signalled twice");
+    if (signal != nullptr) signal->list = this, ++signal->users;
+    for (ze_event_handle_t each : std::span(waits, count)) ++each->users;
+    commands.push_back({std::move(work), signal, {waits, waits + count}});
+    return success;
+  }
+
+  static void run_until(ze_event_handle_t event) {
+    while (!event->signalled) {
+      require(event->list != nullptr && !event->list->commands.empty(), "nothing will signal an awaited event");
+      event->list->run_one();
+    }
+  }
+
+  void run_one() {
+    auto next = std::ranges::find_if(commands, [](const command& each) { return !each.work; });
+    // A barrier with events to wait for does not wait for earlier commands, but it holds back later ones.
+    if (next != commands.begin() && (next == commands.end() || next->waits.empty())) --next;
+    const command taken = std::move(*next);
+    commands.erase(next);
+    for (ze_event_handle_t each : taken.waits) run_until(each), --each->users;
+    if (taken.work) taken.work();
+    if (taken.signal != nullptr) taken.signal->signalled = true, --taken.signal->users;
+  }
+
+  bool computes;
+  std::deque<command> commands;
+};
+
+struct _ze_module_handle_t {
+  std::string spirv;
+  cl_program program;
+};
+
+struct _ze_kernel_handle_t {
+  /// Level Zero does not say which arguments are pointers. Those that point at an allocation are taken for them.
+  struct argument {
+    std::string bytes;
+    void* pointer;
+  };
+
+  void run(const ze_group_count_t& groups) const {
+    for (const auto& [index, each] : arguments) {
+      require(each.pointer == nullptr || is_allocated(each.pointer, 1), "a kernel's memory was freed");
+      const cl_int status = each.pointer != nullptr
+                                ? cpu().SetKernelArgSVMPointer(kernel, index, each.pointer)
+                                : cpu().SetKernelArg(kernel, index, each.bytes.size(), each.bytes.data());
+      require(status == CL_SUCCESS, "a kernel does not take an argument");
+    }
+    const std::array global{groups.groupCountX * local[0], groups.groupCountY * local[1],
+                            groups.groupCountZ * local[2]};
+    require(cpu().EnqueueNDRangeKernel(cpu().queue, kernel, 3, nullptr, global.data(), local.data(), 0, nullptr,
+                                       nullptr) == CL_SUCCESS &&
+                cpu().Finish(cpu().queue) == CL_SUCCESS,
+            "a kernel cannot run");
+  }
+
+  cl_kernel kernel;
+  std::array<std::size_t, 3> local{};
+  std::map<std::uint32_t, argument> arguments;
+};
+
+namespace {
+
+ze_result_t start(ze_init_flags_t /*flags*/) {
+  static const bool found = [] {
+    std::array<cl_platform_id, 8> platforms{};
+    cpu().GetPlatformIDs(platforms.size(), platforms.data(), nullptr);
+    for (cl_platform_id platform : platforms) {
+      std::size_t languages = 0;
+      if (platform == nullptr ||
+          cpu().GetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, &cpu().device, nullptr) != CL_SUCCESS)
+        continue;
+      cpu().GetDeviceInfo(cpu().device, CL_DEVICE_IL_VERSION, 0, nullptr, &languages);
+      if (languages <= 1) continue;
+      cpu().context = cpu().CreateContext(nullptr, 1, &cpu().device, nullptr, nullptr, nullptr);
+      cpu().queue = cpu().CreateCommandQueueWithProperties(cpu().context, cpu().device, nullptr, nullptr);
+      return true;
+    }
+    return false;
+  }();
+  return found ? success : ZE_RESULT_ERROR_UNINITIALIZED;
+}
+
+/// For objects that have no state.
+template <class Handle> ze_result_t give_token(Handle* made) {
+  *made = reinterpret_cast<Handle>(&cpu());
+  return success;
+}
+
+template <class Handle> ze_result_t list_one(std::uint32_t* count, Handle* handles) {
+  *count = 1;
+  return handles == nullptr ? success : give_token(handles);
+}
+
+ze_result_t allocate(std::size_t bytes, void** made) {
+  const std::lock_guard lock(cpu().mutex);
+  *made = cpu().SVMAlloc(cpu().context, CL_MEM_READ_WRITE, bytes, 0);
+  if (*made == nullptr) return ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
+  std::memset(*made, 0x5a, bytes);
+  cpu().allocations[static_cast<char*>(*made)] = bytes;
+  return success;
+}
+
+} // namespace
+
+#define PCC_TABLE(name, type)                                                                                          \
+  ze_result_t zeGet##name##ProcAddrTable(ze_api_version_t /*version*/, ze_##type##_dditable_t* table)
+
+PCC_TABLE(Global, global) {
+  table->pfnInit = start;
+  return success;
+}
+
+PCC_TABLE(Driver, driver) {
+  table->pfnGet = list_one;
+  table->pfnGetProperties = [](auto, auto* found) { return found->driverVersion = 1, success; };
+  return success;
+}
+
+PCC_TABLE(Device, device) {
+  table->pfnGet = [](auto, auto* count, auto* devices) { return list_one(count, devices); };
+  table->pfnGetProperties = [](auto, auto* found) {
+    *found = {.stype = found->stype,
+              .type = ZE_DEVICE_TYPE_GPU,
+              .maxMemAllocSize = 1U << 30,
+              .numSubslicesPerSlice = 2,
+              .numSlices = 1,
+              .timerResolution = 1,
+              .timestampValidBits = 36};
+    std::snprintf(found->name, sizeof found->name, "pcc's test driver");
+    return success;
+  };
+  table->pfnGetComputeProperties = [](auto, auto* found) {
+    *found = {found->stype, nullptr, 1024, 1024, 1024, 1024, UINT32_MAX, UINT32_MAX, UINT32_MAX, 1 << 16};
+    return success;
+  };
+  table->pfnGetModuleProperties = [](auto, auto* found) { return found->flags = ZE_DEVICE_MODULE_FLAG_FP64, success; };
+  table->pfnGetMemoryProperties = [](auto, auto* count, auto* found) {
+    if (found != nullptr) found->totalSize = std::uint64_t{4} << 30;
+    return *count = 1, success;
+  };
+  table->pfnGetCommandQueueGroupProperties = [](auto, auto* count, auto* found) {
+    constexpr ze_command_queue_group_property_flags_t copies = ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY;
+    if (found != nullptr) {
+      found[0] = {found->stype, nullptr, copies, 1, 1};
+      found[1] = {found->stype, nullptr, copies | ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE, widest_fill, 2};
+    }
+    return *count = 2, success;
+  };
+  return success;
+}
+
+PCC_TABLE(Context, context) {
+  table->pfnCreate = [](auto, auto, auto* made) { return give_token(made); };
+  return success;
+}
+
+PCC_TABLE(CommandList, command_list) {
+  table->pfnCreateImmediate = [](auto, auto, auto* request, auto* made) {
+    require(request->ordinal < 2 && request->index <= request->ordinal, "there is no such queue");
+    return *made = new _ze_command_list_handle_t{request->ordinal == 1}, success;
+  };
+  table->pfnAppendBarrier = [](auto list, auto... events) { return list->append(nullptr, events...); };
+  table->pfnAppendWriteGlobalTimestamp = [](auto list, std::uint64_t* to, auto... events) {
+    return list->append([=] { *to = std::chrono::steady_clock::now().time_since_epoch().count(); }, events...);
+  };
+  table->pfnAppendMemoryCopy = [](auto list, void* to, const void* from, std::size_t bytes, auto... events) {
+    return list->append([=] { copy_bytes(to, from, bytes); }, events...);
+  };
+  table->pfnAppendMemoryCopyRegion = [](auto list, void* to, auto* region, auto to_pitch, auto, const void* from, auto*,
+                                        auto from_pitch, auto, auto... events) {
+    const auto copy = [=, width = region->width, height = region->height] {
+      for (std::size_t row = 0; row < height; ++row)
+        copy_bytes(static_cast<char*>(to) + row * to_pitch, static_cast<const char*>(from) + row * from_pitch, width);
+    };
+    return list->append(copy, events...);
+  };
+  table->pfnAppendMemoryFill = [](auto list, void* to, const void* pattern, std::size_t width, std::size_t bytes,
+                                  auto... events) {
+    require(width <= (list->computes ? widest_fill : 1) && bytes % width == 0, "a fill's pattern is too wide");
+    const auto fill = [=, values = std::string(static_cast<const char*>(pattern), width)] {
+      require(is_allocated(to, bytes), "a fill leaves its allocation");
+      for (std::size_t k = 0; k < bytes; ++k) static_cast<char*>(to)[k] = values[k % width];
+    };
+    return list->append(fill, events...);
+  };
+  table->pfnAppendLaunchKernel = [](auto list, auto kernel, auto* groups, auto... events) {
+    require(list->computes, "a kernel is on a copy engine");
+    return list->append([state = *kernel, count = *groups] { state.run(count); }, events...);
+  };
+  return success;
+}
+
+PCC_TABLE(EventPool, event_pool) {
+  table->pfnCreate = [](auto, auto, auto, auto, auto* made) { return give_token(made); };
+  return success;
+}
+
+PCC_TABLE(Event, event) {
+  table->pfnCreate = [](auto, auto, auto* made) { return *made = new _ze_event_handle_t, success; };
+  table->pfnHostSynchronize = [](auto event, auto) {
+    const std::lock_guard lock(cpu().mutex);
+    return _ze_command_list_handle_t::run_until(event), success;
+  };
+  table->pfnQueryStatus = [](auto event) {
+    const std::lock_guard lock(cpu().mutex);
+    return event->signalled ? success : ZE_RESULT_NOT_READY;
+  };
+  table->pfnHostReset = [](auto event) {
+    const std::lock_guard lock(cpu().mutex);
+    require(event->users == 0, "an event is reset while a command refers to it");
+    return *event = {}, success;
+  };
+  return success;
+}
+
+PCC_TABLE(Mem, mem) {
+  table->pfnAllocDevice = [](auto, auto, auto bytes, auto, auto, auto* made) { return allocate(bytes, made); };
+  table->pfnAllocHost = [](auto, auto, auto bytes, auto, auto* made) { return allocate(bytes, made); };
+  table->pfnFree = [](auto, void* memory) {
+    const std::lock_guard lock(cpu().mutex);
+    require(cpu().allocations.erase(static_cast<char*>(memory)) == 1, "memory is freed twice");
+    return cpu().SVMFree(cpu().context, memory), success;
+  };
+  return success;
+}
+
+PCC_TABLE(Module, module) {
+  table->pfnCreate = [](auto, auto, const ze_module_desc_t* request, auto* made, auto*) {
+    std::string spirv(reinterpret_cast<const char*>(request->pInputModule), request->inputSize);
+    if (request->format == ZE_MODULE_FORMAT_NATIVE) {
+      if (!spirv.starts_with(native_prefix)) return ZE_RESULT_ERROR_INVALID_NATIVE_BINARY;
+      spirv.erase(0, native_prefix.size());
+    }
+    cl_program program = cpu().CreateProgramWithIL(cpu().context, spirv.data(), spirv.size(), nullptr);
+    if (program == nullptr || cpu().BuildProgram(program, 0, nullptr, "", nullptr, nullptr) != CL_SUCCESS)
+      return ZE_RESULT_ERROR_MODULE_BUILD_FAILURE;
+    return *made = new _ze_module_handle_t{spirv, program}, success;
+  };
+  table->pfnGetNativeBinary = [](auto module, std::size_t* size, std::uint8_t* bytes) {
+    const std::string binary = std::string(native_prefix) + module->spirv;
+    if (bytes != nullptr) std::ranges::copy(binary, bytes);
+    return *size = binary.size(), success;
+  };
+  return success;
+}
+
+PCC_TABLE(Kernel, kernel) {
+  table->pfnCreate = [](auto module, auto* request, auto* made) {
+    cl_kernel kernel = cpu().CreateKernel(module->program, request->pKernelName, nullptr);
+    if (kernel == nullptr) return ZE_RESULT_ERROR_INVALID_KERNEL_NAME;
+    return *made = new _ze_kernel_handle_t{kernel}, success;
+  };
+  table->pfnSetGroupSize = [](auto kernel, auto x, auto y, auto z) { return kernel->local = {x, y, z}, success; };
+  table->pfnSetArgumentValue = [](auto kernel, std::uint32_t index, std::size_t size, const void* value) {
+    const std::lock_guard lock(cpu().mutex);
+    char* pointer = nullptr;
+    if (size == sizeof pointer) std::memcpy(static_cast<void*>(&pointer), value, size);
+    kernel->arguments[index] = {{static_cast<const char*>(value), size},
+                                cpu().allocations.contains(pointer) ? pointer : nullptr};
+    return success;
+  };
+  return success;
+}
