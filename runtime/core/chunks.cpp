@@ -1,59 +1,19 @@
 #include "core/chunks.hpp"
 
-#include "core/device_run.hpp"
 #include "core/host_run.hpp"
+#include "core/loop_part.hpp"
 #include "core/messages.hpp"
 #include "core/thread_state.hpp"
 
 namespace pcc::runtime {
 namespace {
 
-/// Some iterations of a loop, with all memory taken as plain.
-struct part : kept_loop {
-  part(const loop& whole, std::int64_t first, std::int64_t end) : kept_loop(whole) {
-    call.scalars[0] = first;
-    call.scalars[1] = end;
-    for (pcc_access& access : std::span(call.accesses, call.access_count)) {
-      if ((access.flags & PCC_STRIDED) == 0 || access.rank == 0) continue;
-      pcc_dimension& marked = access.dimensions[0];
-      marked.first = std::max<pcc_i64>(marked.first, first);
-      marked.last = std::min<pcc_i64>(marked.last, end - 1);
-      const range offsets = box_of(access).clipped({access.low, access.high});
-      access.low = offsets.low;
-      access.high = offsets.high;
-    }
-    touched.describe_as_plain(call);
-  }
-
-  [[nodiscard]] std::int64_t bytes() const {
-    range_set all;
-    for (const footprint::array& each : touched.arrays) all |= each.hull;
-    return all.bytes();
-  }
-
-  /// Whether this must come back before `later` goes to the device.
-  [[nodiscard]] bool feeds(const part& later) const {
-    for (const use& mine : touched.uses)
-      for (const use& theirs : later.touched.uses)
-        if (mine.writes && mine.where.hull().overlaps(theirs.where.hull())) return true;
-    return false;
-  }
-};
-
-struct chunk {
-  chunk(const loop& whole, std::int64_t first, std::int64_t end, device& target)
-      : work(whole, first, end), run(work, target, *space) {}
-  part work;
-  borrowed_workspace space;
-  device_run run;
-};
-
 /// The most iterations from `first` on whose data fits in `budget`, or 1.
 std::int64_t iterations_within(const loop& whole, std::int64_t first, std::int64_t most, std::int64_t budget) {
   std::int64_t least = 1;
   while (least < most) {
     const std::int64_t middle = most - (most - least) / 2;
-    if (part(whole, first, first + middle).bytes() <= budget) least = middle;
+    if (loop_part(whole, first, first + middle).bytes() <= budget) least = middle;
     else most = middle - 1;
   }
   return least;
@@ -61,7 +21,7 @@ std::int64_t iterations_within(const loop& whole, std::int64_t first, std::int64
 
 [[noreturn]] void refuse(const loop& whole, std::int64_t first, std::int64_t end, std::int64_t smallest,
                          device& target) {
-  throw error(concat("it needs ", part(whole, first, end).bytes(), " bytes of device memory, or ", smallest,
+  throw error(concat("it needs ", loop_part(whole, first, end).bytes(), " bytes of device memory, or ", smallest,
                      " for one iteration, and at most ", std::max<std::int64_t>(target.memory.free_capacity(), 0),
                      " of ", target.memory.capacity(), " are free"));
 }
@@ -73,7 +33,8 @@ void run_in_chunks(const loop& whole, device& target, bool& has_effects) {
   auto first = static_cast<std::int64_t>(whole.call.scalars[0]);
   const auto end = static_cast<std::int64_t>(whole.call.scalars[1]);
   const std::int64_t capacity = target.memory.capacity();
-  const std::int64_t smallest = std::max(part(whole, first, first + 1).bytes(), part(whole, end - 1, end).bytes());
+  const std::int64_t smallest =
+      std::max(loop_part(whole, first, first + 1).bytes(), loop_part(whole, end - 1, end).bytes());
   if (smallest > capacity) refuse(whole, first, end, smallest, target);
   // Two chunks at a time, so that one is copied while the other runs.
   std::int64_t budget =
@@ -84,14 +45,14 @@ void run_in_chunks(const loop& whole, device& target, bool& has_effects) {
   for (use& each : all_read.touched.uses) each.reads = true;
   bring_to_host(all_read);
 
-  std::unique_ptr<chunk> previous;
+  std::unique_ptr<running_part> previous;
   const auto finish_previous = [&] {
     if (previous) std::exchange(previous, nullptr)->run.finish();
   };
   while (first < end) {
     const std::int64_t count = iterations_within(whole, first, end - first, budget);
-    auto next = std::make_unique<chunk>(whole, first, first + count, target);
-    if (previous && (previous->work.feeds(next->work) || !next->run.start(nullptr, false))) finish_previous();
+    auto next = std::make_unique<running_part>(whole, first, first + count, target);
+    if (previous && (previous->work.disturbs(next->work) || !next->run.start(nullptr, false))) finish_previous();
     if (!previous && !next->run.start(nullptr, true)) {
       if (count == 1) refuse(whole, first, end, smallest, target);
       budget = next->work.bytes() / 2;

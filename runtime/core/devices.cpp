@@ -2,6 +2,7 @@
 
 #include "backends/cpu/cpu.hpp"
 #include "core/messages.hpp"
+#include "core/placement.hpp"
 #include "core/settings.hpp"
 #include "core/thread_state.hpp"
 
@@ -57,6 +58,29 @@ device* for_this_rank(const std::vector<device*>& devices) {
   return devices[gpus == 0 ? 0 : current_settings().local_rank % gpus];
 }
 
+struct team_list {
+  process_mutex mutex;
+  std::deque<device_team> all;
+};
+
+int find_team(const std::string& ids) {
+  device_team team;
+  for (std::size_t first = 0, end = 0; first <= ids.size(); first = end + 1) {
+    end = std::min(ids.find(',', first), ids.size());
+    const int member = find_placement(ids.substr(first, end - first));
+    if (member == detail::automatic || std::ranges::count(team, main_device(member)) > 0)
+      throw error(concat("'", ids, "' is no list of different devices, such as cuda:0,cuda:1"));
+    team.push_back(main_device(member));
+  }
+  std::ranges::stable_sort(team, {},
+                           [](const device* each) { return each == nullptr ? 0 : operations_a_second(each); });
+  auto& teams = immortal<team_list>();
+  const std::lock_guard lock(teams.mutex);
+  const std::size_t number = std::ranges::find(teams.all, team) - teams.all.begin();
+  if (number == teams.all.size()) teams.all.push_back(team);
+  return most_devices + static_cast<int>(number);
+}
+
 [[noreturn]] void reject(const std::string& id, const std::string& reason) {
   std::string text =
       concat("there is no device '", id, "'", reason.empty() ? "" : ": ", reason, "\nPCC_DEVICE can be:\n  auto");
@@ -99,6 +123,7 @@ device& add_device(const std::string& backend_name, std::unique_ptr<driver> foun
 
 int find_placement(const std::string& id) {
   if (id.empty() || id == "auto") return detail::automatic;
+  if (id.find(',') != std::string::npos) return find_team(id);
   if (id == "cpu" || id == "cpu:0") return detail::on_cpu;
   for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
     if (id.substr(0, id.find(':')) != kinds[kind].name) continue;
@@ -109,6 +134,19 @@ int find_placement(const std::string& id) {
   for (const device* each : table)
     if (each != nullptr && each->id() == id) return each->index;
   reject(id, "");
+}
+
+const device_team* team_at(int placement) {
+  if (placement < most_devices) return nullptr;
+  auto& teams = immortal<team_list>();
+  const std::lock_guard lock(teams.mutex);
+  return &teams.all[placement - most_devices];
+}
+
+device* main_device(int placement) {
+  if (placement == detail::automatic) return automatic_gpu();
+  if (const device_team* team = team_at(placement)) return team->back();
+  return placement == detail::on_cpu ? nullptr : &device_at(placement);
 }
 
 int current_placement() {

@@ -46,8 +46,16 @@ device& device_at(int index);
 /// Adds a device that no back end lists, named `backend_name:index`.
 device& add_device(const std::string& backend_name, std::unique_ptr<driver> found);
 
-/// Takes what PCC_DEVICE takes, and gives a device's index or a `detail::placement`. Throws pcc::error.
+/// Devices that share each loop, from the slowest to the fastest. The CPU comes first.
+using device_team = std::vector<device*>;
+
+/// Takes what PCC_DEVICE takes, and gives a device's index, a team's number or a `detail::placement`. Throws
+/// pcc::error.
 int find_placement(const std::string& id);
+/// Null unless the placement is a team.
+const device_team* team_at(int placement);
+/// Where work goes that is not shared out.
+device* main_device(int placement);
 /// Where the calling thread's work goes.
 int current_placement();
 /// The GPU that `auto` uses, if there is one.

@@ -1,15 +1,11 @@
 // The entry points of generated code.
-#include "core/checking.hpp"
-#include "core/chunks.hpp"
-#include "core/device_run.hpp"
+#include "core/dispatch.hpp"
 #include "core/graph.hpp"
 #include "core/host_run.hpp"
 #include "core/messages.hpp"
 #include "core/overlap.hpp"
-#include "core/placement.hpp"
 #include "core/registry.hpp"
 #include "core/reports.hpp"
-#include "core/settings.hpp"
 #include "core/thread_state.hpp"
 
 #include <cstring>
@@ -17,61 +13,11 @@
 namespace pcc::runtime {
 namespace {
 
-void run_on_device(const loop& work, device& target, workspace& space, bool& has_effects) {
-  if (!work.touched.unknown.empty()) throw error(work.touched.unknown);
-  const timed_scope timed(work.kernel(), target.id(), is_profiling() ? work.bytes_touched() : 0);
-  target.open();
-  thread_state& thread = this_thread();
-  bool fits = false;
-  {
-    device_run run(work, target, space);
-    try {
-      fits = run.start(thread.holding ? &thread.held : nullptr, true);
-      if (fits) run.finish();
-    } catch (...) {
-      has_effects = run.has_effects();
-      throw;
-    }
-  }
-  if (!fits) run_in_chunks(work, target, has_effects);
-  count_launch(target.backend->kind);
-  thread.last_device = &target;
-}
-
-/// Returns false if it is for the CPU.
-bool try_device(const loop& work, workspace& space) {
-  const int placement = current_placement();
-  if (placement == detail::on_cpu || (work.kernel().flags & PCC_HOST_ONLY) != 0) return false;
-  device* target = placement == detail::automatic ? place_automatically(work) : &device_at(placement);
-  if (target == nullptr) return false;
-  bool has_effects = false;
-  try {
-    run_on_device(work, *target, space, has_effects);
-    return true;
-  } catch (const error& cause) {
-    const std::string start = location(work.kernel());
-    if (has_effects) throw error(concat(start, "this loop failed on ", target->id(), ": ", cause.what()));
-    // An exception from a static destructor would end the program.
-    if (placement != detail::automatic && !is_exiting())
-      throw error(concat(start, "this loop cannot run on ", target->id(), ": ", cause.what()));
-    if (is_first_warning(topic::fallback, work.kernel().id))
-      warn(concat(start, "this loop runs on the CPU, since it cannot run on ", target->id(), ": ", cause.what()));
-    return false;
-  }
-}
-
-void run(const loop& work, workspace& space) {
-  const bool checking = current_settings().check;
-  if (checking) check_wrapped_memory(work);
-  if (!try_device(work, space)) run_on_host(work, space);
-  if (checking) watch_wrapped_memory(work);
-}
-
 /// A loop that waits for a host task, while the thread that called it goes on.
 class deferred_loop final : public job {
 public:
   explicit deferred_loop(const loop& work) : work_(work) { uses = work.touched.uses; }
-  void run() override { runtime::run(work_, *borrowed_workspace()); }
+  void run() override { dispatch(work_, *borrowed_workspace()); }
   [[nodiscard]] std::string name() const override { return {}; }
 
 private:
@@ -149,7 +95,7 @@ bool launch(pcc_call& call) {
     submit(std::make_unique<deferred_loop>(work));
   } else {
     await_jobs(work.touched.uses);
-    run(work, *space);
+    dispatch(work, *space);
   }
   return true;
 }

@@ -48,10 +48,16 @@ transfers transfer_times(const loop& work, const device* gpu) {
 
 } // namespace
 
+double operations_a_second(const device* on) {
+  if (on == nullptr) return cpu::threads() * core_operations;
+  const pcc::device& properties = on->backend->properties;
+  return properties.compute_units * (properties.is_gpu ? unit_operations : core_operations);
+}
+
 device* place_automatically(const loop& work) {
   const auto bytes = static_cast<double>(work.bytes_touched());
-  const double threads = cpu::threads(), operations = work.call.operations;
-  const double on_cpu = std::max(operations / (threads * core_operations), seconds_to_stream(bytes));
+  const double operations = work.call.operations;
+  const double on_cpu = std::max(operations / operations_a_second(nullptr), seconds_to_stream(bytes));
   // A short loop on data that the host has loads no driver.
   if (on_cpu < 2 * launch_latency && transfer_times(work, nullptr).to_host == 0) return nullptr;
   device* gpu = automatic_gpu();
@@ -63,7 +69,7 @@ device* place_automatically(const loop& work) {
     points = std::max(points, double(each.where.bytes()) / std::max(work.call.arrays[each.array].element, 1));
   const double units = gpu->backend->properties.compute_units;
   const double on_gpu = launch_latency + (work.kernel().result_count > 0 ? copy_latency : 0) +
-                        std::max(operations / std::min(units * unit_operations, points * lane_operations),
+                        std::max(operations / std::min(operations_a_second(gpu), points * lane_operations),
                                  bytes / (units * unit_bandwidth));
   const transfers moves = transfer_times(work, gpu);
   return on_gpu + moves.to_device < on_cpu + moves.to_host ? gpu : nullptr;

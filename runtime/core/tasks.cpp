@@ -144,9 +144,7 @@ void detail::run_stream_task(const part* parts, std::size_t count, stream_body b
   const stream_work work{{parts, count}, declare("stream task", {parts, count}), body, state};
   await_jobs(work.uses);
   const int placement = current_placement();
-  runtime::device* target = placement == automatic ? automatic_gpu()
-                            : placement == on_cpu  ? nullptr
-                                                   : &device_at(placement);
+  runtime::device* target = main_device(placement);
   if (target == nullptr) return work.run_on_host();
 
   reservation reserved;

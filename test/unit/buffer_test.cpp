@@ -188,6 +188,25 @@ TEST(devices, a_buffer_follows_the_work_through_all_of_them) {
   EXPECT_EQ(contents(data), numbers(1000, 2 * ids.size()));
 }
 
+TEST(devices, several_share_a_loop_whose_footprint_splits) {
+  const device_scope scope(simulated_device(true).id() + ",cpu," + simulated_device(false).id());
+  const auto launches = [] { return numbers(runtime::totals.launches.begin(), runtime::totals.launches.end()); };
+  const numbers in = counting(large), before = launches();
+  buffer<unsigned> out(large);
+  unsigned total = 1;
+  sample_loop{.in = in.data(), .out = address_in(out), .rows = large, .total = &total}.launch();
+  EXPECT_EQ(launches(), (numbers{before[0] + 1, before[1] + 1, before[2] + 1, before[3]}));
+  EXPECT_EQ(total, static_cast<unsigned>(1 + large * (large - 1) / 2));
+
+  const traffic moved;
+  elementwise(out, out, 0, 1).launch();
+  EXPECT_EQ(moved.up() + moved.down(), 0);
+  sample_loop{.in = in.data(), .out = address_in(out), .rows = large, .keep = 1, .scatters = true}.launch();
+  for (std::int64_t i = 0; i < large; ++i) ASSERT_EQ(out[i], 2 * i + 1);
+  for (const char* list : {"cpu,cpu", "cpu,", "auto,cpu"})
+    EXPECT_THAT(error_of([&] { device_scope{list}; }), HasSubstr("no list of different devices"));
+}
+
 class automatic : public testing::Test {
 protected:
   automatic() { runtime::set_automatic_gpu(&gpu); }

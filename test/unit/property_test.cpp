@@ -200,7 +200,8 @@ TEST_P(any_device, random_work_gives_what_the_serial_model_gives) {
   for (int sequence = 0; sequence < (is_simulated ? 40 : 6) && !HasFailure(); ++sequence) {
     SCOPED_TRACE(sequence);
     const memory_limit limit(target, sequence % 2 == 0 ? INT64_MAX : experiment::length * 4 * 2);
-    experiment work(sequence, {id, "cpu", simulated_device(id != simulated_device(true).id()).id()}, target);
+    const std::string other = simulated_device(id != simulated_device(true).id()).id();
+    experiment work(sequence, {id, "cpu", other, id + "," + other}, target);
     warnings_of([&] {
       for (int step = 0; step < 150 && !HasFailure(); ++step) work.step();
       for (int k = 0; k < experiment::array_count; ++k) work.compare(k);

@@ -30,14 +30,15 @@ PCC_API std::vector<device> devices();
 PCC_API device last_device();
 
 namespace detail {
-/// Where a thread's loops go: a device's index, or one of these.
+/// Where a thread's loops go: a device's index, a team's number, or one of these.
 enum placement : int { from_settings = -3, automatic = -2, on_cpu = -1 };
 } // namespace detail
 
 /// Sends the calling thread's loops and stream tasks to one device for as long as it lives. Buffers follow the work.
 class PCC_API device_scope {
 public:
-  /// Takes what `PCC_DEVICE` takes. Throws `pcc::error` if there is no such device.
+  /// Takes what `PCC_DEVICE` takes: with a list such as `cuda:0,cuda:1`, the devices share each loop.
+  /// Throws `pcc::error` if there is no such device.
   explicit device_scope(const std::string& id);
   /// Takes one of `pcc::devices()`.
   explicit device_scope(const device& chosen) : device_scope(chosen.id) {}

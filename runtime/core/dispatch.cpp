@@ -1,0 +1,130 @@
+#include "core/dispatch.hpp"
+
+#include "core/checking.hpp"
+#include "core/chunks.hpp"
+#include "core/host_run.hpp"
+#include "core/loop_part.hpp"
+#include "core/messages.hpp"
+#include "core/placement.hpp"
+#include "core/reports.hpp"
+#include "core/settings.hpp"
+#include "core/thread_state.hpp"
+
+namespace pcc::runtime {
+namespace {
+
+void run_on_device(const loop& work, device& target, workspace& space, bool& has_effects) {
+  if (!work.touched.unknown.empty()) throw error(work.touched.unknown);
+  const timed_scope timed(work.kernel(), target.id(), is_profiling() ? work.bytes_touched() : 0);
+  target.open();
+  thread_state& thread = this_thread();
+  bool fits = false;
+  {
+    device_run run(work, target, space);
+    try {
+      fits = run.start(thread.holding ? &thread.held : nullptr, true);
+      if (fits) run.finish();
+    } catch (...) {
+      has_effects = run.has_effects();
+      throw;
+    }
+  }
+  if (!fits) run_in_chunks(work, target, has_effects);
+  count_launch(target.backend->kind);
+  thread.last_device = &target;
+}
+
+/// Calls `action(has_effects)`. Returns false if it failed in time for the CPU to take over, and `may_fall_back`.
+template <class Action> bool attempt(const loop& work, const device& target, bool may_fall_back, const Action& action) {
+  bool has_effects = false;
+  try {
+    action(has_effects);
+    return true;
+  } catch (const error& cause) {
+    const std::string start = location(work.kernel());
+    if (has_effects) throw error(concat(start, "this loop failed on ", target.id(), ": ", cause.what()));
+    if (!may_fall_back) throw error(concat(start, "this loop cannot run on ", target.id(), ": ", cause.what()));
+    if (is_first_warning(topic::fallback, work.kernel().id))
+      warn(concat(start, "this loop runs on the CPU, since it cannot run on ", target.id(), ": ", cause.what()));
+    return false;
+  }
+}
+
+/// A null `target` is the CPU.
+void run_on(device* target, const loop& work, workspace& space, bool may_fall_back) {
+  const auto run = [&](bool& has_effects) { run_on_device(work, *target, space, has_effects); };
+  // An exception from a static destructor would end the program.
+  if (target == nullptr || !attempt(work, *target, may_fall_back || is_exiting(), run)) run_on_host(work, space);
+}
+
+/// One device's iterations of a loop that several share.
+struct share {
+  share(const loop& whole, std::int64_t first, std::int64_t end, device* on) : target(on), work(whole, first, end) {
+    work.use_buffers_of(whole);
+  }
+
+  /// If its data does not fit at once, it runs in `finish` instead.
+  void start() {
+    attempt(work, *target, false, [&](bool& /*has_effects*/) {
+      const timed_scope timed(work.kernel(), target->id(), work.bytes_touched());
+      target->open();
+      if (!run.emplace(work, *target, *space).start(nullptr, false)) run.reset();
+    });
+  }
+  void finish() {
+    if (!run) return run_on(target, work, *space, false);
+    attempt(work, *target, false, [&](bool& has_effects) { has_effects = true, run->finish(); });
+    count_launch(target->backend->kind);
+  }
+
+  device* target;
+  loop_part work;
+  borrowed_workspace space;
+  std::optional<device_run> run;
+};
+
+/// Returns false if the loop's footprint does not split.
+bool run_on_team(const loop& whole, const device_team& team) {
+  if (!whole.touched.unknown.empty() || is_exiting()) return false;
+  double total = 0, so_far = 0;
+  for (const device* each : team) total += operations_a_second(each);
+  const auto origin = static_cast<std::int64_t>(whole.call.scalars[0]),
+             count = std::int64_t(whole.call.scalars[1]) - origin;
+  std::list<share> shares;
+  for (std::int64_t first = 0; device* const& each : team) {
+    so_far += operations_a_second(each);
+    const std::int64_t end =
+        &each == &team.back() ? count : std::min(count, std::int64_t(double(count) * so_far / total));
+    if (first < end) shares.emplace_back(whole, origin + std::exchange(first, end), origin + end, each);
+  }
+  for (const share& one : shares)
+    for (const share& other : shares)
+      if (&one != &other && one.work.disturbs(other.work)) return false;
+
+  thread_state& thread = this_thread();
+  thread.held.release();
+  for (share& each : shares)
+    if (each.target != nullptr) each.start();
+  // In the order of the iterations, as reductions need. The CPU comes first, so it works while the others do.
+  for (; !shares.empty(); shares.pop_front()) shares.front().finish();
+  thread.last_device = team.back();
+  return true;
+}
+
+void place_and_run(const loop& work, workspace& space) {
+  const int placement = (work.kernel().flags & PCC_HOST_ONLY) != 0 ? detail::on_cpu : current_placement();
+  if (placement == detail::automatic) return run_on(place_automatically(work), work, space, true);
+  const device_team* team = team_at(placement);
+  if (team == nullptr || !run_on_team(work, *team)) run_on(main_device(placement), work, space, false);
+}
+
+} // namespace
+
+void dispatch(const loop& work, workspace& space) {
+  const bool checking = current_settings().check;
+  if (checking) check_wrapped_memory(work);
+  place_and_run(work, space);
+  if (checking) watch_wrapped_memory(work);
+}
+
+} // namespace pcc::runtime
