@@ -80,8 +80,8 @@ simulated_gpu::simulated_gpu(bool like_cuda, kernel_function kernel) : kernel_(k
 }
 
 void simulated_gpu::may_fail(const char* action) {
-  if (lost || (calls_until_failure >= 0 && calls_until_failure-- == 0))
-    throw error(runtime::concat("injected fault: could not ", action));
+  const int left = calls_until_failure < 0 ? -1 : calls_until_failure--;
+  if (lost || left == 0) throw error(runtime::concat("injected fault: could not ", action));
 }
 
 void simulated_gpu::enqueue(int queue, const char* action, std::function<void()> work) {

@@ -7,6 +7,7 @@
 
 namespace pcc::runtime::level_zero {
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `name`
 #define PCC_IMPORT(name) decltype(&::ze##name) name = library["ze" #name]
 
 struct api {

@@ -11,7 +11,7 @@ namespace {
 
 template <class Properties, class Query, class Subject>
 Properties properties_of(Query query, Subject subject, ze_structure_type_t type) {
-  Properties found{type};
+  Properties found{type}; // NOLINT(bugprone-invalid-enum-default-initialization): the query fills it
   check(query(subject, &found), "describe a device");
   return found;
 }

@@ -22,6 +22,7 @@
 
 namespace {
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `name`
 #define PCC_IMPORT(name) decltype(&::cl##name) name = library["cl" #name]
 
 struct machine {
@@ -62,7 +63,9 @@ void require(bool condition, const char* rule) {
 bool is_allocated(const void* first, std::size_t bytes) {
   const auto* start = static_cast<const char*>(first);
   auto found = cpu().allocations.upper_bound(start);
-  return found != cpu().allocations.begin() && (--found, start + bytes <= found->first + found->second);
+  if (found == cpu().allocations.begin()) return false;
+  --found;
+  return start + bytes <= found->first + found->second;
 }
 
 void copy_bytes(void* to, const void* from, std::size_t bytes) {

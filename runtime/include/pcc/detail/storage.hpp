@@ -49,7 +49,7 @@ struct part {
   storage_head* storage;
   const void* first;
   std::size_t bytes;
-  mode how;
+  mode how = mode::read;
 };
 
 PCC_API handle allocate(std::size_t count, std::size_t element, std::size_t alignment);
