@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <cmath>
+#include <cstring>
 
 namespace pcc::ir {
 namespace {
@@ -127,7 +128,34 @@ expr call(type t, std::string function, std::vector<expr> arguments) {
 expr advance(expr pointer, expr bytes) {
   if (pointer->op == op::advance) return advance(pointer->operands[0], pointer->operands[1] + std::move(bytes));
   if (constant_of(bytes) == 0) return pointer;
+  if (const auto& choice = pointer->operands; pointer->op == op::select)
+    return select(choice[0], advance(choice[1], bytes), advance(choice[2], bytes));
   return make(op::advance, type::pointer, {std::move(pointer), std::move(bytes)});
+}
+
+expr bounded(expr pointer, expr bytes, std::string name) {
+  const op base = base_of(pointer)->op;
+  if (base == op::address || base == op::bounded || base == op::select) return pointer;
+  return make({.op = op::bounded,
+               .type = type::pointer,
+               .operands = {std::move(pointer), std::move(bytes)},
+               .function = std::move(name)});
+}
+
+expr dereference(node load, expr pointer) {
+  if (const auto& choice = pointer->operands; pointer->op == op::select)
+    return select(choice[0], dereference(load, choice[1]), dereference(load, choice[2]));
+  const array* table = base_of(pointer)->array;
+  const auto offset = constant_of(offset_of(pointer));
+  if (table && table->space == space::constant && offset && *offset >= 0 &&
+      *offset + size_of(load.type) <= table->bytes) {
+    std::int64_t bits = 0;
+    std::memcpy(&bits, &table->data[*offset], size_of(load.type));
+    return is_float(load.type) ? bit_cast(load.type, integer(bits, unsigned_of(load.type))) : integer(bits, load.type);
+  }
+  load.op = op::dereference;
+  load.operands = {std::move(pointer)};
+  return make(std::move(load));
 }
 
 expr unary(op o, expr a) {
@@ -163,13 +191,24 @@ expr convert(type t, expr a) {
   if (a->type == t) return a;
   if (a->op == op::constant)
     if (expr folded = convert_constant(t, *a)) return folded;
+  if (a->op == op::advance) return convert(t, convert(type::i64, a->operands[0]) + a->operands[1]);
+  if (a->op == op::bounded) return convert(t, a->operands[0]);
   if (a->op == op::convert) {
     const expr& inner = a->operands[0];
+    if (t == type::pointer && inner->type == t) return inner;
+    if (a->sure && is_integer(t) && size_of(t) == 8) return convert(t, inner);
     const bool only_truncates =
         is_integer(t) && is_integer(a->type) && is_integer(inner->type) && size_of(t) <= size_of(a->type);
-    if (only_truncates || holds_all_of(a->type, inner->type)) return convert(t, inner);
+    if (only_truncates || holds_all_of(a->type, inner->type))
+      return a->sure && holds_all_of(t, a->type) ? narrow(t, inner) : convert(t, inner);
   }
   return make(op::convert, t, {std::move(a)});
+}
+
+expr narrow(type t, expr a) {
+  expr plain = convert(t, a);
+  if (size_of(t) == 8 || plain->op != op::convert || plain->operands[0] != a) return plain;
+  return make({.op = op::convert, .type = t, .operands = {std::move(a)}, .sure = true});
 }
 
 expr bit_cast(type t, expr a) {
@@ -201,10 +240,12 @@ expr with_operands(const expr& e, std::vector<expr> operands) {
   if (e->op >= op::negate && e->op <= op::logical_not) return unary(e->op, operands[0]);
   if (e->op >= op::add && e->op <= op::logical_or) return binary(e->op, operands[0], operands[1]);
   switch (e->op) {
-  case op::convert: return convert(e->type, operands[0]);
+  case op::convert: return e->sure ? narrow(e->type, operands[0]) : convert(e->type, operands[0]);
   case op::bit_cast: return bit_cast(e->type, operands[0]);
   case op::select: return select(operands[0], operands[1], operands[2]);
   case op::advance: return advance(operands[0], operands[1]);
+  case op::bounded: return bounded(operands[0], operands[1], e->function);
+  case op::dereference: return dereference(*e, operands[0]);
   default: break;
   }
   node changed = *e;

@@ -17,6 +17,12 @@ bool is_float(type t) { return t == type::f16 || t == type::f32 || t == type::f6
 bool is_integer(type t) { return t >= type::i8 && t <= type::u64; }
 bool is_signed(type t) { return t == type::i8 || t == type::i16 || t == type::i32 || t == type::i64; }
 
+type unsigned_of(type t) {
+  const int size = size_of(t);
+  if (size <= 2) return size == 1 ? type::u8 : type::u16;
+  return size == 4 ? type::u32 : type::u64;
+}
+
 std::string_view name_of(type t) {
   constexpr std::array names{"bool", "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f16", "f32", "f64", "ptr"};
   return names.at(static_cast<std::size_t>(t));
@@ -58,6 +64,15 @@ void visit(const expr& e, const std::function<void(const expr&)>& see) {
 bool any_of(const expr& e, const std::function<bool(const expr&)>& test) {
   return test(e) || std::ranges::any_of(e->operands, [&](const expr& operand) { return any_of(operand, test); });
 }
+
+int node_count(const expr& e) {
+  int count = 1;
+  for (const expr& operand : e->operands) count += node_count(operand);
+  return count;
+}
+
+const expr& base_of(const expr& pointer) { return pointer->op == op::advance ? pointer->operands[0] : pointer; }
+expr offset_of(const expr& pointer) { return pointer->op == op::advance ? pointer->operands[1] : integer(0); }
 
 bool mentions(const expr& e, const variable* v) {
   return any_of(e, [&](const expr& part) { return part->variable == v; });

@@ -18,6 +18,7 @@ int size_of(type t);
 bool is_float(type t);
 bool is_integer(type t); ///< not `boolean`
 bool is_signed(type t);  ///< a signed integer
+type unsigned_of(type t); ///< the unsigned integer of the same size
 std::string_view name_of(type t);
 
 /// A place in the user's source.
@@ -51,6 +52,7 @@ struct array {
   int id = 0;
   std::int64_t bytes = 0;         ///< for local, thread and constant arrays
   std::vector<std::uint8_t> data; ///< for constant arrays
+  int site = 0;                   ///< of a thread array's declaration
 };
 
 /// Operands of an arithmetic or comparing operation have one type. Arithmetic is never narrower than 32 bits, and
@@ -104,6 +106,8 @@ struct node {
   ir::variable* variable = nullptr;
   ir::array* array = nullptr;
   std::string function;   ///< what is called; for a dereference, what the source calls the value
+  /// A `convert` that is known not to change the value, or a `dereference` that gives the address of a live object.
+  bool sure = false;
   bool unaligned = false; ///< a load from a packed struct
   location where;         ///< of a load
 };
@@ -118,11 +122,20 @@ expr load(type t, array* from, expr offset, location where = {});
 expr unary(op o, expr a);
 expr binary(op o, expr a, expr b);
 expr convert(type t, expr a);
+expr narrow(type t, expr a); ///< an i64 whose value is known to fit in `t`
 expr bit_cast(type t, expr a);
 expr select(expr condition, expr if_true, expr if_false);
 expr call(type t, std::string function, std::vector<expr> arguments = {});
 expr address(array* of);
 expr advance(expr pointer, expr bytes);
+expr bounded(expr pointer, expr bytes, std::string name);
+
+/// A dereference of `pointer`, with the type and the other properties of `load`.
+expr dereference(node load, expr pointer);
+
+/// A pointer without its `advance`, and the bytes of that advance.
+const expr& base_of(const expr& pointer);
+expr offset_of(const expr& pointer);
 
 inline expr operator+(expr a, expr b) { return binary(op::add, std::move(a), std::move(b)); }
 inline expr operator-(expr a, expr b) { return binary(op::subtract, std::move(a), std::move(b)); }
@@ -159,6 +172,7 @@ expr rewrite(const expr& e, const std::function<expr(const expr&)>& change);
 void visit(const expr& e, const std::function<void(const expr&)>& see);
 
 bool any_of(const expr& e, const std::function<bool(const expr&)>& test);
+int node_count(const expr& e);
 bool mentions(const expr& e, const variable* v);
 bool reads_memory(const expr& e);
 expr substitute(const expr& e, const variable* v, const expr& value);

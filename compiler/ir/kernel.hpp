@@ -13,6 +13,7 @@ public:
   variable* new_variable(std::string name, type t, bool temporary = false);
   array* new_array(std::string name, space where, std::int64_t bytes = 0);
   int new_label() { return ++count_; }
+  int last_id() const { return count_; }
 
 private:
   std::deque<variable> variables_;

@@ -29,6 +29,7 @@ polynomial polynomial::unknown(const expr& e) {
 
 polynomial polynomial::of(const expr& e) {
   if (const auto value = constant_of(e)) return polynomial(*value);
+  if (e->op == op::convert && e->sure) return of(e->operands[0]);
   if (e->type != type::i64 && e->type != type::u64 && e->type != type::i32) return unknown(e);
   const auto& operands = e->operands;
   switch (e->op) {

@@ -91,14 +91,20 @@ bool mentions(const block& body, const variable* v) {
   return found;
 }
 
-bool escapes(const block& body) {
+bool escapes(const stmt& outer) {
   std::set<int> inside;
   bool found = false;
-  walk(body, [&](const stmt& s) {
+  const auto see = [&](const stmt& s) {
     if (const auto* inner = s.as<scope>()) inside.insert(inner->label);
     if (const auto* jump = s.as<leave>()) found = found || !inside.contains(jump->label);
-  });
+  };
+  see(outer);
+  for (const block* inner : blocks_of(outer)) walk(*inner, see);
   return found;
+}
+
+bool escapes(const block& body) {
+  return std::ranges::any_of(body, [](const stmt& s) { return escapes(s); });
 }
 
 } // namespace pcc::ir

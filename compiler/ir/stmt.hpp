@@ -127,5 +127,6 @@ bool mentions(const block& body, const variable* v);
 
 /// Whether some `leave` in `body` goes to a scope outside it.
 bool escapes(const block& body);
+bool escapes(const stmt& outer);
 
 } // namespace pcc::ir

@@ -206,6 +206,28 @@ typedef struct pcc_call {
  * current data. Throws pcc::error. */
 PCC_API int pcc_launch(pcc_call* call);
 
+/* `constant` plus the sum of factor * iteration is at least zero, or with `excludes_zero` is not zero. */
+typedef struct pcc_constraint {
+  int excludes_zero;
+  pcc_i64 constant;
+  pcc_i64 factors[PCC_MAX_RANK];
+} pcc_constraint;
+
+#define PCC_NO_LIMIT (1LL << 62)
+
+/* Narrows the dimensions of a strided access to the iterations that meet the constraints, and sets `low` and `high`.
+ * Changes the flags where the access turns out not to be dense, or not sure to touch both ends. */
+PCC_API void pcc_measure(pcc_access* access, const pcc_constraint* constraints, int count);
+
+/* For a loop that loads pointers and follows them. `gather` calls pcc_touch for the addresses that iterations
+ * [first, end) reach that way. The call's last two arrays and accesses are then filled in: a packed copy of that
+ * memory, and a table of pcc_i64 with the number of its segments and, for each in order, its first address and what to
+ * add to an address to get an offset. With `test`, iterations that depend on each other there run in order. */
+typedef struct pcc_touches pcc_touches;
+enum { PCC_UPDATES = PCC_READS | PCC_WRITES }; /* atomically */
+PCC_API void pcc_touch(pcc_touches* touches, pcc_i64 iteration, pcc_i64 low, pcc_i64 high, int kind);
+PCC_API int pcc_launch_gathered(pcc_call* call, void (*gather)(const pcc_frame*, pcc_i64, pcc_i64, pcc_touches*), int test);
+
 /* Copies a scalar that may live in a buffer, or in plain memory that is held on a device. With `guarded`, the serial
  * loop might never read it: an address that cannot be read then gives zeros. */
 PCC_API void pcc_read(void* to, const void* from, int size, int guarded);

@@ -1,0 +1,111 @@
+#include "analysis/dependences.hpp"
+
+#include "analysis/conflicts.hpp"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace pcc::analysis {
+namespace {
+
+using namespace ir;
+
+/// Past this many, pairs are left to the launch.
+constexpr int most_solved_pairs = 400;
+
+refusal proven_dependence(const region& r, const access& writer, const access& other, std::optional<std::int64_t> distance) {
+  const std::int64_t shift = distance.value_or(0) * r.counter_step;
+  const std::string second = shift == 0 ? "another iteration" : fmt::format("iteration {} {} {}", r.counter, shift < 0 ? '-' : '+', std::abs(shift));
+  return {{other.where, fmt::format("iterations of this parallel loop depend on each other through '{}'", writer.array->name)},
+          {{writer.where, fmt::format("iteration {} writes {}", r.counter, r.text_at(writer.where))},
+           {other.where, fmt::format("{} {} it here as {}", second, other.writes ? "writes" : "reads", r.text_at(other.where))},
+           {r.where, other.writes ? "give each iteration its own element, or remove [[parallel]]"
+                                  : "write the result to a second array, or remove [[parallel]]"}}};
+}
+
+bool commute(const region& r, const access& a, const access& b) {
+  if (a.type != b.type) return false;
+  return (a.atomic && a.atomic == b.atomic) || (a.stored && b.stored && same(a.stored, b.stored) && r.is_invariant(a.stored));
+}
+
+bool have_same_domain(const access& a, const access& b) {
+  return a.domain.exact == b.domain.exact && std::ranges::equal(a.domain.guards, b.domain.guards, same) &&
+         std::ranges::equal(a.domain.loops, b.domain.loops, {}, &domain::loop::index, &domain::loop::index);
+}
+
+class judge {
+public:
+  judge(const region& r, const std::vector<access>& accesses, std::size_t levels)
+      : result{.joined_loops = levels}, region_(r), accesses_(accesses) {}
+
+  void compare(std::size_t first, std::size_t second) {
+    const access &a = accesses_[first], &b = accesses_[second];
+    const conflict& c = conflict_of(a, b);
+    const bool overruled = region_.attribute == attribute::independent;
+    const bool exact = a.domain.exact && b.domain.exact;
+    if (c.always_at_level[0] && exact && !overruled) throw proven_dependence(region_, a, b, c.distance);
+    if (!c.analysed) return stop_at(1, a);
+    for (std::size_t level = 1; level < result.joined_loops; ++level)
+      if (c.always_at_level[level]) stop_at(level, a);
+
+    // Where data decides whether an access happens, the attribute is the user's word for the marked loop.
+    const bool on_trust = overruled || !exact;
+    expr undecided = c.undecided;
+    for (std::size_t level = on_trust ? 1 : 0; level < result.joined_loops; ++level)
+      if (c.approximate && !on_trust) undecided = either(undecided, c.at_level[level]);
+      else limit(c.at_level[level], level, a, b);
+    if (on_trust) limit(undecided, 1, a, b);
+    else if (constant_of(undecided) != 0) result.pairs.push_back({undecided, first, second});
+  }
+
+  dependences result;
+
+private:
+  /// A read and a write at one address ask the same question.
+  const conflict& conflict_of(const access& a, const access& b) {
+    const auto alike = [](const access& x, const access& y) {
+      return x.array == y.array && x.type == y.type && same(x.offset, y.offset) && have_same_domain(x, y);
+    };
+    for (const auto& [x, y, known] : solved_)
+      if (alike(*x, a) && alike(*y, b)) return known;
+    const std::size_t levels = result.joined_loops;
+    const bool worth_solving = std::ssize(solved_) < most_solved_pairs;
+    return std::get<2>(solved_.emplace_back(&a, &b, find_conflict(a, b, levels, region_, worth_solving)));
+  }
+
+  void stop_at(std::size_t level, const access& a) {
+    if (level >= result.joined_loops) return;
+    result.joined_loops = level;
+    result.explanation = {fmt::format("the loop over '{}' runs in order, since its iterations may depend on each other through '{}'",
+                                      a.domain.loops[level].index->name, a.array->name)};
+  }
+
+  void limit(const expr& condition, std::size_t level, const access& a, const access& b) {
+    const auto repeats = [&](const dependences::limit& known) { return known.independent_loops == level && same(known.condition, condition); };
+    if (constant_of(condition) == 0 || std::ranges::any_of(result.limits, repeats)) return;
+    result.limits.push_back({condition, level,
+                             fmt::format("with these values, {} and {} are the same element in different iterations",
+                                         region_.text_at(a.where), region_.text_at(b.where))});
+  }
+
+  const region& region_;
+  const std::vector<access>& accesses_;
+  std::deque<std::tuple<const access*, const access*, conflict>> solved_;
+};
+
+} // namespace
+
+dependences find_dependences(const region& r, const std::vector<access>& accesses, std::size_t levels) {
+  judge pass(r, accesses, levels);
+  // Reads come first: they make the clearer message.
+  for (const bool both_write : {false, true})
+    for (std::size_t first = 0; first < accesses.size(); ++first)
+      for (std::size_t second = both_write ? first : 0; second < accesses.size(); ++second) {
+        const access &a = accesses[first], &b = accesses[second];
+        if (a.writes && b.writes == both_write && a.array == b.array && !commute(r, a, b)) pass.compare(first, second);
+      }
+  std::erase_if(pass.result.limits, [&](const auto& limit) { return limit.independent_loops >= pass.result.joined_loops; });
+  return std::move(pass.result);
+}
+
+} // namespace pcc::analysis

@@ -1,0 +1,14 @@
+// The part of a loop that computes one access's addresses.
+#pragma once
+
+#include "analysis/accesses.hpp"
+
+namespace pcc::analysis {
+
+/// One iteration of `loop`, reduced to calls of `note(unused, low, high)` for byte offsets that hold all that `target`
+/// touches. Nothing if the host could get other addresses than the kernel: where they depend on memory that the loop
+/// writes, on `accumulators`, or on rounding.
+std::optional<ir::block> inspect(const ir::region& r, const ir::counted_loop& loop, const access& target,
+                                 const std::vector<access>& all, const std::vector<ir::accumulator>& accumulators);
+
+} // namespace pcc::analysis

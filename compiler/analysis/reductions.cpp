@@ -1,0 +1,96 @@
+#include "analysis/reductions.hpp"
+
+#include "analysis/liveness.hpp"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace pcc::analysis {
+namespace {
+
+using namespace ir;
+
+refusal not_a_reduction(const carried_state& state, const variable* v) {
+  std::optional<location> read, write;
+  walk(state.body, [&](const stmt& s) {
+    for (const expr* e : exprs_of(s))
+      if (!read && mentions(*e, v)) read = s.where;
+    if (const auto* a = s.as<assign>(); a && a->target == v && !write) write = s.where;
+  });
+  const location& loop = state.region.where;
+  return {{read.value_or(loop), fmt::format("iterations of this parallel loop depend on each other through '{}'", v->name)},
+          {{write.value_or(loop), fmt::format("an iteration writes '{}' here, and the next may read that value", v->name)},
+           {loop, fmt::format("set '{}' at the start of each iteration, use it only as a sum, a product, a minimum or the "
+                              "like, or remove [[parallel]]",
+                              v->name)}}};
+}
+
+void keep_last_value(carried_state& state, variable* v, reductions& found) {
+  symbols& names = *state.region.symbols;
+  const location& where = state.region.where;
+  const expr start = state.starts.contains(v) ? state.starts.at(v) : zero(v->type);
+  std::set<expr, expr_order> values;
+  walk(state.body, [&](const stmt& s) {
+    if (const auto* a = s.as<assign>(); a && a->target == v) values.insert(a->value);
+  });
+  found.explanation.push_back(fmt::format("'{}' keeps the last value that an iteration gives it", v->name));
+  const expr other = found.add(names, v, start, start);
+  if (const expr& only = *values.begin(); values.size() == 1 && !is_float(v->type) && state.region.is_invariant(only)) {
+    found.combine.push_back({assign{v, select(equal(other, only), only, use(v))}, where});
+    return;
+  }
+  variable* when = names.new_variable(v->name + "_when", type::i64);
+  replace_statements(state.body, [&](stmt& s, block& out) {
+    const auto* a = s.as<assign>();
+    if (a && a->target == v) out.push_back({assign{when, use(state.region.position)}, s.where});
+    out.push_back(std::move(s));
+  });
+  const expr other_when = found.add(names, when, integer(-1), integer(-1));
+  found.combine.push_back(
+      {branch{less(use(when), other_when), {{assign{v, other}, where}, {assign{when, other_when}, where}}}, where});
+  found.order = std::max(found.order, order::increasing);
+}
+
+void keep_first_failure(region& r, reductions& found) {
+  std::vector<expr> others;
+  block take;
+  for (variable* v : r.failure) {
+    others.push_back(found.add(*r.symbols, v, integer(0), integer(0)));
+    take.push_back({assign{v, others.back()}, r.where});
+  }
+  const expr earlier = either(equal(use(r.failure[0]), integer(0)), less(others[1], use(r.failure[1])));
+  found.combine.push_back({branch{both(not_equal(others[0], integer(0)), earlier), std::move(take)}, r.where});
+  found.order = std::max(found.order, order::increasing);
+  found.explanation.emplace_back("the host takes an error path for the first iteration that reaches one");
+}
+
+} // namespace
+
+expr reductions::add(symbols& names, variable* v, expr start, expr identity) {
+  accumulators.push_back({v, std::move(identity), names.new_variable("other_" + v->name, v->type)});
+  starts.push_back(std::move(start));
+  return use(accumulators.back().other);
+}
+
+reductions find_reductions(region& r, block& body, const std::map<const variable*, expr>& starts,
+                           const std::set<const variable*>& live_out) {
+  carried_state state{r, body, starts};
+  const auto exposed = read_before_written(body);
+  walk(body, [&](const stmt& s) {
+    const auto* a = s.as<assign>();
+    if (!a || std::ranges::count(r.failure, a->target) != 0) return;
+    // One that has no value before the loop is read first only on a path that is never taken.
+    if (exposed.contains(a->target) && starts.contains(a->target)) state.carried.insert(a->target);
+    if (live_out.contains(a->target)) state.results.insert(a->target);
+  });
+
+  reductions found;
+  for (variable* v : state.carried)
+    if (!match_fold(state, v, found) && !match_selection(state, v, found)) throw not_a_reduction(state, v);
+  for (variable* v : state.results)
+    if (std::ranges::count(found.accumulators, v, &accumulator::value) == 0) keep_last_value(state, v, found);
+  if (!r.failure.empty() && assigns(body, r.failure[0])) keep_first_failure(r, found);
+  return found;
+}
+
+} // namespace pcc::analysis

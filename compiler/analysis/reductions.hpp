@@ -1,0 +1,56 @@
+// What becomes of the variables that outlive an iteration of the marked loop.
+#pragma once
+
+#include "ir/memory.hpp"
+#include "ir/region.hpp"
+
+namespace pcc::analysis {
+
+using variable_set = std::set<ir::variable*, ir::by_id>;
+
+/// The state that iterations reduce into, as ir::kernel describes it.
+struct reductions {
+  std::vector<ir::accumulator> accumulators;
+  std::vector<ir::expr> starts; ///< of each accumulator, before the loop
+  ir::block combine;
+  ir::order order = ir::order::any;
+  std::vector<std::string> explanation;
+
+  /// Adds an accumulator, and returns its `other`.
+  ir::expr add(ir::symbols& names, ir::variable* v, ir::expr start, ir::expr identity);
+};
+
+/// The marked loop's body, and what is known about the variables that it assigns.
+struct carried_state {
+  ir::region& region;
+  ir::block& body;
+  std::map<const ir::variable*, ir::expr> starts; ///< of those that have a value before the loop
+  variable_set carried;                           ///< an iteration may read what an earlier one wrote
+  variable_set results;                           ///< something reads them after the loop
+};
+
+/// Rewrites `body` to keep what the combining needs. Throws a refusal for a variable that is no reduction.
+reductions find_reductions(ir::region& r, ir::block& body, const std::map<const ir::variable*, ir::expr>& starts,
+                           const std::set<const ir::variable*>& live_out);
+
+/// Whether `v` only gathers values with one associative operation. If so, it is added to `found`.
+bool match_fold(carried_state& state, ir::variable* v, reductions& found);
+
+/// Whether `v` is a running minimum or maximum that other variables follow. If so, they are all added to `found`.
+bool match_selection(carried_state& state, ir::variable* v, reductions& found);
+
+/// A test of whether `candidate` should replace `best`.
+struct contest {
+  ir::expr best, candidate;
+  bool least = false;   ///< the smaller wins
+  bool on_ties = false; ///< an equal candidate wins too
+  bool on_nan = false;  ///< the candidate wins when either is NaN
+};
+
+/// The contest that `condition` holds, if its only use of the tainted values is one comparison that must be true.
+std::optional<contest> contest_in(const ir::expr& condition, const std::function<bool(const ir::expr&)>& is_tainted);
+
+/// Whether storing `value` stores the contest's candidate. Both may use the variables that `body` assigns just once.
+bool is_candidate(const contest& c, const ir::expr& value, const ir::block& body);
+
+} // namespace pcc::analysis

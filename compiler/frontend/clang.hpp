@@ -1,0 +1,53 @@
+// The parts of Clang that the whole front end uses. It is precompiled.
+#pragma once
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
+#include <clang/AST/DeclCXX.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/AST/ExprCXX.h>
+#include <clang/AST/RecordLayout.h>
+#include <clang/AST/StmtCXX.h>
+#include <clang/Basic/SourceManager.h>
+#include <clang/Lex/Lexer.h>
+#include <deque>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <map>
+#include <set>
+#include <variant>
+
+namespace pcc::frontend {
+
+using llvm::cast;
+using llvm::dyn_cast;
+using llvm::dyn_cast_or_null;
+using llvm::isa;
+
+/// Calls `see` on `s` and everything inside it, parents first.
+inline void for_each_stmt(const clang::Stmt* s, const std::function<void(const clang::Stmt*)>& see) {
+  if (s == nullptr) return;
+  see(s);
+  for (const clang::Stmt* child : s->children()) for_each_stmt(child, see);
+}
+
+/// The identifier of a declaration, or nothing for an operator, a constructor and the like.
+inline std::string_view identifier_of(const clang::NamedDecl* d) {
+  return d->getIdentifier() ? std::string_view(d->getName()) : std::string_view();
+}
+
+/// Whether `d` is declared anywhere inside the top-level namespace `name`.
+inline bool is_in_namespace(const clang::Decl* d, std::string_view name) {
+  const clang::DeclContext* context = d->getDeclContext();
+  while (context->getParent() && !context->getParent()->getRedeclContext()->isTranslationUnit())
+    context = context->getParent();
+  const auto* space = dyn_cast<clang::NamespaceDecl>(context);
+  return space && identifier_of(space) == name;
+}
+
+/// Whether `d` belongs to a system header or to pcc, so that its names and lines mean nothing to the user.
+inline bool is_library(const clang::Decl* d) {
+  return d->getASTContext().getSourceManager().isInSystemHeader(d->getLocation()) || is_in_namespace(d, "pcc");
+}
+
+} // namespace pcc::frontend

@@ -1,0 +1,94 @@
+#include "frontend/closures.hpp"
+
+#include <fmt/ranges.h>
+
+namespace pcc::frontend {
+namespace {
+
+/// Compilers lay out what is captured by name in the order of the list, and the rest in orders of their own.
+std::vector<std::string> implicit_captures(const clang::LambdaExpr* lambda) {
+  std::vector<std::string> names;
+  for (const clang::LambdaCapture& capture : lambda->implicit_captures()) {
+    std::string name = "this";
+    if (capture.capturesVariable()) {
+      const clang::ValueDecl* variable = capture.getCapturedVar();
+      const auto* parameter = dyn_cast<clang::ParmVarDecl>(variable);
+      const auto* owner = parameter ? dyn_cast<clang::FunctionDecl>(parameter->getDeclContext()) : nullptr;
+      const clang::FunctionDecl* pattern = owner ? owner->getTemplateInstantiationPattern() : nullptr;
+      const bool from_pack = pattern && llvm::any_of(pattern->parameters(), [&](const clang::ParmVarDecl* p) {
+                               return p->isParameterPack() && p->getDeclName() == variable->getDeclName();
+                             });
+      name = fmt::format("{}{}{}", capture.getCaptureKind() == clang::LCK_ByRef ? "&" : "", identifier_of(variable), from_pack ? "..." : "");
+    }
+    if (!llvm::is_contained(names, name)) names.push_back(name);
+  }
+  return names;
+}
+
+/// One lambda in the source, with a closure for each instantiation.
+struct written_lambda {
+  std::vector<const clang::LambdaExpr*> instances;
+  bool laid_out = false, numbered = false;
+  std::set<std::string> preludes;
+};
+
+/// Returns what is wrong, if anything.
+std::string list_captures(const written_lambda& written, source_editor& editor) {
+  const clang::LambdaExpr* lambda = written.instances[0];
+  if (lambda->getCaptureDefault() == clang::LCD_None) return "";
+  const std::vector<std::string> names = implicit_captures(lambda);
+  if (llvm::any_of(written.instances, [&](const clang::LambdaExpr* other) { return implicit_captures(other) != names; }))
+    return "this lambda captures different variables in different instantiations; list its captures by name";
+  const clang::SourceManager& sources = lambda->getLambdaClass()->getASTContext().getSourceManager();
+  const clang::SourceLocation start = sources.getSpellingLoc(lambda->getCaptureDefaultLoc());
+  const clang::SourceLocation end = sources.getSpellingLoc(lambda->getIntroducerRange().getEnd());
+  if (editor.before(lambda->getCaptureDefaultLoc()) != start) {
+    // `#define LAMBDA [=]` serves many lambdas, so each use of it is replaced.
+    const clang::SourceLocation from = editor.before(lambda->getBeginLoc()), to = editor.after(lambda->getIntroducerRange().getEnd());
+    if (from.isInvalid() || to.isInvalid() || !lambda->explicit_captures().empty())
+      return "pcc cannot rewrite a lambda that is inside a macro; list its captures by name";
+    editor.remove(from, to);
+    editor.insert(from, fmt::format("[{}]", fmt::join(names, ", ")));
+    return "";
+  }
+  const bool has_more = !lambda->explicit_captures().empty();
+  const auto comma = clang::Lexer::findNextToken(start, sources, lambda->getLambdaClass()->getASTContext().getLangOpts());
+  editor.blank(start, has_more && comma ? comma->getEndLoc() : start.getLocWithOffset(1));
+  editor.insert(end, fmt::format("{}{}", has_more && !names.empty() ? ", " : "", fmt::join(names, ", ")));
+  return "";
+}
+
+std::string wrap(const written_lambda& written, source_editor& editor) {
+  if (!written.numbered && written.preludes.empty()) return "";
+  const clang::LambdaExpr* lambda = written.instances[0];
+  const clang::SourceLocation from = editor.before(lambda->getBeginLoc()), to = editor.after(lambda->getEndLoc());
+  if (from.isInvalid() || to.isInvalid()) return "pcc cannot rewrite a lambda that is inside a macro; write it outside the macro";
+  std::string head = "(";
+  for (const std::string& prelude : written.preludes) head += prelude + ", ";
+  const clang::CXXRecordDecl* closure = lambda->getLambdaClass();
+  if (written.numbered) head += fmt::format("::pcc::detail::numbered<{}>", fingerprint_text(closure_seed(closure), values_around(closure)));
+  editor.insert(from, head + "(", true);
+  editor.insert(to, "))", true);
+  return "";
+}
+
+} // namespace
+
+void rewrite_closures(const closure_needs& needs, const found_loops& found, source_editor& editor, sites& places) {
+  std::map<clang::SourceLocation, written_lambda> lambdas;
+  for (const auto& [closure, lambda] : found.lambdas) {
+    if (closure->isDependentContext()) continue;
+    written_lambda& written = lambdas[lambda->getBeginLoc()];
+    written.instances.push_back(lambda);
+    written.laid_out |= needs.laid_out.contains(closure);
+    written.numbered |= needs.numbered.contains(closure);
+    if (const auto preludes = needs.preludes.find(closure); preludes != needs.preludes.end()) written.preludes.insert(preludes->second.begin(), preludes->second.end());
+  }
+  for (const auto& [where, written] : lambdas) {
+    std::string problem = written.laid_out ? list_captures(written, editor) : "";
+    if (problem.empty()) problem = wrap(written, editor);
+    if (!problem.empty()) places.report({{places.add(written.instances[0]), problem}});
+  }
+}
+
+} // namespace pcc::frontend

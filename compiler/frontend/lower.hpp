@@ -1,0 +1,29 @@
+// From a marked loop's AST to the IR.
+#pragma once
+
+#include "frontend/marked_loop.hpp"
+#include "frontend/sites.hpp"
+
+namespace pcc::frontend {
+
+/// How the rewritten source reaches one of the region's roots.
+struct root_source {
+  const clang::ValueDecl* variable = nullptr; ///< null for `this`
+  bool named_in_loop = false;                 ///< the loop's own text names it, so its name works at the loop
+  clang::QualType type;
+  const clang::CXXRecordDecl* closure = nullptr; ///< of the lambda that names it, for a static variable out of reach
+};
+
+struct lowered_loop {
+  ir::region region;
+  std::vector<root_source> roots; ///< in the order of region.roots
+  /// Closures that the host makes and the kernel reads, which must have the same layout in both compilers.
+  std::set<const clang::CXXRecordDecl*> host_closures;
+  std::vector<ir::refusal> refusals;
+};
+
+/// Inlines every call, and puts every variable in memory: the passes clean that up. With `host_runs_init`, the loop's
+/// first clause has already run when the launch starts.
+lowered_loop lower(const marked_loop& loop, bool host_runs_init, sites& places);
+
+} // namespace pcc::frontend

@@ -1,0 +1,130 @@
+// Functions that have no body to inline: the C library's mathematics, and the compiler's builtins.
+#include "frontend/lowering.hpp"
+#include "ir/functions.hpp"
+#include "ir/polynomial.hpp"
+
+namespace pcc::frontend {
+namespace {
+
+bool is_one_of(std::string_view name, std::initializer_list<std::string_view> names) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+/// The name, and the name without the suffix that C gives the float version.
+std::vector<std::string_view> stems_of(std::string_view name) {
+  if (name.ends_with('f')) return {name, name.substr(0, name.size() - 1)};
+  return {name};
+}
+
+} // namespace
+
+std::optional<lowering::returned> lowering::builtin(const clang::CallExpr* e, const clang::FunctionDecl* callee,
+                                                    const place* to) {
+  std::string_view name = identifier_of(callee);
+  const auto same_object = [&](const clang::Expr* argument) {
+    place object = lvalue(argument);
+    if (object.function) refuse("keep a pointer to a function", "pass a lambda instead");
+    return returned{std::move(object.pointer), std::move(object.name)};
+  };
+  // Clang knows these, and so never instantiates them.
+  if (callee->isInStdNamespace() && callee->getBuiltinID() != 0) return same_object(e->getArg(0));
+  const bool from_c = callee->isExternC() && is_library(callee);
+  if (callee->hasBody() || (callee->getBuiltinID() == 0 && !from_c && !is_in_namespace(callee, "pcc_prelude")))
+    return std::nullopt;
+  if (name.starts_with("__builtin_")) name.remove_prefix(std::string_view("__builtin_").size());
+
+  if (name == "addressof") return same_object(e->getArg(0));
+  if (is_one_of(name, {"is_constant_evaluated", "constant_p"})) return {{ir::zero(required_type(e->getType()))}};
+  if (is_one_of(name, {"expect", "expect_with_probability", "launder", "assume_aligned"})) return {{scalar(e->getArg(0))}};
+  if (is_one_of(name, {"unreachable", "assume", "prefetch"})) return returned{};
+  if (name == "complex" && to) {
+    const expr real = scalar(e->getArg(0));
+    write_complex(*to, {real, scalar(e->getArg(1))});
+    return returned{};
+  }
+  if (expr value = bit_call(name, e)) return {{value}};
+  if (expr value = memory_call(name, e)) return {{value}};
+  std::vector<const clang::Expr*> arguments(e->arg_begin(), e->arg_end());
+  // The prelude's overloads are told apart by their first parameter.
+  if (name == "fpclassify") std::ranges::rotate(arguments, std::prev(arguments.end()));
+  for (const std::string_view stem : stems_of(name)) {
+    if (expr value = math_call(stem, e)) return {{value}};
+    if (const auto* written = arguments.empty() ? nullptr : prelude_function(stem, arguments[0]->getType())) {
+      returned result = inline_call(written, std::nullopt, arguments_for(written, arguments), to);
+      if (result.value) result.value = ir::convert(required_type(e->getType()), result.value);
+      return result;
+    }
+  }
+  if (expr value = e->getType()->isVoidType() ? nullptr : evaluate(e)) return {{value}};
+  return std::nullopt;
+}
+
+ir::expr lowering::math_call(std::string_view name, const clang::CallExpr* e) {
+  if (name == "nearbyint") name = "rint";
+  if (name == "scalbn") name = "ldexp";
+  const ir::function* function = ir::find_function(name);
+  if (!function || function->signature.size() != e->getNumArgs() + 1 || function->signature[1] != 'f') return nullptr;
+  std::vector<expr> arguments;
+  for (const clang::Expr* argument : e->arguments()) arguments.push_back(scalar(argument));
+  if (arguments[0]->type == ir::type::f16) arguments[0] = ir::convert(ir::type::f32, arguments[0]);
+  const char result = function->signature[0];
+  const ir::type type = result == 'f' ? arguments[0]->type : result == 'b' ? ir::type::boolean : ir::type::i32;
+  return ir::convert(required_type(e->getType()), ir::call(type, std::string(name), std::move(arguments)));
+}
+
+ir::expr lowering::bit_call(std::string_view name, const clang::CallExpr* e) {
+  static const std::map<std::string_view, std::string> counts{
+      {"popcount", "popcount"}, {"clz", "countl_zero"}, {"ctz", "countr_zero"}};
+  while (name.ends_with('l')) name.remove_suffix(1);
+  const auto found = counts.find(name);
+  return found == counts.end() ? nullptr : ir::call(ir::type::i32, found->second, {scalar(e->getArg(0))});
+}
+
+// Copies and fills go element by element, so that small objects can still live in registers.
+ir::expr lowering::memory_call(std::string_view name, const clang::CallExpr* e) {
+  if (!is_one_of(name, {"memcpy", "memmove", "memset"})) return nullptr;
+  const bool fills = name == "memset";
+  const place to = pointee(e->getArg(0));
+  const place from = fills ? place{} : pointee(e->getArg(1));
+  const expr byte = fills ? ir::convert(ir::type::u8, scalar(e->getArg(1))) : nullptr;
+  const expr bytes = ir::convert(ir::type::i64, scalar(e->getArg(2)));
+
+  const auto element_of = [&](const clang::Expr* pointer) {
+    const clang::QualType type = pointer->IgnoreParenImpCasts()->getType();
+    return context_.getBaseElementType(type->isPointerType() ? type->getPointeeType() : type);
+  };
+  clang::QualType element = element_of(e->getArg(0));
+  const ir::polynomial length = ir::polynomial::of(bytes);
+  if (element->isVoidType() || !length.divided_by(size_of(element)) || (fills && ir::constant_of(byte) != 0))
+    element = context_.UnsignedCharTy;
+  const expr size = ir::integer(size_of(element));
+  const expr count = keep(length.divided_by(size_of(element)).value_or(length).to_expr());
+  place source = from;
+  if (!fills) {
+    const clang::QualType other = element_of(e->getArg(1));
+    source.unaligned |= other->isVoidType() || context_.getTypeAlign(other) < context_.getTypeAlign(element);
+  }
+  const expr backwards = name == "memmove" ? keep(ir::less(ir::convert(ir::type::i64, from.pointer),
+                                                           ir::convert(ir::type::i64, to.pointer)))
+                                           : ir::boolean(false);
+  const auto move = [&](const expr& k) {
+    const expr offset = ir::select(backwards, count - ir::integer(1) - k, k) * size;
+    if (!fills) copy(to.at(offset), source.at(offset), element);
+    else if (ir::constant_of(byte) == 0) zero_fill(to.at(offset), element);
+    else write(to.at(offset), byte);
+  };
+  repeat(count, move);
+  return to.pointer;
+}
+
+const clang::FunctionDecl* lowering::prelude_function(std::string_view name, clang::QualType first_parameter) const {
+  const auto spaces = context_.getTranslationUnitDecl()->lookup(&context_.Idents.get("pcc_prelude"));
+  for (const clang::NamedDecl* found : cast<clang::NamespaceDecl>(spaces.front())->lookup(&context_.Idents.get(name))) {
+    const auto* function = cast<clang::FunctionDecl>(found);
+    if (function->hasBody() && context_.hasSameUnqualifiedType(function->getParamDecl(0)->getType(), first_parameter))
+      return function;
+  }
+  return nullptr;
+}
+
+} // namespace pcc::frontend

@@ -1,0 +1,69 @@
+#include "frontend/marked_loop.hpp"
+
+#include <clang/AST/DynamicRecursiveASTVisitor.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace pcc::frontend {
+namespace {
+
+class loop_finder : public clang::DynamicRecursiveASTVisitor {
+public:
+  explicit loop_finder(const clang::SourceManager& sources) : sources_(sources) {
+    ShouldVisitTemplateInstantiations = true;
+  }
+
+  bool TraverseDecl(clang::Decl* d) override {
+    if (d == nullptr) return true;
+    if (!uses_of_attribute().in_system_header && sources_.isInSystemHeader(d->getLocation())) return true;
+    const auto* function = dyn_cast<clang::FunctionDecl>(d);
+    const llvm::SaveAndRestore enclosing(function_, function ? function : function_);
+    return clang::DynamicRecursiveASTVisitor::TraverseDecl(d);
+  }
+
+  bool TraverseLambdaExpr(clang::LambdaExpr* lambda) override {
+    if (!found.lambdas.emplace(lambda->getLambdaClass(), lambda).second) return true;
+    for (clang::Expr* init : lambda->capture_inits()) TraverseStmt(init);
+    traverse_body(lambda->getCallOperator());
+    if (const auto* generic = lambda->getDependentCallOperator())
+      for (const clang::FunctionDecl* instance : generic->specializations()) traverse_body(instance);
+    return true;
+  }
+
+  bool TraverseAttributedStmt(clang::AttributedStmt* marked) override {
+    std::optional<ir::attribute> attribute;
+    for (const clang::Attr* each : marked->getAttrs()) {
+      const auto* annotation = dyn_cast<clang::AnnotateAttr>(each);
+      llvm::StringRef text = annotation ? annotation->getAnnotation() : "";
+      if (!text.consume_front(parallel_annotation)) continue;
+      found.attributes.push_back(each->getRange());
+      attribute = text == "cpu" ? ir::attribute::cpu : text.empty() ? ir::attribute::plain : ir::attribute::independent;
+    }
+    if (attribute && !inside_loop_ && function_ && !function_->isDependentContext() && seen_.insert(marked).second)
+      found.loops.push_back({marked, marked->getSubStmt(), function_, *attribute});
+    const llvm::SaveAndRestore inside(inside_loop_, inside_loop_ || attribute);
+    return TraverseStmt(marked->getSubStmt());
+  }
+
+  found_loops found;
+
+private:
+  void traverse_body(const clang::FunctionDecl* function) {
+    const llvm::SaveAndRestore enclosing(function_, function);
+    TraverseStmt(function->getBody());
+  }
+
+  const clang::SourceManager& sources_;
+  const clang::FunctionDecl* function_ = nullptr;
+  bool inside_loop_ = false;
+  std::set<const clang::Stmt*> seen_;
+};
+
+} // namespace
+
+found_loops find_marked_loops(clang::ASTContext& context) {
+  loop_finder finder(context.getSourceManager());
+  if (uses_of_attribute().any) finder.TraverseAST(context);
+  return std::move(finder.found);
+}
+
+} // namespace pcc::frontend

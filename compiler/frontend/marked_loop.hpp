@@ -1,0 +1,36 @@
+// Finding the loops that carry the attribute.
+#pragma once
+
+#include "frontend/clang.hpp"
+#include "ir/region.hpp"
+
+namespace pcc::frontend {
+
+/// The annotation that the attribute leaves on a statement starts with this, and ends with its argument.
+inline constexpr std::string_view parallel_annotation = "pcc::parallel:";
+
+/// One marked loop in one function, or in one instantiation of a template.
+struct marked_loop {
+  const clang::AttributedStmt* marked = nullptr;
+  const clang::Stmt* loop = nullptr;
+  const clang::FunctionDecl* function = nullptr;
+  ir::attribute attribute = ir::attribute::plain;
+};
+
+struct found_loops {
+  std::vector<marked_loop> loops;            ///< those that are inside no other, in order
+  std::vector<clang::SourceRange> attributes; ///< every use of the attribute, in templates that nothing uses too
+  /// Every lambda that the traversal met, by its closure type.
+  std::map<const clang::CXXRecordDecl*, const clang::LambdaExpr*> lambdas;
+};
+
+found_loops find_marked_loops(clang::ASTContext& context);
+
+/// Whether the attribute was used in the current translation unit, and whether a system header used it.
+struct attribute_uses {
+  bool any = false, in_system_header = false;
+  unsigned errors = 0; ///< that the attribute itself gave
+};
+attribute_uses& uses_of_attribute();
+
+} // namespace pcc::frontend

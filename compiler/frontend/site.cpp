@@ -1,0 +1,196 @@
+#include "frontend/site.hpp"
+
+#include "codegen/kernel_code.hpp"
+#include "frontend/lower.hpp"
+#include "ir/print.hpp"
+#include "launcher/launcher.hpp"
+
+#include <fmt/ranges.h>
+#include <llvm/Support/xxhash.h>
+
+namespace pcc::frontend {
+namespace {
+
+using strings = std::vector<std::string>;
+
+struct instance {
+  const marked_loop* loop = nullptr;
+  lowered_loop lowered;
+  transform::compiled_loop compiled;
+  std::string launch; ///< the call of its kernel, from the site's parameters
+  std::vector<template_value> values;
+};
+
+/// Returns whether there were refusals.
+bool compile(std::vector<instance>& all, bool host_runs_init, site_context& context) {
+  bool refused = false;
+  for (instance& each : all) {
+    lowered_loop& lowered = each.lowered = lower(*each.loop, host_runs_init, context.places);
+    lowered.region.strict_fp = context.settings.strict_fp;
+    for (std::size_t k = 0; k < lowered.roots.size(); ++k) context.uses.describe(*each.loop, lowered.roots[k].variable, lowered.region.roots[k]);
+    try {
+      if (lowered.refusals.empty()) each.compiled = transform::compile(lowered.region);
+    } catch (const ir::refusal& refusal) {
+      lowered.refusals.push_back(refusal);
+    }
+    refused |= !lowered.refusals.empty();
+  }
+  return refused;
+}
+
+/// The first clause of a for loop, if it calls something and can be moved out of the loop.
+std::optional<std::pair<clang::SourceLocation, clang::SourceLocation>> movable_init(const clang::Stmt* loop, const source_editor& editor) {
+  const auto* counted = dyn_cast<clang::ForStmt>(loop);
+  if (!counted || !counted->getInit() || counted->getLParenLoc().isMacroID()) return std::nullopt;
+  bool calls = false;
+  for_each_stmt(counted->getInit(), [&](const clang::Stmt* s) { calls |= isa<clang::CallExpr, clang::CXXConstructExpr>(s); });
+  const clang::SourceLocation last = counted->getInit()->getEndLoc();
+  const clang::SourceLocation end = isa<clang::DeclStmt>(counted->getInit()) ? editor.before(last) : editor.after(last);
+  if (!calls || end.isInvalid()) return std::nullopt;
+  return std::pair(counted->getLParenLoc().getLocWithOffset(1), end);
+}
+
+/// Returns the name of the kernel's namespace.
+std::string emit_kernel(const instance& each, site_context& context) {
+  const transform::compiled_loop& compiled = each.compiled;
+  const ir::region& region = each.lowered.region;
+  const codegen::kernel_code code = codegen::generate_kernel_code(compiled.kernel);
+  const std::string launch = launcher::generate_launcher(region, compiled, "kernel_id");
+  const std::uint64_t id = llvm::xxh3_64bits(code.host + launch);
+  std::string name = fmt::format("{}_{:016x}", compiled.kernel.name, id);
+  if (!context.code.names.insert(name).second) return name;
+  context.code.top += fmt::format("namespace {} {{\n{}#line {} {}\nconst pcc_u64 kernel_id = {:#x}ULL;\n{}}}\n", name, code.host, 1, "\"<pcc launcher>\"", id, launch);
+
+  const listing wanted = context.settings.listing;
+  if (wanted != listing::none)
+    context.result.listing += wanted == listing::ir ? ir::to_string(compiled.kernel) : wanted == listing::cuda ? code.cuda : code.opencl;
+  if (context.settings.explain) {
+    context.result.explanation += fmt::format("{}:{}: parallel loop in {}\n", *region.where.file, region.where.line, display_name(each.loop->function));
+    for (const strings& part : {code.explanation, compiled.explanation, launcher::explain_transfers(region, compiled)})
+      for (const std::string& sentence : part) context.result.explanation += "  " + sentence + "\n";
+  }
+  return name;
+}
+
+/// An expression, valid at the top of the file, for the address of a variable that has no name at the loop.
+std::string far_address(const root_source& root, generated_code& code) {
+  const clang::ValueDecl* variable = root.variable;
+  clang::PrintingPolicy policy = variable->getASTContext().getPrintingPolicy();
+  policy.SuppressUnwrittenScope = policy.FullyQualifiedName = true;
+  std::string qualified;
+  llvm::raw_string_ostream stream(qualified);
+  variable->getNameForDiagnostic(stream, policy, true);
+  std::string name = fmt::format("address_{:016x}", llvm::xxh3_64bits(qualified) ^ (root.closure ? variable->getLocation().getRawEncoding() : 0));
+  if (root.closure) {
+    code.closures.preludes[root.closure].insert(fmt::format(
+        "__atomic_store_n(&::pcc::detail::{}, reinterpret_cast<pcc_i64>(__builtin_addressof({})), __ATOMIC_RELAXED)", name, identifier_of(variable)));
+    if (code.names.insert(name).second) code.top += fmt::format("pcc_i64 {};\n", name);
+    return name;
+  }
+  // Access is not checked in an explicit instantiation.
+  const bool is_hidden = variable->getAccess() == clang::AS_private || variable->getAccess() == clang::AS_protected;
+  if (code.names.insert(name).second) {
+    code.top += fmt::format("struct {0} {{}};\npcc_i64 address_of({0});\n", name);
+    code.bottom += is_hidden ? fmt::format("template <auto P> struct expose_{0} {{ friend pcc_i64 address_of({0}) {{ return to_integer(P); }} }};\n"
+                                           "template struct expose_{0}<&::{1}>;\n", name, qualified)
+                             : fmt::format("pcc_i64 address_of({}) {{ return reinterpret_cast<pcc_i64>(__builtin_addressof(::{})); }}\n", name, qualified);
+  }
+  return fmt::format("address_of({}())", name);
+}
+
+/// Leaves the template values that it takes to tell the kernels apart. False if they are not enough.
+bool choose_values(std::vector<instance>& all) {
+  const auto tell_apart = [&](std::size_t without) {
+    std::map<std::uint64_t, std::string> launches;
+    return std::ranges::all_of(all, [&](const instance& each) {
+      std::vector<template_value> values = each.values;
+      if (without < values.size()) values.erase(values.begin() + static_cast<std::ptrdiff_t>(without));
+      return launches.try_emplace(fingerprint_of(0, values), each.launch).first->second == each.launch;
+    });
+  };
+  if (!tell_apart(SIZE_MAX)) return false;
+  for (std::size_t k = all[0].values.size(); k-- > 0;)
+    if (tell_apart(k))
+      for (instance& each : all) each.values.erase(each.values.begin() + static_cast<std::ptrdiff_t>(k));
+  return true;
+}
+
+std::optional<std::int64_t> size_of_class(const instance& each, const std::string& name) {
+  for (const root_source& root : each.lowered.roots)
+    if (root.variable && root.named_in_loop && identifier_of(root.variable) == name && root.type->isRecordType() && !root.type->isIncompleteType())
+      return root.variable->getASTContext().getTypeSizeInChars(root.type).getQuantity();
+  return std::nullopt;
+}
+
+/// Defines the site's template, and returns the call of it. Its arguments are the instantiation's fingerprint and the
+/// sizes of the classes that the kernel reads, so the host compiler must agree on those.
+std::string emit_site(std::vector<instance>& all, site_context& context) {
+  generated_code& code = context.code;
+  strings named;
+  for (instance& each : all) {
+    strings arguments;
+    for (const root_source& root : each.lowered.roots) {
+      const std::string name = root.variable ? root.variable->getNameAsString() : "this";
+      if (root.named_in_loop && !llvm::is_contained(named, name)) named.push_back(name);
+      arguments.push_back(root.named_in_loop ? fmt::format("root{}", std::ranges::find(named, name) - named.begin()) : far_address(root, code));
+    }
+    each.launch = fmt::format("{}::launch({})", emit_kernel(each, context), fmt::join(arguments, ", "));
+    each.values = template_values(each.loop->function);
+    code.closures.laid_out.insert(each.lowered.host_closures.begin(), each.lowered.host_closures.end());
+  }
+  if (!choose_values(all))
+    throw ir::refusal({all[0].lowered.region.where, "pcc cannot tell the instantiations of this parallel loop apart"},
+                      {{all[0].lowered.region.where, "their template arguments differ only in a namespace, a function or a pointer; "
+                                                     "pass classes with different names, or lambdas"}});
+  strings parameters, arguments, keys{fingerprint_text(0, all[0].values)}, sized;
+  for (const std::string& name : named) {
+    parameters.push_back(fmt::format("pcc_i64 root{}", parameters.size()));
+    arguments.push_back(fmt::format(fmt::runtime(name == "this" ? "reinterpret_cast<pcc_i64>({})" : "reinterpret_cast<pcc_i64>(__builtin_addressof({}))"), name));
+    if (std::ranges::all_of(all, [&](const instance& each) { return size_of_class(each, name).has_value(); })) sized.push_back(name);
+  }
+  for (const std::string& name : sized) keys.push_back(fmt::format("sizeof {}", name));
+  std::map<std::string, std::string> launches;
+  for (const instance& each : all) {
+    std::string key = fmt::format("{:#x}ULL", fingerprint_of(0, each.values));
+    for (const std::string& name : sized) key += fmt::format(", {}", size_of_class(each, name).value_or(0));
+    launches[key] = each.launch;
+    for (const template_value& value : each.values) code.closures.numbered.insert(value.closures.begin(), value.closures.end());
+  }
+  code.uses_fingerprints |= !all[0].values.empty();
+  const std::string name = fmt::format("site_{:016x}", llvm::xxh3_64bits(fmt::format("{}{}", launches, parameters)));
+  if (code.names.insert(name).second) {
+    code.top += fmt::format("template <pcc_u64... Numbers> struct {} : unknown_site<Numbers...> {{}};\n", name);
+    for (const auto& [key, launch] : launches)
+      code.top += fmt::format("template <> struct {}<{}> {{\n  static int launch({}) {{ return {}; }}\n}};\n", name, key, fmt::join(parameters, ", "), launch);
+  }
+  return fmt::format("::pcc::detail::{}<{}>::launch({})", name, fmt::join(keys, ", "), fmt::join(arguments, ", "));
+}
+
+} // namespace
+
+void translate_site(const std::vector<marked_loop>& instances, site_context& context) {
+  std::vector<instance> all;
+  for (const marked_loop& loop : instances) all.push_back({&loop});
+  const marked_loop& first = instances[0];
+  auto init = compile(all, false, context) ? movable_init(first.loop, context.editor) : std::nullopt;
+  if (init) compile(all, true, context);
+  bool refused = false;
+  for (const instance& each : all)
+    for (const ir::refusal& refusal : each.lowered.refusals) context.places.report(refusal, each.loop->function), refused = true;
+  if (refused || context.settings.only_diagnose) return;
+
+  try {
+    const clang::SourceLocation start = context.editor.before(first.marked->getBeginLoc());
+    if (start.isInvalid())
+      throw ir::refusal({all[0].lowered.region.where, "pcc cannot rewrite a parallel loop in the middle of a macro"},
+                        {{all[0].lowered.region.where, "start the macro with the loop, or make it a function template"}});
+    const std::string launch = emit_site(all, context);
+    // The loop stays, for the launches that must run in order. A switch, unlike an if, cannot take the user's else.
+    context.editor.insert(start, fmt::format("switch ({}{}{}) case 0: ", init ? context.editor.remove(init->first, init->second) + "; " : "",
+                                             first.function->isConstexpr() ? "__builtin_is_constant_evaluated() ? 0 : " : "", launch));
+  } catch (const ir::refusal& refusal) {
+    context.places.report(refusal, first.function);
+  }
+}
+
+} // namespace pcc::frontend

@@ -1,0 +1,31 @@
+// One marked loop in the source: its kernels, one for each instantiation, and the call that launches them.
+#pragma once
+
+#include "frontend/closures.hpp"
+#include "frontend/translation.hpp"
+#include "frontend/variable_uses.hpp"
+
+namespace pcc::frontend {
+
+/// What all the sites of a file add to it.
+struct generated_code {
+  std::string top;    ///< inside namespace pcc::detail, before the user's text
+  std::string bottom; ///< likewise, after it
+  std::set<std::string> names;
+  closure_needs closures;
+  bool uses_fingerprints = false;
+};
+
+struct site_context {
+  const options& settings;
+  frontend::sites& places;
+  source_editor& editor;
+  variable_uses uses;
+  generated_code code;
+  translation& result;
+};
+
+/// `instances` are the same statement in each function that it is part of. Reports what is refused.
+void translate_site(const std::vector<marked_loop>& instances, site_context& context);
+
+} // namespace pcc::frontend

@@ -1,0 +1,77 @@
+#include "frontend/site.hpp"
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/Lex/Preprocessor.h>
+
+namespace pcc::frontend {
+namespace {
+
+constexpr std::string_view prelude =
+#include "frontend/prelude.inc"
+    ;
+
+class translator : public clang::ASTConsumer {
+public:
+  translator(clang::Preprocessor& preprocessor, const options& settings, translation& result)
+      : settings_(settings), result_(result), editor_(preprocessor) {
+    // Before the user's -D options, which could change its meaning.
+    std::string predefines = preprocessor.getPredefines();
+    predefines.insert(std::min(predefines.find("# 1 \"<command line>\""), predefines.size()), prelude);
+    preprocessor.setPredefines(std::move(predefines));
+    uses_of_attribute() = {};
+  }
+
+  void HandleTranslationUnit(clang::ASTContext& ast) override {
+    // After an error in the C++ itself, parts of the AST are missing. A misplaced attribute does no such harm.
+    if (ast.getDiagnostics().getNumErrors() > uses_of_attribute().errors) return;
+    const found_loops found = find_marked_loops(ast);
+    sites places(ast);
+    site_context context{settings_, places, editor_, {}, {}, result_};
+    std::vector<std::vector<marked_loop>> groups;
+    std::map<clang::SourceLocation, std::size_t> numbers;
+    for (const marked_loop& loop : found.loops) {
+      const std::size_t number = numbers.try_emplace(loop.loop->getBeginLoc(), groups.size()).first->second;
+      groups.resize(std::max(groups.size(), number + 1));
+      groups[number].push_back(loop);
+    }
+    for (const std::vector<marked_loop>& instances : groups) translate_site(instances, context);
+    if (settings_.only_diagnose || ast.getDiagnostics().hasErrorOccurred()) return;
+    rewrite_closures(context.code.closures, found, editor_, places);
+    remove_attributes(found, ast.getSourceManager());
+
+    result_.changed = editor_.has_edits();
+    result_.source = editor_.result(settings_.movable);
+    result_.dependencies = editor_.dependencies();
+    const generated_code& code = context.code;
+    if (code.top.empty()) return;
+    result_.source = fmt::format("#include <pcc/site.hpp>\n{}{}{}{}", code.uses_fingerprints ? "#include <pcc/fingerprint.hpp>\n" : "",
+                                 enclosed(code.top), result_.source, enclosed(code.bottom));
+  }
+
+private:
+  static std::string enclosed(const std::string& code) {
+    if (code.empty()) return "";
+    return fmt::format("PCC_GENERATED_BEGIN\nnamespace pcc {{ namespace detail {{ namespace {{\n{}}} }} }}\nPCC_GENERATED_END\n", code);
+  }
+
+  void remove_attributes(const found_loops& found, const clang::SourceManager& sources) {
+    std::set<clang::SourceLocation> done;
+    for (const clang::SourceRange& range : found.attributes) {
+      const clang::SourceLocation from = sources.getSpellingLoc(range.getBegin()), last = sources.getSpellingLoc(range.getEnd());
+      const clang::FileID file = sources.getFileID(from);
+      if (sources.getFileEntryForID(file) && file == sources.getFileID(last) && done.insert(from).second) editor_.blank(from, editor_.after(last));
+    }
+  }
+
+  const options& settings_;
+  translation& result_;
+  source_editor editor_;
+};
+
+} // namespace
+
+std::unique_ptr<clang::ASTConsumer> make_translator(clang::Preprocessor& preprocessor, const options& settings, translation& result) {
+  return std::make_unique<translator>(preprocessor, settings, result);
+}
+
+} // namespace pcc::frontend

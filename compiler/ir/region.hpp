@@ -1,0 +1,120 @@
+// A marked loop as the front end hands it over, and the host's share of the work as the passes find it.
+#pragma once
+
+#include "ir/kernel.hpp"
+
+#include <exception>
+#include <map>
+#include <set>
+
+namespace pcc::ir {
+
+/// A value that the host computes before the launch.
+struct host_value {
+  enum class kind : std::uint8_t {
+    root,     ///< the address of one of the user's variables, handed over at the loop
+    computed, ///< `value`
+    loaded,   ///< a cell: the scalar at the address `value`
+  };
+
+  host_value::kind kind = kind::computed;
+  variable* target = nullptr;
+  expr value;
+  expr extent;            ///< for a pointer to the start of a container: its size in bytes
+  int root = -1;          ///< which root this is, or which one a cell is part of
+  bool live_object = false; ///< a pointer that is sure to be readable
+  bool guarded = false;   ///< a cell that the serial loop might never touch
+  bool before_loop = false; ///< a cell that is read once, so that the loop is free to change it
+  variable* current = nullptr; ///< for a cell that the loop assigns: the variable that starts as `target`
+  location where;
+};
+
+/// One of the user's variables that the loop uses and does not declare.
+struct root {
+  std::string name;
+  bool read_later = true; ///< false if nothing can see the value that the loop leaves in it
+  bool may_alias = true;  ///< false if no pointer can reach it
+};
+
+/// A call that the host makes on behalf of an iteration that is about to end the program.
+struct host_call {
+  std::string symbol;
+  std::optional<type> result;
+  /// Constants, addresses of constant arrays, variables of `region::failure`, and the calls `result(k)`, for what an
+  /// earlier call of the path returned, and `&symbol`.
+  std::vector<expr> arguments;
+  std::optional<std::size_t> fixed_arguments; ///< set if the function is variadic
+};
+
+enum class attribute : std::uint8_t { plain, cpu, independent };
+
+struct region {
+  std::shared_ptr<ir::symbols> symbols = std::make_shared<ir::symbols>();
+  std::string name;
+  location where;
+  ir::attribute attribute = attribute::plain;
+  bool strict_fp = false;
+
+  /// Statements that run once, the marked loop, and more that run once.
+  block body;
+  int loop_label = 0;          ///< of the scope around the marked loop, until that is counted
+  variable* index = nullptr;   ///< of the marked loop, once it is counted
+  std::string counter;         ///< what the source calls the loop's variable
+  std::int64_t counter_step = 0; ///< 0 unless that is an integer with a constant step
+  std::pair<int, int> body_sites; ///< a half-open range
+
+  /// A global array, and the host's variable for its address. Memory that is reached through pointers which the
+  /// kernel loads has none: its offsets are addresses.
+  struct global {
+    ir::array* array = nullptr;
+    variable* address = nullptr;
+  };
+  std::vector<global> globals;
+
+  std::vector<root> roots;
+  std::vector<host_value> host; ///< each uses only those before it
+
+  /// Stands for the place of the current iteration in the serial order, until the joined loops are known.
+  variable* position = nullptr;
+  /// What the first iteration to take an error path leaves for the host: the path's number from 1, its position, and
+  /// the arguments of its calls.
+  std::vector<variable*> failure;
+  std::vector<std::vector<host_call>> error_paths;
+
+  /// The user's text at a location.
+  std::function<std::string(const location&)> text_at;
+
+  bool is_in_body(const location& at) const { return at.site >= body_sites.first && at.site < body_sites.second; }
+  const host_value* find_host(const variable* v) const;
+
+  /// Whether `e` has the same value all through the loop, so that the host can compute it.
+  bool is_invariant(const expr& e) const;
+
+  /// The host's variable for the invariant `value`, made if it is new.
+  variable* on_host(const expr& value, const std::string& name, const expr& extent = nullptr);
+
+  /// Whether the loop's last value for this cell must be stored.
+  bool is_result(const host_value& cell) const;
+
+  /// The variables whose values matter after the loop.
+  std::set<const variable*> live_out() const;
+
+  /// The marked loop, once it is counted.
+  counted_loop& loop();
+};
+
+struct remark {
+  location where;
+  std::string text;
+};
+
+/// The user's mistake, or something that no device can do. A compiler bug is an assertion instead.
+struct refusal : std::exception {
+  remark error;
+  std::vector<remark> notes;
+
+  refusal(remark error, std::vector<remark> notes = {}) : error(std::move(error)), notes(std::move(notes)) {}
+  const char* what() const noexcept override { return error.text.c_str(); }
+};
+
+} // namespace pcc::ir

@@ -1,0 +1,15 @@
+// The host code that describes one execution of a loop to the runtime.
+#pragma once
+
+#include "transform/pipeline.hpp"
+
+namespace pcc::launcher {
+
+/// C++ for the kernel's namespace, to follow its `plan` and `combine`. It defines `int launch(pcc_i64...)`, which
+/// takes the address of each of the region's roots and returns what pcc_launch does. `id` is C++ for the kernel's hash.
+std::string generate_launcher(const ir::region& r, const transform::compiled_loop& loop, const std::string& id);
+
+/// What moves, and where its range comes from: a sentence for each array.
+std::vector<std::string> explain_transfers(const ir::region& r, const transform::compiled_loop& loop);
+
+} // namespace pcc::launcher

@@ -1,0 +1,211 @@
+#include "transform/pipeline.hpp"
+
+#include "analysis/inspector.hpp"
+#include "ir/print.hpp"
+#include "transform/passes.hpp"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace pcc::transform {
+namespace {
+
+using namespace ir;
+
+/// The passes that repeat only simplify, so stopping them early gives a slower kernel and never a wrong one.
+constexpr int most_rounds = 300;
+constexpr std::size_t most_joined_loops = 4;
+
+bool traced(const char* pass, const region& r, bool changed = true) {
+  static const bool prints = std::getenv("PCC_DEBUG_PASSES") != nullptr; // NOLINT(concurrency-mt-unsafe)
+  if (prints && changed) fmt::print(stderr, "--- after {}\n{}", pass, to_string(r.body));
+  return changed;
+}
+
+bool remove_dead(region& r) { return traced("remove_dead_code", r, remove_dead_code(r.body, r.live_out(), {r.loop_label, r.index})); }
+
+void normalise(region& r) {
+  int rounds = 0;
+  do {
+    for (bool changed = true; changed && ++rounds < most_rounds;) {
+      changed = traced("split_objects", r, split_objects(r));
+      changed |= traced("simplify_control", r, simplify_control(r));
+      changed |= traced("propagate", r, propagate(r));
+      changed |= remove_dead(r);
+      changed = changed || traced("inline_values", r, inline_values(r, false));
+    }
+  } while (traced("promote_cells", r, promote_cells(r, false)) || traced("count_loops", r, count_loops(r)) ||
+           (rounds < most_rounds && traced("unroll_short_loops", r, unroll_short_loops(r))) ||
+           traced("promote_cells", r, promote_cells(r, true)));
+  if (!r.index) throw explain_uncounted(r);
+}
+
+void tidy(region& r) {
+  for (int round = 0; round < most_rounds; ++round) {
+    bool changed = remove_dead(r);
+    changed |= traced("inline_values", r, inline_values(r, true));
+    changed |= traced("simplify_control", r, simplify_control(r));
+    if (!changed) break;
+  }
+}
+
+/// Takes the statements before and after the marked loop out of the body, and returns the values that those before
+/// it give to variables.
+std::map<const variable*, expr> isolate_loop(region& r, block& afterwards) {
+  std::map<const variable*, expr> starts;
+  const auto refuse = [&] {
+    throw refusal({r.where, "a device cannot prepare this parallel loop"},
+                  {{r.where, "compute its range, or its first value, in a statement before the loop"}});
+  };
+  auto s = r.body.begin();
+  for (; s != r.body.end() && !(s->as<counted_loop>() && s->as<counted_loop>()->index == r.index); ++s) {
+    const auto* a = s->as<assign>();
+    if (!a) refuse();
+    const expr value = rewrite(a->value, [&](const expr& e) { return starts.contains(e->variable) ? starts[e->variable] : e; });
+    if (!r.is_invariant(value)) refuse();
+    starts[a->target] = value;
+  }
+  if (s == r.body.end()) refuse();
+  afterwards.assign(std::next(s), r.body.end());
+  if (!touches_of(afterwards).empty()) refuse();
+  r.body = {std::move(*s)};
+
+  counted_loop& loop = r.loop();
+  std::set<const variable*> changing;
+  walk(loop.body, [&](const stmt& inner) {
+    if (const auto* a = inner.as<assign>()) changing.insert(a->target);
+  });
+  const auto at_start = [&](const expr& e) { return starts.contains(e->variable) ? starts[e->variable] : e; };
+  loop.count = rewrite(loop.count, at_start);
+  rewrite(loop.body, [&](const expr& e) { return changing.contains(e->variable) ? e : at_start(e); });
+  rewrite(afterwards, [&](const expr& e) { return changing.contains(e->variable) || assigns(afterwards, e->variable) ? e : at_start(e); });
+  if (!r.is_invariant(loop.count)) throw explain_uncounted(r);
+  return starts;
+}
+
+/// The greatest value of an inner loop's count, or null.
+expr greatest(const expr& count, const analysis::domain& outer, const region& r) {
+  if (r.is_invariant(count)) return count;
+  if (count->op == op::minimum || (count->op == op::divide && constant_of(count->operands[1]) > 0)) {
+    const expr a = greatest(count->operands[0], outer, r), b = greatest(count->operands[1], outer, r);
+    return a && b ? binary(count->op, a, b) : count->op == op::divide ? nullptr : a ? a : b;
+  }
+  const auto form = analysis::affine_of(polynomial::of(count), outer, r);
+  if (!form) return nullptr;
+  expr sum = form->constant.to_expr();
+  for (std::size_t k = 0; k < outer.loops.size(); ++k)
+    sum = sum + maximum(form->strides[k].to_expr() * (outer.loops[k].count - integer(1)), integer(0));
+  return sum;
+}
+
+/// The perfectly nested loops whose iterations share no private state, with their greatest counts.
+analysis::domain find_nest(region& r, const std::vector<accumulator>& accumulators) {
+  counted_loop* loop = &r.loop();
+  analysis::domain nest{{{loop->index, loop->count}}};
+  while (nest.loops.size() < most_joined_loops && loop->body.size() == 1 && loop->body[0].as<counted_loop>()) {
+    const int site = loop->body[0].where.site;
+    loop = loop->body[0].as<counted_loop>();
+    const expr bound = greatest(loop->count, nest, r);
+    const auto is_shared = [&](const variable* v) {
+      return assigns(loop->body, v) && std::ranges::count(accumulators, v, &accumulator::value) == 0;
+    };
+    const auto is_outer_object = [&](const touch& t) { return t.array->space == space::thread && t.array->site <= site; };
+    if (!bound || std::ranges::any_of(analysis::read_before_written(loop->body), is_shared) ||
+        std::ranges::any_of(touches_of(loop->body), is_outer_object))
+      break;
+    nest.loops.push_back({loop->index, bound});
+  }
+  return nest;
+}
+
+void join_loops(region& r, const analysis::domain& nest, std::size_t levels) {
+  counted_loop* loop = &r.loop();
+  expr position = use(loop->index);
+  for (std::size_t level = 1; level < levels; ++level) {
+    loop = loop->body[0].as<counted_loop>();
+    loop->bound = nest.loops[level].count;
+    position = position * loop->bound + use(loop->index);
+  }
+  rewrite(r.body, [&](const expr& e) { return e->variable == r.position ? position : e; });
+}
+
+void make_inspectors(region& r, compiled_loop& out) {
+  const std::vector<analysis::access>& list = out.accesses.list;
+  for (std::size_t k = 0; k < list.size(); ++k) {
+    const analysis::access& a = list[k];
+    const variable* address = std::ranges::find(r.globals, a.array, &region::global::array)->address;
+    const bool is_box = a.domain.exact && a.domain.guards.empty() && analysis::affine_of(polynomial::of(a.offset), a.domain, r) &&
+                        std::ranges::all_of(a.domain.loops, [&](const auto& loop) { return r.is_invariant(loop.count); });
+    if (address && (is_box || r.find_host(address)->extent)) continue;
+    if (auto body = analysis::inspect(r, r.loop(), a, list, out.kernel.accumulators)) out.inspectors[k] = std::move(*body);
+    else if (!address)
+      throw refusal({a.where, fmt::format("the part of '{}' that this loop reaches cannot be found before it runs", a.name)},
+                    {{r.where, "its address depends on what the loop computes; keep the data in one flat container"}});
+    if (!address) out.rows = a.array;
+  }
+}
+
+void assemble(region& r, compiled_loop& out) {
+  kernel& k = out.kernel;
+  out.count = r.loop().count;
+  k.scalars = {r.symbols->new_variable("first", type::i64), r.symbols->new_variable("end", type::i64)};
+  r.loop().count = r.loop().bound = use(k.scalars[1]);
+  hoist_invariants(r, r.body);
+  hoist_invariants(r, k.combine);
+  analysis::variable_set used;
+  const auto see = [&](const expr& e) {
+    if (e->variable && r.find_host(e->variable)) used.insert(e->variable);
+  };
+  for (accumulator& a : k.accumulators) {
+    if (a.identity->op != op::constant) a.identity = use(r.on_host(a.identity, a.value->name));
+    see(a.identity);
+  }
+  visit(r.body, see);
+  visit(k.combine, see);
+  k.scalars.insert(k.scalars.end(), used.begin(), used.end());
+  for (const region::global& g : r.globals)
+    if (g.array != out.rows && std::ranges::count(out.accesses.list, g.array, &analysis::access::array) != 0) k.arrays.push_back(g.array);
+  if (out.rows) k.arrays.insert(k.arrays.end(), {out.rows, out.segments});
+  k.loop = r.loop();
+}
+
+} // namespace
+
+compiled_loop compile(region& r) {
+  compiled_loop out{.kernel = {r.symbols, r.name, r.where, r.strict_fp, r.attribute == attribute::cpu}};
+  traced("lowering", r);
+  normalise(r);
+  resolve_pointers(r);
+  traced("resolve_pointers", r);
+  if (std::ranges::none_of(r.body, [&](const stmt& s) { return s.as<counted_loop>() && s.as<counted_loop>()->index == r.index; }))
+    throw explain_uncounted(r);
+  for (const std::string& name : analysis::find_histograms(r, r.loop()))
+    out.explanation.push_back(fmt::format("'{}' is a histogram, since iterations may update the same element", name));
+  tidy(r);
+
+  const auto starts = isolate_loop(r, out.afterwards);
+  const auto live_out = analysis::find_liveness(out.afterwards, r.live_out()).at_start;
+  analysis::reductions reduced = analysis::find_reductions(r, r.loop().body, starts, live_out);
+  for (const host_value& cell : r.host)
+    if (live_out.contains(cell.current) && !assigns(r.body, cell.current))
+      out.afterwards.insert(out.afterwards.begin(), {assign{cell.current, starts.at(cell.current)}});
+  out.kernel.accumulators = std::move(reduced.accumulators);
+  out.kernel.combine = std::move(reduced.combine);
+  out.kernel.order = reduced.order;
+  out.starts = std::move(reduced.starts);
+  traced("find_reductions", r);
+
+  out.accesses = analysis::find_accesses(r, r.loop());
+  const analysis::domain nest = find_nest(r, out.kernel.accumulators);
+  out.dependences = analysis::find_dependences(r, out.accesses.list, nest.loops.size());
+  out.kernel.joined_loops = static_cast<int>(out.dependences.joined_loops);
+  make_inspectors(r, out);
+  join_loops(r, nest, out.dependences.joined_loops);
+  if (out.rows) out.segments = translate_addresses(r, r.loop().body, out.rows);
+  assemble(r, out);
+  for (const auto* more : {&reduced.explanation, &out.dependences.explanation})
+    out.explanation.insert(out.explanation.end(), more->begin(), more->end());
+  return out;
+}
+
+} // namespace pcc::transform

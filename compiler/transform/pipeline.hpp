@@ -1,0 +1,26 @@
+// From the front end's region to a kernel, and to what the host must know to launch it.
+#pragma once
+
+#include "analysis/dependences.hpp"
+#include "analysis/reductions.hpp"
+
+namespace pcc::transform {
+
+struct compiled_loop {
+  ir::kernel kernel;
+  ir::expr count; ///< of the marked loop
+  analysis::accesses accesses;
+  analysis::dependences dependences;
+  std::map<std::size_t, ir::block> inspectors; ///< one iteration's, for the accesses that may need one
+  std::vector<ir::expr> starts;                ///< of the kernel's accumulators
+  ir::block afterwards;                        ///< gives the loop's variables their last values, from the accumulators
+
+  /// Memory behind the pointers that the kernel loads, which each launch gathers, and the table of its parts.
+  ir::array *rows = nullptr, *segments = nullptr;
+  std::vector<std::string> explanation;
+};
+
+/// Runs the passes. Throws a refusal. With PCC_DEBUG_PASSES set, it prints the IR after each that changes it.
+compiled_loop compile(ir::region& r);
+
+} // namespace pcc::transform

@@ -1,0 +1,169 @@
+// Scalars in the host's memory become arguments and results of the kernel. This assumes that no array overlaps them,
+// which each launch tests.
+#include "ir/polynomial.hpp"
+#include "transform/passes.hpp"
+
+#include <algorithm>
+
+namespace pcc::transform {
+namespace {
+
+using namespace ir;
+
+/// One spelling for each address.
+expr canonical(const expr& pointer) { return advance(base_of(pointer), polynomial::of(offset_of(pointer)).to_expr()); }
+
+/// Gives each container that stays put a host variable, which knows its extent.
+bool name_containers(region& r, bool last) {
+  bool changed = false;
+  rewrite(r.body, [&](const expr& e) {
+    if (e->op != op::bounded) return e;
+    const expr &start = e->operands[0], &extent = e->operands[1];
+    const host_value* outer = r.find_host(base_of(start)->variable);
+    const bool invariant = r.is_invariant(e), inside_another = outer && outer->extent;
+    if (!invariant && !last && !inside_another) return e;
+    changed = true;
+    return invariant && !inside_another ? use(r.on_host(start, e->function.empty() ? "data" : e->function, extent)) : start;
+  });
+  return changed;
+}
+
+struct place_key {
+  expr address;
+  ir::type type;
+  bool operator<(const place_key& other) const {
+    const int order = compare(address, other.address);
+    return order != 0 ? order < 0 : type < other.type;
+  }
+};
+
+struct place_uses {
+  std::string name;
+  location where;
+  bool stored = false, sure = false, live_object = false, in_loop = false;
+};
+
+struct base_uses {
+  bool varying = false, stored = false, stored_by_data = false;
+};
+
+class promoter {
+public:
+  promoter(region& r, bool last) : region_(r), last_(last) {}
+
+  bool run() {
+    scan(region_.body, true);
+    block starts;
+    for (const auto& [key, uses] : places_)
+      if (is_cell(key, uses)) cells_[key] = cell_for(key, uses, starts);
+    if (cells_.empty()) return false;
+
+    const auto cell_at = [&](const expr& pointer, type t) -> variable* {
+      const auto found = region_.is_invariant(pointer) ? cells_.find({canonical(pointer), t}) : cells_.end();
+      return found == cells_.end() ? nullptr : found->second;
+    };
+    walk(region_.body, [&](stmt& s) {
+      const auto* write = s.as<store>();
+      if (variable* cell = write ? cell_at(write->offset, write->value->type) : nullptr) s.kind = assign{cell, write->value};
+    });
+    rewrite(region_.body, [&](const expr& e) {
+      variable* cell = e->op == op::dereference ? cell_at(e->operands[0], e->type) : nullptr;
+      return cell ? use(cell) : e;
+    });
+    region_.body.insert(region_.body.begin(), starts.begin(), starts.end());
+    return true;
+  }
+
+private:
+  /// `sure` says that the statements run whenever the marked loop has an iteration.
+  void scan(const block& body, bool sure) {
+    for (const stmt& s : body) {
+      for (const expr* e : exprs_of(s)) scan(*e, sure);
+      if (const auto* write = s.as<store>())
+        note(write->offset, write->value->type, {.name = write->name, .where = s.where, .stored = true, .sure = sure});
+      const auto* counted = s.as<counted_loop>();
+      const auto* inner = s.as<scope>();
+      const bool marked = (counted && counted->index == region_.index) || (inner && inner->label == region_.loop_label);
+      in_loop_ |= marked;
+      if (counted) indices_.insert(counted->index);
+      const bool sure_inside = sure && (marked || inner || s.as<endless_loop>());
+      for (const block* part : blocks_of(s)) scan(*part, sure_inside);
+      sure &= !skips_rest(s);
+    }
+  }
+
+  bool skips_rest(const stmt& s) const {
+    const auto* choice = s.as<branch>();
+    const auto* exit = choice && !choice->then.empty() ? choice->then[0].as<leave>() : nullptr;
+    return (!exit || exit->label != region_.loop_label) && escapes(s);
+  }
+
+  void scan(const expr& e, bool sure) {
+    const bool chooses = e->op == op::select || e->op == op::logical_and || e->op == op::logical_or;
+    for (std::size_t k = 0; k < e->operands.size(); ++k) scan(e->operands[k], sure && (!chooses || k == 0));
+    if (e->op == op::dereference)
+      note(e->operands[0], e->type, {.name = e->function, .where = e->where, .sure = sure, .live_object = e->sure});
+  }
+
+  void note(const expr& pointer, type t, const place_uses& use) {
+    base_uses& base = bases_[base_of(pointer)->variable];
+    base.stored |= use.stored;
+    if (!region_.is_invariant(pointer)) {
+      base.varying = true;
+      base.stored_by_data |= use.stored && any_of(pointer, [&](const expr& e) {
+        return e->variable && !indices_.contains(e->variable) && !region_.find_host(e->variable);
+      });
+    } else if (base_of(pointer)->op == op::variable) {
+      place_uses& known = places_.try_emplace({canonical(pointer), t}, use).first->second;
+      known.stored |= use.stored;
+      known.sure |= use.sure;
+      known.in_loop |= in_loop_;
+    }
+  }
+
+  bool is_cell(const place_key& key, const place_uses& uses) {
+    const host_value& holder = *region_.find_host(base_of(key.address)->variable);
+    const base_uses& base = bases_[holder.target];
+    if (key.type == type::pointer || !uses.in_loop || (holder.live_object && !base.varying)) return true;
+    if (is_integer(key.type) && !base.stored) return true;
+    if (!last_) return false;
+    // An element of a container stays in its array, which may be on the device already.
+    return uses.stored ? !base.stored_by_data : !base.varying && !holder.extent;
+  }
+
+  variable* cell_for(const place_key& key, const place_uses& uses, block& starts) {
+    for (const host_value& known : region_.host)
+      if (known.kind == host_value::kind::loaded && known.target->type == key.type && same(known.value, key.address) &&
+          (known.current || (!uses.stored && !known.before_loop)))
+        return known.current ? known.current : known.target;
+    const host_value holder = *region_.find_host(base_of(key.address)->variable);
+    const std::string name = uses.name.empty() ? holder.target->name : uses.name;
+    const bool guarded = !uses.sure && !(holder.live_object && constant_of(offset_of(key.address)));
+    host_value cell{.kind = host_value::kind::loaded,
+                    .target = region_.symbols->new_variable(name, key.type),
+                    .value = key.address,
+                    .root = holder.kind == host_value::kind::root ? holder.root : -1,
+                    .live_object = uses.live_object && !guarded,
+                    .guarded = guarded,
+                    .before_loop = !uses.in_loop && !uses.stored,
+                    .current = uses.stored ? region_.symbols->new_variable(name, key.type) : nullptr,
+                    .where = uses.where};
+    if (cell.current) starts.push_back({assign{cell.current, use(cell.target)}, uses.where});
+    region_.host.push_back(cell);
+    return cell.current ? cell.current : cell.target;
+  }
+
+  region& region_;
+  bool last_;
+  bool in_loop_ = false;
+  std::set<const variable*> indices_;
+  std::map<place_key, place_uses> places_;
+  std::map<const variable*, base_uses> bases_;
+  std::map<place_key, variable*> cells_;
+};
+
+} // namespace
+
+bool promote_cells(region& r, bool last) { return name_containers(r, last) || promoter(r, last).run(); }
+
+} // namespace pcc::transform

@@ -1,0 +1,205 @@
+// Devices have no pointer that can point anywhere. Each pointer becomes an integer, its address on the host, and each
+// access names the arrays that it can be in. Where that is more than one, the top byte of every pointer tells which.
+#include "transform/passes.hpp"
+
+#include <algorithm>
+
+namespace pcc::transform {
+namespace {
+
+using namespace ir;
+
+constexpr int tag_shift = 56;
+constexpr std::size_t most_tags = 127;
+
+struct base {
+  ir::array* array = nullptr;
+  variable* host = nullptr;
+};
+using base_set = std::set<std::size_t>; ///< places in `bases_`
+
+class resolver {
+public:
+  explicit resolver(region& r) : region_(r) {}
+
+  void run() {
+    while (spread_targets()) {}
+    for (const auto& entry : held_) tagged_ |= entry.second.size() > 1;
+    if (tagged_ && bases_.size() > most_tags)
+      throw refusal({region_.where, "this loop chooses among more arrays than a kernel can tell apart"});
+
+    std::vector<variable*> pointer_results;
+    for (const host_value& value : region_.host)
+      if (value.current && value.current->type == type::pointer) pointer_results.push_back(value.current);
+    for (host_value& value : region_.host)
+      for (expr* e : {&value.value, &value.extent})
+        if (*e) *e = resolved(*e, false);
+    replace_statements(region_.body, [&](stmt& s, block& out) { add(s, out); });
+    for (variable* v : pointer_results)
+      if (tagged_) region_.body.push_back({assign{v, untagged(use(as_integer(v)))}, region_.where});
+    for (const host_value& value : region_.host) as_integer(value.target);
+    for (const base& each : bases_)
+      if (each.array->space == space::global) region_.globals.push_back({each.array, each.host});
+  }
+
+private:
+  static variable* as_integer(variable* v) {
+    if (v->type == type::pointer) v->type = type::i64;
+    return v;
+  }
+
+  std::size_t base_for(array* known, variable* host, const std::string& name) {
+    const auto found = std::ranges::find_if(bases_, [&](const base& b) {
+      return known ? b.array == known : b.host == host && b.array->space == space::global;
+    });
+    if (found != bases_.end()) return found - bases_.begin();
+    bases_.push_back({known ? known : region_.symbols->new_array(name, space::global), host});
+    return bases_.size() - 1;
+  }
+
+  base_set targets(const expr& p) {
+    base_set all;
+    switch (p->op) {
+    case op::address: return {base_for(p->array, nullptr, "")};
+    case op::variable:
+      return region_.find_host(p->variable) ? base_set{base_for(nullptr, p->variable, p->variable->name)} : held_[p->variable];
+    case op::advance: return targets(p->operands[0]);
+    case op::select:
+      all = targets(p->operands[1]);
+      all.merge(targets(p->operands[2]));
+      return all;
+    case op::dereference:
+      for (const std::size_t k : targets(p->operands[0]))
+        if (const array* holder = bases_[k].array; holder->space == space::thread) all.merge(base_set(held_[holder]));
+        else if (holder->space == space::global) all.insert(base_for(nullptr, nullptr, p->function));
+      return all;
+    case op::convert: throw refusal({where_, "a device cannot turn an integer into a pointer"});
+    default: return all;
+    }
+  }
+
+  bool spread_targets() {
+    bool grew = false;
+    const auto hold = [&](const void* holder, const base_set& more) {
+      for (const std::size_t k : more) grew |= held_[holder].insert(k).second;
+    };
+    walk(region_.body, [&](const stmt& s) {
+      where_ = s.where;
+      if (const auto* a = s.as<assign>(); a && a->value->type == type::pointer) hold(a->target, targets(a->value));
+      if (const auto* write = s.as<store>(); write && write->value->type == type::pointer)
+        for (const std::size_t k : targets(write->offset))
+          if (bases_[k].array->space == space::thread) hold(bases_[k].array, targets(write->value));
+    });
+    return grew;
+  }
+
+  expr tag_of(std::size_t k) const {
+    const bool loaded = bases_[k].array->space == space::global && !bases_[k].host;
+    return integer(tagged_ && !loaded ? static_cast<std::int64_t>(k) + 1 : 0);
+  }
+  expr untagged(const expr& value) const {
+    return tagged_ ? binary(op::bit_and, value, integer((std::int64_t{1} << tag_shift) - 1)) : value;
+  }
+
+  /// The pointer to the start of a base. Arrays of the kernel's own get addresses that the host never has.
+  expr start_of(std::size_t k, bool with_tag) {
+    const base& b = bases_[k];
+    const expr address = b.host ? use(as_integer(b.host))
+                                : integer(b.array->space == space::global ? 0 : (1LL << 55) + (std::int64_t{b.array->id} << 32));
+    return with_tag ? address + binary(op::shift_left, tag_of(k), integer(tag_shift)) : address;
+  }
+
+  bool is_start(const expr& p) const { return p->op == op::address || (p->variable && region_.find_host(p->variable)); }
+
+  expr offset_in(const expr& p, std::size_t k) {
+    const expr offset = resolved(offset_of(p));
+    return is_start(base_of(p)) ? offset : resolved(base_of(p)) - start_of(k, true) + offset;
+  }
+  expr points_into(const expr& p, std::size_t k) {
+    return equal(binary(op::shift_right, resolved(base_of(p)), integer(tag_shift)), tag_of(k));
+  }
+
+  /// The host's address for what `p` points at.
+  expr host_address(const expr& p) {
+    expr address = resolved(p, false);
+    for (const std::size_t k : targets(p)) {
+      array* target = bases_[k].array;
+      if (target->space == space::thread)
+        throw refusal({where_, "the address of a variable of the loop cannot leave the loop on a device"});
+      if (target->space != space::constant) continue;
+      const expr twin = use(region_.on_host(call(type::i64, "to_integer", {ir::address(target)}), target->name));
+      address = select(tagged_ ? points_into(p, k) : not_equal(resolved(p), integer(0)), twin + offset_in(p, k), address);
+    }
+    return address;
+  }
+
+  expr resolved(const expr& e, bool with_tag = true) {
+    if (e->op == op::dereference) {
+      const expr& p = e->operands[0];
+      const type t = e->type == type::pointer ? type::i64 : e->type;
+      expr value;
+      for (const std::size_t k : targets(p)) {
+        node read = *load(t, bases_[k].array, offset_in(p, k), e->where);
+        read.unaligned = e->unaligned;
+        read.function = e->function;
+        const expr loaded = std::make_shared<const node>(std::move(read));
+        value = value ? select(points_into(p, k), loaded, value) : loaded;
+      }
+      if (!value) return zero(t);
+      return e->type == type::pointer && !with_tag ? untagged(value) : value;
+    }
+    if (e->type == type::pointer) return resolved_pointer(e, with_tag);
+    if (e->function == "host_address") return host_address(e->operands[0]);
+    if (e->op == op::convert && e->operands[0]->type == type::pointer) return convert(e->type, resolved(e->operands[0], false));
+    std::vector<expr> operands;
+    for (const expr& operand : e->operands) operands.push_back(resolved(operand));
+    return operands == e->operands ? e : with_operands(e, std::move(operands));
+  }
+
+  expr resolved_pointer(const expr& p, bool with_tag) {
+    const auto& parts = p->operands;
+    if (p->variable && is_start(p) && !with_tag) return use(as_integer(p->variable));
+    if (is_start(p)) return start_of(*targets(p).begin(), with_tag);
+    switch (p->op) {
+    case op::variable: return with_tag ? use(as_integer(p->variable)) : untagged(use(as_integer(p->variable)));
+    case op::advance: return resolved(parts[0], with_tag) + resolved(parts[1]);
+    case op::select: return select(resolved(parts[0]), resolved(parts[1], with_tag), resolved(parts[2], with_tag));
+    case op::convert: return resolved(parts[0]);
+    default: return integer(p->integer);
+    }
+  }
+
+  void add(stmt& s, block& out) {
+    where_ = s.where;
+    const auto* write = s.as<store>();
+    if (!write) {
+      for (expr* e : exprs_of(s)) *e = resolved(*e);
+      if (const auto* a = s.as<assign>()) as_integer(a->target);
+      out.push_back(std::move(s));
+      return;
+    }
+    block stores;
+    for (const std::size_t k : targets(write->offset)) {
+      array* target = bases_[k].array;
+      if (target->space == space::constant) continue;
+      const bool escapes = write->value->type == type::pointer && target->space == space::global;
+      const expr value = escapes ? host_address(write->value) : resolved(write->value);
+      block one{{store{target, offset_in(write->offset, k), value, write->unaligned, write->name}, s.where}};
+      if (!stores.empty()) one = {{branch{points_into(write->offset, k), std::move(one), std::move(stores)}, s.where}};
+      stores = std::move(one);
+    }
+    append(out, std::move(stores));
+  }
+
+  region& region_;
+  location where_;
+  std::vector<base> bases_;
+  std::map<const void*, base_set> held_; ///< by each pointer variable, and by the pointers in each thread array
+  bool tagged_ = false;
+};
+
+} // namespace
+
+void resolve_pointers(region& r) { resolver(r).run(); }
+
+} // namespace pcc::transform

@@ -1,0 +1,190 @@
+// Loops that load pointers and follow them: a vector of vectors, T**, a struct that points at arrays. What they reach
+// is packed into one plain array, and the bytes that the kernel changes there are put back.
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <pcc/abi.h>
+#include <pcc/site.hpp>
+#include <span>
+#include <tuple>
+#include <vector>
+
+namespace pcc::runtime {
+namespace {
+
+using detail::to_pointer;
+
+/// Parts this close together share a segment. Each keeps its remainder modulo `alignment`.
+constexpr pcc_i64 widest_gap = 4096, alignment = 64;
+constexpr pcc_i64 several_iterations = -1;
+
+struct touch {
+  pcc_i64 low, high, iteration;
+  int kind;
+};
+
+void sort(std::vector<touch>& touches) { std::ranges::sort(touches, {}, &touch::low); }
+
+/// The union of the touches that `wanted` accepts, which must be sorted.
+std::vector<pcc_range> joined(std::span<const touch> touches, int wanted, pcc_i64 gap = 0) {
+  std::vector<pcc_range> parts;
+  for (const touch& t : touches) {
+    if ((t.kind & wanted) == 0) continue;
+    if (!parts.empty() && t.low <= parts.back().high + gap) parts.back().high = std::max(parts.back().high, t.high);
+    else parts.push_back({t.low, t.high});
+  }
+  return parts;
+}
+
+bool overlaps(std::span<const pcc_range> parts, pcc_i64 low, pcc_i64 high) {
+  const auto next = std::ranges::upper_bound(parts, low, {}, &pcc_range::high);
+  return low < high && next != parts.end() && next->low < high;
+}
+
+/// Whether two iterations touch one byte, unless both read it or both update it atomically.
+bool iterations_meet(std::span<const touch> touches) {
+  // For each kind, the touch that reaches furthest, and the one that does so among the other iterations.
+  std::array<std::array<touch, 2>, PCC_UPDATES + 1> furthest{};
+  for (const touch& t : touches) {
+    for (const int kind : {int{PCC_READS}, int{PCC_WRITES}, int{PCC_UPDATES}})
+      for (const touch& earlier : furthest.at(kind))
+        if (earlier.high > t.low && earlier.iteration != t.iteration && (kind != t.kind || kind == PCC_WRITES)) return true;
+    auto& [first, second] = furthest.at(t.kind);
+    if (t.high > first.high && t.iteration != first.iteration) second = first;
+    if (t.high > first.high) first = t;
+    else if (t.iteration != first.iteration && t.high > second.high) second = t;
+  }
+  return false;
+}
+
+/// Whether the gathered memory and the loop's other arrays or scalars overlap, with a write on either side.
+bool meets_other_data(const pcc_call& call, const pcc_frame& frame, std::span<const touch> touches) {
+  const std::vector<pcc_range> all = joined(touches, PCC_UPDATES), written = joined(touches, PCC_WRITES);
+  std::vector<pcc_range> inspected(call.access_count);
+  if (call.kernel->inspect) call.kernel->inspect(&frame, 0, static_cast<pcc_i64>(call.scalars[1]), inspected.data());
+  for (int k = 0; k < call.access_count - 2; ++k) {
+    const pcc_access& access = call.accesses[k];
+    const pcc_array& array = call.arrays[access.array];
+    pcc_range range{access.low, access.high};
+    if (access.flags & PCC_UNBOUNDED) range = {0, array.extent};
+    if (access.flags & PCC_INSPECTABLE) range = inspected[k];
+    if (array.extent >= 0) range = {std::max(range.low, 0LL), std::min(range.high, array.extent)};
+    const pcc_i64 base = detail::to_integer(array.base);
+    if (overlaps(access.flags & PCC_WRITES ? all : written, base + range.low, base + range.high)) return true;
+  }
+  return std::any_of(call.cells, call.cells + call.cell_count, [&](const pcc_cell& cell) {
+    const pcc_i64 address = detail::to_integer(cell.address);
+    return overlaps(cell.written ? all : written, address, address + cell.size);
+  });
+}
+
+/// Calls `copy` on pieces whose size fits in an int.
+template <class Copy> void in_pieces(pcc_i64 low, pcc_i64 high, const Copy& copy) {
+  constexpr pcc_i64 piece = 1 << 30;
+  for (; low < high; low += piece) copy(low, static_cast<int>(std::min(piece, high - low)));
+}
+
+class packed_copy {
+public:
+  explicit packed_copy(std::span<const touch> touches) : segments_(joined(touches, PCC_UPDATES, widest_gap)) {
+    table.push_back(std::ssize(segments_));
+    pcc_i64 size = 0;
+    for (const pcc_range& segment : segments_) {
+      size += (segment.low - size) & (alignment - 1);
+      table.insert(table.end(), {segment.low, size - segment.low});
+      size += segment.high - segment.low;
+    }
+    table.resize(std::max<std::size_t>(table.size(), 3));
+    bytes.resize(size + 1);
+    for (const pcc_range& part : joined(touches, PCC_UPDATES))
+      in_pieces(part.low, part.high, [&](pcc_i64 low, int count) { pcc_read(&bytes[offset_of(low)], to_pointer(low), count, 0); });
+  }
+
+  void put_back(std::span<const pcc_range> written, const std::vector<std::uint8_t>& before) const {
+    for (const pcc_range& part : written) {
+      const pcc_i64 shift = offset_of(part.low) - part.low;
+      for (pcc_i64 low = part.low, high = 0; low < part.high; low = high + 1) {
+        for (high = low; high < part.high && bytes[high + shift] != before[high + shift];) ++high;
+        in_pieces(low, high, [&](pcc_i64 first, int count) { pcc_write(to_pointer(first), &bytes[first + shift], count); });
+      }
+    }
+  }
+
+  std::vector<pcc_i64> table;
+  std::vector<std::uint8_t> bytes;
+
+private:
+  pcc_i64 offset_of(pcc_i64 address) const {
+    return address + table[2 + (2 * (std::ranges::upper_bound(segments_, address, {}, &pcc_range::high) - segments_.begin()))];
+  }
+
+  std::vector<pcc_range> segments_;
+};
+
+/// The packed copy ends with the launch, so it cannot be held on a device.
+struct not_holding {
+  int before = pcc_hold_plain_memory(0);
+  ~not_holding() { pcc_hold_plain_memory(before); }
+};
+
+} // namespace
+} // namespace pcc::runtime
+
+struct pcc_touches {
+  std::vector<pcc::runtime::touch> list;
+  std::size_t next_squeeze = 1 << 16;
+
+  /// Many iterations may read the same rows.
+  void squeeze() {
+    using pcc::runtime::touch;
+    const auto key = [](const touch& t) { return std::tuple(t.low, t.high, t.kind); };
+    std::ranges::sort(list, {}, key);
+    std::size_t kept = 0;
+    for (const touch& t : list) {
+      if (kept == 0 || key(list[kept - 1]) != key(t) || (t.kind == PCC_WRITES && list[kept - 1].iteration != t.iteration)) list[kept++] = t;
+      else if (list[kept - 1].iteration != t.iteration) list[kept - 1].iteration = pcc::runtime::several_iterations;
+    }
+    list.resize(kept);
+    next_squeeze = std::max(next_squeeze, 2 * kept);
+  }
+};
+
+void pcc_touch(pcc_touches* touches, pcc_i64 iteration, pcc_i64 low, pcc_i64 high, int kind) {
+  auto& list = touches->list;
+  if (!list.empty() && list.back().iteration == iteration && list.back().kind == kind && list.back().high == low) list.back().high = high;
+  else list.push_back({low, high, iteration, kind});
+  if (list.size() >= touches->next_squeeze) touches->squeeze();
+}
+
+int pcc_launch_gathered(pcc_call* call, void (*gather)(const pcc_frame*, pcc_i64, pcc_i64, pcc_touches*), int test) {
+  using namespace pcc::runtime;
+  const not_holding released;
+  std::vector<pcc_array> arrays(call->arrays, call->arrays + call->array_count);
+  std::vector<void*> bases(arrays.size());
+  std::ranges::transform(arrays, bases.begin(), &pcc_array::base);
+  const pcc_frame frame{call->scalars, bases.data()};
+  pcc_touches touches;
+  gather(&frame, 0, static_cast<pcc_i64>(call->scalars[1]), &touches);
+  sort(touches.list);
+  if (test && iterations_meet(touches.list))
+    pcc::detail::limit(*call, 0, "two iterations reach the same element through the pointers that they load");
+  if (meets_other_data(*call, frame, touches.list))
+    pcc::detail::limit(*call, 0, "a pointer that it loads leads into other data that it uses");
+
+  packed_copy copy(touches.list);
+  const std::vector<pcc_range> written = joined(touches.list, PCC_WRITES);
+  const std::vector<std::uint8_t> before = written.empty() ? std::vector<std::uint8_t>() : copy.bytes;
+  const auto describe = [&](int from_end, void* base, pcc_i64 size, int flags) {
+    const int number = call->array_count - from_end;
+    arrays[number].base = base;
+    arrays[number].extent = size;
+    call->accesses[call->access_count - from_end] = {number, flags | PCC_UNBOUNDED, call->kernel->line, 0, 0, 0, 0, 1};
+  };
+  describe(2, copy.bytes.data(), std::ssize(copy.bytes), written.empty() ? int{PCC_READS} : int{PCC_UPDATES});
+  describe(1, copy.table.data(), std::ssize(copy.table) * 8, PCC_READS);
+  pcc_call packed = *call;
+  packed.arrays = arrays.data();
+  if (!pcc_launch(&packed)) return 0;
+  copy.put_back(written, before);
+  return 1;
+}

@@ -1,0 +1,61 @@
+// What the code that launches a marked loop needs. Programs do not use it directly.
+//
+// It comes first in a translated file, ahead of the user's feature macros, so it includes no library header.
+#pragma once
+
+#include "generated.hpp"
+
+PCC_GENERATED_BEGIN
+namespace pcc::detail {
+
+PCC_INLINE pcc_i64 to_integer(const void* pointer) { return reinterpret_cast<pcc_i64>(pointer); }
+PCC_INLINE void* to_pointer(pcc_i64 address) { return reinterpret_cast<void*>(address); } // NOLINT(*-int-to-ptr)
+
+/// For a variable that no pointer can reach, and so no device can hold.
+template <class T> PCC_INLINE T read_local(pcc_i64 address) {
+  T value;
+  __builtin_memcpy(&value, to_pointer(address), sizeof value);
+  return value;
+}
+
+template <class T> PCC_INLINE T read_cell(pcc_i64 address, bool guarded) {
+  T value;
+  pcc_read(&value, to_pointer(address), sizeof value, guarded);
+  return value;
+}
+
+/// The loop may never have assigned the cell, and then another thread may own it.
+template <class T> PCC_INLINE void write_cell(pcc_i64 address, T value, T before) {
+  if (to_slot(value) != to_slot(before)) pcc_write(to_pointer(address), &value, sizeof value);
+}
+
+PCC_INLINE void measure_box(pcc_access& access) { pcc_measure(&access, nullptr, 0); }
+template <int N> PCC_INLINE void measure(pcc_access& access, const pcc_constraint (&constraints)[N]) {
+  pcc_measure(&access, constraints, N);
+}
+
+/// A guard on data is taken to keep an unsigned 32-bit index from wrapping below zero: no array is that long.
+PCC_INLINE bool is_outside(const pcc_access& range, pcc_i64 least, pcc_i64 most) {
+  const bool guarded = (range.flags & PCC_GUARDED) != 0 && most == 0xFFFFFFFFLL;
+  return range.low < range.high && ((range.low < least && !guarded) || range.high - 1 > most);
+}
+
+PCC_INLINE void limit(pcc_call& call, int independent_loops, const char* reason) {
+  if (independent_loops >= call.independent_loops) return;
+  call.independent_loops = independent_loops;
+  call.obstacle = reason;
+}
+
+PCC_INLINE void widen(pcc_range& range, pcc_i64 low, pcc_i64 high) {
+  const bool empty = range.low >= range.high;
+  range = {empty ? low : minimum(range.low, low), empty ? high : maximum(range.high, high)};
+}
+
+/// What a loop's site falls back on if the translator did not meet it with these types.
+template <pcc_u64... Numbers> struct unknown_site {
+  static_assert(sizeof...(Numbers) == 0, "pcc and the host compiler disagree about the types that this parallel loop "
+                                         "uses: give both the same macros and flags");
+};
+
+} // namespace pcc::detail
+PCC_GENERATED_END
