@@ -18,17 +18,17 @@ using detail::to_pointer;
 constexpr pcc_i64 widest_gap = 4096, alignment = 64;
 constexpr pcc_i64 several_iterations = -1;
 
-struct touch {
+struct reach {
   pcc_i64 low, high, iteration;
   int kind;
 };
 
-void sort(std::vector<touch>& touches) { std::ranges::sort(touches, {}, &touch::low); }
+void sort(std::vector<reach>& touches) { std::ranges::sort(touches, {}, &reach::low); }
 
 /// The union of the touches that `wanted` accepts, which must be sorted.
-std::vector<pcc_range> joined(std::span<const touch> touches, int wanted, pcc_i64 gap = 0) {
+std::vector<pcc_range> joined(std::span<const reach> touches, int wanted, pcc_i64 gap = 0) {
   std::vector<pcc_range> parts;
-  for (const touch& t : touches) {
+  for (const reach& t : touches) {
     if ((t.kind & wanted) == 0) continue;
     if (!parts.empty() && t.low <= parts.back().high + gap) parts.back().high = std::max(parts.back().high, t.high);
     else parts.push_back({t.low, t.high});
@@ -42,12 +42,12 @@ bool overlaps(std::span<const pcc_range> parts, pcc_i64 low, pcc_i64 high) {
 }
 
 /// Whether two iterations touch one byte, unless both read it or both update it atomically.
-bool iterations_meet(std::span<const touch> touches) {
-  // For each kind, the touch that reaches furthest, and the one that does so among the other iterations.
-  std::array<std::array<touch, 2>, PCC_UPDATES + 1> furthest{};
-  for (const touch& t : touches) {
+bool iterations_meet(std::span<const reach> touches) {
+  // For each kind, the one that reaches furthest, and the one that does so among the other iterations.
+  std::array<std::array<reach, 2>, PCC_UPDATES + 1> furthest{};
+  for (const reach& t : touches) {
     for (const int kind : {int{PCC_READS}, int{PCC_WRITES}, int{PCC_UPDATES}})
-      for (const touch& earlier : furthest.at(kind))
+      for (const reach& earlier : furthest.at(kind))
         if (earlier.high > t.low && earlier.iteration != t.iteration && (kind != t.kind || kind == PCC_WRITES)) return true;
     auto& [first, second] = furthest.at(t.kind);
     if (t.high > first.high && t.iteration != first.iteration) second = first;
@@ -58,7 +58,7 @@ bool iterations_meet(std::span<const touch> touches) {
 }
 
 /// Whether the gathered memory and the loop's other arrays or scalars overlap, with a write on either side.
-bool meets_other_data(const pcc_call& call, const pcc_frame& frame, std::span<const touch> touches) {
+bool meets_other_data(const pcc_call& call, const pcc_frame& frame, std::span<const reach> touches) {
   const std::vector<pcc_range> all = joined(touches, PCC_UPDATES), written = joined(touches, PCC_WRITES);
   std::vector<pcc_range> inspected(call.access_count);
   if (call.kernel->inspect) call.kernel->inspect(&frame, 0, static_cast<pcc_i64>(call.scalars[1]), inspected.data());
@@ -86,7 +86,7 @@ template <class Copy> void in_pieces(pcc_i64 low, pcc_i64 high, const Copy& copy
 
 class packed_copy {
 public:
-  explicit packed_copy(std::span<const touch> touches) : segments_(joined(touches, PCC_UPDATES, widest_gap)) {
+  explicit packed_copy(std::span<const reach> touches) : segments_(joined(touches, PCC_UPDATES, widest_gap)) {
     table.push_back(std::ssize(segments_));
     pcc_i64 size = 0;
     for (const pcc_range& segment : segments_) {
@@ -131,16 +131,16 @@ struct not_holding {
 } // namespace pcc::runtime
 
 struct pcc_touches {
-  std::vector<pcc::runtime::touch> list;
+  std::vector<pcc::runtime::reach> list;
   std::size_t next_squeeze = 1 << 16;
 
   /// Many iterations may read the same rows.
   void squeeze() {
-    using pcc::runtime::touch;
-    const auto key = [](const touch& t) { return std::tuple(t.low, t.high, t.kind); };
+    using pcc::runtime::reach;
+    const auto key = [](const reach& t) { return std::tuple(t.low, t.high, t.kind); };
     std::ranges::sort(list, {}, key);
     std::size_t kept = 0;
-    for (const touch& t : list) {
+    for (const reach& t : list) {
       if (kept == 0 || key(list[kept - 1]) != key(t) || (t.kind == PCC_WRITES && list[kept - 1].iteration != t.iteration)) list[kept++] = t;
       else if (list[kept - 1].iteration != t.iteration) list[kept - 1].iteration = pcc::runtime::several_iterations;
     }
