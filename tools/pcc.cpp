@@ -21,16 +21,24 @@ using pcc::frontend::listing;
 // NOLINTBEGIN(cert-err58-cpp,bugprone-throwing-static-initialization): this is how LLVM declares options.
 cl::OptionCategory category("Options");
 cl::opt<std::string> input(cl::Positional, cl::Required, cl::desc("<source> [-- <compiler flags>]"), cl::cat(category));
-cl::opt<std::string> output("o", cl::init("-"), cl::value_desc("file"), cl::desc("Write to this file"), cl::cat(category));
-cl::opt<std::string> build("p", cl::value_desc("folder"), cl::desc("Take the flags from this folder's compile_commands.json"), cl::cat(category));
-cl::opt<bool> strict_fp("strict-fp", cl::desc("Do not fuse or reorder floating-point operations within an iteration"), cl::cat(category));
-cl::opt<bool> explain("explain", cl::desc("Say how each loop runs, what moves, and what holds it back"), cl::cat(category));
+cl::opt<std::string> output("o", cl::init("-"), cl::value_desc("file"), cl::desc("Write to this file"),
+                            cl::cat(category));
+cl::opt<std::string> build("p", cl::value_desc("folder"),
+                           cl::desc("Take the flags from this folder's compile_commands.json"), cl::cat(category));
+cl::opt<bool> strict_fp("strict-fp", cl::desc("Do not fuse or reorder floating-point operations within an iteration"),
+                        cl::cat(category));
+cl::opt<bool> explain("explain", cl::desc("Say how each loop runs, what moves, and what holds it back"),
+                      cl::cat(category));
 cl::opt<listing> emit("emit", cl::desc("Write the kernels, instead of the translated source"), cl::cat(category),
-                      cl::values(clEnumValN(listing::ir, "ir", "as the IR"), clEnumValN(listing::opencl, "opencl", "as OpenCL C"),
+                      cl::values(clEnumValN(listing::ir, "ir", "as the IR"),
+                                 clEnumValN(listing::opencl, "opencl", "as OpenCL C"),
                                  clEnumValN(listing::cuda, "cuda", "as CUDA")));
-cl::opt<std::string> depfile("depfile", cl::value_desc("file"), cl::desc("Write a Make rule for the output"), cl::cat(category));
-cl::opt<bool> verify("verify", cl::Hidden, cl::desc("Compare the diagnostics with the source's expected-* comments"), cl::cat(category));
-cl::opt<bool> only_kernels("only-kernels", cl::Hidden, cl::desc("Write nothing for a file that needs no translation"), cl::cat(category));
+cl::opt<std::string> depfile("depfile", cl::value_desc("file"), cl::desc("Write a Make rule for the output"),
+                             cl::cat(category));
+cl::opt<bool> verify("verify", cl::Hidden, cl::desc("Compare the diagnostics with the source's expected-* comments"),
+                     cl::cat(category));
+cl::opt<bool> only_kernels("only-kernels", cl::Hidden, cl::desc("Write nothing for a file that needs no translation"),
+                           cl::cat(category));
 // NOLINTEND(cert-err58-cpp,bugprone-throwing-static-initialization)
 
 struct job {
@@ -81,8 +89,10 @@ tooling::ArgumentsAdjuster own_arguments(const char* program) {
   const std::string self = llvm::sys::fs::getMainExecutable(program, &anchor);
   const std::string folder = llvm::sys::path::parent_path(self).str();
   // The user's flags come later, and win. The headers are one folder up in a build, and two in an installation.
-  const tooling::CommandLineArguments first{"-std=gnu++20", "-resource-dir=" PCC_CLANG_RESOURCE_DIR, "-Wno-unknown-warning-option"};
-  tooling::CommandLineArguments last{"-idirafter", folder + "/../include", "-idirafter", folder + "/../../include", "-ferror-limit=0", "-DPCC_TRANSLATING"};
+  const tooling::CommandLineArguments first{"-std=gnu++20", "-resource-dir=" PCC_CLANG_RESOURCE_DIR,
+                                            "-Wno-unknown-warning-option"};
+  tooling::CommandLineArguments last{"-idirafter",      folder + "/../include", "-idirafter", folder + "/../../include",
+                                     "-ferror-limit=0", "-DPCC_TRANSLATING"};
   if (verify) last.insert(last.end(), {"-Xclang", "-verify"});
   return tooling::combineAdjusters(tooling::getInsertArgumentAdjuster(first, tooling::ArgumentInsertPosition::BEGIN),
                                    tooling::getInsertArgumentAdjuster(last, tooling::ArgumentInsertPosition::END));
@@ -94,12 +104,15 @@ int main(int argc, const char** argv) {
   const llvm::InitLLVM stack_traces(argc, argv);
   llvm::setBugReportMsg("pcc has crashed. Please report this, with the source file and the trace below.\n");
   std::string problem;
-  std::unique_ptr<tooling::CompilationDatabase> commands = tooling::FixedCompilationDatabase::loadFromCommandLine(argc, argv, problem);
+  std::unique_ptr<tooling::CompilationDatabase> commands =
+      tooling::FixedCompilationDatabase::loadFromCommandLine(argc, argv, problem);
   cl::HideUnrelatedOptions(category);
   cl::SetVersionPrinter([](llvm::raw_ostream& out) { out << "pcc " PCC_VERSION "\n"; });
-  cl::ParseCommandLineOptions(argc, argv, "Translates the [[parallel]] loops of a C++ file into kernels and launches.\n");
+  cl::ParseCommandLineOptions(argc, argv,
+                              "Translates the [[parallel]] loops of a C++ file into kernels and launches.\n");
   if (!problem.empty()) return fail(problem);
-  if (const auto readable = llvm::MemoryBuffer::getFile(input); !readable) return fail("cannot read '" + input + "': " + readable.getError().message());
+  if (const auto readable = llvm::MemoryBuffer::getFile(input); !readable)
+    return fail("cannot read '" + input + "': " + readable.getError().message());
   if (llvm::sys::fs::equivalent(input, output)) return fail("the output would replace the source '" + input + "'");
 
   tooling::CommandLineArguments extra;
@@ -116,13 +129,16 @@ int main(int argc, const char** argv) {
   // Without a database the file keeps the name that the user gave it, in messages and in __FILE__.
   const tooling::CompileCommand command = build.empty() ? commands->getCompileCommands(input)[0] : matching[0];
   tooling::CommandLineArguments arguments = command.CommandLine;
-  for (const auto& adjust : {tooling::getClangStripOutputAdjuster(), tooling::getClangSyntaxOnlyAdjuster(), tooling::getClangStripDependencyFileAdjuster(),
-                             tooling::getInsertArgumentAdjuster(extra, tooling::ArgumentInsertPosition::END), own_arguments(argv[0])})
+  for (const auto& adjust :
+       {tooling::getClangStripOutputAdjuster(), tooling::getClangSyntaxOnlyAdjuster(),
+        tooling::getClangStripDependencyFileAdjuster(),
+        tooling::getInsertArgumentAdjuster(extra, tooling::ArgumentInsertPosition::END), own_arguments(argv[0])})
     arguments = adjust(arguments, command.Filename);
   const llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> system(llvm::vfs::createPhysicalFileSystem().release());
   if (system->setCurrentWorkingDirectory(command.Directory)) return fail("cannot enter '" + command.Directory + "'");
   const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), system);
-  job state{{.strict_fp = strict_fp, .explain = explain, .only_diagnose = verify, .movable = !only_kernels, .listing = emit}};
+  job state{
+      {.strict_fp = strict_fp, .explain = explain, .only_diagnose = verify, .movable = !only_kernels, .listing = emit}};
   if (!tooling::ToolInvocation(arguments, std::make_unique<translate_action>(state), files.get()).run()) return 1;
   if (verify) return 0;
 

@@ -42,9 +42,11 @@ private:
       owner_ = &s;
       for (expr* e : exprs_of(s)) *e = expression(*e);
       if (auto* write = s.as<store>())
-        write->offset = note({write->target, write->offset, write->value->type, true, {}, write->value, write->name, s.where});
+        write->offset =
+            note({write->target, write->offset, write->value->type, true, {}, write->value, write->name, s.where});
       if (auto* update = s.as<atomic_update>())
-        update->offset = note({update->target, update->offset, update->value->type, true, update->operation, {}, {}, s.where});
+        update->offset =
+            note({update->target, update->offset, update->value->type, true, update->operation, {}, {}, s.where});
       inner_loops_.push_back(&s);
       if (auto* loop = s.as<counted_loop>()) statement(*loop, s.where);
       if (auto* loop = s.as<endless_loop>()) under(nullptr, s.where, [&] { run(loop->body); });
@@ -94,7 +96,8 @@ private:
       under(conditions_.back(), owner_->where, [&] { x[k] = expression(x[k]); });
       conditions_.pop_back();
     }
-    if (e->op == op::load) x[0] = note({.array = e->array, .offset = x[0], .type = e->type, .name = e->function, .where = e->where});
+    if (e->op == op::load)
+      x[0] = note({.array = e->array, .offset = x[0], .type = e->type, .name = e->function, .where = e->where});
     return with_operands(e, std::move(x));
   }
 
@@ -104,7 +107,8 @@ private:
     made.offset = (is_global ? arithmetic(made.where).value(made.offset) : polynomial::of(made.offset)).to_expr();
     const auto repeats = [&](std::size_t k) {
       const access& earlier = found.list[k];
-      return earlier.array == made.array && size_of(earlier.type) >= size_of(made.type) && same(earlier.offset, made.offset);
+      return earlier.array == made.array && size_of(earlier.type) >= size_of(made.type) &&
+             same(earlier.offset, made.offset);
     };
     if (const auto earlier = std::ranges::find_if(sure_stores_, repeats); earlier != sure_stores_.end()) {
       // The earlier store stands for this access too, so it no longer leaves one known value.

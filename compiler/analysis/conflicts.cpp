@@ -86,9 +86,9 @@ public:
   set solve(const std::string& extra, const std::string& kept = "") const {
     std::vector<std::string> parameters;
     for (std::size_t k = 0; k < parameters_.size(); ++k) parameters.push_back(fmt::format("p{}", k));
-    const std::string text =
-        fmt::format("[{}] -> {{ {} : exists ({} : ({}) and ({}){}) }}", fmt::join(parameters, ","), kept.empty() ? "" : "[d]",
-                    fmt::join(variables_, ","), fmt::join(constraints_, ") and ("), extra, kept.empty() ? "" : " and d = " + kept);
+    const std::string text = fmt::format(
+        "[{}] -> {{ {} : exists ({} : ({}) and ({}){}) }}", fmt::join(parameters, ","), kept.empty() ? "" : "[d]",
+        fmt::join(variables_, ","), fmt::join(constraints_, ") and ("), extra, kept.empty() ? "" : " and d = " + kept);
     return set(isl_set_read_from_str(context(), text.c_str()));
   }
 
@@ -119,8 +119,9 @@ private:
   }
 
   std::string test(const expr& e, char side) {
-    static const std::map<op, std::string_view> signs{{op::equal, "="},     {op::not_equal, "!="},     {op::less, "<"},
-                                                      {op::less_equal, "<="}, {op::logical_and, "and"}, {op::logical_or, "or"}};
+    static const std::map<op, std::string_view> signs{{op::equal, "="},         {op::not_equal, "!="},
+                                                      {op::less, "<"},          {op::less_equal, "<="},
+                                                      {op::logical_and, "and"}, {op::logical_or, "or"}};
     if (const auto known = constant_of(e)) return *known != 0 ? "0 = 0" : "0 = 1";
     if (!signs.contains(e->op)) throw not_affine();
     const auto part = [&](const expr& x) {
@@ -137,15 +138,18 @@ private:
       const std::string condition = test(e->operands[0], side), first = operand(1), second = operand(2);
       return fmt::format("(({0}) and {1} = {2}) or (not ({0}) and {1} = {3})", condition, name, first, second);
     }
-    if (e->op != op::minimum && e->op != op::maximum && e->op != op::divide && e->op != op::remainder) throw not_affine();
+    if (e->op != op::minimum && e->op != op::maximum && e->op != op::divide && e->op != op::remainder)
+      throw not_affine();
     const std::string x = operand(0), y = operand(1);
     if (e->op == op::minimum || e->op == op::maximum)
-      return fmt::format("({1} {3} {2} and {0} = {1}) or (not ({1} {3} {2}) and {0} = {2})", name, x, y, e->op == op::minimum ? "<=" : ">=");
+      return fmt::format("({1} {3} {2} and {0} = {1}) or (not ({1} {3} {2}) and {0} = {2})", name, x, y,
+                         e->op == op::minimum ? "<=" : ">=");
     const std::int64_t divisor = constant_of(e->operands[1]).value_or(0);
     if (divisor > 0) {
-      const std::string_view form = e->op == op::divide
-                                        ? "({1} >= 0 and {0} = floor({1}/{2})) or ({1} < 0 and {0} = ceil({1}/{2}))"
-                                        : "({1} >= 0 and {0} = {1} - {2}*floor({1}/{2})) or ({1} < 0 and {0} = {1} - {2}*ceil({1}/{2}))";
+      const std::string_view form =
+          e->op == op::divide
+              ? "({1} >= 0 and {0} = floor({1}/{2})) or ({1} < 0 and {0} = ceil({1}/{2}))"
+              : "({1} >= 0 and {0} = {1} - {2}*floor({1}/{2})) or ({1} < 0 and {0} = {1} - {2}*ceil({1}/{2}))";
       return fmt::format(fmt::runtime(form), name, x, divisor);
     }
     if (e->op == op::divide) throw not_affine();
@@ -162,16 +166,17 @@ private:
       return parameters_.at(std::stoul(isl_id_get_name(id.get()) + 1));
     }
     std::vector<expr> x;
-    for (int k = 0; k < isl_ast_expr_op_get_n_arg(tree.get()); ++k) x.push_back(translate(ast(isl_ast_expr_op_get_arg(tree.get(), k))));
+    for (int k = 0; k < isl_ast_expr_op_get_n_arg(tree.get()); ++k)
+      x.push_back(translate(ast(isl_ast_expr_op_get_arg(tree.get(), k))));
     static const std::map<isl_ast_expr_op_type, op> plain{
-        {isl_ast_expr_op_and, op::logical_and}, {isl_ast_expr_op_and_then, op::logical_and},
-        {isl_ast_expr_op_or, op::logical_or},   {isl_ast_expr_op_or_else, op::logical_or},
-        {isl_ast_expr_op_max, op::maximum},     {isl_ast_expr_op_min, op::minimum},
-        {isl_ast_expr_op_add, op::add},         {isl_ast_expr_op_sub, op::subtract},
-        {isl_ast_expr_op_mul, op::multiply},    {isl_ast_expr_op_div, op::divide},
-        {isl_ast_expr_op_pdiv_q, op::divide},   {isl_ast_expr_op_pdiv_r, op::remainder},
+        {isl_ast_expr_op_and, op::logical_and},  {isl_ast_expr_op_and_then, op::logical_and},
+        {isl_ast_expr_op_or, op::logical_or},    {isl_ast_expr_op_or_else, op::logical_or},
+        {isl_ast_expr_op_max, op::maximum},      {isl_ast_expr_op_min, op::minimum},
+        {isl_ast_expr_op_add, op::add},          {isl_ast_expr_op_sub, op::subtract},
+        {isl_ast_expr_op_mul, op::multiply},     {isl_ast_expr_op_div, op::divide},
+        {isl_ast_expr_op_pdiv_q, op::divide},    {isl_ast_expr_op_pdiv_r, op::remainder},
         {isl_ast_expr_op_zdiv_r, op::remainder}, {isl_ast_expr_op_eq, op::equal},
-        {isl_ast_expr_op_le, op::less_equal},   {isl_ast_expr_op_lt, op::less}};
+        {isl_ast_expr_op_le, op::less_equal},    {isl_ast_expr_op_lt, op::less}};
     const isl_ast_expr_op_type kind = isl_ast_expr_op_get_type(tree.get());
     switch (kind) {
     case isl_ast_expr_op_minus: return integer(0) - x[0];
@@ -203,14 +208,17 @@ conflict solve(const access& a, const access& b, std::size_t levels, const subsc
     return fmt::format("{} - {}", first, p.sum(pair.second, 'b'));
   };
   std::string meet = "0 = 0", overflow = "0 = 1", is_long = "0 = 0";
-  for (const subscript_pair& pair : parts.pairs) meet += fmt::format(" and -{} < {} < {}", pair.widths[0], apart(pair), pair.widths[1]);
+  for (const subscript_pair& pair : parts.pairs)
+    meet += fmt::format(" and -{} < {} < {}", pair.widths[0], apart(pair), pair.widths[1]);
   for (const auto& [within, pitch] : parts.rows) {
     const std::string difference = apart(within);
-    overflow += fmt::format(" or {0} + {1} > {3} or {0} - {2} < -{3}", difference, within.widths[0], within.widths[1], p.sum(pitch, 'a'));
+    overflow += fmt::format(" or {0} + {1} > {3} or {0} - {2} < -{3}", difference, within.widths[0], within.widths[1],
+                            p.sum(pitch, 'a'));
   }
   for (const auto& [side, each] : {std::pair{'a', &a}, {'b', &b}})
     for (const domain::loop& loop : each->domain.loops)
-      if (!constant_of(loop.count)) is_long += fmt::format(" and {} >= {}", p.unknown(use(loop.index), side), long_loop - 1);
+      if (!constant_of(loop.count))
+        is_long += fmt::format(" and {} >= {}", p.unknown(use(loop.index), side), long_loop - 1);
 
   conflict result{.analysed = !p.incomplete, .approximate = p.approximate};
   if (!parts.rows.empty()) result.undecided = p.condition(p.solve(overflow));
@@ -223,7 +231,8 @@ conflict solve(const access& a, const access& b, std::size_t levels, const subsc
     bool always = false;
     if (result.at_level.back() && constant_of(result.at_level.back()) != 0 && !p.approximate) {
       const set usual = p.solve(is_long);
-      always = isl_set_is_empty(usual.get()) == isl_bool_false && isl_set_is_subset(usual.get(), found.get()) == isl_bool_true;
+      always = isl_set_is_empty(usual.get()) == isl_bool_false &&
+               isl_set_is_subset(usual.get(), found.get()) == isl_bool_true;
     }
     result.always_at_level.push_back(always);
     if (always && level == 0) {
@@ -265,7 +274,9 @@ conflict find_conflict(const access& a, const access& b, std::size_t levels, con
   } catch (const not_affine&) {
     return none;
   }
-  const auto is_affine = [&](const access& each) { return affine_of(polynomial::of(each.offset), each.domain, r).has_value(); };
+  const auto is_affine = [&](const access& each) {
+    return affine_of(polynomial::of(each.offset), each.domain, r).has_value();
+  };
   none.analysed = is_affine(a) && is_affine(b);
   none.undecided = boolean(true);
   return none;

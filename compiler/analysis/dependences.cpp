@@ -13,19 +13,25 @@ using namespace ir;
 /// Past this many, pairs are left to the launch.
 constexpr int most_solved_pairs = 400;
 
-refusal proven_dependence(const region& r, const access& writer, const access& other, std::optional<std::int64_t> distance) {
+refusal proven_dependence(const region& r, const access& writer, const access& other,
+                          std::optional<std::int64_t> distance) {
   const std::int64_t shift = distance.value_or(0) * r.counter_step;
-  const std::string second = shift == 0 ? "another iteration" : fmt::format("iteration {} {} {}", r.counter, shift < 0 ? '-' : '+', std::abs(shift));
-  return {{other.where, fmt::format("iterations of this parallel loop depend on each other through '{}'", writer.array->name)},
+  const std::string second = shift == 0
+                                 ? "another iteration"
+                                 : fmt::format("iteration {} {} {}", r.counter, shift < 0 ? '-' : '+', std::abs(shift));
+  return {{other.where,
+           fmt::format("iterations of this parallel loop depend on each other through '{}'", writer.array->name)},
           {{writer.where, fmt::format("iteration {} writes {}", r.counter, r.text_at(writer.where))},
-           {other.where, fmt::format("{} {} it here as {}", second, other.writes ? "writes" : "reads", r.text_at(other.where))},
+           {other.where,
+            fmt::format("{} {} it here as {}", second, other.writes ? "writes" : "reads", r.text_at(other.where))},
            {r.where, other.writes ? "give each iteration its own element, or remove [[parallel]]"
                                   : "write the result to a second array, or remove [[parallel]]"}}};
 }
 
 bool commute(const region& r, const access& a, const access& b) {
   if (a.type != b.type) return false;
-  return (a.atomic && a.atomic == b.atomic) || (a.stored && b.stored && same(a.stored, b.stored) && r.is_invariant(a.stored));
+  return (a.atomic && a.atomic == b.atomic) ||
+         (a.stored && b.stored && same(a.stored, b.stored) && r.is_invariant(a.stored));
 }
 
 bool have_same_domain(const access& a, const access& b) {
@@ -76,12 +82,15 @@ private:
   void stop_at(std::size_t level, const access& a) {
     if (level >= result.joined_loops) return;
     result.joined_loops = level;
-    result.explanation = {fmt::format("the loop over '{}' runs in order, since its iterations may depend on each other through '{}'",
-                                      a.domain.loops[level].index->name, a.array->name)};
+    result.explanation = {
+        fmt::format("the loop over '{}' runs in order, since its iterations may depend on each other through '{}'",
+                    a.domain.loops[level].index->name, a.array->name)};
   }
 
   void limit(const expr& condition, std::size_t level, const access& a, const access& b) {
-    const auto repeats = [&](const dependences::limit& known) { return known.independent_loops == level && same(known.condition, condition); };
+    const auto repeats = [&](const dependences::limit& known) {
+      return known.independent_loops == level && same(known.condition, condition);
+    };
     if (constant_of(condition) == 0 || std::ranges::any_of(result.limits, repeats)) return;
     result.limits.push_back({condition, level,
                              fmt::format("with these values, {} and {} are the same element in different iterations",
@@ -104,7 +113,8 @@ dependences find_dependences(const region& r, const std::vector<access>& accesse
         const access &a = accesses[first], &b = accesses[second];
         if (a.writes && b.writes == both_write && a.array == b.array && !commute(r, a, b)) pass.compare(first, second);
       }
-  std::erase_if(pass.result.limits, [&](const auto& limit) { return limit.independent_loops >= pass.result.joined_loops; });
+  std::erase_if(pass.result.limits,
+                [&](const auto& limit) { return limit.independent_loops >= pass.result.joined_loops; });
   return std::move(pass.result);
 }
 

@@ -12,7 +12,9 @@ using namespace ir;
 
 bool fold::applies(op o) { return operation.value_or(o) == o && (operation = o).has_value(); }
 
-bool fold::one_carries(const expr& a, const expr& b) { return is_tainted(a) ? !is_tainted(b) && carries(a) : carries(b); }
+bool fold::one_carries(const expr& a, const expr& b) {
+  return is_tainted(a) ? !is_tainted(b) && carries(a) : carries(b);
+}
 
 bool fold::carries(const expr& e) {
   types_.push_back(e->type);
@@ -48,8 +50,8 @@ bool fold::carries(const expr& e) {
   case op::call:
     if (e->function == "fma") return applies(op::add) && !is_tainted(x[0]) && !is_tainted(x[1]) && carries(x[2]);
     skips_nan = true;
-    return (e->function == "fmin" || e->function == "fmax") && applies(e->function == "fmin" ? op::minimum : op::maximum) &&
-           one_carries(x[0], x[1]);
+    return (e->function == "fmin" || e->function == "fmax") &&
+           applies(e->function == "fmin" ? op::minimum : op::maximum) && one_carries(x[0], x[1]);
   default: return false;
   }
 }
@@ -62,7 +64,8 @@ bool fold::carries(const expr& condition, const expr& value, const expr& kept) {
       const expr &a = condition->operands[0], &b = condition->operands[1];
       return is_tainted(a) != is_tainted(b) && carries(is_tainted(a) ? a : b, value, kept);
     }
-    return same(condition, kept) ? applies(op::logical_and) : same(negation(condition), kept) && applies(op::logical_or);
+    return same(condition, kept) ? applies(op::logical_and)
+                                 : same(negation(condition), kept) && applies(op::logical_or);
   }
   const auto c = contest_in(condition, [&](const expr& e) { return is_tainted(e); });
   compared_ = true;
@@ -80,7 +83,8 @@ bool fold::is_sound() const {
   const bool orders = operation == op::minimum || operation == op::maximum;
   return std::ranges::all_of(types_, [&](type t) {
     if (is_float(type_)) return is_float(t) && size_of(t) >= size_of(type_);
-    return is_integer(t) && size_of(t) >= size_of(type_) && (!orders || t == type_ || (t == type::i32 && size_of(type_) < 4));
+    return is_integer(t) && size_of(t) >= size_of(type_) &&
+           (!orders || t == type_ || (t == type::i32 && size_of(type_) < 4));
   });
 }
 
@@ -92,7 +96,8 @@ void evaluate_eagerly(block& body, const variable* v, const carried_state& state
     bool local = !escapes(part);
     walk(part, [&](const stmt& s) {
       const auto* a = s.as<assign>();
-      local &= !s.as<store>() && (!a || a == except || (!state.starts.contains(a->target) && !state.results.contains(a->target)));
+      local &= !s.as<store>() &&
+               (!a || a == except || (!state.starts.contains(a->target) && !state.results.contains(a->target)));
     });
     return local;
   };
@@ -104,13 +109,15 @@ void evaluate_eagerly(block& body, const variable* v, const carried_state& state
     const auto* other = last && choice->otherwise.size() == 1 ? choice->otherwise[0].as<assign>() : nullptr;
     if (last && mentions(choice->condition, v) && last->target->type == type::boolean && is_local(choice->then, last) &&
         (other ? other->target == last->target : choice->otherwise.empty())) {
-      const assign merged{last->target, select(choice->condition, last->value, other ? other->value : use(last->target))};
+      const assign merged{last->target,
+                          select(choice->condition, last->value, other ? other->value : use(last->target))};
       const block before(choice->then.begin(), std::prev(choice->then.end()));
       // What the statements assign must mean nothing outside them.
       std::map<const variable*, int> outside;
       visit(state.body, [&](const expr& e) { ++outside[e->variable]; });
       visit(choice->then, [&](const expr& e) { --outside[e->variable]; });
-      if (std::ranges::none_of(outside, [&](const auto& entry) { return entry.second > 0 && assigns(before, entry.first); })) {
+      if (std::ranges::none_of(outside,
+                               [&](const auto& entry) { return entry.second > 0 && assigns(before, entry.first); })) {
         append(out, before);
         s.kind = merged;
       }
@@ -163,7 +170,8 @@ bool match_fold(carried_state& state, variable* v, reductions& found) {
   evaluate_eagerly(body, v, state);
   const std::set<const variable*> group = derived_from(v, body);
   for (const variable_set* others : {&state.carried, &state.results})
-    if (std::ranges::any_of(*others, [&](const variable* other) { return other != v && group.contains(other); })) return false;
+    if (std::ranges::any_of(*others, [&](const variable* other) { return other != v && group.contains(other); }))
+      return false;
   fold running(v->type, [&](const expr& e) { return group.contains(e->variable); }, state.body);
   if (!only_carries(body, group, running) || !running.is_sound()) return false;
   state.body = std::move(body);
@@ -172,20 +180,28 @@ bool match_fold(carried_state& state, variable* v, reductions& found) {
   const op o = running.operation.value_or(op::minimum);
   const expr start = state.starts.at(v);
   expr identity = start;
-  if (o == op::add || o == op::bit_xor || o == op::not_equal) identity = is_float(t) ? convert(t, real(-0.0, type::f32)) : zero(t);
+  if (o == op::add || o == op::bit_xor || o == op::not_equal)
+    identity = is_float(t) ? convert(t, real(-0.0, type::f32)) : zero(t);
   if (o == op::multiply) identity = convert(t, integer(1));
   const expr other = found.add(*state.region.symbols, v, start, identity);
   const bool logical = o == op::logical_and || o == op::logical_or;
   const type wide = logical ? type::boolean : t == type::f16 ? type::f32 : size_of(t) < 4 ? type::i32 : t;
   expr merged = convert(t, apply(running, o, convert(wide, use(v)), convert(wide, other)));
   // An integer that is used as a truth value becomes 0 or 1 only once an iteration updates it.
-  if (logical && t != type::boolean) merged = select(equal(other, start), use(v), select(equal(use(v), start), other, merged));
+  if (logical && t != type::boolean)
+    merged = select(equal(other, start), use(v), select(equal(use(v), start), other, merged));
   found.combine.push_back({assign{v, merged}, state.region.where});
 
-  static const std::map<op, std::string_view> names{
-      {op::add, "a sum"},         {op::multiply, "a product"},     {op::minimum, "a minimum"},      {op::maximum, "a maximum"},
-      {op::bit_and, "a bitwise and"}, {op::bit_or, "a bitwise or"}, {op::bit_xor, "an exclusive or"}, {op::not_equal, "an exclusive or"},
-      {op::logical_and, "a logical and"}, {op::logical_or, "a logical or"}};
+  static const std::map<op, std::string_view> names{{op::add, "a sum"},
+                                                    {op::multiply, "a product"},
+                                                    {op::minimum, "a minimum"},
+                                                    {op::maximum, "a maximum"},
+                                                    {op::bit_and, "a bitwise and"},
+                                                    {op::bit_or, "a bitwise or"},
+                                                    {op::bit_xor, "an exclusive or"},
+                                                    {op::not_equal, "an exclusive or"},
+                                                    {op::logical_and, "a logical and"},
+                                                    {op::logical_or, "a logical or"}};
   found.explanation.push_back(fmt::format("'{}' is reduced as {}", v->name, names.at(o)));
   return true;
 }

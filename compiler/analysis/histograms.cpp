@@ -26,12 +26,16 @@ public:
       const auto forget = [&](const stmt& done) {
         const auto* a = done.as<assign>();
         if (const auto* write = done.as<store>()) overwrite(loaded, write->target, write->offset, write->value->type);
-        if (const auto* update = done.as<atomic_update>()) overwrite(loaded, update->target, update->offset, update->value->type);
-        if (a) std::erase_if(loaded, [&](const auto& entry) { return entry.first == a->target || mentions(entry.second, a->target); });
+        if (const auto* update = done.as<atomic_update>())
+          overwrite(loaded, update->target, update->offset, update->value->type);
+        if (a)
+          std::erase_if(
+              loaded, [&](const auto& entry) { return entry.first == a->target || mentions(entry.second, a->target); });
       };
       forget(s);
       for (const block* inner : blocks_of(std::as_const(s))) walk(*inner, forget);
-      if (const auto* a = s.as<assign>(); a && a->value->op == op::load && !mentions(a->value, a->target)) loaded[a->target] = a->value;
+      if (const auto* a = s.as<assign>(); a && a->value->op == op::load && !mentions(a->value, a->target))
+        loaded[a->target] = a->value;
     }
   }
 
@@ -73,7 +77,8 @@ private:
     }
     // What the statement makes of the operation's identity is what it contributes.
     const expr whole = choice ? select(condition, value, element) : value;
-    const expr contribution = rewrite(whole, [&](const expr& e) { return is_element(e) ? identity(o, t) : without_identity(e); });
+    const expr contribution =
+        rewrite(whole, [&](const expr& e) { return is_element(e) ? identity(o, t) : without_identity(e); });
     return stmt{atomic_update{write->target, write->offset, o, contribution}, inner.where};
   }
 

@@ -15,7 +15,9 @@ expr as_extreme(const expr& e) {
   const expr &test = e->operands[0], &first = e->operands[1], &second = e->operands[2];
   if ((test->op != op::less && test->op != op::less_equal) || test->operands[0]->type != e->type) return e;
   const auto is = [&](int side, const expr& value) { return same(test->operands[side], value); };
-  return is(0, first) && is(1, second) ? minimum(first, second) : is(0, second) && is(1, first) ? maximum(first, second) : e;
+  return is(0, first) && is(1, second)   ? minimum(first, second)
+         : is(0, second) && is(1, first) ? maximum(first, second)
+                                         : e;
 }
 
 } // namespace
@@ -119,7 +121,8 @@ expr index_arithmetic::condition(const expr& e) {
   if (!compares) return nullptr;
   // Equality survives wrapping.
   const bool same_bits = x[0]->type == type::u64 && e->op <= op::not_equal;
-  const auto a = same_bits ? polynomial::of(x[0]) : comparable(x[0]), b = same_bits ? polynomial::of(x[1]) : comparable(x[1]);
+  const auto a = same_bits ? polynomial::of(x[0]) : comparable(x[0]),
+             b = same_bits ? polynomial::of(x[1]) : comparable(x[1]);
   return a && b ? binary(e->op, a->to_expr(), b->to_expr()) : nullptr;
 }
 
@@ -134,7 +137,8 @@ expr index_arithmetic::count(const expr& e) {
     const polynomial written = polynomial::of(x[1]->op == op::divide ? x[1]->operands[0] : x[1]);
     const std::int64_t step = x[1]->op == op::divide ? constant_of(x[1]->operands[1]).value_or(0) : 1;
     const bool is_loop_test = (written - distance).constant() == step - (x[0]->op == op::less ? 1 : 0);
-    if (is_loop_test && (start.constant() ? start.constant() >= 0 : !region_.is_invariant(e) && assume_not_negative(start)))
+    if (is_loop_test &&
+        (start.constant() ? start.constant() >= 0 : !region_.is_invariant(e) && assume_not_negative(start)))
       return count(x[1]);
   }
   const polynomial p = value(e);
@@ -142,9 +146,12 @@ expr index_arithmetic::count(const expr& e) {
   for (const auto& [unknowns, coefficient] : p.terms()) {
     if (unknowns.size() != 1 || region_.is_invariant(unknowns[0])) continue;
     const expr& extreme = unknowns[0];
-    if (!(coefficient == 1 && extreme->op == op::minimum) && !(coefficient == -1 && extreme->op == op::maximum)) continue;
+    if (!(coefficient == 1 && extreme->op == op::minimum) && !(coefficient == -1 && extreme->op == op::maximum))
+      continue;
     const polynomial rest = p - (polynomial::unknown(extreme) * polynomial(coefficient));
-    const auto with = [&](const expr& side) { return count((rest + polynomial::of(side) * polynomial(coefficient)).to_expr()); };
+    const auto with = [&](const expr& side) {
+      return count((rest + polynomial::of(side) * polynomial(coefficient)).to_expr());
+    };
     return minimum(with(extreme->operands[0]), with(extreme->operands[1]));
   }
   return p.to_expr();

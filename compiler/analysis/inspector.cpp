@@ -50,7 +50,8 @@ bool may_follow_store(const expr& e, const std::vector<access>& all, const regio
   const bool gathered = !std::ranges::find(r.globals, e->array, &region::global::array)->address;
   return std::ranges::any_of(all, [&](const access& write) {
     if (!write.writes || write.array != e->array || are_different_members(write, *read)) return false;
-    if (gathered && (size_of(write.type) != size_of(e->type) || is_float(write.type) != is_float(e->type))) return false;
+    if (gathered && (size_of(write.type) != size_of(e->type) || is_float(write.type) != is_float(e->type)))
+      return false;
     const auto shared = std::ranges::mismatch(write.inner_loops, read->inner_loops).in1 - write.inner_loops.begin();
     if (write.atomic || &write < &*read || shared > 1) return true;
     if (shared == 0) return false;
@@ -98,8 +99,9 @@ bool collapse(counted_loop& loop, const location& where, variable* sink, symbols
     std::vector<expr> x = a->value->operands;
     for (const int end : {1, 2})
       if (const auto stride = polynomial::of(x[end]).stride_of(loop.index))
-        x[end] = substitute(x[end], loop.index, integer(0)) +
-                 binary(end == 1 ? op::minimum : op::maximum, stride->to_expr() * (use(count) - integer(1)), integer(0));
+        x[end] =
+            substitute(x[end], loop.index, integer(0)) +
+            binary(end == 1 ? op::minimum : op::maximum, stride->to_expr() * (use(count) - integer(1)), integer(0));
     a->value = with_operands(a->value, std::move(x));
   });
   if (!regular || mentions(once, loop.index)) return false;
@@ -110,19 +112,23 @@ bool collapse(counted_loop& loop, const location& where, variable* sink, symbols
 
 } // namespace
 
-std::optional<block> inspect(const region& r, const counted_loop& loop, const access& target, const std::vector<access>& all,
-                             const std::vector<accumulator>& accumulators) {
+std::optional<block> inspect(const region& r, const counted_loop& loop, const access& target,
+                             const std::vector<access>& all, const std::vector<accumulator>& accumulators) {
   variable* sink = r.symbols->new_variable("noted", type::i64);
-  stmt note{assign{sink, call(type::i64, "note", {use(sink), target.offset, target.offset + integer(size_of(target.type))})}};
+  stmt note{
+      assign{sink, call(type::i64, "note", {use(sink), target.offset, target.offset + integer(size_of(target.type))})}};
   for (auto condition = target.conditions.rbegin(); condition != target.conditions.rend(); ++condition)
     note = {branch{*condition, {note}}};
   block body = with_note(loop.body, target.owner, note);
   keep_only(body, sink);
 
   const auto carried = read_before_written(body);
-  if (std::ranges::any_of(accumulators, [&](const accumulator& a) { return carried.contains(a.value); })) return std::nullopt;
+  if (std::ranges::any_of(accumulators, [&](const accumulator& a) { return carried.contains(a.value); }))
+    return std::nullopt;
   bool stale = false;
-  visit(body, [&](const expr& e) { stale |= e->op == op::load && e->array->space == space::global && may_follow_store(e, all, r); });
+  visit(body, [&](const expr& e) {
+    stale |= e->op == op::load && e->array->space == space::global && may_follow_store(e, all, r);
+  });
   if (stale) return std::nullopt;
   if (depends_on_rounding(body, r.strict_fp)) return std::nullopt;
   replace_statements(body, [&](stmt& s, block& out) {

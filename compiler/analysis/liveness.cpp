@@ -35,7 +35,8 @@ private:
 /// Sweeps backwards, again and again until what is live at the top of each loop stops growing.
 class solver {
 public:
-  solver(bool every_read_counts, const marked_loop& kept) : every_read_counts_(every_read_counts), kept_(kept.index), kept_label_(kept.label) {}
+  solver(bool every_read_counts, const marked_loop& kept)
+      : every_read_counts_(every_read_counts), kept_(kept.index), kept_label_(kept.label) {}
 
   liveness solve(const block& body, const std::set<const variable*>& at_end) {
     bits live;
@@ -78,7 +79,9 @@ private:
     walk(*blocks_of(outer)[0], [&](const stmt& s) {
       const auto* a = s.as<assign>();
       const auto* loop = s.as<counted_loop>();
-      found = found || (a ? live.has(number(a->target)) : loop ? loop->index == kept_ : blocks_of(s).empty() && !s.as<leave>());
+      found = found || (a      ? live.has(number(a->target))
+                        : loop ? loop->index == kept_
+                               : blocks_of(s).empty() && !s.as<leave>());
     });
     return found || outer.as<scope>()->label == kept_label_;
   }

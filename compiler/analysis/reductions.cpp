@@ -18,11 +18,12 @@ refusal not_a_reduction(const carried_state& state, const variable* v) {
     if (const auto* a = s.as<assign>(); a && a->target == v && !write) write = s.where;
   });
   const location& loop = state.region.where;
-  return {{read.value_or(loop), fmt::format("iterations of this parallel loop depend on each other through '{}'", v->name)},
-          {{write.value_or(loop), fmt::format("an iteration writes '{}' here, and the next may read that value", v->name)},
-           {loop, fmt::format("set '{}' at the start of each iteration, use it only as a sum, a product, a minimum or the "
-                              "like, or remove [[parallel]]",
-                              v->name)}}};
+  return {
+      {read.value_or(loop), fmt::format("iterations of this parallel loop depend on each other through '{}'", v->name)},
+      {{write.value_or(loop), fmt::format("an iteration writes '{}' here, and the next may read that value", v->name)},
+       {loop, fmt::format("set '{}' at the start of each iteration, use it only as a sum, a product, a minimum or the "
+                          "like, or remove [[parallel]]",
+                          v->name)}}};
 }
 
 void keep_last_value(carried_state& state, variable* v, reductions& found) {

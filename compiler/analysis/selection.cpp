@@ -30,7 +30,8 @@ bool find_updates(block& body, const block& whole, const variable* v, std::vecto
   return std::ranges::all_of(body, [&](stmt& s) {
     auto* choice = s.as<branch>();
     if (choice && is_tainted(choice->condition)) {
-      if (!assigns(choice->then, v)) *choice = {negation(choice->condition), std::move(choice->otherwise), std::move(choice->then)};
+      if (!assigns(choice->then, v))
+        *choice = {negation(choice->condition), std::move(choice->otherwise), std::move(choice->then)};
       const auto rule = contest_in(choice->condition, is_tainted);
       if (!rule || rule->best->variable != v || !choice->otherwise.empty() || escapes(choice->then)) return false;
       bool plain = true;
@@ -38,7 +39,9 @@ bool find_updates(block& body, const block& whole, const variable* v, std::vecto
       walk(choice->then, [&](const stmt& inner) {
         const auto* a = inner.as<assign>();
         plain &= !inner.as<store>() || inner.as<store>()->target->space != space::global;
-        if (a && a->target == v) plain &= ++updates == 1 && is_candidate(*rule, a->value, whole) && bare(rule->candidate)->type == bare(a->value)->type;
+        if (a && a->target == v)
+          plain &= ++updates == 1 && is_candidate(*rule, a->value, whole) &&
+                   bare(rule->candidate)->type == bare(a->value)->type;
       });
       sites.push_back({choice, *rule});
       return plain && !read_before_written(choice->then).contains(v);
@@ -104,7 +107,8 @@ std::optional<contest> contest_in(const expr& condition, const std::function<boo
 bool is_candidate(const contest& c, const expr& value, const block& body) {
   std::map<const variable*, expr> definitions;
   walk(body, [&](const stmt& s) {
-    if (const auto* a = s.as<assign>(); a && !definitions.try_emplace(a->target, a->value).second) definitions[a->target] = nullptr;
+    if (const auto* a = s.as<assign>(); a && !definitions.try_emplace(a->target, a->value).second)
+      definitions[a->target] = nullptr;
   });
   const auto expanded = [&](expr e) {
     for (int depth = 0; depth < 8 && node_count(e) < 200; ++depth)
@@ -126,7 +130,8 @@ bool match_selection(carried_state& state, variable* v, reductions& found) {
   if (v->type == type::f16 || !find_updates(state.body, state.body, v, sites) || sites.empty()) return false;
   const contest rule = sites[0].rule;
   const auto differs = [&](const update_site& site) {
-    return std::tie(site.rule.least, site.rule.on_ties, site.rule.on_nan) != std::tie(rule.least, rule.on_ties, rule.on_nan);
+    return std::tie(site.rule.least, site.rule.on_ties, site.rule.on_nan) !=
+           std::tie(rule.least, rule.on_ties, rule.on_nan);
   };
   const auto group = std::ranges::any_of(sites, differs) ? std::nullopt : followers(state, sites);
   if (!group) return false;
@@ -138,7 +143,8 @@ bool match_selection(carried_state& state, variable* v, reductions& found) {
   variable* when = names.new_variable(v->name + "_when", type::i64);
   for (const update_site& site : sites) {
     const expr seen = maximum(use(when), select(call(type::boolean, "isnan", {use(v)}), integer(2), integer(1)));
-    site.where->then.push_back({assign{when, rule.on_nan ? seen : use(state.region.position)}, site.where->then[0].where});
+    site.where->then.push_back(
+        {assign{when, rule.on_nan ? seen : use(state.region.position)}, site.where->then[0].where});
   }
   const expr other_when = found.add(names, when, integer(-1), integer(-1));
   block take{{assign{when, rule.on_nan ? maximum(use(when), other_when) : other_when}, where}};
@@ -155,14 +161,16 @@ bool match_selection(carried_state& state, variable* v, reductions& found) {
   const type wide = size_of(v->type) < 4 ? type::i32 : v->type;
   const expr low = convert(wide, rule.least ? other : use(v)), high = convert(wide, rule.least ? use(v) : other);
   const expr tie_break = rule.on_ties ? less(use(when), other_when) : less(other_when, use(when));
-  const expr wins = rule.on_nan ? either(equal(other_when, integer(2)), negation(rule.on_ties ? less(high, low) : less_equal(high, low)))
+  const expr wins = rule.on_nan ? either(equal(other_when, integer(2)),
+                                         negation(rule.on_ties ? less(high, low) : less_equal(high, low)))
                                 : either(less(low, high), both(equal(low, high), tie_break));
   found.combine.push_back({branch{both(less_equal(integer(0), other_when), wins), std::move(take)}, where});
   found.order = std::max(found.order, rule.on_nan ? order::contiguous : order::increasing);
-  found.explanation.push_back(fmt::format("'{}' is reduced as a {}{}", v->name, rule.least ? "minimum" : "maximum", others));
+  found.explanation.push_back(
+      fmt::format("'{}' is reduced as a {}{}", v->name, rule.least ? "minimum" : "maximum", others));
   if (rule.on_nan)
-    found.explanation.push_back(fmt::format("a NaN would replace '{}', so the order matters; std::f{} is faster", v->name,
-                                            rule.least ? "min" : "max"));
+    found.explanation.push_back(fmt::format("a NaN would replace '{}', so the order matters; std::f{} is faster",
+                                            v->name, rule.least ? "min" : "max"));
   return true;
 }
 

@@ -79,7 +79,8 @@ private:
       smallest = std::min(smallest, stride.constant().value_or(INT64_MAX));
       largest = std::max(largest, stride.constant().value_or(0));
     }
-    if (!lowest) return constant_rows_ && largest / shortest_row >= smallest ? std::optional(polynomial(largest)) : std::nullopt;
+    if (!lowest)
+      return constant_rows_ && largest / shortest_row >= smallest ? std::optional(polynomial(largest)) : std::nullopt;
     // Rows 2i and 2i + 1 have half the pitch that the stride suggests.
     const auto& [leading, scale] = *lowest->terms().begin();
     std::int64_t common = scale;
@@ -103,7 +104,8 @@ std::optional<subscripts> split_offsets(const access& a, const access& b, const 
                        [](const domain::loop& loop) { return !constant_of(loop.count); });
   };
   splitter pass(r, has_unknown_count(a) || has_unknown_count(b));
-  if (!pass.split({polynomial::of(a.offset), polynomial::of(b.offset), {size_of(a.type), size_of(b.type)}})) return std::nullopt;
+  if (!pass.split({polynomial::of(a.offset), polynomial::of(b.offset), {size_of(a.type), size_of(b.type)}}))
+    return std::nullopt;
   return std::move(pass.result);
 }
 

@@ -18,7 +18,8 @@ std::vector<std::string> implicit_captures(const clang::LambdaExpr* lambda) {
       const bool from_pack = pattern && llvm::any_of(pattern->parameters(), [&](const clang::ParmVarDecl* p) {
                                return p->isParameterPack() && p->getDeclName() == variable->getDeclName();
                              });
-      name = fmt::format("{}{}{}", capture.getCaptureKind() == clang::LCK_ByRef ? "&" : "", identifier_of(variable), from_pack ? "..." : "");
+      name = fmt::format("{}{}{}", capture.getCaptureKind() == clang::LCK_ByRef ? "&" : "", identifier_of(variable),
+                         from_pack ? "..." : "");
     }
     if (!llvm::is_contained(names, name)) names.push_back(name);
   }
@@ -37,14 +38,16 @@ std::string list_captures(const written_lambda& written, source_editor& editor) 
   const clang::LambdaExpr* lambda = written.instances[0];
   if (lambda->getCaptureDefault() == clang::LCD_None) return "";
   const std::vector<std::string> names = implicit_captures(lambda);
-  if (llvm::any_of(written.instances, [&](const clang::LambdaExpr* other) { return implicit_captures(other) != names; }))
+  if (llvm::any_of(written.instances,
+                   [&](const clang::LambdaExpr* other) { return implicit_captures(other) != names; }))
     return "this lambda captures different variables in different instantiations; list its captures by name";
   const clang::SourceManager& sources = lambda->getLambdaClass()->getASTContext().getSourceManager();
   const clang::SourceLocation start = sources.getSpellingLoc(lambda->getCaptureDefaultLoc());
   const clang::SourceLocation end = sources.getSpellingLoc(lambda->getIntroducerRange().getEnd());
   if (editor.before(lambda->getCaptureDefaultLoc()) != start) {
     // `#define LAMBDA [=]` serves many lambdas, so each use of it is replaced.
-    const clang::SourceLocation from = editor.before(lambda->getBeginLoc()), to = editor.after(lambda->getIntroducerRange().getEnd());
+    const clang::SourceLocation from = editor.before(lambda->getBeginLoc()),
+                                to = editor.after(lambda->getIntroducerRange().getEnd());
     if (from.isInvalid() || to.isInvalid() || !lambda->explicit_captures().empty())
       return "pcc cannot rewrite a lambda that is inside a macro; list its captures by name";
     editor.remove(from, to);
@@ -52,7 +55,8 @@ std::string list_captures(const written_lambda& written, source_editor& editor) 
     return "";
   }
   const bool has_more = !lambda->explicit_captures().empty();
-  const auto comma = clang::Lexer::findNextToken(start, sources, lambda->getLambdaClass()->getASTContext().getLangOpts());
+  const auto comma =
+      clang::Lexer::findNextToken(start, sources, lambda->getLambdaClass()->getASTContext().getLangOpts());
   editor.blank(start, has_more && comma ? comma->getEndLoc() : start.getLocWithOffset(1));
   editor.insert(end, fmt::format("{}{}", has_more && !names.empty() ? ", " : "", fmt::join(names, ", ")));
   return "";
@@ -62,11 +66,13 @@ std::string wrap(const written_lambda& written, source_editor& editor) {
   if (!written.numbered && written.preludes.empty()) return "";
   const clang::LambdaExpr* lambda = written.instances[0];
   const clang::SourceLocation from = editor.before(lambda->getBeginLoc()), to = editor.after(lambda->getEndLoc());
-  if (from.isInvalid() || to.isInvalid()) return "pcc cannot rewrite a lambda that is inside a macro; write it outside the macro";
+  if (from.isInvalid() || to.isInvalid())
+    return "pcc cannot rewrite a lambda that is inside a macro; write it outside the macro";
   std::string head = "(";
   for (const std::string& prelude : written.preludes) head += prelude + ", ";
   const clang::CXXRecordDecl* closure = lambda->getLambdaClass();
-  if (written.numbered) head += fmt::format("::pcc::detail::numbered<{}>", fingerprint_text(closure_seed(closure), values_around(closure)));
+  if (written.numbered)
+    head += fmt::format("::pcc::detail::numbered<{}>", fingerprint_text(closure_seed(closure), values_around(closure)));
   editor.insert(from, head + "(", true);
   editor.insert(to, "))", true);
   return "";
@@ -82,7 +88,8 @@ void rewrite_closures(const closure_needs& needs, const found_loops& found, sour
     written.instances.push_back(lambda);
     written.laid_out |= needs.laid_out.contains(closure);
     written.numbered |= needs.numbered.contains(closure);
-    if (const auto preludes = needs.preludes.find(closure); preludes != needs.preludes.end()) written.preludes.insert(preludes->second.begin(), preludes->second.end());
+    if (const auto preludes = needs.preludes.find(closure); preludes != needs.preludes.end())
+      written.preludes.insert(preludes->second.begin(), preludes->second.end());
   }
   for (const auto& [where, written] : lambdas) {
     std::string problem = written.laid_out ? list_captures(written, editor) : "";

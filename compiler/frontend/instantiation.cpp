@@ -16,7 +16,8 @@ std::uint64_t fingerprint(clang::QualType type, const clang::ASTContext& context
 std::vector<TemplateArgument> flattened(llvm::ArrayRef<TemplateArgument> arguments) {
   std::vector<TemplateArgument> flat;
   for (const TemplateArgument& argument : arguments)
-    if (argument.getKind() == TemplateArgument::Pack) flat.insert(flat.end(), argument.pack_begin(), argument.pack_end());
+    if (argument.getKind() == TemplateArgument::Pack)
+      flat.insert(flat.end(), argument.pack_begin(), argument.pack_end());
     else flat.push_back(argument);
   return flat;
 }
@@ -41,8 +42,11 @@ std::uint64_t fingerprint(const clang::TagDecl* tag, closure_set& closures) {
   const auto arguments = flattened(instance->getTemplateArgs().asArray());
   const auto is_type = [](const TemplateArgument& a) { return a.getKind() == TemplateArgument::Type; };
   const auto is_template = [](const TemplateArgument& a) { return a.getKind() == TemplateArgument::Template; };
-  if (std::ranges::all_of(arguments, is_type) || (std::none_of(std::next(arguments.begin()), arguments.end(), is_type) && std::ranges::none_of(arguments, is_template)))
-    for (const TemplateArgument& argument : arguments) result = mix(result, fingerprint(argument, tag->getASTContext(), closures));
+  if (std::ranges::all_of(arguments, is_type) ||
+      (std::none_of(std::next(arguments.begin()), arguments.end(), is_type) &&
+       std::ranges::none_of(arguments, is_template)))
+    for (const TemplateArgument& argument : arguments)
+      result = mix(result, fingerprint(argument, tag->getASTContext(), closures));
   return result;
 }
 
@@ -52,13 +56,16 @@ std::uint64_t fingerprint(clang::QualType type, const clang::ASTContext& context
     return mix(mix(shape::array, array->getZExtSize()), fingerprint(array->getElementType(), context, closures));
   if (type.isConstQualified()) return mix(shape::constant, fingerprint(type.getUnqualifiedType(), context, closures));
   if (type->isReferenceType() || type->isPointerType())
-    return mix(type->isPointerType() ? shape::pointer : shape::reference, fingerprint(type->getPointeeType(), context, closures));
+    return mix(type->isPointerType() ? shape::pointer : shape::reference,
+               fingerprint(type->getPointeeType(), context, closures));
   if (const clang::TagDecl* tag = type->getAsTagDecl()) return fingerprint(tag, closures);
   const std::string name = type.getAsString(context.getPrintingPolicy());
-  const bool is_listed = type->isSpecificBuiltinType(clang::BuiltinType::Float) || type->isSpecificBuiltinType(clang::BuiltinType::Double) ||
+  const bool is_listed = type->isSpecificBuiltinType(clang::BuiltinType::Float) ||
+                         type->isSpecificBuiltinType(clang::BuiltinType::Double) ||
                          (type->isIntegerType() && !name.ends_with("_t") && context.getTypeSize(type) <= 64);
   if (!is_listed) return detail::fingerprint_of_name(name.c_str());
-  return detail::fingerprint_of_builtin(context.getTypeSize(type) / 8, type->isFloatingType(), !type->isUnsignedIntegerType(), type->isBooleanType());
+  return detail::fingerprint_of_builtin(context.getTypeSize(type) / 8, type->isFloatingType(),
+                                        !type->isUnsignedIntegerType(), type->isBooleanType());
 }
 
 void add_values(const clang::TemplateParameterList* parameters, llvm::ArrayRef<TemplateArgument> arguments,
@@ -68,14 +75,18 @@ void add_values(const clang::TemplateParameterList* parameters, llvm::ArrayRef<T
     const std::string name(identifier_of(parameter));
     const auto flat = flattened(arguments[k]);
     if (name.empty() || parameter->isImplicit() || isa<clang::TemplateTemplateParmDecl>(parameter)) continue;
-    const std::string_view form = isa<clang::TemplateTypeParmDecl>(parameter) ? "{}{}" : "::pcc::detail::number_for<{}>{}";
-    template_value& value = values.emplace_back(fmt::format(fmt::runtime(form), name, parameter->isParameterPack() ? "..." : ""));
-    for (const TemplateArgument& argument : flat) value.fingerprints.push_back(fingerprint(argument, context, value.closures));
+    const std::string_view form =
+        isa<clang::TemplateTypeParmDecl>(parameter) ? "{}{}" : "::pcc::detail::number_for<{}>{}";
+    template_value& value =
+        values.emplace_back(fmt::format(fmt::runtime(form), name, parameter->isParameterPack() ? "..." : ""));
+    for (const TemplateArgument& argument : flat)
+      value.fingerprints.push_back(fingerprint(argument, context, value.closures));
   }
 }
 
 /// A parameter that is declared `auto` has a template parameter without a name.
-void add_auto_parameters(const clang::FunctionDecl* pattern, const clang::FunctionDecl* function, std::vector<template_value>& values) {
+void add_auto_parameters(const clang::FunctionDecl* pattern, const clang::FunctionDecl* function,
+                         std::vector<template_value>& values) {
   const clang::TemplateParameterList* list = pattern->getDescribedFunctionTemplate()->getTemplateParameters();
   if (llvm::none_of(*list, [](const clang::NamedDecl* parameter) { return parameter->isImplicit(); })) return;
   for (unsigned k = 0; k < pattern->getNumParams() && !pattern->getParamDecl(k)->isParameterPack(); ++k) {
@@ -92,20 +103,27 @@ std::vector<template_value> template_values(const clang::FunctionDecl* function)
   std::vector<template_value> values;
   const clang::FunctionDecl* pattern = nullptr;
   unsigned written_lists = 0;
-  for (const clang::DeclContext* context = function; context; context = context->getLexicalParent() && isa<clang::FunctionDecl>(context) && cast<clang::FunctionDecl>(context)->getFriendObjectKind() ? context->getLexicalParent() : context->getParent()) {
+  for (const clang::DeclContext* context = function; context;
+       context = context->getLexicalParent() && isa<clang::FunctionDecl>(context) &&
+                         cast<clang::FunctionDecl>(context)->getFriendObjectKind()
+                     ? context->getLexicalParent()
+                     : context->getParent()) {
     if (const auto* inner = dyn_cast<clang::FunctionDecl>(context)) {
       pattern = inner->getTemplateInstantiationPattern();
       if (!pattern) continue;
       written_lists = pattern->getNumTemplateParameterLists();
-      if (const auto* described = pattern->getDescribedFunctionTemplate(); described && inner->getTemplateSpecializationArgs()) {
-        add_values(described->getTemplateParameters(), inner->getTemplateSpecializationArgs()->asArray(), inner->getASTContext(), values);
+      if (const auto* described = pattern->getDescribedFunctionTemplate();
+          described && inner->getTemplateSpecializationArgs()) {
+        add_values(described->getTemplateParameters(), inner->getTemplateSpecializationArgs()->asArray(),
+                   inner->getASTContext(), values);
         add_auto_parameters(pattern, inner, values);
       }
     } else if (const auto* instance = dyn_cast<clang::ClassTemplateSpecializationDecl>(context); instance && pattern) {
       const clang::CXXRecordDecl* source = instance->getTemplateInstantiationPattern();
       if (!source) continue;
       // A member that is defined outside its class names the parameters anew.
-      add_values(written_lists > 0 ? pattern->getTemplateParameterList(--written_lists) : source->getDescribedTemplateParams(),
+      add_values(written_lists > 0 ? pattern->getTemplateParameterList(--written_lists)
+                                   : source->getDescribedTemplateParams(),
                  instance->getTemplateInstantiationArgs().asArray(), instance->getASTContext(), values);
     }
   }

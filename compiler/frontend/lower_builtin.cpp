@@ -35,7 +35,8 @@ std::optional<lowering::returned> lowering::builtin(const clang::CallExpr* e, co
 
   if (name == "addressof") return same_object(e->getArg(0));
   if (is_one_of(name, {"is_constant_evaluated", "constant_p"})) return {{ir::zero(required_type(e->getType()))}};
-  if (is_one_of(name, {"expect", "expect_with_probability", "launder", "assume_aligned"})) return {{scalar(e->getArg(0))}};
+  if (is_one_of(name, {"expect", "expect_with_probability", "launder", "assume_aligned"}))
+    return {{scalar(e->getArg(0))}};
   if (is_one_of(name, {"unreachable", "assume", "prefetch"})) return returned{};
   if (name == "complex" && to) {
     const expr real = scalar(e->getArg(0));
@@ -104,9 +105,10 @@ ir::expr lowering::memory_call(std::string_view name, const clang::CallExpr* e) 
     const clang::QualType other = element_of(e->getArg(1));
     source.unaligned |= other->isVoidType() || context_.getTypeAlign(other) < context_.getTypeAlign(element);
   }
-  const expr backwards = name == "memmove" ? keep(ir::less(ir::convert(ir::type::i64, from.pointer),
-                                                           ir::convert(ir::type::i64, to.pointer)))
-                                           : ir::boolean(false);
+  const expr backwards =
+      name == "memmove"
+          ? keep(ir::less(ir::convert(ir::type::i64, from.pointer), ir::convert(ir::type::i64, to.pointer)))
+          : ir::boolean(false);
   const auto move = [&](const expr& k) {
     const expr offset = ir::select(backwards, count - ir::integer(1) - k, k) * size;
     if (!fills) copy(to.at(offset), source.at(offset), element);

@@ -13,7 +13,8 @@ struct call_parts {
 
   call_parts(const clang::CallExpr* e, const clang::FunctionDecl* callee) : arguments(e->getArgs(), e->getNumArgs()) {
     const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
-    if (const auto* member_call = dyn_cast<clang::CXXMemberCallExpr>(e)) object = member_call->getImplicitObjectArgument();
+    if (const auto* member_call = dyn_cast<clang::CXXMemberCallExpr>(e))
+      object = member_call->getImplicitObjectArgument();
     else if (method && !method->isExplicitObjectMemberFunction() && isa<clang::CXXOperatorCallExpr>(e))
       object = arguments.consume_front();
   }
@@ -121,8 +122,8 @@ std::vector<place> lowering::arguments_for(const clang::FunctionDecl* callee,
 
 const clang::FunctionDecl* lowering::definition_of(const clang::FunctionDecl* callee) const {
   const std::string name = display_name(callee);
-  const std::set<std::string_view> allocators{"malloc", "calloc", "realloc", "free", "aligned_alloc",
-                                              "__builtin_operator_new", "__builtin_operator_delete"};
+  const std::set<std::string_view> allocators{
+      "malloc", "calloc", "realloc", "free", "aligned_alloc", "__builtin_operator_new", "__builtin_operator_delete"};
   if (callee->isReplaceableGlobalAllocationFunction() || allocators.contains(identifier_of(callee)))
     refuse("allocate or free memory", "use an array of constant length");
   const clang::FunctionDecl* definition = nullptr;
@@ -153,7 +154,8 @@ lowering::returned lowering::inline_call(const clang::FunctionDecl* callee, std:
   for (std::size_t k = 0; k < arguments.size(); ++k) entered.variables[function->getParamDecl(k)] = arguments[k];
   frames_.push_back(std::move(entered));
   {
-    const llvm::SaveAndRestore<std::optional<place>> object(initialized_object_, std::nullopt), list(aggregate_, std::nullopt);
+    const llvm::SaveAndRestore<std::optional<place>> object(initialized_object_, std::nullopt),
+        list(aggregate_, std::nullopt);
     if (const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(function)) initialize_members(constructor);
     emit(ir::scope{frames_.back().return_label, collect([&] { statement(function->getBody()); })});
     if (const auto* destructor = dyn_cast<clang::CXXDestructorDecl>(function))

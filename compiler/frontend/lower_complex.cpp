@@ -19,7 +19,8 @@ complex_value lowering::complex(const clang::Expr* e) {
   if (!type->isAnyComplexType()) return {scalar(e)};
   if (e->isGLValue()) return read_complex(lvalue(e), type);
   const expr zero = ir::zero(required_type(part_type(type)));
-  if (const auto* conversion = dyn_cast<clang::CastExpr>(e)) return convert_complex(complex(conversion->getSubExpr()), type);
+  if (const auto* conversion = dyn_cast<clang::CastExpr>(e))
+    return convert_complex(complex(conversion->getSubExpr()), type);
   if (const auto* literal = dyn_cast<clang::ImaginaryLiteral>(e)) return {zero, scalar(literal->getSubExpr())};
   if (const auto* list = dyn_cast<clang::InitListExpr>(e)) {
     if (list->getNumInits() == 0) return {zero, zero};
@@ -73,7 +74,8 @@ void lowering::write_complex(const place& to, const complex_value& value) {
 
 complex_value lowering::convert_complex(const complex_value& value, clang::QualType type) const {
   const ir::type part = required_type(part_type(type));
-  if (part != ir::type::f32 && part != ir::type::f64) refuse("compute with complex numbers other than float and double");
+  if (part != ir::type::f32 && part != ir::type::f64)
+    refuse("compute with complex numbers other than float and double");
   return {ir::convert(part, value.real), ir::convert(part, value.imaginary_or_zero())};
 }
 

@@ -45,7 +45,8 @@ std::optional<place> lowering::constant_place(const clang::VarDecl* variable) {
     return std::nullopt;
   if (const auto known = outer_places_.find(initialized); known != outer_places_.end()) return known->second;
   const std::int64_t size = size_of(initialized->getType());
-  const clang::APValue* value = size > largest_table && !variable->isLocalVarDecl() ? nullptr : initialized->evaluateValue();
+  const clang::APValue* value =
+      size > largest_table && !variable->isLocalVarDecl() ? nullptr : initialized->evaluateValue();
   std::vector<std::uint8_t> bytes(value ? size : 0);
   if (!value || !put_bytes(*value, initialized->getType(), bytes.data())) return std::nullopt;
   ir::array* table = symbols_.new_array(variable->getNameAsString(), ir::space::constant, size);
@@ -83,7 +84,8 @@ bool lowering::put_bytes(const clang::APValue& value, clang::QualType type, std:
     if (record->isLambda() && record->capture_size() > 0) return false;
     unsigned k = 0;
     for (const clang::CXXBaseSpecifier& base : record->bases())
-      if (!put_bytes(value.getStructBase(k++), base.getType(), to + base_offset(record, base.getType()->getAsCXXRecordDecl())))
+      if (!put_bytes(value.getStructBase(k++), base.getType(),
+                     to + base_offset(record, base.getType()->getAsCXXRecordDecl())))
         return false;
     return std::ranges::all_of(record->fields(), [&](const clang::FieldDecl* field) {
       return put_field(value.getStructField(field->getFieldIndex()), field);

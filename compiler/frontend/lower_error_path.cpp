@@ -16,11 +16,13 @@ std::string symbol_of(const clang::FunctionDecl* function) {
 } // namespace
 
 bool lowering::ends_program(const clang::Stmt* s) const {
-  if (const auto* braces = dyn_cast<clang::CompoundStmt>(s)) return !braces->body_empty() && ends_program(braces->body_back());
+  if (const auto* braces = dyn_cast<clang::CompoundStmt>(s))
+    return !braces->body_empty() && ends_program(braces->body_back());
   const auto* e = dyn_cast<clang::Expr>(s);
   if (!e) return false;
   e = unwrap(e);
-  if (const auto* binary = dyn_cast<clang::BinaryOperator>(e)) return binary->isCommaOp() && ends_program(binary->getRHS());
+  if (const auto* binary = dyn_cast<clang::BinaryOperator>(e))
+    return binary->isCommaOp() && ends_program(binary->getRHS());
   const auto* invocation = dyn_cast<clang::CallExpr>(e);
   const clang::FunctionDecl* callee = invocation ? invocation->getDirectCallee() : nullptr;
   return callee && callee->isNoReturn() && identifier_of(callee) != "__builtin_unreachable";
@@ -52,7 +54,8 @@ lowering::returned lowering::host_call(const clang::CallExpr* e, const clang::Fu
 }
 
 ir::expr lowering::host_argument(const clang::Expr* e) {
-  if (const clang::FunctionDecl* function = known_function(e)) return ir::call(ir::type::pointer, "&" + symbol_of(function));
+  if (const clang::FunctionDecl* function = known_function(e))
+    return ir::call(ir::type::pointer, "&" + symbol_of(function));
   expr value = e->isGLValue() ? lvalue(e).pointer : scalar(e);
   const ir::array* table = value->op == ir::op::address ? value->array : nullptr;
   if (value->op == ir::op::constant || (table && table->space == ir::space::constant) || value->function == "result")

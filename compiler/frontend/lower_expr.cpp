@@ -14,11 +14,11 @@ ir::expr promoted(ir::expr e) {
 ir::op op_of(clang::BinaryOperatorKind kind) {
   using ir::op;
   static const std::map<clang::BinaryOperatorKind, op> ops{
-      {clang::BO_Add, op::add},         {clang::BO_Sub, op::subtract},    {clang::BO_Mul, op::multiply},
-      {clang::BO_Div, op::divide},      {clang::BO_Rem, op::remainder},   {clang::BO_Shl, op::shift_left},
-      {clang::BO_Shr, op::shift_right}, {clang::BO_And, op::bit_and},     {clang::BO_Or, op::bit_or},
-      {clang::BO_Xor, op::bit_xor},     {clang::BO_EQ, op::equal},        {clang::BO_NE, op::not_equal},
-      {clang::BO_LT, op::less},         {clang::BO_LE, op::less_equal},   {clang::BO_GT, op::less},
+      {clang::BO_Add, op::add},         {clang::BO_Sub, op::subtract},  {clang::BO_Mul, op::multiply},
+      {clang::BO_Div, op::divide},      {clang::BO_Rem, op::remainder}, {clang::BO_Shl, op::shift_left},
+      {clang::BO_Shr, op::shift_right}, {clang::BO_And, op::bit_and},   {clang::BO_Or, op::bit_or},
+      {clang::BO_Xor, op::bit_xor},     {clang::BO_EQ, op::equal},      {clang::BO_NE, op::not_equal},
+      {clang::BO_LT, op::less},         {clang::BO_LE, op::less_equal}, {clang::BO_GT, op::less},
       {clang::BO_GE, op::less_equal}};
   return ops.at(kind);
 }
@@ -219,8 +219,8 @@ place lowering::assignment(const clang::BinaryOperator* e) {
   const auto located = at(left);
   if (is_complex) {
     if (compound)
-      value = complex_arithmetic(kind, convert_complex(read_complex(target, type), compound->getComputationResultType()),
-                                 value);
+      value = complex_arithmetic(
+          kind, convert_complex(read_complex(target, type), compound->getComputationResultType()), value);
     write_complex(target, convert_complex(value, type));
     return target;
   }
@@ -252,7 +252,8 @@ void lowering::discard(const clang::Expr* e) {
   } else if (const auto* invocation = dyn_cast<clang::CallExpr>(e)) {
     call(invocation);
   } else if (const auto* choice = dyn_cast<clang::ConditionalOperator>(e)) {
-    choose(scalar(choice->getCond()), [&] { discard(choice->getTrueExpr()); }, [&] { discard(choice->getFalseExpr()); });
+    choose(
+        scalar(choice->getCond()), [&] { discard(choice->getTrueExpr()); }, [&] { discard(choice->getFalseExpr()); });
   } else if (binary && binary->isCommaOp()) {
     const bool starts_error_path = !error_path_ && ends_program(binary);
     if (starts_error_path) error_path_ = {.conditional_depth = conditional_depth_};
@@ -269,11 +270,15 @@ void lowering::discard(const clang::Expr* e) {
 void lowering::unsupported(const clang::Stmt* s) const {
   if (isa<clang::CXXThrowExpr>(s))
     refuse("throw an exception", "record the failure in a variable and throw after the loop, or use assert or exit");
-  if (isa<clang::CXXNewExpr, clang::CXXDeleteExpr>(s)) refuse("allocate or free memory", "use an array of constant length");
+  if (isa<clang::CXXNewExpr, clang::CXXDeleteExpr>(s))
+    refuse("allocate or free memory", "use an array of constant length");
   if (isa<clang::CXXTypeidExpr>(s)) refuse("use typeid");
-  if (isa<clang::AtomicExpr>(s)) refuse("use this atomic operation", "update a plain variable: pcc finds the reduction");
-  if (isa<clang::SwitchCase>(s)) refuse("jump to a case label inside a nested block", "move the label out of the block");
-  refuse(fmt::format("run this kind of {} yet ({})", isa<clang::Expr>(s) ? "expression" : "statement", s->getStmtClassName()));
+  if (isa<clang::AtomicExpr>(s))
+    refuse("use this atomic operation", "update a plain variable: pcc finds the reduction");
+  if (isa<clang::SwitchCase>(s))
+    refuse("jump to a case label inside a nested block", "move the label out of the block");
+  refuse(fmt::format("run this kind of {} yet ({})", isa<clang::Expr>(s) ? "expression" : "statement",
+                     s->getStmtClassName()));
 }
 
 } // namespace pcc::frontend

@@ -113,7 +113,8 @@ place lowering::root_place(const clang::ValueDecl* variable, clang::QualType typ
   });
   const bool is_local = declared && declared->isStaticLocal();
   named_in_loop |= is_local && declared->getDeclContext()->Encloses(loop_.function);
-  const auto* closure = is_local && !named_in_loop ? cast<clang::CXXMethodDecl>(frames_.back().function)->getParent() : nullptr;
+  const auto* closure =
+      is_local && !named_in_loop ? cast<clang::CXXMethodDecl>(frames_.back().function)->getParent() : nullptr;
   result_.roots.push_back({variable, named_in_loop, variable ? type.getNonReferenceType() : type, closure});
   return known->second = {ir::use(address), name};
 }
@@ -122,7 +123,8 @@ void lowering::refuse(const std::string& action, const std::string& fix) const {
   std::string text = "a device cannot " + action;
   const auto caller = std::find_if(frames_.rbegin(), frames_.rend(), [](const frame& f) { return !f.library; });
   if (caller != frames_.rbegin())
-    text = fmt::format("a device cannot run {}, which would have to {}", display_name(std::prev(caller)->function), action);
+    text = fmt::format("a device cannot run {}, which would have to {}", display_name(std::prev(caller)->function),
+                       action);
   const std::string general = R"(move this out of the loop, or mark the loop [[parallel("cpu")]])";
   throw ir::refusal({here_, text}, {{result_.region.where, fix.empty() || caller != frames_.rbegin() ? general : fix}});
 }

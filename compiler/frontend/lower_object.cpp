@@ -31,7 +31,8 @@ void lowering::initialize(const place& to, clang::QualType type, const clang::Ex
   if (e->isGLValue()) return copy(to, lvalue(e), type);
   if (const auto* construction = dyn_cast<clang::CXXConstructExpr>(e)) return construct(to, type, construction);
   if (const auto* conversion = dyn_cast<clang::CastExpr>(e)) {
-    if (conversion->getCastKind() == clang::CK_LValueToRValueBitCast) return copy(to, lvalue(conversion->getSubExpr()), type);
+    if (conversion->getCastKind() == clang::CK_LValueToRValueBitCast)
+      return copy(to, lvalue(conversion->getSubExpr()), type);
     return initialize(to, type, conversion->getSubExpr());
   }
   switch (e->getStmtClass()) {
@@ -42,7 +43,8 @@ void lowering::initialize(const place& to, clang::QualType type, const clang::Ex
   }
   case Stmt::CXXParenListInitExprClass: {
     const auto* list = cast<clang::CXXParenListInitExpr>(e);
-    return initialize_from_list(to, type, list->getInitExprs(), list->getArrayFiller(), list->getInitializedFieldInUnion());
+    return initialize_from_list(to, type, list->getInitExprs(), list->getArrayFiller(),
+                                list->getInitializedFieldInUnion());
   }
   case Stmt::ArrayInitLoopExprClass: {
     const auto* each = cast<clang::ArrayInitLoopExpr>(e);
@@ -69,7 +71,8 @@ void lowering::initialize(const place& to, clang::QualType type, const clang::Ex
   }
   case Stmt::LambdaExprClass: return initialize_closure(to, cast<clang::LambdaExpr>(e));
   case Stmt::CXXStdInitializerListExprClass: return initialize_std_list(to, cast<clang::CXXStdInitializerListExpr>(e));
-  case Stmt::CompoundLiteralExprClass: return initialize(to, type, cast<clang::CompoundLiteralExpr>(e)->getInitializer());
+  case Stmt::CompoundLiteralExprClass:
+    return initialize(to, type, cast<clang::CompoundLiteralExpr>(e)->getInitializer());
   default: unsupported(e);
   }
 }
@@ -220,22 +223,23 @@ void lowering::for_each_scalar(const std::vector<place>& objects, clang::QualTyp
     // One member stands for the whole if it is the only one with content, as in std::optional.
     std::vector<const clang::FieldDecl*> filled;
     for (const clang::FieldDecl* field : record->fields())
-      if (const auto* inner = field->getType()->getAsCXXRecordDecl(); !inner || !inner->isEmpty()) filled.push_back(field);
+      if (const auto* inner = field->getType()->getAsCXXRecordDecl(); !inner || !inner->isEmpty())
+        filled.push_back(field);
     if (filled.size() == 1) return for_each_scalar(objects, filled[0]->getType(), see);
     return elements(context_.getIntTypeForBitwidth(std::min(64U, context_.getTypeAlign(type)), 0));
   }
   for (const clang::CXXBaseSpecifier& base : record->bases())
-    descend(base.getType(), [&](const place& object) {
-      return object.at(base_offset(record, base.getType()->getAsCXXRecordDecl()));
-    });
+    descend(base.getType(),
+            [&](const place& object) { return object.at(base_offset(record, base.getType()->getAsCXXRecordDecl())); });
   for (const clang::FieldDecl* field : record->fields())
     if (!field->isUnnamedBitField() && !field->getType()->isIncompleteArrayType())
       descend(field->getType(), [&](const place& object) { return field_place(object, field); });
 }
 
 void lowering::copy(const place& to, const place& from, clang::QualType type) {
-  for_each_scalar({to, from}, type,
-                  [&](const std::vector<place>& parts, clang::QualType part) { write(parts[0], read(parts[1], part)); });
+  for_each_scalar({to, from}, type, [&](const std::vector<place>& parts, clang::QualType part) {
+    write(parts[0], read(parts[1], part));
+  });
 }
 
 void lowering::zero_fill(const place& to, clang::QualType type) {

@@ -97,7 +97,8 @@ place lowering::lvalue(const clang::Expr* e) {
     const auto* binary = cast<clang::BinaryOperator>(e);
     if (binary->isAssignmentOp()) return assignment(binary);
     if (binary->isPtrMemOp()) {
-      const place object = binary->getOpcode() == clang::BO_PtrMemI ? pointee(binary->getLHS()) : lvalue(binary->getLHS());
+      const place object =
+          binary->getOpcode() == clang::BO_PtrMemI ? pointee(binary->getLHS()) : lvalue(binary->getLHS());
       return object.at(scalar(binary->getRHS()));
     }
     discard(binary->getLHS());

@@ -238,7 +238,8 @@ void lowering::return_statement(const clang::ReturnStmt* s) {
 void lowering::jump(const jump_target& target, const std::string& keyword) {
   if (target.label == 0)
     throw ir::refusal(
-        {here_, fmt::format("'{}' would end the parallel loop early, but its iterations run at the same time", keyword)},
+        {here_,
+         fmt::format("'{}' would end the parallel loop early, but its iterations run at the same time", keyword)},
         {{result_.region.where, "record the result in a variable and use 'continue', or remove [[parallel]]"}});
   run_cleanups(target.cleanups);
   emit(ir::leave{target.label});

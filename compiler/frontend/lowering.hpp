@@ -108,7 +108,9 @@ private:
   std::int64_t base_offset(const clang::CXXRecordDecl* derived, const clang::CXXRecordDecl* base) const;
   expr container_extent(const place& object, const clang::FieldDecl* field);
   expr read(const place& from, ir::type type, bool live_object = false);
-  expr read(const place& from, clang::QualType type) { return read(from, required_type(type), type->isReferenceType()); }
+  expr read(const place& from, clang::QualType type) {
+    return read(from, required_type(type), type->isReferenceType());
+  }
   void write(const place& to, expr value);
 
   // lower_constant.cpp
@@ -168,8 +170,8 @@ private:
   const clang::FunctionDecl* callee_of(const clang::CallExpr* e);
   const clang::FunctionDecl* known_function(const clang::Expr* e);
   std::vector<place> arguments_for(const clang::FunctionDecl* callee, llvm::ArrayRef<const clang::Expr*> arguments);
-  returned inline_call(const clang::FunctionDecl* callee, std::optional<place> self, const std::vector<place>& arguments,
-                       const place* to);
+  returned inline_call(const clang::FunctionDecl* callee, std::optional<place> self,
+                       const std::vector<place>& arguments, const place* to);
   const clang::FunctionDecl* definition_of(const clang::FunctionDecl* callee) const;
 
   // lower_builtin.cpp

@@ -18,7 +18,7 @@ struct marked_loop {
 };
 
 struct found_loops {
-  std::vector<marked_loop> loops;            ///< those that are inside no other, in order
+  std::vector<marked_loop> loops;             ///< those that are inside no other, in order
   std::vector<clang::SourceRange> attributes; ///< every use of the attribute, in templates that nothing uses too
   /// Every lambda that the traversal met, by its closure type.
   std::map<const clang::CXXRecordDecl*, const clang::LambdaExpr*> lambdas;

@@ -27,7 +27,8 @@ bool compile(std::vector<instance>& all, bool host_runs_init, site_context& cont
   for (instance& each : all) {
     lowered_loop& lowered = each.lowered = lower(*each.loop, host_runs_init, context.places);
     lowered.region.strict_fp = context.settings.strict_fp;
-    for (std::size_t k = 0; k < lowered.roots.size(); ++k) context.uses.describe(*each.loop, lowered.roots[k].variable, lowered.region.roots[k]);
+    for (std::size_t k = 0; k < lowered.roots.size(); ++k)
+      context.uses.describe(*each.loop, lowered.roots[k].variable, lowered.region.roots[k]);
     try {
       if (lowered.refusals.empty()) each.compiled = transform::compile(lowered.region);
     } catch (const ir::refusal& refusal) {
@@ -39,11 +40,13 @@ bool compile(std::vector<instance>& all, bool host_runs_init, site_context& cont
 }
 
 /// The first clause of a for loop, if it calls something and can be moved out of the loop.
-std::optional<std::pair<clang::SourceLocation, clang::SourceLocation>> movable_init(const clang::Stmt* loop, const source_editor& editor) {
+std::optional<std::pair<clang::SourceLocation, clang::SourceLocation>> movable_init(const clang::Stmt* loop,
+                                                                                    const source_editor& editor) {
   const auto* counted = dyn_cast<clang::ForStmt>(loop);
   if (!counted || !counted->getInit() || counted->getLParenLoc().isMacroID()) return std::nullopt;
   bool calls = false;
-  for_each_stmt(counted->getInit(), [&](const clang::Stmt* s) { calls |= isa<clang::CallExpr, clang::CXXConstructExpr>(s); });
+  for_each_stmt(counted->getInit(),
+                [&](const clang::Stmt* s) { calls |= isa<clang::CallExpr, clang::CXXConstructExpr>(s); });
   const clang::SourceLocation last = counted->getInit()->getEndLoc();
   const clang::SourceLocation end = isa<clang::DeclStmt>(counted->getInit()) ? editor.before(last) : editor.after(last);
   if (!calls || end.isInvalid()) return std::nullopt;
@@ -59,13 +62,17 @@ std::string emit_kernel(const instance& each, site_context& context) {
   const std::uint64_t id = llvm::xxh3_64bits(code.host + launch);
   std::string name = fmt::format("{}_{:016x}", compiled.kernel.name, id);
   if (!context.code.names.insert(name).second) return name;
-  context.code.top += fmt::format("namespace {} {{\n{}#line {} {}\nconst pcc_u64 kernel_id = {:#x}ULL;\n{}}}\n", name, code.host, 1, "\"<pcc launcher>\"", id, launch);
+  context.code.top += fmt::format("namespace {} {{\n{}#line {} {}\nconst pcc_u64 kernel_id = {:#x}ULL;\n{}}}\n", name,
+                                  code.host, 1, "\"<pcc launcher>\"", id, launch);
 
   const listing wanted = context.settings.listing;
   if (wanted != listing::none)
-    context.result.listing += wanted == listing::ir ? ir::to_string(compiled.kernel) : wanted == listing::cuda ? code.cuda : code.opencl;
+    context.result.listing += wanted == listing::ir     ? ir::to_string(compiled.kernel)
+                              : wanted == listing::cuda ? code.cuda
+                                                        : code.opencl;
   if (context.settings.explain) {
-    context.result.explanation += fmt::format("{}:{}: parallel loop in {}\n", *region.where.file, region.where.line, display_name(each.loop->function));
+    context.result.explanation += fmt::format("{}:{}: parallel loop in {}\n", *region.where.file, region.where.line,
+                                              display_name(each.loop->function));
     for (const strings& part : {code.explanation, compiled.explanation, launcher::explain_transfers(region, compiled)})
       for (const std::string& sentence : part) context.result.explanation += "  " + sentence + "\n";
   }
@@ -80,10 +87,12 @@ std::string far_address(const root_source& root, generated_code& code) {
   std::string qualified;
   llvm::raw_string_ostream stream(qualified);
   variable->getNameForDiagnostic(stream, policy, true);
-  std::string name = fmt::format("address_{:016x}", llvm::xxh3_64bits(qualified) ^ (root.closure ? variable->getLocation().getRawEncoding() : 0));
+  std::string name = fmt::format("address_{:016x}", llvm::xxh3_64bits(qualified) ^
+                                                        (root.closure ? variable->getLocation().getRawEncoding() : 0));
   if (root.closure) {
     code.closures.preludes[root.closure].insert(fmt::format(
-        "__atomic_store_n(&::pcc::detail::{}, reinterpret_cast<pcc_i64>(__builtin_addressof({})), __ATOMIC_RELAXED)", name, identifier_of(variable)));
+        "__atomic_store_n(&::pcc::detail::{}, reinterpret_cast<pcc_i64>(__builtin_addressof({})), __ATOMIC_RELAXED)",
+        name, identifier_of(variable)));
     if (code.names.insert(name).second) code.top += fmt::format("pcc_i64 {};\n", name);
     return name;
   }
@@ -91,9 +100,14 @@ std::string far_address(const root_source& root, generated_code& code) {
   const bool is_hidden = variable->getAccess() == clang::AS_private || variable->getAccess() == clang::AS_protected;
   if (code.names.insert(name).second) {
     code.top += fmt::format("struct {0} {{}};\npcc_i64 address_of({0});\n", name);
-    code.bottom += is_hidden ? fmt::format("template <auto P> struct expose_{0} {{ friend pcc_i64 address_of({0}) {{ return to_integer(P); }} }};\n"
-                                           "template struct expose_{0}<&::{1}>;\n", name, qualified)
-                             : fmt::format("pcc_i64 address_of({}) {{ return reinterpret_cast<pcc_i64>(__builtin_addressof(::{})); }}\n", name, qualified);
+    code.bottom +=
+        is_hidden
+            ? fmt::format("template <auto P> struct expose_{0} {{ friend pcc_i64 address_of({0}) {{ return "
+                          "to_integer(P); }} }};\n"
+                          "template struct expose_{0}<&::{1}>;\n",
+                          name, qualified)
+            : fmt::format("pcc_i64 address_of({}) {{ return reinterpret_cast<pcc_i64>(__builtin_addressof(::{})); }}\n",
+                          name, qualified);
   }
   return fmt::format("address_of({}())", name);
 }
@@ -117,7 +131,8 @@ bool choose_values(std::vector<instance>& all) {
 
 std::optional<std::int64_t> size_of_class(const instance& each, const std::string& name) {
   for (const root_source& root : each.lowered.roots)
-    if (root.variable && root.named_in_loop && identifier_of(root.variable) == name && root.type->isRecordType() && !root.type->isIncompleteType())
+    if (root.variable && root.named_in_loop && identifier_of(root.variable) == name && root.type->isRecordType() &&
+        !root.type->isIncompleteType())
       return root.variable->getASTContext().getTypeSizeInChars(root.type).getQuantity();
   return std::nullopt;
 }
@@ -132,21 +147,26 @@ std::string emit_site(std::vector<instance>& all, site_context& context) {
     for (const root_source& root : each.lowered.roots) {
       const std::string name = root.variable ? root.variable->getNameAsString() : "this";
       if (root.named_in_loop && !llvm::is_contained(named, name)) named.push_back(name);
-      arguments.push_back(root.named_in_loop ? fmt::format("root{}", std::ranges::find(named, name) - named.begin()) : far_address(root, code));
+      arguments.push_back(root.named_in_loop ? fmt::format("root{}", std::ranges::find(named, name) - named.begin())
+                                             : far_address(root, code));
     }
     each.launch = fmt::format("{}::launch({})", emit_kernel(each, context), fmt::join(arguments, ", "));
     each.values = template_values(each.loop->function);
     code.closures.laid_out.insert(each.lowered.host_closures.begin(), each.lowered.host_closures.end());
   }
   if (!choose_values(all))
-    throw ir::refusal({all[0].lowered.region.where, "pcc cannot tell the instantiations of this parallel loop apart"},
-                      {{all[0].lowered.region.where, "their template arguments differ only in a namespace, a function or a pointer; "
-                                                     "pass classes with different names, or lambdas"}});
+    throw ir::refusal(
+        {all[0].lowered.region.where, "pcc cannot tell the instantiations of this parallel loop apart"},
+        {{all[0].lowered.region.where, "their template arguments differ only in a namespace, a function or a pointer; "
+                                       "pass classes with different names, or lambdas"}});
   strings parameters, arguments, keys{fingerprint_text(0, all[0].values)}, sized;
   for (const std::string& name : named) {
     parameters.push_back(fmt::format("pcc_i64 root{}", parameters.size()));
-    arguments.push_back(fmt::format(fmt::runtime(name == "this" ? "reinterpret_cast<pcc_i64>({})" : "reinterpret_cast<pcc_i64>(__builtin_addressof({}))"), name));
-    if (std::ranges::all_of(all, [&](const instance& each) { return size_of_class(each, name).has_value(); })) sized.push_back(name);
+    arguments.push_back(fmt::format(fmt::runtime(name == "this" ? "reinterpret_cast<pcc_i64>({})"
+                                                                : "reinterpret_cast<pcc_i64>(__builtin_addressof({}))"),
+                                    name));
+    if (std::ranges::all_of(all, [&](const instance& each) { return size_of_class(each, name).has_value(); }))
+      sized.push_back(name);
   }
   for (const std::string& name : sized) keys.push_back(fmt::format("sizeof {}", name));
   std::map<std::string, std::string> launches;
@@ -154,14 +174,16 @@ std::string emit_site(std::vector<instance>& all, site_context& context) {
     std::string key = fmt::format("{:#x}ULL", fingerprint_of(0, each.values));
     for (const std::string& name : sized) key += fmt::format(", {}", size_of_class(each, name).value_or(0));
     launches[key] = each.launch;
-    for (const template_value& value : each.values) code.closures.numbered.insert(value.closures.begin(), value.closures.end());
+    for (const template_value& value : each.values)
+      code.closures.numbered.insert(value.closures.begin(), value.closures.end());
   }
   code.uses_fingerprints |= !all[0].values.empty();
   const std::string name = fmt::format("site_{:016x}", llvm::xxh3_64bits(fmt::format("{}{}", launches, parameters)));
   if (code.names.insert(name).second) {
     code.top += fmt::format("template <pcc_u64... Numbers> struct {} : unknown_site<Numbers...> {{}};\n", name);
     for (const auto& [key, launch] : launches)
-      code.top += fmt::format("template <> struct {}<{}> {{\n  static int launch({}) {{ return {}; }}\n}};\n", name, key, fmt::join(parameters, ", "), launch);
+      code.top += fmt::format("template <> struct {}<{}> {{\n  static int launch({}) {{ return {}; }}\n}};\n", name,
+                              key, fmt::join(parameters, ", "), launch);
   }
   return fmt::format("::pcc::detail::{}<{}>::launch({})", name, fmt::join(keys, ", "), fmt::join(arguments, ", "));
 }
@@ -176,18 +198,22 @@ void translate_site(const std::vector<marked_loop>& instances, site_context& con
   if (init) compile(all, true, context);
   bool refused = false;
   for (const instance& each : all)
-    for (const ir::refusal& refusal : each.lowered.refusals) context.places.report(refusal, each.loop->function), refused = true;
+    for (const ir::refusal& refusal : each.lowered.refusals)
+      context.places.report(refusal, each.loop->function), refused = true;
   if (refused || context.settings.only_diagnose) return;
 
   try {
     const clang::SourceLocation start = context.editor.before(first.marked->getBeginLoc());
     if (start.isInvalid())
-      throw ir::refusal({all[0].lowered.region.where, "pcc cannot rewrite a parallel loop in the middle of a macro"},
-                        {{all[0].lowered.region.where, "start the macro with the loop, or make it a function template"}});
+      throw ir::refusal(
+          {all[0].lowered.region.where, "pcc cannot rewrite a parallel loop in the middle of a macro"},
+          {{all[0].lowered.region.where, "start the macro with the loop, or make it a function template"}});
     const std::string launch = emit_site(all, context);
     // The loop stays, for the launches that must run in order. A switch, unlike an if, cannot take the user's else.
-    context.editor.insert(start, fmt::format("switch ({}{}{}) case 0: ", init ? context.editor.remove(init->first, init->second) + "; " : "",
-                                             first.function->isConstexpr() ? "__builtin_is_constant_evaluated() ? 0 : " : "", launch));
+    context.editor.insert(
+        start,
+        fmt::format("switch ({}{}{}) case 0: ", init ? context.editor.remove(init->first, init->second) + "; " : "",
+                    first.function->isConstexpr() ? "__builtin_is_constant_evaluated() ? 0 : " : "", launch));
   } catch (const ir::refusal& refusal) {
     context.places.report(refusal, first.function);
   }

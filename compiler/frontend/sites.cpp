@@ -46,8 +46,9 @@ void sites::report(const ir::refusal& refusal, const clang::FunctionDecl* functi
   if (!reported_.insert(place.point).second) return;
   say(clang::DiagnosticsEngine::Error, place.point, refusal.error.text);
   for (int link = place.call; link >= 0; link = calls_[link].caller)
-      say(clang::DiagnosticsEngine::Note, calls_[link].at, display_name(calls_[link].callee) + " is called here");
-  for (const ir::remark& note : refusal.notes) say(clang::DiagnosticsEngine::Note, site_of(note.where).point, note.text);
+    say(clang::DiagnosticsEngine::Note, calls_[link].at, display_name(calls_[link].callee) + " is called here");
+  for (const ir::remark& note : refusal.notes)
+    say(clang::DiagnosticsEngine::Note, site_of(note.where).point, note.text);
   if (function && function->isTemplateInstantiation() && function->getPointOfInstantiation().isValid())
     say(clang::DiagnosticsEngine::Note, function->getPointOfInstantiation(),
         display_name(function) + " is instantiated here");

@@ -11,11 +11,12 @@ namespace {
 
 class include_recorder : public clang::PPCallbacks {
 public:
-  include_recorder(const clang::SourceManager& sources, std::vector<source_editor::inclusion>& list) : sources_(sources), list_(list) {}
+  include_recorder(const clang::SourceManager& sources, std::vector<source_editor::inclusion>& list)
+      : sources_(sources), list_(list) {}
 
   void InclusionDirective(clang::SourceLocation hash, const clang::Token&, llvm::StringRef name, bool angled,
-                          clang::CharSourceRange range, clang::OptionalFileEntryRef file, llvm::StringRef, llvm::StringRef,
-                          const clang::Module*, bool, clang::SrcMgr::CharacteristicKind) override {
+                          clang::CharSourceRange range, clang::OptionalFileEntryRef file, llvm::StringRef,
+                          llvm::StringRef, const clang::Module*, bool, clang::SrcMgr::CharacteristicKind) override {
     waiting_ = file.has_value();
     if (!file) return;
     const auto includer = sources_.getFileEntryRefForID(sources_.getFileID(hash));
@@ -23,13 +24,16 @@ public:
     llvm::sys::path::append(beside, name);
     const clang::CharSourceRange written = clang::Lexer::getAsCharRange(
         range.getBegin().isMacroID() ? sources_.getExpansionRange(range.getBegin()) : range, sources_, {});
-    list_.push_back({hash, written.getBegin(), written.getEnd(), *file, !angled && llvm::sys::fs::equivalent(beside, file->getName())});
+    list_.push_back({hash, written.getBegin(), written.getEnd(), *file,
+                     !angled && llvm::sys::fs::equivalent(beside, file->getName())});
   }
 
-  void FileSkipped(const clang::FileEntryRef&, const clang::Token&, clang::SrcMgr::CharacteristicKind) override { waiting_ = false; }
+  void FileSkipped(const clang::FileEntryRef&, const clang::Token&, clang::SrcMgr::CharacteristicKind) override {
+    waiting_ = false;
+  }
 
-  void LexedFileChanged(clang::FileID file, LexedFileChangeReason reason, clang::SrcMgr::CharacteristicKind, clang::FileID,
-                        clang::SourceLocation) override {
+  void LexedFileChanged(clang::FileID file, LexedFileChangeReason reason, clang::SrcMgr::CharacteristicKind,
+                        clang::FileID, clang::SourceLocation) override {
     if (std::exchange(waiting_, false) && reason == LexedFileChangeReason::EnterFile) list_.back().entered = file;
   }
 
@@ -45,7 +49,8 @@ std::string line_directive(const clang::PresumedLoc& place, unsigned later = 0) 
 
 } // namespace
 
-source_editor::source_editor(clang::Preprocessor& preprocessor) : preprocessor_(preprocessor), sources_(preprocessor.getSourceManager()) {
+source_editor::source_editor(clang::Preprocessor& preprocessor)
+    : preprocessor_(preprocessor), sources_(preprocessor.getSourceManager()) {
   preprocessor.addPPCallbacks(std::make_unique<include_recorder>(sources_, inclusions_));
 }
 
@@ -100,8 +105,9 @@ std::string source_editor::result(bool movable) {
     if (edits_.contains(each.entered) && !sources_.getFileEntryForID(sources_.getFileID(each.start))) {
       clang::DiagnosticsEngine& engine = sources_.getDiagnostics();
       engine.Report(sources_.getLocForStartOfFile(each.entered),
-                    engine.getCustomDiagID(clang::DiagnosticsEngine::Error, "a header that pcc rewrites cannot come from "
-                                                                            "-include; use #include in the source file"));
+                    engine.getCustomDiagID(clang::DiagnosticsEngine::Error,
+                                           "a header that pcc rewrites cannot come from "
+                                           "-include; use #include in the source file"));
     }
   return text_of(sources_.getMainFileID(), movable);
 }
@@ -128,7 +134,8 @@ std::string source_editor::text_of(clang::FileID file, bool movable) {
   llvm::SmallVector<llvm::StringRef, 2> once;
   const llvm::Regex pragma("^[ \t]*#[ \t]*pragma[ \t]+(once|GCC[ \t]+system_header)", llvm::Regex::Newline);
   for (llvm::StringRef rest = original; file != sources_.getMainFileID() && pragma.match(rest, &once);) {
-    list.push_back({static_cast<unsigned>(once[0].begin() - original.begin()), static_cast<unsigned>(once[0].size()), ""});
+    list.push_back(
+        {static_cast<unsigned>(once[0].begin() - original.begin()), static_cast<unsigned>(once[0].size()), ""});
     rest = original.substr(once[0].end() - original.begin());
   }
   std::ranges::stable_sort(list, {}, [](const edit& e) { return std::pair(e.offset, e.length); });
@@ -147,7 +154,8 @@ std::string source_editor::text_of(clang::FileID file, bool movable) {
 std::set<std::string> source_editor::dependencies() const {
   std::set<std::string> files{sources_.getFileEntryRefForID(sources_.getMainFileID())->getName().str()};
   for (const inclusion& each : inclusions_)
-    if (each.entered.isValid() && (edits_.contains(each.entered) || !sources_.isInSystemHeader(sources_.getLocForStartOfFile(each.entered))))
+    if (each.entered.isValid() &&
+        (edits_.contains(each.entered) || !sources_.isInSystemHeader(sources_.getLocForStartOfFile(each.entered))))
       files.insert(each.file.getName().str());
   return files;
 }

@@ -44,22 +44,27 @@ public:
     result_.dependencies = editor_.dependencies();
     const generated_code& code = context.code;
     if (code.top.empty()) return;
-    result_.source = fmt::format("#include <pcc/site.hpp>\n{}{}{}{}", code.uses_fingerprints ? "#include <pcc/fingerprint.hpp>\n" : "",
-                                 enclosed(code.top), result_.source, enclosed(code.bottom));
+    result_.source = fmt::format("#include <pcc/site.hpp>\n{}{}{}{}",
+                                 code.uses_fingerprints ? "#include <pcc/fingerprint.hpp>\n" : "", enclosed(code.top),
+                                 result_.source, enclosed(code.bottom));
   }
 
 private:
   static std::string enclosed(const std::string& code) {
     if (code.empty()) return "";
-    return fmt::format("PCC_GENERATED_BEGIN\nnamespace pcc {{ namespace detail {{ namespace {{\n{}}} }} }}\nPCC_GENERATED_END\n", code);
+    return fmt::format(
+        "PCC_GENERATED_BEGIN\nnamespace pcc {{ namespace detail {{ namespace {{\n{}}} }} }}\nPCC_GENERATED_END\n",
+        code);
   }
 
   void remove_attributes(const found_loops& found, const clang::SourceManager& sources) {
     std::set<clang::SourceLocation> done;
     for (const clang::SourceRange& range : found.attributes) {
-      const clang::SourceLocation from = sources.getSpellingLoc(range.getBegin()), last = sources.getSpellingLoc(range.getEnd());
+      const clang::SourceLocation from = sources.getSpellingLoc(range.getBegin()),
+                                  last = sources.getSpellingLoc(range.getEnd());
       const clang::FileID file = sources.getFileID(from);
-      if (sources.getFileEntryForID(file) && file == sources.getFileID(last) && done.insert(from).second) editor_.blank(from, editor_.after(last));
+      if (sources.getFileEntryForID(file) && file == sources.getFileID(last) && done.insert(from).second)
+        editor_.blank(from, editor_.after(last));
     }
   }
 
@@ -70,7 +75,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<clang::ASTConsumer> make_translator(clang::Preprocessor& preprocessor, const options& settings, translation& result) {
+std::unique_ptr<clang::ASTConsumer> make_translator(clang::Preprocessor& preprocessor, const options& settings,
+                                                    translation& result) {
   return std::make_unique<translator>(preprocessor, settings, result);
 }
 

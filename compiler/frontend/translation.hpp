@@ -30,6 +30,7 @@ struct translation {
 };
 
 /// Errors go to Clang's diagnostics. It must be made before preprocessing starts.
-std::unique_ptr<clang::ASTConsumer> make_translator(clang::Preprocessor& preprocessor, const options& settings, translation& result);
+std::unique_ptr<clang::ASTConsumer> make_translator(clang::Preprocessor& preprocessor, const options& settings,
+                                                    translation& result);
 
 } // namespace pcc::frontend

@@ -16,7 +16,8 @@ struct variable_uses::function_facts {
       catches |= isa<clang::CXXTryStmt>(s);
       note_plain_uses(s, plain);
       const auto* name = dyn_cast<clang::DeclRefExpr>(s);
-      if (name && (!plain.contains(name) || name->refersToEnclosingVariableOrCapture())) escaped.insert(name->getDecl());
+      if (name && (!plain.contains(name) || name->refersToEnclosingVariableOrCapture()))
+        escaped.insert(name->getDecl());
     });
     clang::CFG::BuildOptions options;
     options.setAllAlwaysAdd();
@@ -32,7 +33,8 @@ struct variable_uses::function_facts {
       if (e) plain.insert(e->IgnoreParens());
     };
     const auto* e = dyn_cast<clang::Expr>(s);
-    const bool ends_here = !e || plain.contains(e) || (e->isPRValue() && (e->getType()->isArithmeticType() || e->getType()->isVoidType()));
+    const bool ends_here =
+        !e || plain.contains(e) || (e->isPRValue() && (e->getType()->isArithmeticType() || e->getType()->isVoidType()));
     const auto* conversion = dyn_cast<clang::CastExpr>(s);
     const auto* binary = dyn_cast<clang::BinaryOperator>(s);
     const auto* unary = dyn_cast<clang::UnaryOperator>(s);
@@ -41,10 +43,13 @@ struct variable_uses::function_facts {
     if (unary && unary->isPostfix()) add(unary->getSubExpr());
     if (binary && binary->getOpcode() == clang::BO_Assign) overwritten.insert(binary->getLHS()->IgnoreParens());
     if (!ends_here) return;
-    const bool passes_on = isa<clang::CompoundStmt, clang::ForStmt, clang::WhileStmt, clang::DoStmt, clang::IfStmt, clang::SwitchCase,
-                               clang::CXXForRangeStmt, clang::ExprWithCleanups, clang::ConditionalOperator>(s) ||
-                           binary || (unary && unary->isIncrementDecrementOp()) || (conversion && conversion->getCastKind() == clang::CK_NoOp) ||
-                           (call && call->getDirectCallee() && call->getDirectCallee()->isInStdNamespace() && !isa<clang::CXXOperatorCallExpr, clang::CXXMemberCallExpr>(call));
+    const bool passes_on =
+        isa<clang::CompoundStmt, clang::ForStmt, clang::WhileStmt, clang::DoStmt, clang::IfStmt, clang::SwitchCase,
+            clang::CXXForRangeStmt, clang::ExprWithCleanups, clang::ConditionalOperator>(s) ||
+        binary || (unary && unary->isIncrementDecrementOp()) ||
+        (conversion && conversion->getCastKind() == clang::CK_NoOp) ||
+        (call && call->getDirectCallee() && call->getDirectCallee()->isInStdNamespace() &&
+         !isa<clang::CXXOperatorCallExpr, clang::CXXMemberCallExpr>(call));
     if (passes_on) std::ranges::for_each(s->children(), add);
   }
 
@@ -77,7 +82,8 @@ struct variable_uses::function_facts {
       const auto* assignment = dyn_cast<clang::BinaryOperator>(s);
       const auto* declaration = dyn_cast<clang::DeclStmt>(s);
       if (names_it(s) && !overwritten.contains(s)) return true;
-      if (assignment && assignment->getOpcode() == clang::BO_Assign && names_it(assignment->getLHS()->IgnoreParens())) return false;
+      if (assignment && assignment->getOpcode() == clang::BO_Assign && names_it(assignment->getLHS()->IgnoreParens()))
+        return false;
       if (declaration && llvm::is_contained(declaration->decls(), variable)) return false;
     }
     return std::nullopt;
@@ -86,7 +92,9 @@ struct variable_uses::function_facts {
 
 void variable_uses::describe(const marked_loop& loop, const clang::ValueDecl* variable, ir::root& root) {
   const auto* local = dyn_cast_or_null<clang::VarDecl>(variable);
-  if (!local || !local->hasLocalStorage() || local->getDeclContext() != loop.function || !local->getType()->isScalarType()) return;
+  if (!local || !local->hasLocalStorage() || local->getDeclContext() != loop.function ||
+      !local->getType()->isScalarType())
+    return;
   auto& facts = functions_[loop.function];
   if (!facts) facts = std::make_shared<function_facts>(loop.function);
   root.may_alias = facts->escaped.contains(local);

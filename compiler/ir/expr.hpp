@@ -16,8 +16,8 @@ enum class type : std::uint8_t { boolean, i8, u8, i16, u16, i32, u32, i64, u64, 
 
 int size_of(type t);
 bool is_float(type t);
-bool is_integer(type t); ///< not `boolean`
-bool is_signed(type t);  ///< a signed integer
+bool is_integer(type t);  ///< not `boolean`
+bool is_signed(type t);   ///< a signed integer
 type unsigned_of(type t); ///< the unsigned integer of the same size
 std::string_view name_of(type t);
 
@@ -105,7 +105,7 @@ struct node {
   double real = 0;          ///< a floating-point constant
   ir::variable* variable = nullptr;
   ir::array* array = nullptr;
-  std::string function;   ///< what is called; for a dereference, what the source calls the value
+  std::string function; ///< what is called; for a dereference, what the source calls the value
   /// A `convert` that is known not to change the value, or a `dereference` that gives the address of a live object.
   bool sure = false;
   bool unaligned = false; ///< a load from a packed struct

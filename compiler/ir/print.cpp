@@ -8,12 +8,12 @@ namespace {
 
 std::string_view symbol_of(op o) {
   static const std::map<op, std::string_view> symbols{
-      {op::negate, "-"},       {op::bit_not, "~"},     {op::logical_not, "!"}, {op::add, "+"},
-      {op::subtract, "-"},     {op::multiply, "*"},    {op::divide, "/"},      {op::remainder, "%"},
-      {op::shift_left, "<<"},  {op::shift_right, ">>"}, {op::bit_and, "&"},    {op::bit_or, "|"},
-      {op::bit_xor, "^"},      {op::minimum, "min"},   {op::maximum, "max"},   {op::equal, "=="},
-      {op::not_equal, "!="},   {op::less, "<"},        {op::less_equal, "<="}, {op::logical_and, "&&"},
-      {op::logical_or, "||"},  {op::advance, "+"},     {op::bounded, "bounded"}};
+      {op::negate, "-"},      {op::bit_not, "~"},      {op::logical_not, "!"},  {op::add, "+"},
+      {op::subtract, "-"},    {op::multiply, "*"},     {op::divide, "/"},       {op::remainder, "%"},
+      {op::shift_left, "<<"}, {op::shift_right, ">>"}, {op::bit_and, "&"},      {op::bit_or, "|"},
+      {op::bit_xor, "^"},     {op::minimum, "min"},    {op::maximum, "max"},    {op::equal, "=="},
+      {op::not_equal, "!="},  {op::less, "<"},         {op::less_equal, "<="},  {op::logical_and, "&&"},
+      {op::logical_or, "||"}, {op::advance, "+"},      {op::bounded, "bounded"}};
   const auto found = symbols.find(o);
   return found == symbols.end() ? "?" : found->second;
 }
@@ -73,7 +73,8 @@ private:
   std::string heading(const stmt& s) {
     if (const auto* a = s.as<assign>()) return fmt::format("{} = {}", name(a->target), text(a->value));
     if (const auto* write = s.as<store>())
-      return fmt::format("{}[{}] = {}", write->target ? name(write->target) : "", text(write->offset), text(write->value));
+      return fmt::format("{}[{}] = {}", write->target ? name(write->target) : "", text(write->offset),
+                         text(write->value));
     if (const auto* update = s.as<atomic_update>())
       return fmt::format("atomic {}[{}] {}= {}", name(update->target), text(update->offset),
                          symbol_of(update->operation), text(update->value));

@@ -20,11 +20,11 @@ struct host_value {
   host_value::kind kind = kind::computed;
   variable* target = nullptr;
   expr value;
-  expr extent;            ///< for a pointer to the start of a container: its size in bytes
-  int root = -1;          ///< which root this is, or which one a cell is part of
-  bool live_object = false; ///< a pointer that is sure to be readable
-  bool guarded = false;   ///< a cell that the serial loop might never touch
-  bool before_loop = false; ///< a cell that is read once, so that the loop is free to change it
+  expr extent;                 ///< for a pointer to the start of a container: its size in bytes
+  int root = -1;               ///< which root this is, or which one a cell is part of
+  bool live_object = false;    ///< a pointer that is sure to be readable
+  bool guarded = false;        ///< a cell that the serial loop might never touch
+  bool before_loop = false;    ///< a cell that is read once, so that the loop is free to change it
   variable* current = nullptr; ///< for a cell that the loop assigns: the variable that starts as `target`
   location where;
 };
@@ -57,10 +57,10 @@ struct region {
 
   /// Statements that run once, the marked loop, and more that run once.
   block body;
-  int loop_label = 0;          ///< of the scope around the marked loop, until that is counted
-  variable* index = nullptr;   ///< of the marked loop, once it is counted
-  std::string counter;         ///< what the source calls the loop's variable
-  std::int64_t counter_step = 0; ///< 0 unless that is an integer with a constant step
+  int loop_label = 0;             ///< of the scope around the marked loop, until that is counted
+  variable* index = nullptr;      ///< of the marked loop, once it is counted
+  std::string counter;            ///< what the source calls the loop's variable
+  std::int64_t counter_step = 0;  ///< 0 unless that is an integer with a constant step
   std::pair<int, int> body_sites; ///< a half-open range
 
   /// A global array, and the host's variable for its address. Memory that is reached through pointers which the

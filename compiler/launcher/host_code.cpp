@@ -12,7 +12,9 @@ expr without_trap(const expr& e) {
   if ((e->op != op::divide && e->op != op::remainder) || is_float(e->type)) return e;
   const expr &a = e->operands[0], &b = e->operands[1];
   if (constant_of(b) > 0) return e;
-  const expr by_minus_one = e->op == op::divide ? convert(e->type, zero(unsigned_of(e->type)) - convert(unsigned_of(e->type), a)) : zero(e->type);
+  const expr by_minus_one = e->op == op::divide
+                                ? convert(e->type, zero(unsigned_of(e->type)) - convert(unsigned_of(e->type), a))
+                                : zero(e->type);
   return select(equal(b, zero(b->type)), zero(e->type),
                 is_signed(e->type) ? select(equal(b, integer(-1, b->type)), by_minus_one, e) : e);
 }
@@ -21,7 +23,8 @@ expr without_trap(const expr& e) {
 
 void host_code::require(const expr& e) {
   if (e->op == op::address && defined_.insert(e->array).second)
-    line("alignas(16) static const unsigned char {}[] = {{{}}};", printer.declare(e->array), fmt::join(e->array->data, ","));
+    line("alignas(16) static const unsigned char {}[] = {{{}}};", printer.declare(e->array),
+         fmt::join(e->array->data, ","));
   const host_value* value = e->variable ? region_.find_host(e->variable) : nullptr;
   if (!value || !defined_.insert(e->variable).second) return;
   if (value->kind == host_value::kind::root) return define(e->variable, fmt::format("root{}", value->root));
@@ -53,14 +56,16 @@ std::string host_code::operator()(const block& body) {
 void take_error_path(const region& r, host_code& code, std::string& declarations) {
   int symbols = 0;
   const auto declare = [&](const std::string& symbol, const std::string& result, const std::string& parameters) {
-    declarations += fmt::format("{} library_function{}({}) __asm__({});\n", result, symbols, parameters, codegen::quote(symbol));
+    declarations +=
+        fmt::format("{} library_function{}({}) __asm__({});\n", result, symbols, parameters, codegen::quote(symbol));
     return fmt::format("library_function{}", symbols++);
   };
   const auto as_integer = [](type t) { return t == type::pointer ? type::i64 : t; };
   const auto argument = [&](const expr& e) -> std::string {
     if (e->op == op::address) return code(call(type::i64, "to_integer", {e}));
     if (e->function == "result") return fmt::format("result{}", e->operands[0]->integer);
-    if (e->function.starts_with('&')) return fmt::format("reinterpret_cast<pcc_i64>(&{})", declare(e->function.substr(1), "void", ""));
+    if (e->function.starts_with('&'))
+      return fmt::format("reinterpret_cast<pcc_i64>(&{})", declare(e->function.substr(1), "void", ""));
     if (e->type != type::pointer) return code(e);
     return code(e->op == op::constant ? integer(e->integer) : e->operands[0]);
   };
@@ -75,7 +80,8 @@ void take_error_path(const region& r, host_code& code, std::string& declarations
       if (made.fixed_arguments) types.resize(*made.fixed_arguments), types.emplace_back("...");
       const std::string name = declare(made.symbol, made.result ? code.printer.type(as_integer(*made.result)) : "void",
                                        fmt::format("{}", fmt::join(types, ", ")));
-      calls.push_back(fmt::format("{}{}({});", made.result ? fmt::format("const auto result{} = ", calls.size()) : "", name, fmt::join(values, ", ")));
+      calls.push_back(fmt::format("{}{}({});", made.result ? fmt::format("const auto result{} = ", calls.size()) : "",
+                                  name, fmt::join(values, ", ")));
     }
     code.line("if ({} == {}) {{\n    {}\n  }}", code(use(r.failure[0])), path + 1, fmt::join(calls, "\n    "));
   }

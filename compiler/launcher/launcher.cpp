@@ -27,7 +27,8 @@ expr operations_in(const block& body, const region& r) {
       });
     const auto* loop = s.as<counted_loop>();
     expr times = real(s.as<endless_loop>() || loop ? 32 : 1, type::f64);
-    if (loop && (loop->bound || r.is_invariant(loop->count))) times = convert(type::f64, loop->bound ? loop->bound : loop->count);
+    if (loop && (loop->bound || r.is_invariant(loop->count)))
+      times = convert(type::f64, loop->bound ? loop->bound : loop->count);
     for (const block* inner : blocks_of(s)) nested = nested + times * operations_in(*inner, r);
     ++own;
   }
@@ -41,7 +42,8 @@ const host_value* address_of(const array* a, const region& r) {
 
 class writer {
 public:
-  writer(const region& r, const transform::compiled_loop& loop) : region_(r), loop_(loop), kernel_(loop.kernel), code_(r) {}
+  writer(const region& r, const transform::compiled_loop& loop)
+      : region_(r), loop_(loop), kernel_(loop.kernel), code_(r) {}
 
   std::string write(const std::string& id) {
     code_.line("const pcc_i64 count = {};\n  if (count <= 0) return 0;", code_(loop_.count));
@@ -55,21 +57,26 @@ public:
     describe_arrays();
     describe_accesses();
     describe_dependences();
-    code_.line("call.operations = {};", code_(convert(type::f64, loop_.count) * operations_in(kernel_.loop.body, region_)));
+    code_.line("call.operations = {};",
+               code_(convert(type::f64, loop_.count) * operations_in(kernel_.loop.body, region_)));
     code_(loop_.afterwards);
     describe_cells();
-    code_.line("if (!{}) return 0;", loop_.rows ? fmt::format("pcc_launch_gathered(&call, gather, {})", region_.attribute != attribute::independent) : "pcc_launch(&call)");
+    code_.line("if (!{}) return 0;", loop_.rows ? fmt::format("pcc_launch_gathered(&call, gather, {})",
+                                                              region_.attribute != attribute::independent)
+                                                : "pcc_launch(&call)");
     std::string declarations;
     store_results(declarations);
 
     strings roots;
     for (std::size_t k = 0; k < region_.roots.size(); ++k) roots.push_back(fmt::format("pcc_i64 root{}", k));
-    return fmt::format("{}{}{}int launch({}) {{\n{}  return 1;\n}}\n", inspector, describe_kernel(id, inspector), declarations,
-                       fmt::join(roots, ", "), code_.text);
+    return fmt::format("{}{}{}int launch({}) {{\n{}  return 1;\n}}\n", inspector, describe_kernel(id, inspector),
+                       declarations, fmt::join(roots, ", "), code_.text);
   }
 
 private:
-  std::string slot(const expr& value) { return fmt::format("to_slot<{}>({})", code_.printer.type(value->type), code_(value)); }
+  std::string slot(const expr& value) {
+    return fmt::format("to_slot<{}>({})", code_.printer.type(value->type), code_(value));
+  }
 
   void table(const char* type, const char* name, const strings& entries, const char* count) {
     if (entries.empty()) return;
@@ -91,10 +98,13 @@ private:
     std::vector<int> sizes;
     for (const variable* v : kernel_.scalars) sizes.push_back(size_of(v->type));
     return fmt::format("const unsigned char scalar_sizes[] = {{{}}};\n"
-                       "const pcc_kernel kernel = {{PCC_ABI_VERSION, 0{}{}{}, {}, {}, {}, {}, {}, {}, scalar_sizes, {}, plan, combine, {}}};\n",
-                       fmt::join(sizes, ", "), kernel_.strict_fp ? " | PCC_STRICT_FP" : "", uses_double ? " | PCC_USES_DOUBLE" : "",
-                       kernel_.host_only ? " | PCC_HOST_ONLY" : "", id, quote(kernel_.name), quote(*kernel_.where.file), kernel_.where.line,
-                       kernel_.joined_loops, sizes.size(), kernel_.accumulators.size(), inspector.starts_with("void inspect") ? "inspect" : "nullptr");
+                       "const pcc_kernel kernel = {{PCC_ABI_VERSION, 0{}{}{}, {}, {}, {}, {}, {}, {}, scalar_sizes, "
+                       "{}, plan, combine, {}}};\n",
+                       fmt::join(sizes, ", "), kernel_.strict_fp ? " | PCC_STRICT_FP" : "",
+                       uses_double ? " | PCC_USES_DOUBLE" : "", kernel_.host_only ? " | PCC_HOST_ONLY" : "", id,
+                       quote(kernel_.name), quote(*kernel_.where.file), kernel_.where.line, kernel_.joined_loops,
+                       sizes.size(), kernel_.accumulators.size(),
+                       inspector.starts_with("void inspect") ? "inspect" : "nullptr");
   }
 
   /// The inspectors get the host values that the kernel does not take in slots after its own.
@@ -109,7 +119,8 @@ private:
         if (e->variable && region_.find_host(e->variable) && known.insert(e->variable).second) {
           const std::size_t k = std::ranges::find(slots, e->variable) - slots.begin();
           if (k == slots.size()) slots.push_back(e->variable), scalars.push_back(slot(e));
-          head += fmt::format("  const auto {} = from_slot<{}>(frame->scalars[{}]);\n", p.declare(e->variable), p.type(e->type), k);
+          head += fmt::format("  const auto {} = from_slot<{}>(frame->scalars[{}]);\n", p.declare(e->variable),
+                              p.type(e->type), k);
         }
         if (e->array && e->array->space == space::global && known.insert(e->array).second)
           head += fmt::format("  void* const {} = frame->arrays[{}];\n", p.declare(e->array), number_of(e->array));
@@ -121,15 +132,20 @@ private:
         visit(body, declare);
         if (gathers) rewrite(body, [&](const expr& e) { return read_through_runtime(e, p); });
         else visit(body, [&](const expr& e) { inspected_.insert(e->array); });
-        const std::string note = gathers ? fmt::format("pcc_touch(touches, {}, low, high, {})", index, a.atomic ? "PCC_UPDATES" : a.writes ? "PCC_WRITES" : "PCC_READS")
+        const std::string note = gathers ? fmt::format("pcc_touch(touches, {}, low, high, {})", index,
+                                                       a.atomic   ? "PCC_UPDATES"
+                                                       : a.writes ? "PCC_WRITES"
+                                                                  : "PCC_READS")
                                          : fmt::format("widen(ranges[{}], low, high)", number_of(k));
-        loops += fmt::format("  for (pcc_i64 {0} = first; {0} < end; ++{0}) {{\n"
-                             "    const auto note = [&](pcc_i64, pcc_i64 low, pcc_i64 high) {{ return {1}, 0; }};\n{2}  }}\n",
-                             index, note, p.print(body, 2));
+        loops += fmt::format(
+            "  for (pcc_i64 {0} = first; {0} < end; ++{0}) {{\n"
+            "    const auto note = [&](pcc_i64, pcc_i64 low, pcc_i64 high) {{ return {1}, 0; }};\n{2}  }}\n",
+            index, note, p.print(body, 2));
       }
       if (!loops.empty())
-        text += fmt::format("void {}(const pcc_frame* frame, pcc_i64 first, pcc_i64 end, {}) {{\n{}{}}}\n", gathers ? "gather" : "inspect",
-                            gathers ? "pcc_touches* touches" : "pcc_range* ranges", head, loops);
+        text += fmt::format("void {}(const pcc_frame* frame, pcc_i64 first, pcc_i64 end, {}) {{\n{}{}}}\n",
+                            gathers ? "gather" : "inspect", gathers ? "pcc_touches* touches" : "pcc_range* ranges",
+                            head, loops);
     }
     return text;
   }
@@ -146,9 +162,11 @@ private:
     for (const array* a : kernel_.arrays) {
       const host_value* base = address_of(a, region_);
       const auto first = std::ranges::find(loop_.accesses.list, a, &access::array);
-      entries.push_back(fmt::format("{{{}, to_pointer({}), {}, {}, {}}}", quote(a->name), base ? code_(use(base->target)) : "0",
+      entries.push_back(fmt::format("{{{}, to_pointer({}), {}, {}, {}}}", quote(a->name),
+                                    base ? code_(use(base->target)) : "0",
                                     base && base->extent ? code_(base->extent) : "-1",
-                                    first == loop_.accesses.list.end() ? 1 : size_of(first->type), inspected_.contains(a) ? "PCC_ARRAY_INSPECTED" : "0"));
+                                    first == loop_.accesses.list.end() ? 1 : size_of(first->type),
+                                    inspected_.contains(a) ? "PCC_ARRAY_INSPECTED" : "0"));
     }
     table("const pcc_array", "arrays", entries, "array_count");
   }
@@ -159,14 +177,18 @@ private:
   std::pair<std::string, std::string> describe(const footprint& f, int width, const std::string& name) {
     strings dimensions, constraints;
     for (std::size_t d = 0; d < f.counts.size(); ++d)
-      dimensions.push_back(fmt::format("{{{}, 0, {}}}", text_of(f.offset.strides[d]), f.counts[d] ? code_(f.counts[d] - integer(1)) : "PCC_NO_LIMIT"));
+      dimensions.push_back(fmt::format("{{{}, 0, {}}}", text_of(f.offset.strides[d]),
+                                       f.counts[d] ? code_(f.counts[d] - integer(1)) : "PCC_NO_LIMIT"));
     for (const auto& [value, excludes_zero] : f.constraints) {
       strings factors;
       for (const polynomial& stride : value.strides) factors.push_back(text_of(stride));
-      constraints.push_back(fmt::format("{{{}, {}, {{{}}}}}", excludes_zero ? 1 : 0, text_of(value.constant), fmt::join(factors, ", ")));
+      constraints.push_back(
+          fmt::format("{{{}, {}, {{{}}}}}", excludes_zero ? 1 : 0, text_of(value.constant), fmt::join(factors, ", ")));
     }
-    return {fmt::format("{}, 0, 0, {}, {}, {{{}}}", dimensions.size(), text_of(f.offset.constant), width, fmt::join(dimensions, ", ")),
-            constraints.empty() ? fmt::format("measure_box({});", name) : fmt::format("measure({}, {{{}}});", name, fmt::join(constraints, ", "))};
+    return {fmt::format("{}, 0, 0, {}, {}, {{{}}}", dimensions.size(), text_of(f.offset.constant), width,
+                        fmt::join(dimensions, ", ")),
+            constraints.empty() ? fmt::format("measure_box({});", name)
+                                : fmt::format("measure({}, {{{}}});", name, fmt::join(constraints, ", "))};
   }
 
   void describe_accesses() {
@@ -176,9 +198,16 @@ private:
       if (a.array == loop_.rows) continue;
       const auto f = footprint_of(polynomial::of(a.offset), a.domain, region_);
       std::string shape = fmt::format("0, 0, 0, 0, {}", size_of(a.type));
-      if (f) std::tie(shape, measurements.emplace_back()) = describe(*f, size_of(a.type), fmt::format("accesses[{}]", entries.size()));
-      entries.push_back(fmt::format("{{{}, {} | {}{}, {}, {}}}", number_of(a.array), a.atomic ? "PCC_READS | PCC_WRITES" : a.writes ? "PCC_WRITES" : "PCC_READS",
-                                    !f ? "PCC_UNBOUNDED" : f->exact ? "PCC_STRIDED | PCC_DENSE" : "PCC_STRIDED | PCC_GUARDED",
+      if (f)
+        std::tie(shape, measurements.emplace_back()) =
+            describe(*f, size_of(a.type), fmt::format("accesses[{}]", entries.size()));
+      entries.push_back(fmt::format("{{{}, {} | {}{}, {}, {}}}", number_of(a.array),
+                                    a.atomic   ? "PCC_READS | PCC_WRITES"
+                                    : a.writes ? "PCC_WRITES"
+                                               : "PCC_READS",
+                                    !f         ? "PCC_UNBOUNDED"
+                                    : f->exact ? "PCC_STRIDED | PCC_DENSE"
+                                               : "PCC_STRIDED | PCC_GUARDED",
                                     loop_.inspectors.contains(k) ? " | PCC_INSPECTABLE" : "", a.where.line, shape));
     }
     if (loop_.rows) entries.insert(entries.end(), 2, "{}");
@@ -193,16 +222,20 @@ private:
       const auto f = footprint_of(assumed.value, assumed.domain, region_);
       if (!f) continue;
       const auto [shape, measurement] = describe(*f, 1, "range");
-      const std::string test = fmt::format("pcc_access range = {{0, {}, 0, {}}};\n    {}\n    if (is_outside(range, {}LL, {}LL))",
-                                           f->exact ? "0" : "PCC_GUARDED", shape, measurement, assumed.least, assumed.most);
+      const std::string test =
+          fmt::format("pcc_access range = {{0, {}, 0, {}}};\n    {}\n    if (is_outside(range, {}LL, {}LL))",
+                      f->exact ? "0" : "PCC_GUARDED", shape, measurement, assumed.least, assumed.most);
       if (tested.insert(test).second)
-        code_.line("{{\n    {} limit(call, 0, {});\n  }}", test, quote(fmt::format("an index on line {} wraps around", assumed.where.line)));
+        code_.line("{{\n    {} limit(call, 0, {});\n  }}", test,
+                   quote(fmt::format("an index on line {} wraps around", assumed.where.line)));
     }
     for (const auto& [condition, loops, reason] : loop_.dependences.limits)
       code_.line("if ({}) limit(call, {}, {});", code_(condition), loops, quote(reason));
-    if (!loop_.dependences.pairs.empty()) code_.line("pcc_pair pairs[{}];\n  call.pairs = pairs;", loop_.dependences.pairs.size());
+    if (!loop_.dependences.pairs.empty())
+      code_.line("pcc_pair pairs[{}];\n  call.pairs = pairs;", loop_.dependences.pairs.size());
     for (const auto& [condition, first, second] : loop_.dependences.pairs)
-      code_.line("if ({}) pairs[call.pair_count++] = {{{}, {}}};", code_(condition), number_of(first), number_of(second));
+      code_.line("if ({}) pairs[call.pair_count++] = {{{}, {}}};", code_(condition), number_of(first),
+                 number_of(second));
   }
 
   void describe_cells() {
@@ -211,8 +244,11 @@ private:
     strings entries;
     for (const host_value& cell : region_.host) {
       const bool is_private = cell.root >= 0 && !region_.roots[cell.root].may_alias;
-      if (cell.kind != host_value::kind::loaded || is_private || cell.before_loop || (!cell.current && !code_.has_used(cell.target))) continue;
-      entries.push_back(fmt::format("{{{}, to_pointer({}), {}, {}}}", quote(cell.target->name), code_(cell.value), size_of(cell.target->type), cell.current ? 1 : 0));
+      if (cell.kind != host_value::kind::loaded || is_private || cell.before_loop ||
+          (!cell.current && !code_.has_used(cell.target)))
+        continue;
+      entries.push_back(fmt::format("{{{}, to_pointer({}), {}, {}}}", quote(cell.target->name), code_(cell.value),
+                                    size_of(cell.target->type), cell.current ? 1 : 0));
     }
     table("const pcc_cell", "cells", entries, "cell_count");
   }
@@ -220,15 +256,18 @@ private:
   void store_results(std::string& declarations) {
     std::set<const variable*> defined;
     for (const accumulator& a : kernel_.accumulators) {
-      code_.define(a.value, fmt::format("from_slot<{}>(results[{}])", code_.printer.type(a.value->type), defined.size()));
+      code_.define(a.value,
+                   fmt::format("from_slot<{}>(results[{}])", code_.printer.type(a.value->type), defined.size()));
       defined.insert(a.value);
     }
     if (!region_.failure.empty() && defined.contains(region_.failure[0])) take_error_path(region_, code_, declarations);
     for (const host_value& cell : region_.host)
-      if (region_.is_result(cell) && !defined.contains(cell.current)) code_.define(cell.current, code_(use(cell.target)));
+      if (region_.is_result(cell) && !defined.contains(cell.current))
+        code_.define(cell.current, code_(use(cell.target)));
     code_.text += code_(loop_.afterwards);
     for (const host_value& cell : region_.host)
-      if (region_.is_result(cell)) code_.line("write_cell({}, {}, {});", code_(cell.value), code_(use(cell.current)), code_(use(cell.target)));
+      if (region_.is_result(cell))
+        code_.line("write_cell({}, {}, {});", code_(cell.value), code_(use(cell.current)), code_(use(cell.target)));
   }
 
   const region& region_;
@@ -260,12 +299,17 @@ strings explain_transfers(const region& r, const transform::compiled_loop& loop)
     }
     if (!reads && !writes) continue;
     const host_value* base = address_of(each, r);
-    const char* range = !base          ? "what it reaches through loaded pointers is gathered on the host before each launch, which is slow; a flat array avoids that"
+    const char* range = !base ? "what it reaches through loaded pointers is gathered on the host before each launch, "
+                                "which is slow; a flat array avoids that"
                         : bounded      ? "its range comes from the index expressions"
                         : base->extent ? "its index is irregular, so the whole container moves"
                         : inspectable  ? "its index is irregular, so an inspector finds the range unless it is wrapped"
                                        : "its range cannot be found, so it must be wrapped; use std::span or pcc::wrap";
-    sentences.push_back(fmt::format("'{}' is {}: {}", each->name, !writes ? "copied in" : reads || !dense ? "copied in and out" : "copied out", range));
+    sentences.push_back(fmt::format("'{}' is {}: {}", each->name,
+                                    !writes           ? "copied in"
+                                    : reads || !dense ? "copied in and out"
+                                                      : "copied out",
+                                    range));
   }
   return sentences;
 }

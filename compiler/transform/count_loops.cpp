@@ -47,7 +47,9 @@ public:
       if (part->op != op::dereference) return assignments_.contains(part->variable);
       return std::ranges::any_of(stores_, [&](const store* write) {
         const array *a = base_of(write->offset)->array, *b = base_of(part->operands[0])->array;
-        const auto is_known = [&](const expr& p) { return base_of(p)->array || region_->find_host(base_of(p)->variable); };
+        const auto is_known = [&](const expr& p) {
+          return base_of(p)->array || region_->find_host(base_of(p)->variable);
+        };
         const bool distinct = a != b && is_known(write->offset) && is_known(part->operands[0]);
         return !distinct && may_alias(write->value->type, part->type);
       });
@@ -112,13 +114,14 @@ expr count_of(const expr& test, const loop_facts& facts, bool may_break) {
   const expr step = tidy(rise - fall);
   const auto known = constant_of(step);
   const bool wraps = !is_signed(low->type), unit = known && std::abs(*known) == 1;
-  const bool small_counter = any_of(test, [&](const expr& e) {
-    return e->variable && facts.steps.contains(e->variable) && size_of(e->type) < 4;
-  });
-  if (known == 0 || (may_break && (!known || small_counter || (wraps && (!unit || test->op == op::less_equal))))) return nullptr;
+  const bool small_counter = any_of(
+      test, [&](const expr& e) { return e->variable && facts.steps.contains(e->variable) && size_of(e->type) < 4; });
+  if (known == 0 || (may_break && (!known || small_counter || (wraps && (!unit || test->op == op::less_equal)))))
+    return nullptr;
 
   if (test->op == op::not_equal) {
-    if (small_counter || (may_break && !(unit && low->type == type::u32) && !any_of(test, [](const expr& e) { return e->type == type::pointer; })))
+    if (small_counter || (may_break && !(unit && low->type == type::u32) &&
+                          !any_of(test, [](const expr& e) { return e->type == type::pointer; })))
       return nullptr;
     if (low->type == type::u32) return unit ? wide(known == 1 ? high - low : low - high) : nullptr;
     return tidy(wide(high) - wide(low)) / (known ? step : select(equal(step, integer(0)), integer(1), step));
@@ -158,7 +161,8 @@ private:
     block& body = outer.body.back().as<endless_loop>()->body;
     const auto exit = std::ranges::find_if(body, [](const stmt& s) { return !s.as<assign>(); });
     const auto* choice = exit == body.end() ? nullptr : exit->as<branch>();
-    const auto* jump = choice && choice->then.size() == 1 && choice->otherwise.empty() ? choice->then[0].as<leave>() : nullptr;
+    const auto* jump =
+        choice && choice->then.size() == 1 && choice->otherwise.empty() ? choice->then[0].as<leave>() : nullptr;
     if (!jump || jump->label != outer.label) return;
     const block head(body.begin(), exit);
     expr test = negation(choice->condition);
@@ -176,7 +180,8 @@ private:
     body.erase(exit);
     loop.body = std::move(body);
     outer.body.pop_back();
-    loop.count = rewrite(count, [&](const expr& e) { return e->op == op::dereference ? kept(e, where, outer.body) : e; });
+    loop.count =
+        rewrite(count, [&](const expr& e) { return e->op == op::dereference ? kept(e, where, outer.body) : e; });
     if (marked) region_.index = loop.index;
     // A 32-bit unsigned variable that runs up to a value may wrap on the way.
     const bool may_wrap = test->op == op::not_equal && test->operands[0]->type == type::u32;
@@ -210,7 +215,8 @@ private:
       starts.push_back({assign{v, after(use(loop.index))}, where});
       ends.push_back({assign{v, after(maximum(count, integer(0)))}, where});
       if (tested && !v->temporary) loop.index->name = v->name;
-      if (tested && loop.index == region_.index && is_integer(v->type)) region_.counter_step = constant_of(step).value_or(0);
+      if (tested && loop.index == region_.index && is_integer(v->type))
+        region_.counter_step = constant_of(step).value_or(0);
       changed = true;
     }
     loop.body.insert(loop.body.begin(), starts.begin(), starts.end());
@@ -233,20 +239,25 @@ bool count_loops(region& r) {
 refusal explain_uncounted(const region& r) {
   const block* body = nullptr;
   walk(r.body, [&](const stmt& s) {
-    if (const auto* outer = s.as<scope>(); outer && outer->label == r.loop_label && outer->body.back().as<endless_loop>())
+    if (const auto* outer = s.as<scope>();
+        outer && outer->label == r.loop_label && outer->body.back().as<endless_loop>())
       body = &outer->body.back().as<endless_loop>()->body;
   });
-  const remark fix{r.where, "a parallel loop steps an integer, a pointer or an iterator by a fixed amount to a fixed limit"};
+  const remark fix{r.where,
+                   "a parallel loop steps an integer, a pointer or an iterator by a fixed amount to a fixed limit"};
   std::optional<remark> found;
   if (body) {
     const auto exit = std::ranges::find_if(*body, [](const stmt& s) { return s.as<branch>(); });
     walk(*body, [&](const stmt& s) {
       const auto* a = s.as<assign>();
-      if (!found && a && r.is_in_body(s.where) && exit != body->end() && mentions(exit->as<branch>()->condition, a->target))
-        found = {s.where, fmt::format("the body changes '{}', on which the parallel loop's condition depends", a->target->name)};
+      if (!found && a && r.is_in_body(s.where) && exit != body->end() &&
+          mentions(exit->as<branch>()->condition, a->target))
+        found = {s.where,
+                 fmt::format("the body changes '{}', on which the parallel loop's condition depends", a->target->name)};
     });
   }
-  return {found.value_or(remark{r.where, "the number of iterations of this parallel loop is not known when it starts"}), {fix}};
+  return {found.value_or(remark{r.where, "the number of iterations of this parallel loop is not known when it starts"}),
+          {fix}};
 }
 
 } // namespace pcc::transform

@@ -31,7 +31,8 @@ public:
       if (s.as<store>() || s.as<atomic_update>()) changed_at_[nullptr] = now;
       if (!a) continue;
       changed_at_[a->target] = now;
-      if (appearances_[a->target] == 1 && assignments_[a->target] == 1 && node_count(a->value) < largest_expression && (loads_ || !reads_memory(a->value)))
+      if (appearances_[a->target] == 1 && assignments_[a->target] == 1 && node_count(a->value) < largest_expression &&
+          (loads_ || !reads_memory(a->value)))
         waiting[a->target] = {&s, now};
     }
     if (moved.empty()) return;

@@ -18,7 +18,8 @@ bool propagate(ir::region& r);
 bool simplify_control(ir::region& r);
 
 /// Removes what has no effect on memory or on the variables in `live_out`.
-bool remove_dead_code(ir::block& body, const std::set<const ir::variable*>& live_out, const analysis::marked_loop& kept = {});
+bool remove_dead_code(ir::block& body, const std::set<const ir::variable*>& live_out,
+                      const analysis::marked_loop& kept = {});
 
 /// Moves each value that has one use to that use, and does so for `loads` too if that is set.
 bool inline_values(ir::region& r, bool loads);

@@ -22,7 +22,9 @@ bool traced(const char* pass, const region& r, bool changed = true) {
   return changed;
 }
 
-bool remove_dead(region& r) { return traced("remove_dead_code", r, remove_dead_code(r.body, r.live_out(), {r.loop_label, r.index})); }
+bool remove_dead(region& r) {
+  return traced("remove_dead_code", r, remove_dead_code(r.body, r.live_out(), {r.loop_label, r.index}));
+}
 
 void normalise(region& r) {
   int rounds = 0;
@@ -61,7 +63,8 @@ std::map<const variable*, expr> isolate_loop(region& r, block& afterwards) {
   for (; s != r.body.end() && !(s->as<counted_loop>() && s->as<counted_loop>()->index == r.index); ++s) {
     const auto* a = s->as<assign>();
     if (!a) refuse();
-    const expr value = rewrite(a->value, [&](const expr& e) { return starts.contains(e->variable) ? starts[e->variable] : e; });
+    const expr value =
+        rewrite(a->value, [&](const expr& e) { return starts.contains(e->variable) ? starts[e->variable] : e; });
     if (!r.is_invariant(value)) refuse();
     starts[a->target] = value;
   }
@@ -78,7 +81,9 @@ std::map<const variable*, expr> isolate_loop(region& r, block& afterwards) {
   const auto at_start = [&](const expr& e) { return starts.contains(e->variable) ? starts[e->variable] : e; };
   loop.count = rewrite(loop.count, at_start);
   rewrite(loop.body, [&](const expr& e) { return changing.contains(e->variable) ? e : at_start(e); });
-  rewrite(afterwards, [&](const expr& e) { return changing.contains(e->variable) || assigns(afterwards, e->variable) ? e : at_start(e); });
+  rewrite(afterwards, [&](const expr& e) {
+    return changing.contains(e->variable) || assigns(afterwards, e->variable) ? e : at_start(e);
+  });
   if (!r.is_invariant(loop.count)) throw explain_uncounted(r);
   return starts;
 }
@@ -109,7 +114,9 @@ analysis::domain find_nest(region& r, const std::vector<accumulator>& accumulato
     const auto is_shared = [&](const variable* v) {
       return assigns(loop->body, v) && std::ranges::count(accumulators, v, &accumulator::value) == 0;
     };
-    const auto is_outer_object = [&](const touch& t) { return t.array->space == space::thread && t.array->site <= site; };
+    const auto is_outer_object = [&](const touch& t) {
+      return t.array->space == space::thread && t.array->site <= site;
+    };
     if (!bound || std::ranges::any_of(analysis::read_before_written(loop->body), is_shared) ||
         std::ranges::any_of(touches_of(loop->body), is_outer_object))
       break;
@@ -134,13 +141,16 @@ void make_inspectors(region& r, compiled_loop& out) {
   for (std::size_t k = 0; k < list.size(); ++k) {
     const analysis::access& a = list[k];
     const variable* address = std::ranges::find(r.globals, a.array, &region::global::array)->address;
-    const bool is_box = a.domain.exact && a.domain.guards.empty() && analysis::affine_of(polynomial::of(a.offset), a.domain, r) &&
-                        std::ranges::all_of(a.domain.loops, [&](const auto& loop) { return r.is_invariant(loop.count); });
+    const bool is_box =
+        a.domain.exact && a.domain.guards.empty() && analysis::affine_of(polynomial::of(a.offset), a.domain, r) &&
+        std::ranges::all_of(a.domain.loops, [&](const auto& loop) { return r.is_invariant(loop.count); });
     if (address && (is_box || r.find_host(address)->extent)) continue;
-    if (auto body = analysis::inspect(r, r.loop(), a, list, out.kernel.accumulators)) out.inspectors[k] = std::move(*body);
+    if (auto body = analysis::inspect(r, r.loop(), a, list, out.kernel.accumulators))
+      out.inspectors[k] = std::move(*body);
     else if (!address)
-      throw refusal({a.where, fmt::format("the part of '{}' that this loop reaches cannot be found before it runs", a.name)},
-                    {{r.where, "its address depends on what the loop computes; keep the data in one flat container"}});
+      throw refusal(
+          {a.where, fmt::format("the part of '{}' that this loop reaches cannot be found before it runs", a.name)},
+          {{r.where, "its address depends on what the loop computes; keep the data in one flat container"}});
     if (!address) out.rows = a.array;
   }
 }
@@ -164,7 +174,8 @@ void assemble(region& r, compiled_loop& out) {
   visit(k.combine, see);
   k.scalars.insert(k.scalars.end(), used.begin(), used.end());
   for (const region::global& g : r.globals)
-    if (g.array != out.rows && std::ranges::count(out.accesses.list, g.array, &analysis::access::array) != 0) k.arrays.push_back(g.array);
+    if (g.array != out.rows && std::ranges::count(out.accesses.list, g.array, &analysis::access::array) != 0)
+      k.arrays.push_back(g.array);
   if (out.rows) k.arrays.insert(k.arrays.end(), {out.rows, out.segments});
   k.loop = r.loop();
 }
@@ -177,7 +188,8 @@ compiled_loop compile(region& r) {
   normalise(r);
   resolve_pointers(r);
   traced("resolve_pointers", r);
-  if (std::ranges::none_of(r.body, [&](const stmt& s) { return s.as<counted_loop>() && s.as<counted_loop>()->index == r.index; }))
+  if (std::ranges::none_of(
+          r.body, [&](const stmt& s) { return s.as<counted_loop>() && s.as<counted_loop>()->index == r.index; }))
     throw explain_uncounted(r);
   for (const std::string& name : analysis::find_histograms(r, r.loop()))
     out.explanation.push_back(fmt::format("'{}' is a histogram, since iterations may update the same element", name));

@@ -23,7 +23,8 @@ bool name_containers(region& r, bool last) {
     const bool invariant = r.is_invariant(e), inside_another = outer && outer->extent;
     if (!invariant && !last && !inside_another) return e;
     changed = true;
-    return invariant && !inside_another ? use(r.on_host(start, e->function.empty() ? "data" : e->function, extent)) : start;
+    return invariant && !inside_another ? use(r.on_host(start, e->function.empty() ? "data" : e->function, extent))
+                                        : start;
   });
   return changed;
 }
@@ -64,7 +65,8 @@ public:
     };
     walk(region_.body, [&](stmt& s) {
       const auto* write = s.as<store>();
-      if (variable* cell = write ? cell_at(write->offset, write->value->type) : nullptr) s.kind = assign{cell, write->value};
+      if (variable* cell = write ? cell_at(write->offset, write->value->type) : nullptr)
+        s.kind = assign{cell, write->value};
     });
     rewrite(region_.body, [&](const expr& e) {
       variable* cell = e->op == op::dereference ? cell_at(e->operands[0], e->type) : nullptr;
@@ -111,8 +113,8 @@ private:
     if (!region_.is_invariant(pointer)) {
       base.varying = true;
       base.stored_by_data |= use.stored && any_of(pointer, [&](const expr& e) {
-        return e->variable && !indices_.contains(e->variable) && !region_.find_host(e->variable);
-      });
+                               return e->variable && !indices_.contains(e->variable) && !region_.find_host(e->variable);
+                             });
     } else if (base_of(pointer)->op == op::variable) {
       place_uses& known = places_.try_emplace({canonical(pointer), t}, use).first->second;
       known.stored |= use.stored;

@@ -43,8 +43,8 @@ private:
 
   bool holds_since(const expr& e, int time) {
     return e && !any_of(e, [&](const expr& part) {
-      return (part->variable || part->op == op::dereference) && fact_of(part->variable).time >= time;
-    });
+             return (part->variable || part->op == op::dereference) && fact_of(part->variable).time >= time;
+           });
   }
 
   bool is_closed(const expr& e) const {

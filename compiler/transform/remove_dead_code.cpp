@@ -3,7 +3,8 @@
 
 namespace pcc::transform {
 
-bool remove_dead_code(ir::block& body, const std::set<const ir::variable*>& live_out, const analysis::marked_loop& kept) {
+bool remove_dead_code(ir::block& body, const std::set<const ir::variable*>& live_out,
+                      const analysis::marked_loop& kept) {
   const std::set<const ir::stmt*> useless = analysis::find_liveness(body, live_out, kept).useless;
   if (useless.empty()) return false;
   ir::replace_statements(body, [&](ir::stmt& s, ir::block& out) {

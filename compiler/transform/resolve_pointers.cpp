@@ -23,7 +23,8 @@ public:
   explicit resolver(region& r) : region_(r) {}
 
   void run() {
-    while (spread_targets()) {}
+    while (spread_targets()) {
+    }
     for (const auto& entry : held_) tagged_ |= entry.second.size() > 1;
     if (tagged_ && bases_.size() > most_tags)
       throw refusal({region_.where, "this loop chooses among more arrays than a kernel can tell apart"});
@@ -62,7 +63,8 @@ private:
     switch (p->op) {
     case op::address: return {base_for(p->array, nullptr, "")};
     case op::variable:
-      return region_.find_host(p->variable) ? base_set{base_for(nullptr, p->variable, p->variable->name)} : held_[p->variable];
+      return region_.find_host(p->variable) ? base_set{base_for(nullptr, p->variable, p->variable->name)}
+                                            : held_[p->variable];
     case op::advance: return targets(p->operands[0]);
     case op::select:
       all = targets(p->operands[1]);
@@ -104,8 +106,9 @@ private:
   /// The pointer to the start of a base. Arrays of the kernel's own get addresses that the host never has.
   expr start_of(std::size_t k, bool with_tag) {
     const base& b = bases_[k];
-    const expr address = b.host ? use(as_integer(b.host))
-                                : integer(b.array->space == space::global ? 0 : (1LL << 55) + (std::int64_t{b.array->id} << 32));
+    const expr address =
+        b.host ? use(as_integer(b.host))
+               : integer(b.array->space == space::global ? 0 : (1LL << 55) + (std::int64_t{b.array->id} << 32));
     return with_tag ? address + binary(op::shift_left, tag_of(k), integer(tag_shift)) : address;
   }
 
@@ -128,7 +131,8 @@ private:
         throw refusal({where_, "the address of a variable of the loop cannot leave the loop on a device"});
       if (target->space != space::constant) continue;
       const expr twin = use(region_.on_host(call(type::i64, "to_integer", {ir::address(target)}), target->name));
-      address = select(tagged_ ? points_into(p, k) : not_equal(resolved(p), integer(0)), twin + offset_in(p, k), address);
+      address =
+          select(tagged_ ? points_into(p, k) : not_equal(resolved(p), integer(0)), twin + offset_in(p, k), address);
     }
     return address;
   }
@@ -150,7 +154,8 @@ private:
     }
     if (e->type == type::pointer) return resolved_pointer(e, with_tag);
     if (e->function == "host_address") return host_address(e->operands[0]);
-    if (e->op == op::convert && e->operands[0]->type == type::pointer) return convert(e->type, resolved(e->operands[0], false));
+    if (e->op == op::convert && e->operands[0]->type == type::pointer)
+      return convert(e->type, resolved(e->operands[0], false));
     std::vector<expr> operands;
     for (const expr& operand : e->operands) operands.push_back(resolved(operand));
     return operands == e->operands ? e : with_operands(e, std::move(operands));

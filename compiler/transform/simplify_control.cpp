@@ -104,9 +104,11 @@ private:
   bool add_conditional_update(const assign& s, const location& where, block& out) {
     const auto& choice = s.value->operands;
     if (s.value->variable != s.target) {
-      if (s.value->op != op::select || (choice[1]->variable != s.target && choice[2]->variable != s.target)) return false;
+      if (s.value->op != op::select || (choice[1]->variable != s.target && choice[2]->variable != s.target))
+        return false;
       const bool keeps_first = choice[1]->variable == s.target;
-      branch update{keeps_first ? negation(choice[0]) : choice[0], {{assign{s.target, choice[keeps_first ? 2 : 1]}, where}}};
+      branch update{keeps_first ? negation(choice[0]) : choice[0],
+                    {{assign{s.target, choice[keeps_first ? 2 : 1]}, where}}};
       add_branch(update, where, out);
     }
     return changed = true;

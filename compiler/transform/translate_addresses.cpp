@@ -7,13 +7,15 @@ using namespace ir;
 
 class translator {
 public:
-  translator(symbols& names, const array* rows) : table(names.new_array("segments", space::global)), names_(names), rows_(rows) {}
+  translator(symbols& names, const array* rows)
+      : table(names.new_array("segments", space::global)), names_(names), rows_(rows) {}
 
   void add(stmt& s, block& out) {
     where_ = s.where;
     for (expr* e : exprs_of(s)) *e = translated(*e, boolean(true), out);
     if (auto* write = s.as<store>(); write && write->target == rows_) write->offset = look_up(write->offset, out);
-    if (auto* update = s.as<atomic_update>(); update && update->target == rows_) update->offset = look_up(update->offset, out);
+    if (auto* update = s.as<atomic_update>(); update && update->target == rows_)
+      update->offset = look_up(update->offset, out);
     out.push_back(std::move(s));
   }
 
@@ -41,13 +43,17 @@ private:
 
   /// A binary search. Neighbouring allocations share a segment, so there are seldom more than a few.
   expr look_up(const expr& address, block& out) {
-    const auto entry = [&](const expr& segment, int part) { return load(type::i64, table, segment * integer(16) + integer(8 + (8 * part))); };
+    const auto entry = [&](const expr& segment, int part) {
+      return load(type::i64, table, segment * integer(16) + integer(8 + (8 * part)));
+    };
     const expr wanted = use(set("address", address, out));
     variable *low = set("low", integer(0), out), *high = set("high", load(type::i64, table, integer(0)), out);
     const int done = names_.new_label();
     block step{{branch{less_equal(use(high), use(low) + integer(1)), {{leave{done}, where_}}}, where_}};
     const expr middle = use(set("middle", (use(low) + use(high)) / integer(2), step));
-    step.push_back({branch{less(wanted, entry(middle, 0)), {{assign{high, middle}, where_}}, {{assign{low, middle}, where_}}}, where_});
+    step.push_back(
+        {branch{less(wanted, entry(middle, 0)), {{assign{high, middle}, where_}}, {{assign{low, middle}, where_}}},
+         where_});
     out.push_back({scope{done, {{endless_loop{std::move(step)}, where_}}}, where_});
     return use(set("offset", wanted + entry(use(low), 1), out));
   }

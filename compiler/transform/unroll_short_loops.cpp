@@ -34,13 +34,15 @@ std::set<variable*, by_id> locals_of(const block& body, std::map<const variable*
   std::set<variable*, by_id> locals;
   walk(body, [&](const stmt& s) {
     if (const auto* inner = s.as<counted_loop>()) locals.insert(inner->index);
-    if (const auto* a = s.as<assign>(); a && reads[a->target] == 0 && !carried.contains(a->target)) locals.insert(a->target);
+    if (const auto* a = s.as<assign>(); a && reads[a->target] == 0 && !carried.contains(a->target))
+      locals.insert(a->target);
   });
   return locals;
 }
 
 /// A copy of the body for one value of the index, with labels and variables of its own.
-block iteration(symbols& names, const counted_loop& loop, std::int64_t number, const std::set<variable*, by_id>& locals) {
+block iteration(symbols& names, const counted_loop& loop, std::int64_t number,
+                const std::set<variable*, by_id>& locals) {
   block copy = loop.body;
   std::map<const variable*, expr> values{{loop.index, integer(number)}};
   for (const variable* v : locals) values[v] = use(names.new_variable(v->name, v->type, v->temporary));

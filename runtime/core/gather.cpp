@@ -48,7 +48,8 @@ bool iterations_meet(std::span<const reach> touches) {
   for (const reach& t : touches) {
     for (const int kind : {int{PCC_READS}, int{PCC_WRITES}, int{PCC_UPDATES}})
       for (const reach& earlier : furthest.at(kind))
-        if (earlier.high > t.low && earlier.iteration != t.iteration && (kind != t.kind || kind == PCC_WRITES)) return true;
+        if (earlier.high > t.low && earlier.iteration != t.iteration && (kind != t.kind || kind == PCC_WRITES))
+          return true;
     auto& [first, second] = furthest.at(t.kind);
     if (t.high > first.high && t.iteration != first.iteration) second = first;
     if (t.high > first.high) first = t;
@@ -97,7 +98,8 @@ public:
     table.resize(std::max<std::size_t>(table.size(), 3));
     bytes.resize(size + 1);
     for (const pcc_range& part : joined(touches, PCC_UPDATES))
-      in_pieces(part.low, part.high, [&](pcc_i64 low, int count) { pcc_read(&bytes[offset_of(low)], to_pointer(low), count, 0); });
+      in_pieces(part.low, part.high,
+                [&](pcc_i64 low, int count) { pcc_read(&bytes[offset_of(low)], to_pointer(low), count, 0); });
   }
 
   void put_back(std::span<const pcc_range> written, const std::vector<std::uint8_t>& before) const {
@@ -105,7 +107,8 @@ public:
       const pcc_i64 shift = offset_of(part.low) - part.low;
       for (pcc_i64 low = part.low, high = 0; low < part.high; low = high + 1) {
         for (high = low; high < part.high && bytes[high + shift] != before[high + shift];) ++high;
-        in_pieces(low, high, [&](pcc_i64 first, int count) { pcc_write(to_pointer(first), &bytes[first + shift], count); });
+        in_pieces(low, high,
+                  [&](pcc_i64 first, int count) { pcc_write(to_pointer(first), &bytes[first + shift], count); });
       }
     }
   }
@@ -115,7 +118,8 @@ public:
 
 private:
   pcc_i64 offset_of(pcc_i64 address) const {
-    return address + table[2 + (2 * (std::ranges::upper_bound(segments_, address, {}, &pcc_range::high) - segments_.begin()))];
+    return address +
+           table[2 + (2 * (std::ranges::upper_bound(segments_, address, {}, &pcc_range::high) - segments_.begin()))];
   }
 
   std::vector<pcc_range> segments_;
@@ -141,7 +145,9 @@ struct pcc_touches {
     std::ranges::sort(list, {}, key);
     std::size_t kept = 0;
     for (const reach& t : list) {
-      if (kept == 0 || key(list[kept - 1]) != key(t) || (t.kind == PCC_WRITES && list[kept - 1].iteration != t.iteration)) list[kept++] = t;
+      if (kept == 0 || key(list[kept - 1]) != key(t) ||
+          (t.kind == PCC_WRITES && list[kept - 1].iteration != t.iteration))
+        list[kept++] = t;
       else if (list[kept - 1].iteration != t.iteration) list[kept - 1].iteration = pcc::runtime::several_iterations;
     }
     list.resize(kept);
@@ -151,7 +157,8 @@ struct pcc_touches {
 
 void pcc_touch(pcc_touches* touches, pcc_i64 iteration, pcc_i64 low, pcc_i64 high, int kind) {
   auto& list = touches->list;
-  if (!list.empty() && list.back().iteration == iteration && list.back().kind == kind && list.back().high == low) list.back().high = high;
+  if (!list.empty() && list.back().iteration == iteration && list.back().kind == kind && list.back().high == low)
+    list.back().high = high;
   else list.push_back({low, high, iteration, kind});
   if (list.size() >= touches->next_squeeze) touches->squeeze();
 }

@@ -22,7 +22,8 @@ wide extreme(const pcc_access& box, const pcc_constraint& c, int sign = 1) {
 }
 
 bool is_empty(const pcc_access& box) {
-  return std::any_of(box.dimensions, box.dimensions + box.rank, [](const pcc_dimension& d) { return d.first > d.last; });
+  return std::any_of(box.dimensions, box.dimensions + box.rank,
+                     [](const pcc_dimension& d) { return d.first > d.last; });
 }
 
 /// Narrows the box to where `sign` times the constraint's value can be at least `least`. False if that is nowhere.
@@ -31,8 +32,10 @@ bool narrow(pcc_access& box, const pcc_constraint& c, int sign, int least) {
   for (int d = 0; d < box.rank && slack >= 0; ++d) {
     pcc_dimension& range = box.dimensions[d];
     const wide factor = wide{sign} * c.factors[d];
-    if (factor > 0) range.first = static_cast<pcc_i64>(std::max<wide>(range.first, range.last - floor_divide(slack, factor)));
-    if (factor < 0) range.last = static_cast<pcc_i64>(std::min<wide>(range.last, range.first + floor_divide(slack, -factor)));
+    if (factor > 0)
+      range.first = static_cast<pcc_i64>(std::max<wide>(range.first, range.last - floor_divide(slack, factor)));
+    if (factor < 0)
+      range.last = static_cast<pcc_i64>(std::min<wide>(range.last, range.first + floor_divide(slack, -factor)));
   }
   return slack >= 0;
 }
@@ -63,7 +66,8 @@ wide upper_bound(const pcc_access& box, std::span<const pcc_constraint> limits, 
   fixed.constant += factor * (factor > 0 ? box.dimensions[d].last : box.dimensions[d].first);
   wide best = upper_bound(box, limits, fixed, d - 1);
   for (const pcc_constraint& c : limits) {
-    if (c.excludes_zero || innermost(c) != d || (c.factors[d] > 0) == (factor > 0) || factor % c.factors[d] != 0) continue;
+    if (c.excludes_zero || innermost(c) != d || (c.factors[d] > 0) == (factor > 0) || factor % c.factors[d] != 0)
+      continue;
     pcc_constraint next = goal;
     const pcc_i64 times = -factor / c.factors[d];
     next.constant += times * c.constant;

@@ -226,7 +226,8 @@ PCC_API void pcc_measure(pcc_access* access, const pcc_constraint* constraints, 
 typedef struct pcc_touches pcc_touches;
 enum { PCC_UPDATES = PCC_READS | PCC_WRITES }; /* atomically */
 PCC_API void pcc_touch(pcc_touches* touches, pcc_i64 iteration, pcc_i64 low, pcc_i64 high, int kind);
-PCC_API int pcc_launch_gathered(pcc_call* call, void (*gather)(const pcc_frame*, pcc_i64, pcc_i64, pcc_touches*), int test);
+PCC_API int pcc_launch_gathered(pcc_call* call, void (*gather)(const pcc_frame*, pcc_i64, pcc_i64, pcc_touches*),
+                                int test);
 
 /* Copies a scalar that may live in a buffer, or in plain memory that is held on a device. With `guarded`, the serial
  * loop might never read it: an address that cannot be read then gives zeros. */

@@ -63,7 +63,9 @@ template <class... T> constexpr pcc_u64 fingerprint_of(pcc_u64 seed) {
   return seed;
 }
 
-template <class T> constexpr auto to_number(T value, int) -> decltype(static_cast<pcc_u64>(value)) { return static_cast<pcc_u64>(value); }
+template <class T> constexpr auto to_number(T value, int) -> decltype(static_cast<pcc_u64>(value)) {
+  return static_cast<pcc_u64>(value);
+}
 template <class T> constexpr pcc_u64 to_number(T, long) { return 0; }
 template <auto Value> using number_for = number<to_number(Value, 0)>;
 
@@ -72,25 +74,33 @@ template <class T> struct fingerprint<const T> : number<mix(shape::constant, fin
 template <class T> struct fingerprint<T&> : number<mix(shape::reference, fingerprint<T>::value)> {};
 template <class T> struct fingerprint<T&&> : fingerprint<T&> {};
 template <class T> struct fingerprint<T*> : number<mix(shape::pointer, fingerprint<T>::value)> {};
-template <class T, decltype(sizeof 0) N> struct fingerprint<T[N]> : number<mix(mix(shape::array, N), fingerprint<T>::value)> {};
-template <class T, decltype(sizeof 0) N> struct fingerprint<const T[N]> : number<mix(mix(shape::array, N), fingerprint<const T>::value)> {};
+template <class T, decltype(sizeof 0) N>
+struct fingerprint<T[N]> : number<mix(mix(shape::array, N), fingerprint<T>::value)> {};
+template <class T, decltype(sizeof 0) N>
+struct fingerprint<const T[N]> : number<mix(mix(shape::array, N), fingerprint<const T>::value)> {};
 
 template <template <class...> class C, class... T>
 struct fingerprint<C<T...>> : number<fingerprint_of<T...>(fingerprint_of_class<C<T...>>(0L))> {};
 template <template <auto, auto...> class C, auto V, auto... W>
-struct fingerprint<C<V, W...>> : number<fingerprint_of<number_for<V>, number_for<W>...>(fingerprint_of_class<C<V, W...>>(0L))> {};
+struct fingerprint<C<V, W...>>
+    : number<fingerprint_of<number_for<V>, number_for<W>...>(fingerprint_of_class<C<V, W...>>(0L))> {};
 template <template <class, auto, auto...> class C, class T, auto V, auto... W>
-struct fingerprint<C<T, V, W...>> : number<fingerprint_of<T, number_for<V>, number_for<W>...>(fingerprint_of_class<C<T, V, W...>>(0L))> {};
+struct fingerprint<C<T, V, W...>>
+    : number<fingerprint_of<T, number_for<V>, number_for<W>...>(fingerprint_of_class<C<T, V, W...>>(0L))> {};
 
 // A built-in type is known by its size and its kind.
 constexpr pcc_u64 fingerprint_of_builtin(pcc_u64 size, bool is_real, bool is_signed, bool is_bool) {
   return mix(shape::size, size * 8 + (is_real ? 4 : 0) + (is_signed ? 2 : 0) + (is_bool ? 1 : 0));
 }
-#define PCC_BUILTIN(T) \
-  template <> struct fingerprint<T> : number<fingerprint_of_builtin(sizeof(T), static_cast<T>(1) / 2 > 0, static_cast<T>(-1) < static_cast<T>(0), __is_same(T, bool))> {};
-PCC_BUILTIN(bool) PCC_BUILTIN(char) PCC_BUILTIN(signed char) PCC_BUILTIN(unsigned char) PCC_BUILTIN(short) PCC_BUILTIN(unsigned short)
-PCC_BUILTIN(int) PCC_BUILTIN(unsigned) PCC_BUILTIN(long) PCC_BUILTIN(unsigned long) PCC_BUILTIN(long long) PCC_BUILTIN(unsigned long long)
-PCC_BUILTIN(float) PCC_BUILTIN(double)
+#define PCC_BUILTIN(T)                                                                                                 \
+  template <>                                                                                                          \
+  struct fingerprint<T> : number<fingerprint_of_builtin(sizeof(T), static_cast<T>(1) / 2 > 0,                          \
+                                                        static_cast<T>(-1) < static_cast<T>(0), __is_same(T, bool))> { \
+  };
+PCC_BUILTIN(bool)
+PCC_BUILTIN(char) PCC_BUILTIN(signed char) PCC_BUILTIN(unsigned char) PCC_BUILTIN(short) PCC_BUILTIN(unsigned short)
+    PCC_BUILTIN(int) PCC_BUILTIN(unsigned) PCC_BUILTIN(long) PCC_BUILTIN(unsigned long) PCC_BUILTIN(long long)
+        PCC_BUILTIN(unsigned long long) PCC_BUILTIN(float) PCC_BUILTIN(double)
 #undef PCC_BUILTIN
 
 } // namespace pcc::detail
