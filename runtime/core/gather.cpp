@@ -10,6 +10,12 @@
 #include <vector>
 
 namespace pcc::runtime {
+
+struct reach {
+  pcc_i64 low, high, iteration;
+  int kind;
+};
+
 namespace {
 
 using detail::to_pointer;
@@ -17,11 +23,6 @@ using detail::to_pointer;
 /// Parts this close together share a segment. Each keeps its remainder modulo `alignment`.
 constexpr pcc_i64 widest_gap = 4096, alignment = 64;
 constexpr pcc_i64 several_iterations = -1;
-
-struct reach {
-  pcc_i64 low, high, iteration;
-  int kind;
-};
 
 void sort(std::vector<reach>& touches) { std::ranges::sort(touches, {}, &reach::low); }
 

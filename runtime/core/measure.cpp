@@ -1,4 +1,6 @@
 // The range of an affine access over iterations that are no box: triangles, tiles and guards.
+#include "core/wide.hpp"
+
 #include <algorithm>
 #include <array>
 #include <pcc/abi.h>
@@ -6,10 +8,6 @@
 
 namespace pcc::runtime {
 namespace {
-
-__extension__ using wide = __int128;
-
-wide floor_divide(wide a, wide b) { return (a / b) - (a % b < 0 ? 1 : 0); }
 
 /// The greatest value over the box, or with `sign` -1 the least, negated.
 wide extreme(const pcc_access& box, const pcc_constraint& c, int sign = 1) {

@@ -2,15 +2,12 @@
 
 #include "core/messages.hpp"
 #include "core/ranges.hpp"
+#include "core/wide.hpp"
 
 #include <numeric>
 
 namespace pcc::runtime {
 namespace {
-
-__extension__ using wide = __int128;
-
-wide floor_divide(wide a, wide positive) { return a / positive - (a % positive < 0 ? 1 : 0); }
 
 /// A sum of terms, each a constant times an integer that lies between two bounds.
 class linear_sum {
