@@ -101,7 +101,8 @@ private:
       fixed_.insert(closed->variable);
     }
     if (invariant) value = closed;
-    else if (!is_always_copied(value)) value = reuse(value);
+    // A variable that steps must still be seen to.
+    else if (!is_always_copied(value) && !mentions(value, s.target)) value = reuse(value);
     if (variable* source = value->variable; source && source->temporary && !s.target->temporary) {
       source->name = s.target->name;
       source->temporary = false;
