@@ -11,6 +11,7 @@ add_library(pcc_runtime_objects OBJECT ${sources})
 set_target_properties(pcc_runtime_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
   UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 24) # a third of the time, which goes on the standard headers
+set_source_files_properties(core/vector_math.cpp PROPERTIES COMPILE_OPTIONS -fno-math-errno)
 target_include_directories(pcc_runtime_objects PUBLIC . include)
 target_include_directories(pcc_runtime_objects SYSTEM PRIVATE
   ${PCC_OPENCL_HEADERS} ${PCC_LEVEL_ZERO_HEADERS} ${PCC_XXHASH_HEADERS})

@@ -73,7 +73,7 @@ const dialect& opencl_dialect() {
       .vector_elements = {"", "", "", "", "", "int", "uint", "long", "ulong", "", "float", "double"},
       .calls =
           {
-              {"barrier", "barrier(CLK_LOCAL_MEM_FENCE)"},
+              {"barrier", "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)"},
               {"local_id", "(int)get_local_id(0)"},
               {"group_x", "(int)get_group_id(0)"},
               {"group_y", "(int)get_group_id(1)"},
@@ -167,7 +167,8 @@ const dialect& cuda_dialect() {
               {"from_half", "pcc_from_half($0)"},
               {"to_half.f32", "pcc_f32_to_half($0)"},
               {"to_half.f64", "pcc_f64_to_half($0)"},
-              {"compare_exchange", "atomicCAS($0, $1, $2)"},
+              {"compare_exchange.u32", "atomicCAS($0, $1, $2)"},
+              {"compare_exchange.u64", "atomicCAS($0, $1, $2)"},
               {"atomic_load.u32", "*(volatile unsigned*)$0"},
               {"atomic_load.u64", "*(volatile unsigned long long*)$0"},
               {"atomic_add", "atomicAdd($0, $1)"},

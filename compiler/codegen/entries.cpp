@@ -12,11 +12,16 @@ std::vector<ir::array*> arguments_of(const schedule::context& c) {
 }
 
 /// Where arrays may overlap, so may their types: every access then goes through a type that aliases all others.
-std::string pointer_declaration(printer& p, const dialect& language, const ir::array* a, const ir::block& body,
+std::string pointer_declaration(printer& p, const dialect& language, ir::array* a, const ir::block& body,
                                 arrays trust) {
   const std::string name = p.declare(a);
-  if (trust == arrays::apart)
-    return p.pointer_type(a, body) + ' ' + std::string(language.restrict_keyword) + ' ' + name;
+  if (trust == arrays::apart) {
+    // A compiler may move an access through a restricted pointer across a barrier.
+    bool shared = false;
+    walk(body, [&](const ir::stmt& s) { shared = shared || s.as<ir::barrier>(); });
+    shared = shared && schedule::written_in(body).contains(a);
+    return p.pointer_type(a, body) + ' ' + (shared ? "" : std::string(language.restrict_keyword) + ' ') + name;
+  }
   return std::string(language.pointer_spaces.at(static_cast<std::size_t>(a->space))) + "char* " + name;
 }
 
@@ -52,7 +57,7 @@ std::string device_entry(const dialect& language, const schedule::context& c, co
   printer p(language);
   std::vector<std::string> parameters;
   std::string prologue;
-  for (const ir::array* a : arguments_of(c)) {
+  for (ir::array* a : arguments_of(c)) {
     parameters.push_back(pointer_declaration(p, language, a, body, trust));
     if (!language.offset_arguments || a->space != ir::space::global) continue;
     const std::string offset = p.unique_name(a->name + "_offset");

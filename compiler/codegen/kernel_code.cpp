@@ -37,23 +37,12 @@ steps name_steps(schedule::strategies& all, const std::string& prefix) {
   return found;
 }
 
-/// Code that is compiled for the widest vectors also needs a form for processors without them.
-void add_narrower_vectors(choice& options) {
-  for (std::size_t n = 0; n < options.size(); ++n) {
-    for (choice& stage : options[n].stages) add_narrower_vectors(stage);
-    if (!options[n].step || options[n].step->instructions != schedule::instructions::wide_vectors) continue;
-    option narrower = options[n];
-    narrower.step->instructions = schedule::instructions::vectors;
-    narrower.summary.clear();
-    options[n].condition = both(options[n].condition, ir::call(ir::type::boolean, "::pcc::detail::has_wide_vectors"));
-    options.insert(options.begin() + static_cast<std::ptrdiff_t>(++n), std::move(narrower));
-  }
-}
-
-void explain(const choice& options, const std::string& where, std::vector<std::string>& sentences) {
-  for (const option& o : options) {
-    if (o.summary.empty()) continue;
-    sentences.push_back(where + (&o == &options.front() ? ": " : ", at other sizes: ") + o.summary);
+void explain(const std::vector<choice>& stages, const std::string& where, std::vector<std::string>& sentences) {
+  for (std::size_t n = 0; n < stages.size(); ++n) {
+    const std::string head = where + (stages.size() == 1 ? "" : ", part " + std::to_string(n + 1));
+    std::string link = ": ";
+    for (const option& o : stages[n])
+      if (!o.summary.empty()) sentences.push_back(head + std::exchange(link, ", or else: ") + o.summary);
   }
 }
 
@@ -66,10 +55,10 @@ std::string program(const dialect& language, const ir::kernel& k, const std::str
 kernel_code generate_kernel_code(const ir::kernel& k) {
   schedule::context c(k);
   schedule::kernel_schedule schedules = schedule::schedule_kernel(c);
-  kernel_code code{.explanation = schedules.notes};
-  for (const choice& stage : schedules.device.tuned) explain(stage, "on a device", code.explanation);
-  for (const choice& stage : schedules.host.tuned) explain(stage, "on the CPU", code.explanation);
-  if (k.host_only) explain({schedules.host.cautious.back()}, "on the CPU", code.explanation);
+  kernel_code code;
+  explain(schedules.device.tuned, "on a device", code.explanation);
+  explain(k.host_only ? std::vector<choice>{choice{schedules.host.cautious.back()}} : schedules.host.tuned,
+          "on the CPU", code.explanation);
 
   const steps on_device = name_steps(schedules.device, k.name);
   if (!k.host_only) {
@@ -102,7 +91,6 @@ kernel_code generate_kernel_code(const ir::kernel& k) {
     code.host += "};\n";
   }
 
-  for (choice& stage : schedules.host.tuned) add_narrower_vectors(stage);
   const steps on_host = name_steps(schedules.host, "task");
   std::string tasks;
   for (const step* s : on_host.tuned) tasks += host_task(c, *s, arrays::apart);

@@ -73,7 +73,8 @@ private:
       return;
     }
     std::string conditions;
-    for (const option& o : options) conditions += ",\n" + std::string(2 * depth_ + 4, ' ') + text(o.condition);
+    for (const option& o : options)
+      conditions += ",\n" + std::string(2 * depth_ + 4, ' ') + text(o.condition) + (o.outclasses ? " ? 2 : 0" : "");
     line(fill("switch (::pcc::detail::choose($0, found$1)) {", {tuning ? "candidate" : "0", conditions}));
     for (std::size_t n = 0; n < options.size(); ++n) {
       open(n + 1 == options.size() ? "default:" : "case " + std::to_string(n) + ':');
@@ -89,8 +90,8 @@ private:
     if (!o.step) return;
     const schedule::step& s = *o.step;
     const std::string records = s.writes_partials ? "true" : "false";
-    line(fill("::pcc::detail::add_step(plan, $0, $1, $2, $3, $4, $5, $6);",
-              {on_device ? quote(s.name) : "nullptr", on_device ? "nullptr" : s.name, text(s.groups), text(s.rows),
+    line(fill("::pcc::detail::add_step(plan, $0, $1, $2, $3, $4, $5);",
+              {on_device ? quote(s.name) : "nullptr", on_device ? "nullptr" : s.name, text(s.groups),
                std::to_string(s.group_size), text(s.scratch_bytes), records}));
   }
 

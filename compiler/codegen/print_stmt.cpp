@@ -35,25 +35,6 @@ void find_far_reads(const ir::block& body, variable_set& assigned, variable_set&
   for (const ir::variable* v : own) assigned.erase(v);
 }
 
-ir::type unsigned_of_size(int bytes) {
-  if (bytes == 2) return ir::type::u16;
-  return bytes == 8 ? ir::type::u64 : ir::type::u32;
-}
-
-std::string atomic_name(op operation) {
-  switch (operation) {
-  case op::add: return "atomic_add";
-  case op::minimum: return "atomic_min";
-  case op::maximum: return "atomic_max";
-  case op::bit_and: return "atomic_and";
-  case op::bit_or: return "atomic_or";
-  case op::bit_xor: return "atomic_xor";
-  default: return "atomic_multiply";
-  }
-}
-
-bool is_extremum(op operation) { return operation == op::minimum || operation == op::maximum; }
-
 /// Whether evaluating `e` at each turn of a loop over `body` is as good as evaluating it once.
 bool is_steady(const expr& e, const ir::block& body) {
   return !ir::any_of(e, [&](const expr& part) {
@@ -146,49 +127,11 @@ void printer::statement(const ir::store& s) {
   // The offset and the value may read the bytes that are about to change.
   const std::string bits = unique_name("bits"), bytes = unique_name("bytes");
   const std::string cast = pointer_cast(s.target, type(ir::type::u8));
-  const ir::type word = unsigned_of_size(size);
+  const ir::type word = ir::unsigned_of(value->type);
   line(type(word) + ' ' + bits + " = " + print(ir::bit_cast(word, value)) + ';');
   line(fill("$0 $1 = $2$3;", {cast.substr(1, cast.size() - 2), bytes, cast, pointer_to(s.target, s.offset, word)}));
   for (int k = 0; k < size; ++k)
     line(fill("$0[$1] = ($2)($3 >> $4);", {bytes, std::to_string(k), type(ir::type::u8), bits, std::to_string(8 * k)}));
-}
-
-void printer::statement(const ir::atomic_update& s) {
-  const ir::type t = s.value->type;
-  const bool ordered = is_extremum(s.operation);
-  const ir::type native = ordered || ir::is_float(t) ? t : unsigned_of_size(ir::size_of(t));
-  const auto* pattern = ordered && ir::is_float(t) ? nullptr : pattern_for(atomic_name(s.operation), native);
-  if (!pattern) {
-    compare_and_swap(s);
-    return;
-  }
-  const std::string pointer = pointer_cast(s.target, type(native)) + pointer_to(s.target, s.offset, t);
-  line(fill(*pattern, {pointer, print(ir::convert(native, s.value))}) + ';');
-}
-
-void printer::compare_and_swap(const ir::atomic_update& s) {
-  const ir::type t = s.value->type, word = unsigned_of_size(ir::size_of(t));
-  ir::variable old{.type = word, .id = -1}, value{.type = t, .id = -2};
-  const std::string at = unique_name("at"), seen = unique_name("seen"), updated = unique_name("updated");
-  const std::string old_name = names_[&old] = unique_name("old"), value_name = names_[&value] = unique_name("value");
-  // Signed sums and products wrap, because the order in which they are taken is not the program's.
-  const ir::type arithmetic = ir::is_float(t) || is_extremum(s.operation) ? t : word;
-  const expr a = ir::bit_cast(arithmetic, ir::use(&old)), b = ir::convert(arithmetic, ir::use(&value));
-  const expr result = ir::is_float(t) && is_extremum(s.operation)
-                          ? ir::call(t, s.operation == op::minimum ? "fmin" : "fmax", {a, b})
-                          : ir::binary(s.operation, a, b);
-  const std::string cast = pointer_cast(s.target, type(word));
-  line(fill("$0 $1 = $2$3;", {cast.substr(1, cast.size() - 2), at, cast, pointer_to(s.target, s.offset, t)}));
-  line(type(t) + ' ' + value_name + " = " + print(s.value) + ';');
-  line(fill("for ($0 $1 = $2, $3 = ~$1; $1 != $3;) {",
-            {type(word), seen, fill(*pattern_for("atomic_load", word), {at}), old_name}));
-  line(fill("  $0 = $1;", {old_name, seen}));
-  line(fill("  $0 $1 = $2;", {type(word), updated, print(ir::bit_cast(word, result))}));
-  line(fill("  if ($0 != $1) $2 = $3;",
-            {updated, old_name, seen, fill(*pattern_for("compare_exchange", word), {at, old_name, updated})}));
-  line("}");
-  names_.erase(&old);
-  names_.erase(&value);
 }
 
 void printer::statement(const ir::branch& s) {

@@ -69,7 +69,6 @@ private:
   std::string vector_place(const ir::array* a, const ir::expr& offset, ir::type t, std::size_t lanes);
   void statement(const ir::assign& s);
   void statement(const ir::store& s);
-  void statement(const ir::atomic_update& s);
   void statement(const ir::branch& s);
   void statement(const ir::counted_loop& s);
   void statement(const ir::endless_loop& s);
@@ -78,6 +77,9 @@ private:
   void statement(const ir::barrier& s);
   void statement(const ir::wide_load& s);
   void statement(const ir::wide_store& s);
+
+  // print_atomic.cpp
+  void statement(const ir::atomic_update& s);
   void compare_and_swap(const ir::atomic_update& s);
 
   const dialect* dialect_;

@@ -24,7 +24,7 @@ struct store {
   std::string name; ///< what the source calls the place, until pointers are resolved
 };
 
-/// `target[offset] = target[offset] <operation> value` as one indivisible step, on 32 or 64 bits. The operation is
+/// `target[offset] = target[offset] <operation> value` as one indivisible step, on any type but f16. The operation is
 /// add, multiply, minimum, maximum, bit_and, bit_or or bit_xor. On floating point, minimum and maximum skip a NaN.
 struct atomic_update {
   array* target = nullptr;
@@ -75,7 +75,7 @@ struct leave {
   int label = 0;
 };
 
-/// Waits for the work-group, and orders its accesses to local memory.
+/// Waits for the work-group, and orders its accesses to memory.
 struct barrier {};
 
 /// Loads 2 or 4 neighbouring values of 32 or 64 bits, from an address that is a multiple of their total size. Only

@@ -16,6 +16,13 @@ array* context::new_array(std::string name, ir::space where, type t, std::int64_
   return kernel.symbols->new_array(std::move(name), where, elements * size_of(t));
 }
 
+array* context::slots(type word, std::int64_t count) {
+  array*& known = slots_[word];
+  if (!known) known = new_array("slots", ir::space::local, word, 0);
+  known->bytes = std::max(known->bytes, count * size_of(word));
+  return known;
+}
+
 variable* context::new_index(std::string name) {
   return *indices_.insert(new_variable(std::move(name), type::i64)).first;
 }

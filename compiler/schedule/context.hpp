@@ -24,6 +24,9 @@ public:
   variable* new_variable(std::string name, type t) const;
   array* new_array(std::string name, ir::space where, type t, std::int64_t elements) const;
 
+  /// Local memory for at least so many words, which holds nothing between one exchange and the next.
+  array* slots(type word, std::int64_t count);
+
   /// An i64 for a count or a position in the nest. It has 32 bits in the narrow form of the kernel, as does all the
   /// arithmetic that is assigned to it.
   variable* new_index(std::string name);
@@ -50,6 +53,7 @@ public:
 private:
   variable_set constants_, indices_;
   block derived_;
+  std::map<type, array*> slots_;
   std::map<const variable*, expr, ir::by_id> estimates_;
 };
 

@@ -9,12 +9,25 @@ namespace pcc::schedule {
 /// Of the tuned schedules. The cautious ones have small groups, which every device can run.
 constexpr int group_size = 256, small_group_size = 64;
 constexpr std::int64_t most_local_bytes = 32 << 10;
+/// Beyond this the work-items loop, and their stride still fits in 32 bits.
+constexpr std::int64_t most_groups = 1 << 21;
+/// About what a large GPU holds at once, for choices that an entry makes by itself.
+constexpr std::int64_t many_work_items = 1 << 18;
 
 /// A work-item for each iteration. It needs no more of the nest than independence.
 option one_iteration_each(context& c, const nest& n, int size);
 
 /// Several iterations for each work-item: 16-byte accesses, or neighbours that share their loads.
 choice several_iterations_each(context& c, const nest& n);
+
+/// Several work-items for each iteration, which share out its inner loops.
+std::optional<option> team_for_each(context& c, const nest& n);
+
+/// Tiles in local memory and registers, for nests like a matrix product.
+choice contraction_tiles(context& c, const nest& n);
+
+/// Tiles in local memory, for nests that read along one axis and write along another.
+std::optional<option> transposing_groups(context& c, const nest& n);
 
 // What the schedules have in common.
 
@@ -24,8 +37,5 @@ step for_each_item(context& c, const nest& n, std::string name, variable* item, 
 
 /// Adds what the kernel's accumulators need, if the nest updates them.
 step with_reduction(context& c, const nest& n, step s);
-
-/// The axes in the order that puts neighbouring work-items on neighbouring addresses.
-std::vector<axis> in_memory_order(const context& c, const nest& n);
 
 } // namespace pcc::schedule

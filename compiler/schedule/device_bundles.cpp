@@ -19,13 +19,12 @@ struct bundle {
   int spacing = 1;
 };
 
-int operations_in(const block& body) {
-  int count = 0;
-  visit(body, [&](const expr& e) {
-    if (e->op == op::call) count += 10;
-    else if (!e->operands.empty() && e->type != type::i64) ++count;
-  });
-  return count;
+/// How many elements past the start of a cache line the first store along `index` probably is.
+int misalignment(const block& body, variable* index) {
+  for (const ir::touch& t : touches_of(body))
+    if (t.writes && pace_of(t, index) == pace::unit)
+      return static_cast<int>(ir::polynomial::of(t.offset).constant_term() / size_of(t.type) & (warp - 1));
+  return 0;
 }
 
 std::optional<option> bundled(context& c, const nest& n, const std::vector<bundle>& bundles, bool wide) {
@@ -45,17 +44,29 @@ std::optional<option> bundled(context& c, const nest& n, const std::vector<bundl
     a = {place, c.derive(index->name + "_places", divide_up(a.extent, count * spacing) * spacing)};
   }
 
+  // Warps start on cache lines, at the price of a few idle work-items at the ends of each row.
+  expr in_row = ir::boolean(true);
+  if (const axis row = grid.back(); bundles.back().index != in_memory_order(c, n).back().index) {
+    const int shift = misalignment(n.body, row.index);
+    const expr padded =
+        select(at_least(row.extent, 3 * warp), divide_up(row.extent + shift, warp) * warp, row.extent + shift);
+    grid.back() = {c.new_index(row.index->name + "_place"), c.derive(row.index->name + "_places", padded)};
+    firsts.push_back(set(row.index, use(grid.back().index) - shift));
+    in_row = both(at_least(use(row.index), 0), less(use(row.index), row.extent));
+  }
+
   lanes group(c, lane_axes);
   accesses_together accesses(c, group, wide ? bundles.back().index : nullptr);
   const auto together = in_lockstep(c, group, n.body, accesses.rules());
   if (!together || (wide && !accesses.alignment())) return std::nullopt;
 
   variable* item = c.new_index("item");
-  block body = sequence(locate(c, grid, use(item)), firsts, when(whole, *together, at_edge));
+  block body = sequence(locate(c, grid, use(item)), firsts, when(in_row, when(whole, *together, at_edge)));
   // Fewer work-items must still fill the device, unless each has next to nothing to do.
   const bool brief = wide && !has_loop(n.body);
   const expr enough = brief ? ir::boolean(true) : less_equal(context::capacity() / 4, volume(grid));
-  return option{.condition = wide ? both(enough, accesses.alignment()) : enough,
+  const expr ready = wide ? accesses.alignment() : less_equal(volume(grid), maximum(volume(n.axes), integer(1 << 30)));
+  return option{.condition = both(enough, ready),
                 .summary = "a thread for each " + std::to_string(group.size()) + " iterations of " + names_of(n.axes),
                 .step = for_each_item(c, n, wide ? "wide" : "bundled", item, volume(grid), std::move(body))};
 }

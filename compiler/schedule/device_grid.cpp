@@ -8,8 +8,6 @@
 namespace pcc::schedule {
 namespace {
 
-/// Beyond this the work-items loop, and their stride still fits in 32 bits.
-constexpr std::int64_t most_groups = 1 << 21;
 /// A driver sets this much aside for every thread that the device could hold.
 constexpr std::int64_t most_private_bytes = 4 << 10;
 constexpr std::int64_t most_scratch_bytes = 512 << 20;
@@ -35,19 +33,14 @@ step for_each_item(context& c, const nest& n, std::string name, variable* item, 
     s.body.push_back(range(item, use(self), items, use(workers), std::move(body), loop_hint::keep_rolled));
   }
 
-  expr most = reduces(c, n) ? context::capacity() / std::max(size, group_size) : integer(most_groups);
+  expr most =
+      reduces(c, n) || !n.after.empty() ? context::capacity() / std::max(size, group_size) : integer(most_groups);
   const std::int64_t bytes = move_to_scratch(c, s.body, most_private_bytes, use(self), use(workers));
   if (bytes != 0) most = minimum(context::capacity() / group_size, integer(most_scratch_bytes / bytes / size));
   s.groups = clamp(divide_up(items, size), 1, most);
   s.scratch_bytes = s.groups * (size * bytes);
+  s.body = sequence(n.before, std::move(s.body), n.after);
   return with_reduction(c, n, std::move(s));
-}
-
-std::vector<axis> in_memory_order(const context& c, const nest& n) {
-  std::vector<axis> axes = n.axes;
-  if (order_of(c, n) == ir::order::any)
-    std::ranges::stable_sort(axes, {}, [&](const axis& a) { return locality(n.body, a.index); });
-  return axes;
 }
 
 option one_iteration_each(context& c, const nest& n, int size) {

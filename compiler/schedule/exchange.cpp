@@ -28,7 +28,7 @@ block combine_team(context& c, const std::vector<ir::accumulator>& state, const 
   const bool wide = std::ranges::any_of(state, [](const ir::accumulator& a) { return size_of(a.value->type) == 8; });
   const type word = wide ? type::u64 : type::u32;
   const auto turn = static_cast<std::int64_t>(std::min(state.size(), values_at_once));
-  array* slots = c.new_array("slots", ir::space::local, word, turn * group_size);
+  array* slots = c.slots(word, turn * group_size);
   block by_memory{find_distance};
   for (std::size_t first = 0; first < state.size(); first += values_at_once) {
     block give, take;
@@ -63,7 +63,7 @@ block reduce_over_group(context& c, block body, int group_size) {
   const expr levels = integer(std::countr_zero(static_cast<unsigned>(group_size)));
   return sequence(start_accumulators(c), std::move(body),
                   combine_team(c, c.kernel.accumulators, c.kernel.combine, levels, group_size),
-                  when(is_zero(built_in("local_id")), store_partial(c, group_number())));
+                  when(is_zero(built_in("local_id")), store_partial(c, built_in("group_x"))));
 }
 
 } // namespace pcc::schedule

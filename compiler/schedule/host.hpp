@@ -10,9 +10,18 @@ namespace pcc::schedule {
 option serial_tasks(context& c, const nest& n);
 
 /// Tasks with vector loops: along an axis of the nest, or along the inner loops where those walk through memory.
-std::optional<option> vector_tasks(context& c, const nest& n);
+/// Code for the widest vectors is made only if this is the nest's `main` schedule.
+choice vector_tasks(context& c, const nest& n, bool main);
+
+/// Packed tiles, for nests like a matrix product.
+choice packed_tasks(context& c, const nest& n);
+
+/// Tiles, for nests that read along one axis and write along another.
+std::optional<option> transposing_tasks(context& c, const nest& n);
 
 // What the schedules have in common.
+
+inline expr has_wide_vectors() { return ir::call(type::boolean, "::pcc::detail::has_wide_vectors"); }
 
 /// Consecutive iterations of one axis, all of them in the nest.
 struct stretch {

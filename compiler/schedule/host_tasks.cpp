@@ -43,6 +43,7 @@ expr task_count(const context& c, const nest& n, const expr& most, int for_each_
 }
 
 step host_step(context& c, const nest& n, std::string name, block body, expr tasks, instructions level) {
+  body = sequence(n.before, std::move(body), n.after);
   const std::int64_t bytes = move_to_scratch(c, body, most_stack_bytes, built_in("group_x"));
   if (bytes != 0) tasks = minimum(tasks, context::target("compute_units"));
   if (reduces(c, n)) body = sequence(start_accumulators(c), std::move(body), store_partial(c, built_in("group_x")));
@@ -59,7 +60,7 @@ option serial_tasks(context& c, const nest& n) {
       share_out(c, n.axes, [&](const stretch& s) { return block{range(s.index, s.first, s.end, nullptr, n.body)}; });
   // Nothing is known of how long the user's own code takes.
   const expr tasks = c.kernel.host_only ? clamp(volume(n.axes), 1, context::target("compute_units") * 16)
-                                        : task_count(c, n, volume(n.axes), 8);
+                                        : task_count(c, n, volume(n.axes), n.after.empty() ? 8 : 2);
   return {.summary = "tasks of consecutive iterations of " + names_of(n.axes),
           .step = host_step(c, n, "serial", std::move(body), tasks, instructions::baseline)};
 }

@@ -2,6 +2,7 @@
 #include "schedule/host.hpp"
 
 #include "schedule/exchange.hpp"
+#include "schedule/host_rows.hpp"
 #include "schedule/lanes.hpp"
 #include "schedule/strides.hpp"
 #include "schedule/vector_math.hpp"
@@ -11,6 +12,7 @@ namespace {
 
 /// A shorter axis would spend its time starting vector loops.
 constexpr int least_extent = 8;
+constexpr int column_lanes = 2048;
 
 /// Many where a row of memory goes by for each turn of an inner loop; otherwise few enough to stay in the first cache.
 int lane_count(const nest& n, variable* index) {
@@ -18,7 +20,7 @@ int lane_count(const nest& n, variable* index) {
   int along_rows = 0;
   for (const stmt& s : n.body)
     if (const auto* loop = s.as<ir::counted_loop>()) along_rows += locality(loop->body, index) > 0 ? 1 : 0;
-  return along_rows > 0 && assigned_in(n.body).size() <= 16 ? 2048 : has_loop(n.body) ? 64 : 128;
+  return along_rows > 0 && assigned_in(n.body).size() <= 16 ? column_lanes : has_loop(n.body) ? 64 : 128;
 }
 
 /// The axis in blocks, each of which runs in lockstep. Every lane has accumulators of its own.
@@ -49,34 +51,39 @@ block in_blocks(context& c, const nest& n, const std::vector<axis>& axes) {
 
 } // namespace
 
-std::optional<option> vector_tasks(context& c, const nest& n) {
-  std::vector<axis> axes = n.axes;
-  const std::size_t fastest = fastest_axis(c, n);
-  const bool limits_others =
-      std::ranges::any_of(axes, [&](const axis& a) { return a.count && mentions(a.count, n.axes[fastest].index); });
-  if (!limits_others) std::rotate(axes.begin() + fastest, axes.begin() + fastest + 1, axes.end());
-
+choice vector_tasks(context& c, const nest& n, bool main) {
+  std::vector<axis> axes = in_memory_order(c, n);
+  if (std::ranges::any_of(axes, [&](const axis& a) { return a.count && mentions(a.count, axes.back().index); }))
+    axes = n.axes;
   const bool has_lanes = !writes_thread_arrays(n.body) && order_of(c, n) != ir::order::contiguous &&
                          has_only_steady_loops(c, n.body) && !runs_along_rows(c, n);
-  const bool needs_lanes = has_loop(n.body) || reduces(c, n) || has_vector_math(c, n.body);
-  option made{.summary = "tasks with vector loops along " + names_of({axes.back()})};
-  if (axes.size() > 1) made.condition = at_least(axes.back().extent, least_extent);
-  block body;
-  if (has_lanes && needs_lanes) {
-    body = in_blocks(c, n, axes);
-  } else {
-    const bool simple = has_lanes && !has_atomics(n.body);
-    if (!simple) made = {.summary = "tasks of consecutive iterations of " + names_of(axes)};
-    body = share_out(c, axes, [&](const stretch& s) {
-      return block{range(s.index, s.first, s.end, nullptr, n.body, simple ? loop_hint::vectorise : loop_hint::none)};
-    });
+  const auto plain_loop = [&](const block& body, loop_hint hint) {
+    return share_out(c, axes,
+                     [&](const stretch& s) { return block{range(s.index, s.first, s.end, nullptr, body, hint)}; });
+  };
+  if (!has_lanes) {
+    block body = n.body;
+    const bool changed = vectorise_inner_loops(c, body);
+    return {{.summary =
+                 "tasks of consecutive iterations of " + names_of(axes) + (changed ? ", with vector inner loops" : ""),
+             .step = host_step(c, n, "rows", plain_loop(body, loop_hint::none), task_count(c, n, volume(axes), 16),
+                               instructions::vectors)}};
   }
-  const bool heavy = has_lanes && (calls_costly_functions(n.body) || has_loop(n.body));
-  const expr most = has_lanes ? divide_up(volume(axes), least_extent) : volume(axes);
-  const int for_each_thread = has_lanes && lane_count(n, axes.back().index) > 128 ? 2 : 8;
-  made.step = host_step(c, n, "vectors", std::move(body), task_count(c, n, most, for_each_thread),
-                        heavy ? instructions::wide_vectors : instructions::vectors);
-  return made;
+
+  const bool needs_lanes = has_loop(n.body) || reduces(c, n) || has_vector_math(c, n.body);
+  block body = needs_lanes ? in_blocks(c, n, axes)
+                           : plain_loop(n.body, has_atomics(n.body) ? loop_hint::none : loop_hint::vectorise);
+  const bool by_columns = lane_count(n, axes.back().index) == column_lanes;
+  const expr tasks = task_count(c, n, divide_up(volume(axes), least_extent), by_columns ? 1 : 8);
+  const option made{.condition = axes.size() > 1 ? at_least(axes.back().extent, least_extent) : ir::boolean(true),
+                    .summary = "tasks with vector loops along " + names_of({axes.back()}),
+                    .outclasses = has_loop(n.body) && main,
+                    .step = host_step(c, n, "vectors", std::move(body), tasks, instructions::vectors)};
+  // Wider vectors do nothing for a loop that waits for memory.
+  if (!main || by_columns || !has_loop(n.body)) return {made};
+  option wider{.condition = both(made.condition, has_wide_vectors()), .outclasses = true, .step = made.step};
+  wider.step->instructions = instructions::wide_vectors;
+  return {wider, made};
 }
 
 } // namespace pcc::schedule

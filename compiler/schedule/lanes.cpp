@@ -10,6 +10,7 @@ class lockstep {
 public:
   lockstep(const context& c, lanes& group, const block& body, const lane_rules& rules)
       : group_(&group), rules_(&rules), written_(written_in(body)), varying_(c.accumulators()) {
+    varying_.merge(group.kept());
     for (const lane_axis& a : group.axes()) varying_.insert(a.index);
     for (std::size_t known = 0; known != varying_.size();) {
       known = varying_.size();
@@ -98,6 +99,17 @@ array* lanes::keep(variable* v) {
   array*& values = kept_[v];
   if (!values) values = context_->new_array(v->name + "_lanes", ir::space::thread, v->type, size());
   return values;
+}
+
+variable_set lanes::kept() const {
+  const auto keys = std::views::keys(kept_);
+  return {keys.begin(), keys.end()};
+}
+
+lanes lanes::with_axes(std::vector<lane_axis> axes) const {
+  lanes other = *this;
+  other.axes_ = std::move(axes);
+  return other;
 }
 
 expr lanes::number() const {

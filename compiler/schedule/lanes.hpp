@@ -27,6 +27,11 @@ public:
   array* keep(variable* v);
   bool keeps(variable* v) const { return kept_.contains(v); }
 
+  variable_set kept() const;
+
+  /// The same lanes, with other values for the indices.
+  lanes with_axes(std::vector<lane_axis> axes) const;
+
   /// The number of the current lane, inside `for_each`.
   expr number() const;
 

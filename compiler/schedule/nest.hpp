@@ -15,6 +15,7 @@ struct axis {
 struct nest {
   std::vector<axis> axes; ///< in serial order
   block body;
+  block before, after; ///< what each work-group or task does once. Only the simple schedules know of these
 };
 
 /// The marked loop and the `depth - 1` joined loops in it.

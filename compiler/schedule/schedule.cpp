@@ -1,52 +1,100 @@
 // The order of the passes, and of the options that they give.
 #include "schedule/schedule.hpp"
 
+#include "schedule/contraction.hpp"
 #include "schedule/device.hpp"
+#include "schedule/distribute.hpp"
+#include "schedule/histograms.hpp"
 #include "schedule/host.hpp"
 #include "schedule/narrow.hpp"
+#include "schedule/promote.hpp"
+#include "schedule/strides.hpp"
 
 namespace pcc::schedule {
 namespace {
 
-void offer(choice& options, choice more) {
+/// Leaves out what could never be chosen.
+void offer(choice& options, choice more, const expr& condition = ir::boolean(true), const std::string& remark = {}) {
   for (option& o : more) {
+    o.condition = both(condition, o.condition);
+    if (!o.summary.empty()) o.summary += remark;
     const bool settled = !options.empty() && constant_of(options.back().condition) == 1;
     if (!settled && constant_of(o.condition) != 0) options.push_back(std::move(o));
   }
 }
 
-void offer(choice& options, std::optional<option> more) {
-  if (more) offer(options, choice{std::move(*more)});
+choice if_any(std::optional<option> o) { return o ? choice{std::move(*o)} : choice(); }
+
+/// The options that need no more than one step and no more than the nest.
+choice on_grid(context& c, const nest& n, bool with_teams, bool with_bundles) {
+  choice options;
+  if (with_teams) offer(options, if_any(team_for_each(c, n)));
+  if (with_bundles) offer(options, several_iterations_each(c, n));
+  offer(options, {one_iteration_each(c, n, group_size)});
+  return options;
+}
+
+std::optional<option> in_chunks(context& c, const nest& n) {
+  const auto split = split_reduction(c, n);
+  if (!split) return std::nullopt;
+  option made{.condition = both(at_least(split->chunk_count, 4), less(volume(n.axes), context::capacity())),
+              .summary = "the inner reduction in chunks that fill the device, and a second step that combines them",
+              .stages = {on_grid(c, split->chunks, !split->by_columns, split->by_columns),
+                         on_grid(c, split->totals, true, false)}};
+  for (option& o : made.stages.front()) o.step->scratch_bytes = split->scratch_bytes;
+  return made;
 }
 
 choice for_device(context& c, const nest& n) {
-  choice options;
-  offer(options, several_iterations_each(c, n));
-  offer(options, one_iteration_each(c, n, group_size));
+  choice options = contraction_tiles(c, n);
+  const bool tiled = !options.empty();
+  offer(options, if_any(transposing_groups(c, n)));
+  const bool transposed = !tiled && !options.empty();
+  if (const auto binned = with_private_bins(c, n, ir::space::local)) {
+    const expr many = less_equal(convert(type::f64, context::capacity() * 16),
+                                 convert(type::f64, volume(n.axes)) * work_of(c, n.body));
+    offer(options, on_grid(c, *binned, false, true), many, ", and the first bins of a histogram in local memory");
+    offer(options, on_grid(c, n, true, false));
+    return options;
+  }
+  offer(options, if_any(in_chunks(c, n)));
+  offer(options, on_grid(c, n, true, !tiled && !transposed && !runs_along_rows(c, n)));
   return options;
 }
 
 choice for_host(context& c, const nest& n) {
-  choice options;
-  offer(options, vector_tasks(c, n));
-  offer(options, serial_tasks(c, n));
+  choice options = packed_tasks(c, n);
+  offer(options, if_any(transposing_tasks(c, n)));
+  if (const auto binned = with_private_bins(c, n, ir::space::thread)) {
+    const expr many = less_equal(ir::real(1 << 17, type::f64), convert(type::f64, volume(n.axes)) * work_of(c, n.body));
+    offer(options, {serial_tasks(c, *binned)}, many, ", each with its own copy of the first bins of a histogram");
+  } else {
+    offer(options, vector_tasks(c, n, options.empty()));
+  }
+  offer(options, {serial_tasks(c, n)});
   return options;
 }
 
 /// Updates of floating-point memory give the same bits on every run only in one order.
-bool rounds_by_chance(const block& body) {
-  bool found = false;
-  walk(body, [&](const stmt& s) {
-    const auto* u = s.as<ir::atomic_update>();
-    found = found || (u && is_float(u->value->type) && (u->operation == op::add || u->operation == op::multiply));
-  });
-  return found;
+expr may_run_in_any_order(const std::vector<nest>& nests) {
+  bool rounds = false;
+  for (const nest& n : nests)
+    walk(n.body, [&](const stmt& s) {
+      const auto* u = s.as<ir::atomic_update>();
+      rounds = rounds || (u && is_float(u->value->type) && (u->operation == op::add || u->operation == op::multiply));
+    });
+  return rounds ? is_zero(context::target("reproducible")) : ir::boolean(true);
 }
 
 /// The marked loop as the inner loop of a single iteration.
 nest in_order(context& c, const nest& outer) {
   const axis& marked = outer.axes.front();
   return {{{c.new_index("only"), integer(1)}}, {repeat(marked.index, marked.extent, outer.body)}};
+}
+
+phases with_registers(const context& c, phases all) {
+  for (nest& n : all.nests) promote_cells(c, n.body);
+  return all;
 }
 
 } // namespace
@@ -57,32 +105,34 @@ kernel_schedule schedule_kernel(context& c) {
   const expr all_independent = joined.axes.size() == 1
                                    ? ir::boolean(true)
                                    : at_least(context::target("independent_loops"), std::ssize(joined.axes));
-  const expr any_order = rounds_by_chance(outer.body) ? is_zero(context::target("reproducible")) : ir::boolean(true);
-
   kernel_schedule result;
   const auto add_cautious = [&](const nest& n, const expr& condition, bool on_host) {
-    if (constant_of(condition) == 0) return;
-    if (on_host) result.host.cautious.emplace_back(serial_tasks(c, n)).condition = condition;
-    if (!k.host_only)
-      result.device.cautious.emplace_back(one_iteration_each(c, n, small_group_size)).condition = condition;
+    if (on_host) offer(result.host.cautious, {serial_tasks(c, n)}, condition);
+    if (!k.host_only) offer(result.device.cautious, {one_iteration_each(c, n, small_group_size)}, condition);
   };
-  add_cautious(in_order(c, outer), negation(any_order), true);
+  add_cautious(in_order(c, outer), negation(may_run_in_any_order({outer})), true);
   if (joined.axes.size() > 1) add_cautious(joined, all_independent, false);
   add_cautious(outer, ir::boolean(true), true);
   if (k.host_only) return result;
 
-  const std::vector<nest> phases{joined};
-  const bool may_overlap = k.arrays.size() > 1;
-  const expr regular =
-      both(both(all_independent, any_order), may_overlap ? is_zero(context::target("aliased")) : ir::boolean(true));
-  result.host.may_tune = both(regular, ir::call(type::boolean, "::pcc::detail::has_vectors"));
-  result.device.may_tune = both(regular, both(at_least(context::target("max_group_size"), group_size),
-                                              at_least(context::target("local_memory"), most_local_bytes)));
-  for (const nest& n : phases) {
-    result.host.tuned.push_back(for_host(c, n));
-    result.device.tuned.push_back(for_device(c, n));
-  }
-  const narrowing narrow = find_narrowing(c, phases);
+  const phases on_device = with_registers(c, distribute(c, joined));
+  // On the host, the parts of an iteration share its cache, so they are parted only for a larger gain.
+  const bool gains =
+      on_device.nests.size() == 1 || has_atomics(joined.body) ||
+      std::ranges::any_of(on_device.nests, [&](const nest& n) { return as_contraction(c, n).has_value(); });
+  const phases on_host = gains ? on_device : with_registers(c, {{joined}});
+
+  const auto may_tune = [&](const phases& all) {
+    const expr apart = k.arrays.size() > 1 ? is_zero(context::target("aliased")) : ir::boolean(true);
+    return both(both(all_independent, apart), both(all.condition, may_run_in_any_order(all.nests)));
+  };
+  result.host.may_tune = both(may_tune(on_host), ir::call(type::boolean, "::pcc::detail::has_vectors"));
+  result.device.may_tune = both(may_tune(on_device), both(at_least(context::target("max_group_size"), group_size),
+                                                          at_least(context::target("local_memory"), most_local_bytes)));
+  for (const nest& n : on_host.nests) result.host.tuned.push_back(for_host(c, n));
+  for (const nest& n : on_device.nests) result.device.tuned.push_back(for_device(c, n));
+
+  const narrowing narrow = find_narrowing(c, on_device.nests);
   result.fits_32_bits = narrow.is_safe;
   result.narrow_indices = narrow.indices;
   return result;

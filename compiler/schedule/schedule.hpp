@@ -12,8 +12,8 @@ enum class instructions : std::uint8_t { baseline, vectors, wide_vectors };
 struct step {
   std::string name;
   block body;
-  expr groups;            ///< or tasks. This and the other expressions are for the plan
-  expr rows = integer(1); ///< the grid is `groups` by `rows`
+  expr groups; ///< or tasks. This and the other expressions are for the plan
+
   int group_size = 1;
   int resident_groups = 0; ///< if set, so many groups should fit in one multiprocessor's registers
   expr scratch_bytes = integer(0);
@@ -28,7 +28,8 @@ using choice = std::vector<option>;
 
 struct option {
   expr condition = ir::boolean(true);
-  std::string summary; ///< a sentence for --explain
+  std::string summary;     ///< a sentence for --explain
+  bool outclasses = false; ///< where it can run, tuning leaves out the later options that do not say this too
   std::optional<schedule::step> step;
   std::vector<choice> stages; ///< without a `step`: these run one after another
 };
@@ -47,7 +48,6 @@ struct kernel_schedule {
   strategies host, device;
   expr fits_32_bits; ///< whether the narrow form of the tuned device steps is right
   variable_set narrow_indices;
-  std::vector<std::string> notes; ///< what was done to the loops first, for --explain
 };
 
 kernel_schedule schedule_kernel(context& c);

@@ -3,6 +3,8 @@
 
 #include "ir/stmt.hpp"
 
+#include <utility>
+
 namespace pcc::schedule {
 
 using ir::array;
@@ -33,19 +35,12 @@ inline expr log2_of(const expr& a) {
   return integer(63) - convert(type::i64, ir::call(type::i32, "countl_zero", {convert(type::u64, a)}));
 }
 
-inline type unsigned_like(type t) {
-  return size_of(t) == 8 ? type::u64 : size_of(t) == 4 ? type::u32 : size_of(t) == 2 ? type::u16 : type::u8;
-}
-
 /// The bits of `value` in an unsigned type that is at least as wide, and back.
-inline expr bits_of(const expr& value, type word) { return convert(word, bit_cast(unsigned_like(value->type), value)); }
-inline expr from_bits(const expr& bits, type t) { return bit_cast(t, convert(unsigned_like(t), bits)); }
+inline expr bits_of(const expr& value, type word) { return convert(word, bit_cast(unsigned_of(value->type), value)); }
+inline expr from_bits(const expr& bits, type t) { return bit_cast(t, convert(unsigned_of(t), bits)); }
 
 /// `local_id`, `group_x`, `groups_x` and the like. On the host, a task counts as a group of one work-item.
 inline expr built_in(std::string name) { return convert(type::i64, ir::call(type::i32, std::move(name))); }
-
-/// The place of this work-group in a grid of any shape.
-inline expr group_number() { return built_in("group_y") * built_in("groups_x") + built_in("group_x"); }
 
 inline stmt set(variable* target, expr value) { return {ir::assign{target, std::move(value)}}; }
 

@@ -46,16 +46,15 @@ double locality(const block& body, variable* index) {
   return score;
 }
 
-std::size_t fastest_axis(const context& c, const nest& n) {
-  std::size_t best = n.axes.size() - 1;
-  if (order_of(c, n) != ir::order::any) return best;
-  for (std::size_t k = best; k-- > 0;)
-    if (locality(n.body, n.axes[k].index) > locality(n.body, n.axes[best].index)) best = k;
-  return best;
+std::vector<axis> in_memory_order(const context& c, const nest& n) {
+  std::vector<axis> axes = n.axes;
+  if (order_of(c, n) == ir::order::any)
+    std::ranges::stable_sort(axes, {}, [&](const axis& a) { return locality(n.body, a.index); });
+  return axes;
 }
 
 bool runs_along_rows(const context& c, const nest& n) {
-  variable* across = n.axes[fastest_axis(c, n)].index;
+  variable* across = in_memory_order(c, n).back().index;
   int balance = 0;
   walk(n.body, [&](const stmt& s) {
     const auto* loop = s.as<ir::counted_loop>();

@@ -20,8 +20,8 @@ inline bool is_close(pace p) { return p == pace::unit || p == pace::near; }
 /// How well the accesses of `body` stay within cache lines as `index` moves. Those in inner loops weigh more.
 double locality(const block& body, variable* index);
 
-/// The axis that neighbouring threads or lanes should run along.
-std::size_t fastest_axis(const context& c, const nest& n);
+/// The axes in the order that puts neighbouring threads or lanes on neighbouring addresses, if reductions allow it.
+std::vector<axis> in_memory_order(const context& c, const nest& n);
 
 /// Whether the inner loops of the nest walk through memory better than its axes do.
 bool runs_along_rows(const context& c, const nest& n);

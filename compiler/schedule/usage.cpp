@@ -110,13 +110,25 @@ bool calls_costly_functions(const block& body) {
   return found;
 }
 
+int operations_in(const block& body) {
+  int count = 0;
+  visit(body, [&](const expr& e) {
+    if (e->op == op::call) count += 10;
+    else if (!e->operands.empty() && e->type != type::i64) ++count;
+  });
+  return count;
+}
+
 bool writes_thread_arrays(const block& body) {
   return std::ranges::any_of(written_in(body), [](const array* a) { return a->space == ir::space::thread; });
 }
 
+std::size_t certain_operands(const expr& e) {
+  return e->op == op::select || e->op == op::logical_and || e->op == op::logical_or ? 1 : e->operands.size();
+}
+
 void visit_certain(const expr& e, const std::function<void(const expr&)>& see) {
-  const bool lazy = e->op == op::select || e->op == op::logical_and || e->op == op::logical_or;
-  for (std::size_t k = 0; k < (lazy ? 1 : e->operands.size()); ++k) visit_certain(e->operands[k], see);
+  for (std::size_t k = 0; k < certain_operands(e); ++k) visit_certain(e->operands[k], see);
   see(e);
 }
 

@@ -35,6 +35,12 @@ bool has_atomics(const block& body);
 bool calls_costly_functions(const block& body);
 bool writes_thread_arrays(const block& body);
 
+/// The size of the code, leaving out the arithmetic on addresses.
+int operations_in(const block& body);
+
+/// How many of the first operands are evaluated whenever `e` is.
+std::size_t certain_operands(const expr& e);
+
 /// Calls `see` on the parts of `e` that are evaluated whenever `e` is, operands first.
 void visit_certain(const expr& e, const std::function<void(const expr&)>& see);
 

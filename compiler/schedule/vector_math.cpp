@@ -7,7 +7,7 @@ namespace {
 
 bool is_vector_call(const context& c, const expr& e) {
 #define PCC_NAME(name) #name,
-  static const std::set<std::string> names{PCC_VECTOR_FUNCTIONS(PCC_NAME, PCC_NAME)};
+  static const std::set<std::string> names{PCC_VECTOR_FUNCTIONS(PCC_NAME, PCC_NAME) "sqrt"};
 #undef PCC_NAME
   return e->op == op::call && !c.kernel.strict_fp && names.contains(e->function);
 }
@@ -51,7 +51,8 @@ lane_rules vector_math(const context& c, lanes& group) {
   const auto at_once = [&c, &group, results](const stmt& s) -> std::optional<block> {
     const auto* a = s.as<ir::assign>();
     if (!a || !results->contains(a->target)) return std::nullopt;
-    std::vector<expr> arguments{group.axes().back().count, address(group.keep(a->target))};
+    const lane_axis& along = group.axes().back();
+    std::vector<expr> arguments{along.count ? along.count : integer(along.capacity), address(group.keep(a->target))};
     for (const expr& operand : a->value->operands) arguments.push_back(address(group.keep(operand->variable)));
     const std::string name = "pcc_vector_" + a->value->function + (a->value->type == type::f32 ? "f" : "");
     // The IR has no statement for a call.

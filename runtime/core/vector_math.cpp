@@ -75,3 +75,24 @@ PCC_DEFINE_LOOP(with_avx512, "avx512f")
   PCC_DEFINE(name, double, 4, 8, vv, y, const void* x, const void* y)                                                  \
   PCC_DEFINE(name##f, float, 8, 16, vv, y, const void* x, const void* y)
 PCC_VECTOR_FUNCTIONS(PCC_DEFINE_UNARY, PCC_DEFINE_BINARY)
+
+// This file is built with -fno-math-errno, so these loops have vector forms.
+#if defined(__x86_64__)
+#define PCC_WITH_VECTORS [[gnu::target("avx2")]]
+#else
+#define PCC_WITH_VECTORS
+#endif
+
+template <class T> PCC_WITH_VECTORS static int square_roots(pcc_i64 count, T* results, const T* x) {
+#pragma omp simd
+  for (pcc_i64 k = 0; k < count; ++k) results[k] = std::sqrt(x[k]);
+  return 0;
+}
+
+int pcc_vector_sqrt(pcc_i64 count, void* results, const void* x) {
+  return square_roots(count, static_cast<double*>(results), static_cast<const double*>(x));
+}
+
+int pcc_vector_sqrtf(pcc_i64 count, void* results, const void* x) {
+  return square_roots(count, static_cast<float*>(results), static_cast<const float*>(x));
+}

@@ -121,12 +121,12 @@ inline pcc_i64 task_count(double worthwhile, pcc_i64 most) {
   return static_cast<pcc_i64>(maximum(1.0, minimum(worthwhile, static_cast<double>(most))));
 }
 
-/// The place of the condition number `candidate` among those that hold. If there is none, that of the first.
-template <class... Conditions> int choose(int candidate, bool& found, Conditions... conditions) {
-  const bool holds[] = {conditions...};
+/// The place of option number `candidate` among those that rank with the first that can run. Rank 0 cannot.
+template <class... Ranks> int choose(int candidate, bool& found, Ranks... each) {
+  const int ranks[] = {each...};
   int first = -1;
-  for (int k = 0; k < static_cast<int>(sizeof holds); ++k) {
-    if (!holds[k]) continue;
+  for (int k = 0; k < static_cast<int>(sizeof...(each)); ++k) {
+    if (ranks[k] < (first < 0 ? 1 : ranks[first])) continue;
     if (first < 0) first = k;
     if (candidate-- != 0) continue;
     found = found || k != first;
@@ -135,11 +135,11 @@ template <class... Conditions> int choose(int candidate, bool& found, Conditions
   return first;
 }
 
-inline void add_step(pcc_plan* plan, const char* entry, decltype(pcc_step::task) task, pcc_i64 groups, pcc_i64 rows,
-                     int group_size, pcc_i64 scratch_bytes, bool writes_partials) {
-  plan->steps[plan->step_count++] = {entry, task, {groups, rows, 1}, {group_size, 1, 1}};
+inline void add_step(pcc_plan* plan, const char* entry, decltype(pcc_step::task) task, pcc_i64 groups, int group_size,
+                     pcc_i64 scratch_bytes, bool writes_partials) {
+  plan->steps[plan->step_count++] = {entry, task, {groups, 1, 1}, {group_size, 1, 1}};
   plan->scratch_bytes = maximum(plan->scratch_bytes, scratch_bytes);
-  if (writes_partials) plan->partial_count = groups * rows;
+  if (writes_partials) plan->partial_count = groups;
 }
 
 } // namespace pcc::detail

@@ -25,6 +25,8 @@ extern "C" {
   PCC_API int pcc_vector_##name(pcc_i64, void*, const void*, const void*);                                             \
   PCC_API int pcc_vector_##name##f(pcc_i64, void*, const void*, const void*);
 PCC_VECTOR_FUNCTIONS(PCC_DECLARE_UNARY, PCC_DECLARE_BINARY)
+/* Compilers keep this one scalar, to set errno. */
+PCC_DECLARE_UNARY(sqrt)
 #undef PCC_DECLARE_UNARY
 #undef PCC_DECLARE_BINARY
 

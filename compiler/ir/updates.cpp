@@ -1,0 +1,31 @@
+#include "ir/updates.hpp"
+
+#include <limits>
+
+namespace pcc::ir {
+
+expr identity_of(op operation, type t) {
+  const auto greatest = static_cast<std::int64_t>(~std::uint64_t{0} >> (64 - 8 * size_of(t) + (is_signed(t) ? 1 : 0)));
+  const expr not_a_number = is_float(t) ? real(std::numeric_limits<double>::quiet_NaN(), t) : nullptr;
+  switch (operation) {
+  case op::add: return is_float(t) ? real(-0.0, t) : zero(t);
+  case op::multiply: return convert(t, integer(1));
+  case op::bit_and: return integer(-1, t);
+  case op::minimum: return is_float(t) ? not_a_number : integer(greatest, t);
+  case op::maximum: return is_float(t) ? not_a_number : integer(is_signed(t) ? ~greatest : 0, t);
+  default: return zero(t);
+  }
+}
+
+expr operate(op operation, const expr& a, const expr& b) {
+  const type t = a->type;
+  const bool ordered = operation == op::minimum || operation == op::maximum;
+  if (is_float(t))
+    return ordered ? call(t, operation == op::minimum ? "fmin" : "fmax", {a, b}) : binary(operation, a, b);
+  const type wide = ordered ? widened(t) : unsigned_of(widened(t));
+  return convert(t, binary(operation, convert(wide, a), convert(wide, b)));
+}
+
+type widened(type t) { return size_of(t) >= 4 ? t : is_float(t) ? type::f32 : type::i32; }
+
+} // namespace pcc::ir

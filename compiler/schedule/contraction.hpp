@@ -1,0 +1,33 @@
+// Nests like a matrix product: an inner loop over k that combines values of (i, k) with values of (k, j), in any way.
+#pragma once
+
+#include "schedule/split.hpp"
+
+namespace pcc::schedule {
+
+/// A value that a whole row or a whole column of iterations needs.
+struct operand {
+  expr value;               ///< of 32 or 64 bits
+  variable* name = nullptr; ///< stands for it in the loop
+};
+
+struct contraction_side {
+  axis along;
+  std::vector<operand> operands;
+};
+
+struct contraction : single_loop {
+  contraction_side rows, columns; ///< results are stored best along the columns
+  std::vector<axis> batches;
+  variable_set state; ///< what the three parts, and the turns of the loop, hand on to each other
+  int state_bytes = 0, widest_operand = 4;
+  /// A linear inequality on the two indices, if the nest is a triangle. The parts and the operands test it themselves.
+  expr inside = ir::boolean(true);
+
+  /// Whether any point of this box of indices is in the nest.
+  expr meets(const expr& first_row, const expr& last_row, const expr& first_column, const expr& last_column) const;
+};
+
+std::optional<contraction> as_contraction(context& c, const nest& n);
+
+} // namespace pcc::schedule

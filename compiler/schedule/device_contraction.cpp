@@ -1,0 +1,261 @@
+// Contractions in tiles: operands go through local memory, and each work-item keeps a block of results in registers.
+#include "schedule/device.hpp"
+
+#include "schedule/contraction.hpp"
+#include "schedule/lanes.hpp"
+#include "schedule/strides.hpp"
+
+namespace pcc::schedule {
+namespace {
+
+/// A warp is a block of work-items, so that it reads few different operands.
+constexpr int warp_columns = 8, warp_rows = 4;
+/// With a larger body, the loop over a tile's depth stays rolled and the blocks small.
+constexpr int most_light_operations = 8;
+
+struct side_shape {
+  int workers = 16, each = 4;
+  int tile() const { return workers * each; }
+};
+
+struct tile_shape {
+  side_shape rows, columns;
+  int depth = 8;
+  int resident_groups = 0;
+  bool reads_ahead = false; ///< operands come from local memory a turn early, which hides the wait after a barrier
+  int workers() const { return rows.workers * columns.workers; }
+};
+
+/// The rows or the columns of a tile. Its positions are in the order in which local memory holds them.
+class tile_side {
+public:
+  tile_side(context& c, const contraction& whole, const contraction_side& side, const tile_shape& tile, bool is_columns)
+      : first(c.new_index(side.along.index->name + "_first")), worker(c.new_index(side.along.index->name + "_worker")),
+        lane(c.new_index("lane")), c_(&c), side_(&side), tile_(tile), shape_(is_columns ? tile.columns : tile.rows),
+        k_(whole.loop.index), run_(widest_bytes / whole.widest_operand), is_columns_(is_columns) {
+    for (const operand& o : side.operands) {
+      const type t = o.name->type;
+      stages_.push_back({&o, c.new_array(o.name->name + "_tile", ir::space::local, t, 2 * tile.depth * pitch()),
+                         c.new_array(o.name->name + "_next", ir::space::thread, t, share()),
+                         c.new_array(o.name->name + "_ahead", ir::space::thread, t, shape_.each),
+                         c.new_array(o.name->name + "_own", ir::space::thread, t, shape_.each)});
+    }
+  }
+
+  variable *const first, *const worker, *const lane;
+
+  std::int64_t local_bytes() const {
+    std::int64_t bytes = 0;
+    for (const stage& s : stages_) bytes += s.tile->bytes;
+    return bytes;
+  }
+
+  /// Past the edge of the nest, lanes repeat its last iteration unless they are `exact`.
+  lane_axis own_lanes(bool exact) const {
+    const expr position = use(lane) / run_ * (run_ * shape_.workers) + use(worker) * run_ + use(lane) % run_;
+    return {side_->along.index, lane, exact ? index_at(position) : clamped_at(position), shape_.each};
+  }
+
+  /// Reads this work-item's share of the operands for k = `k_of(0)`, `k_of(1)`... into registers.
+  block fetch(const std::function<expr(const expr&)>& k_of) const {
+    return for_share([&](const stage& s, const expr& turn, const expr& position, const expr& k) {
+      const expr value = ir::substitute(s.source->value, side_->along.index, clamped_at(position));
+      return set_element(s.next, turn, ir::substitute(value, k_, k_of(k)));
+    });
+  }
+
+  block put(const expr& buffer) const {
+    return for_share([&](const stage& s, const expr& turn, const expr& position, const expr& k) {
+      return set_element(s.tile, (buffer * tile_.depth + k) * pitch() + position,
+                         element(s.source->name->type, s.next, turn));
+    });
+  }
+
+  /// Reads what this work-item needs for one k.
+  block take(const expr& buffer, const expr& k) const {
+    block out;
+    for (const stage& s : stages_)
+      for (int start = 0; start < shape_.each; start += run_) {
+        const type t = s.source->name->type;
+        const expr place = (buffer * tile_.depth + k) * pitch() + use(worker) * run_ + start * shape_.workers;
+        ir::wide_load read{.source = s.tile, .offset = place * size_of(t)};
+        block keep;
+        for (int part = 0; part < run_; ++part) {
+          read.targets.push_back(c_->new_variable("part", t));
+          keep.push_back(set_element(s.ahead, integer(start + part), use(read.targets.back())));
+        }
+        append(out, sequence(stmt{std::move(read)}, keep));
+      }
+    return out;
+  }
+
+  /// Puts what was last taken to use.
+  block advance() const {
+    block out;
+    for (const stage& s : stages_)
+      out.push_back(set_element(s.own, use(lane), element(s.source->name->type, s.ahead, use(lane))));
+    return {repeat(lane, integer(shape_.each), out, loop_hint::unroll)};
+  }
+
+  /// Gives the operands' names their values in the current lane.
+  block name_operands() const {
+    block out;
+    for (const stage& s : stages_) out.push_back(set(s.source->name, element(s.source->name->type, s.own, use(lane))));
+    return out;
+  }
+
+private:
+  static constexpr int widest_bytes = 16;
+
+  struct stage {
+    const operand* source;
+    array *tile, *next, *ahead, *own;
+  };
+
+  /// Padded, so that work-items with different k write to different banks.
+  int pitch() const { return shape_.tile() + run_; }
+  int share() const { return shape_.tile() * tile_.depth / tile_.workers(); }
+
+  /// A work-item's columns are next to each other in local memory, but its neighbours' columns are next to them in the
+  /// results.
+  expr index_at(const expr& position) const {
+    if (!is_columns_) return use(first) + position;
+    const int span = warp_columns * run_;
+    return use(first) + position / span * span + position % span / run_ + position % run_ * warp_columns;
+  }
+
+  expr clamped_at(const expr& position) const { return minimum(index_at(position), side_->along.extent - 1); }
+
+  /// Neighbouring work-items go along whichever way is contiguous in the operand's array.
+  block for_share(const std::function<stmt(const stage&, const expr&, const expr&, const expr&)>& make) const {
+    block out;
+    const expr self = built_in("local_id");
+    for (const stage& s : stages_) {
+      const block reads{set(s.source->name, s.source->value)};
+      const bool along_k = locality(reads, k_) > locality(reads, side_->along.index);
+      const int width = std::min(along_k ? std::min(tile_.depth, 8) : shape_.tile(), tile_.workers());
+      const int pieces = (along_k ? tile_.depth : shape_.tile()) / width;
+      variable* turn = c_->new_index("turn");
+      const expr fast = self % width + use(turn) % pieces * width;
+      const expr slow = self / width + use(turn) / pieces * (tile_.workers() / width);
+      out.push_back(repeat(turn, integer(share()), {make(s, use(turn), along_k ? slow : fast, along_k ? fast : slow)},
+                           loop_hint::unroll));
+    }
+    return out;
+  }
+
+  context* c_;
+  const contraction_side* side_;
+  tile_shape tile_;
+  side_shape shape_;
+  variable* k_;
+  int run_; ///< elements in one wide load
+  bool is_columns_;
+  std::vector<stage> stages_;
+};
+
+std::optional<option> tiled(context& c, const nest& n, const contraction& whole, const tile_shape& shape) {
+  const tile_side rows(c, whole, whole.rows, shape, false), columns(c, whole, whole.columns, shape, true);
+  if (rows.local_bytes() + columns.local_bytes() > most_local_bytes - 8 * group_size * 4 * (reduces(c, n) ? 1 : 0))
+    return std::nullopt;
+  const axis &i = whole.rows.along, &j = whole.columns.along;
+
+  std::vector<axis> grid = whole.batches;
+  grid.push_back({c.new_index(i.index->name + "_tile"), c.derive("tile_rows", divide_up(i.extent, shape.rows.tile()))});
+  grid.push_back(
+      {c.new_index(j.index->name + "_tile"), c.derive("tile_columns", divide_up(j.extent, shape.columns.tile()))});
+  const expr self = built_in("local_id"), warp = self / (warp_rows * warp_columns);
+  const int warps_across = shape.columns.workers / warp_columns;
+  const block places =
+      sequence(locate(c, grid, built_in("group_x")), set(rows.first, use(grid.end()[-2].index) * shape.rows.tile()),
+               set(columns.first, use(grid.back().index) * shape.columns.tile()),
+               set(rows.worker, warp / warps_across * warp_rows + self / warp_columns % warp_rows),
+               set(columns.worker, warp % warps_across * warp_columns + self % warp_columns));
+
+  lanes clamped(c, {rows.own_lanes(false), columns.own_lanes(false)});
+  for (variable* v : whole.state) clamped.keep(v);
+  const lanes exact = clamped.with_axes({rows.own_lanes(true), columns.own_lanes(true)});
+
+  const int depth = shape.depth;
+  variable *steps = c.new_index("steps"), *whole_rounds = c.new_index("rounds");
+  const expr count = c.derive("depth", maximum(whole.loop.count, integer(0))), rounds = use(whole_rounds);
+  const expr needed = whole.meets(use(rows.first), use(rows.first) + (shape.rows.tile() - 1), use(columns.first),
+                                  use(columns.first) + (shape.columns.tile() - 1));
+  variable *round = c.new_index("round"), *next = c.new_index("next"), *buffer = c.new_index("buffer"),
+           *k = c.new_index("k");
+  const auto fetch = [&](const std::function<expr(const expr&)>& k_of) {
+    return sequence(rows.fetch(k_of), columns.fetch(k_of));
+  };
+  const auto put = [&](const expr& into) { return sequence(rows.put(into), columns.put(into)); };
+  const auto take = [&](const expr& at) { return sequence(rows.take(use(buffer), at), columns.take(use(buffer), at)); };
+  const auto turn = [&](const expr& at) {
+    return clamped.for_each(
+        sequence(rows.name_operands(), columns.name_operands(), substitute(whole.loop.body, whole.loop.index, at)));
+  };
+  const block advance = sequence(rows.advance(), columns.advance());
+  const auto compute = [&](const expr& first_k, const expr& steps, loop_hint hint) {
+    return repeat(k, steps, sequence(take(use(k)), advance, turn(first_k + use(k))), hint);
+  };
+
+  // While one buffer is in use, the next operands are on their way from memory to the other.
+  const bool light = operations_in(whole.loop.body) <= most_light_operations;
+  const stmt barrier{ir::barrier{}};
+  const block flip = sequence(set(buffer, integer(1) - use(buffer)), put(use(buffer)), barrier);
+  const loop_hint hint = light ? loop_hint::unroll : loop_hint::keep_rolled;
+  block each_round = sequence(set(next, minimum(use(round) + 1, rounds - 1) * depth),
+                              fetch([&](const expr& e) { return use(next) + e; }));
+  if (shape.reads_ahead)
+    append(each_round, sequence(repeat(k, integer(depth - 1),
+                                       sequence(advance, take(use(k) + 1), turn(use(round) * depth + use(k))), hint),
+                                advance, flip, take(integer(0)), turn(use(round) * depth + (depth - 1))));
+  else append(each_round, sequence(compute(use(round) * depth, integer(depth), hint), flip));
+  const auto from = [&](const expr& first_k) {
+    return sequence(fetch([&](const expr& e) { return minimum(first_k + e, count - 1); }), put(use(buffer)), barrier);
+  };
+  const expr inside = both(less(use(i.index), i.extent), less(use(j.index), j.extent));
+  step s{
+      .name = "tiles", .groups = volume(grid), .group_size = shape.workers(), .resident_groups = shape.resident_groups};
+  s.body = sequence(places, set(steps, select(needed, count, integer(0))), set(whole_rounds, use(steps) / depth),
+                    clamped.for_each(whole.before), set(buffer, integer(0)), from(integer(0)),
+                    shape.reads_ahead ? take(integer(0)) : block(),
+                    repeat(round, rounds, each_round, loop_hint::keep_rolled), set(buffer, integer(1) - use(buffer)),
+                    from(rounds * depth), compute(rounds * depth, use(steps) - rounds * depth, loop_hint::keep_rolled),
+                    exact.for_each(when(inside, whole.after)));
+
+  // Half of a tile should be real work, and half of the multiprocessors should have one.
+  const expr fills = both(at_least(i.extent, shape.rows.tile() / 3), at_least(j.extent, shape.columns.tile() / 3));
+  const expr busy = less_equal(context::target("compute_units"), volume(grid) * (shape.columns.each > 4 ? 1 : 8));
+  const expr in_range =
+      both(at_least(volume(grid), 1), less_equal(volume(grid), integer(reduces(c, n) ? 1 << 16 : most_groups)));
+  return option{.condition = both(both(fills, busy), both(at_least(count, 4), in_range)),
+                .summary = "a contraction over '" + whole.loop.index->name + "' in tiles of " +
+                           std::to_string(shape.rows.tile()) + " by " + std::to_string(shape.columns.tile()) +
+                           " iterations of " + names_of({i, j}),
+                .outclasses = true,
+                .step = with_reduction(c, n, std::move(s))};
+}
+
+} // namespace
+
+choice contraction_tiles(context& c, const nest& n) {
+  const auto whole = as_contraction(c, n);
+  if (!whole) return {};
+  std::vector<tile_shape> shapes;
+  if (operations_in(whole->loop.body) <= most_light_operations && whole->state_bytes <= 8)
+    shapes.push_back({{16, 8},
+                      {16, 8},
+                      whole->widest_operand == 8 ? 4 : 8,
+                      whole->state_bytes == 4 && whole->widest_operand == 4 ? 2 : 1,
+                      true});
+  choice options;
+  for (const tile_shape& shape : shapes)
+    if (auto made = tiled(c, n, *whole, shape)) options.push_back(std::move(*made));
+  for (const int depth : {16, 8, 4})
+    if (auto made = tiled(c, n, *whole, {.depth = depth})) {
+      options.push_back(std::move(*made));
+      break;
+    }
+  return options;
+}
+
+} // namespace pcc::schedule

@@ -1,0 +1,24 @@
+// Inputs whose sums are exact in any order, and results in a few numbers.
+#pragma once
+#include "case.hpp"
+
+#include <cstdint>
+#include <vector>
+
+/// Whole numbers from `low` to `high`, different in each call.
+template <class T> std::vector<T> numbers(std::size_t count, int low = -4, int high = 4) {
+  static std::uint32_t state = 1;
+  std::vector<T> values(count);
+  for (T& value : values) {
+    state = state * 1664525 + 1013904223;
+    value = T(low + int((state >> 12) % (high - low + 1)));
+  }
+  return values;
+}
+
+/// Changes if any element changes by a sixteenth, or moves.
+template <class T> long long digest(const std::vector<T>& values) {
+  std::uint64_t hash = 0;
+  for (const T value : values) hash = hash * 1000003 + std::uint64_t(std::int64_t(double(value) * 16));
+  return static_cast<long long>(hash >> 1);
+}
