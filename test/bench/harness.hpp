@@ -66,6 +66,27 @@ void check(const std::string& whose, const Range& got, const Reference& referenc
                                std::to_string(wanted));
 }
 
+/// The same values on the host, for pcc and for the peer.
+template <class T> struct data {
+  explicit data(std::vector<T> start) : values(std::move(start)), ours(resident(values)), theirs(values) {}
+
+  /// Checks what both sides have left in it.
+  template <class Reference> void check(const Reference& reference, double tolerance) {
+    bench::check("pcc", ours.view(), reference, tolerance);
+    bench::check("the peer", theirs.fetch(), reference, tolerance);
+  }
+
+  std::vector<T> values;
+  pcc::buffer<T> ours;
+  peer_array<T> theirs;
+};
+
+inline data<float> random_floats(std::size_t count) { return data(random_values<float>(count)); }
+inline data<float> poison(std::size_t count) { return data(std::vector<float>(count, NAN)); }
+
+/// The name of the peer.
+inline std::string on_gpu(const std::string& name) { return peer::is_gpu() ? name : "OpenMP"; }
+
 /// The median time of one call.
 struct times {
   double seconds, peer_seconds;

@@ -1,7 +1,10 @@
+// LINK: -lcublas
 #include "../peer.hpp"
 #include "peers.hpp"
 
 #include <cub/device/device_reduce.cuh>
+#include <cublas_v2.h>
+#include <thrust/iterator/counting_iterator.h>
 
 namespace {
 
@@ -25,6 +28,16 @@ template <class T, class Reduce> T fetch_reduction(const Reduce& reduce) {
   return value;
 }
 
+struct product {
+  const float *a, *b;
+  __device__ float operator()(int i) const { return a[i] * b[i]; }
+};
+
+struct greatest {
+  float value;
+  cuda::std::int64_t place;
+};
+
 } // namespace
 
 /// `n` is a multiple of 4.
@@ -37,4 +50,28 @@ float peer_sum(const float* values, std::size_t n) {
   return fetch_reduction<float>([&](void* scratch, std::size_t bytes, float* total) {
     cub::DeviceReduce::Sum(scratch, bytes, values, total, int(n));
   });
+}
+
+float peer_dot(const float* a, const float* b, std::size_t n) {
+  return fetch_reduction<float>([&](void* scratch, std::size_t bytes, float* total) {
+    cub::DeviceReduce::TransformReduce(scratch, bytes, thrust::counting_iterator<int>(0), total, int(n),
+                                       cuda::std::plus<>(), product{a, b}, 0.0F);
+  });
+}
+
+int peer_arg_max(const float* values, std::size_t n) {
+  return int(fetch_reduction<greatest>([&](void* scratch, std::size_t bytes, greatest* found) {
+               cub::DeviceReduce::ArgMax(scratch, bytes, values, &found->value, &found->place, n);
+             }).place);
+}
+
+float peer_three_loops(float* y, const float* x, float a, std::size_t n) {
+  static cublasHandle_t blas = nullptr;
+  if (!blas) cublasCreate(&blas);
+  const float one = 1;
+  float total = 0;
+  cublasSscal(blas, int(n), &a, y, 1);
+  cublasSaxpy(blas, int(n), &one, x, 1, y, 1);
+  cublasSdot(blas, int(n), y, 1, y, 1, &total);
+  return total;
 }
