@@ -53,6 +53,9 @@ struct array {
   std::int64_t bytes = 0;         ///< for local, thread and constant arrays
   std::vector<std::uint8_t> data; ///< for constant arrays
   int site = 0;                   ///< of a thread array's declaration
+  /// For a thread array whose size only a launch knows: the kernel's i64 scalar that holds it, a multiple of 64.
+  /// `bytes` is then larger than any stack, so the array always lives in scratch memory.
+  variable* run_time_bytes = nullptr;
 };
 
 /// Operands of an arithmetic or comparing operation have one type. Arithmetic is never narrower than 32 bits, and
