@@ -63,7 +63,7 @@ inline row split(const std::string& line) {
   bool quoted = false;
   for (const unsigned char c : line) {
     if (c == '"') quoted = !quoted;
-    else if (!quoted && first != std::string::npos && c == separators[first]) {
+    else if (!quoted && first != std::string::npos && char(c) == separators[first]) {
       if (c != ' ' || !cells.back().empty()) cells.emplace_back();
     } else if (!std::isspace(c)) cells.back() += char(std::tolower(c));
   }

@@ -8,39 +8,18 @@
 ///
 /// Run:  tools/run examples/period_search.cpp
 /// See:  docs/tutorial.md
-#include "light_curve.hpp"
+#include "periodogram.hpp"
 #include "stopwatch.hpp"
 
 #include <pcc/pcc.hpp>
 
 #include <cstdio>
 
-constexpr double shortest_period_days = 1.0 / 24;
-constexpr double samples_across_a_peak = 5;
-
-/// How much of the curve's variance a sine of this many cycles a day explains.
-double power_at(const light_curve& curve, double frequency) {
-  double ss = 0, cc = 0, sc = 0, ys = 0, yc = 0;
-  for (std::size_t p = 0; p < curve.time.size(); ++p) {
-    const double phase = 2 * std::numbers::pi * frequency * curve.time[p];
-    const double s = std::sin(phase), c = std::cos(phase), w = curve.weight[p];
-    ss += w * s * s;
-    cc += w * c * c;
-    sc += w * s * c;
-    ys += w * curve.value[p] * s;
-    yc += w * curve.value[p] * c;
-  }
-  // Evenly spaced times leave the fit undetermined at some frequencies.
-  const double determinant = ss * cc - sc * sc;
-  return determinant > 1e-9 * (ss + cc) * (ss + cc) ? (ys * ys * cc - 2 * ys * yc * sc + yc * yc * ss) / determinant
-                                                    : 0;
-}
-
-int search(const light_curve& curve, double step, int frequencies) {
+int search(const light_curve& curve, frequency_grid grid) {
   double best_power = 0;
   int best = 1;
-  [[parallel]] for (int f = 1; f <= frequencies; ++f) {
-    const double power = power_at(curve, step * f);
+  [[parallel]] for (int f = 1; f <= grid.count; ++f) {
+    const double power = power_at(curve, grid.step * f);
     if (power > best_power) {
       best_power = power;
       best = f;
@@ -49,9 +28,9 @@ int search(const light_curve& curve, double step, int frequencies) {
   return best;
 }
 
-int search_serially(const light_curve& curve, double step, int frequencies) {
+int search_serially(const light_curve& curve, frequency_grid grid) {
   std::vector<double> powers;
-  for (int f = 1; f <= frequencies; ++f) powers.push_back(power_at(curve, step * f));
+  for (int f = 1; f <= grid.count; ++f) powers.push_back(power_at(curve, grid.step * f));
   return 1 + int(std::ranges::max_element(powers) - powers.begin());
 }
 
@@ -59,27 +38,22 @@ int main(int argc, char** argv) try {
   if (argc > 2) throw std::runtime_error("usage: period_search [FILE]");
   const double made_up_hours = 7.25;
   const light_curve curve = argc > 1 ? read_light_curve(argv[1]) : make_light_curve(made_up_hours);
-
-  const double days = std::ranges::max(curve.time);
-  if (days < shortest_period_days || days > 1e5)
-    throw std::runtime_error("the times span " + std::to_string(days) + "; they must be in days, and span an hour");
-  const double step = 1 / (samples_across_a_peak * days);
-  const int frequencies = int(1 / (shortest_period_days * step));
+  const frequency_grid grid = frequencies_for(curve);
 
   int best = 0, serial_best = 0;
-  const double first_time = milliseconds([&] { best = search(curve, step, frequencies); });
-  const double time = milliseconds([&] { best = search(curve, step, frequencies); });
-  const double serial_time = milliseconds([&] { serial_best = search_serially(curve, step, frequencies); });
+  const double first_time = milliseconds([&] { best = search(curve, grid); });
+  const double time = milliseconds([&] { best = search(curve, grid); });
+  const double serial_time = milliseconds([&] { serial_best = search_serially(curve, grid); });
 
-  const double hours = 24 / (step * best);
+  const double hours = grid.hours(best);
   const pcc::device device = pcc::last_device();
-  std::printf("period  %.5f hours (%zu measurements, %d frequencies)\n", hours, curve.time.size(), frequencies);
+  std::printf("period  %.5f hours (%zu measurements, %d frequencies)\n", hours, curve.time.size(), grid.count);
   std::printf("device  %s (%s)\n", device.id.c_str(), device.name.c_str());
   std::printf("time    %.2f ms (the first call, which starts the device: %.0f ms)\n", time, first_time);
   std::printf("serial  %.2f ms (%.1f times as long)\n", serial_time, serial_time / time);
 
   // Aliases can tie, so the two searches must agree on the height of the peak and not on its place.
-  if (power_at(curve, step * best) < (1 - 1e-6) * power_at(curve, step * serial_best))
+  if (power_at(curve, grid.step * best) < (1 - 1e-6) * power_at(curve, grid.step * serial_best))
     throw std::runtime_error("the serial loop finds a better period");
   if (argc == 1 && std::abs(hours - made_up_hours) > 1e-3) throw std::runtime_error("that is not the data's period");
 } catch (const std::exception& error) {
