@@ -1,11 +1,11 @@
-# pcc_translate(<target>... [STRICT_FP] [EXPLAIN])
+# pcc_translate(<target>... [STRICT_FP] [EXPLAIN] [OPENMP])
 #
 # Translates the kernels in each target's C++ sources, and links the target with libpcc. The target keeps its compiler,
-# flags, include paths and compiler launcher. The keywords give pcc-c++ the options --strict-fp and --explain.
+# flags, include paths and compiler launcher. The keywords stand for --strict-fp, --explain and --openmp.
 #
 # Whoever includes this file gives pcc::pcc the property PCC_DRIVER, the path of pcc-c++.
 function(pcc_translate)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "STRICT_FP;EXPLAIN" "" "")
+  cmake_parse_arguments(PARSE_ARGV 0 arg "STRICT_FP;EXPLAIN;OPENMP" "" "")
   if(NOT arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "pcc_translate needs a target")
   endif()
@@ -22,6 +22,9 @@ function(pcc_translate)
   if(arg_EXPLAIN)
     list(APPEND launcher --explain)
   endif()
+  if(arg_OPENMP)
+    list(APPEND launcher --openmp)
+  endif()
   foreach(target IN LISTS arg_UNPARSED_ARGUMENTS)
     _pcc_translate_target(${target} "${launcher}")
   endforeach()
@@ -29,7 +32,7 @@ endfunction()
 
 function(_pcc_translate_target target launcher)
   if(NOT TARGET ${target})
-    message(FATAL_ERROR "pcc_translate: '${target}' is neither a target nor STRICT_FP or EXPLAIN")
+    message(FATAL_ERROR "pcc_translate: '${target}' is neither a target nor STRICT_FP, EXPLAIN or OPENMP")
   endif()
   get_target_property(type ${target} TYPE)
   get_target_property(imported ${target} IMPORTED)
@@ -50,6 +53,9 @@ function(_pcc_translate_target target launcher)
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES pcc::pcc)
   if(type MATCHES "STATIC_LIBRARY|OBJECT_LIBRARY")
     set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES $<LINK_ONLY:pcc::pcc>)
+  endif()
+  if(--openmp IN_LIST launcher)
+    target_link_options(${target} PUBLIC -fopenmp)
   endif()
   if(TARGET pcc_tools)
     add_dependencies(${target} pcc_tools)

@@ -18,6 +18,10 @@ if(TARGET pcc_translator)
   target_compile_options(pcc_host_macros PRIVATE -O1)
   target_link_libraries(pcc_host_macros PRIVATE pcc_clang)
   target_link_libraries(pcc_translator PRIVATE pcc_host_macros)
+
+  add_library(pcc-plugin MODULE plugin.cpp)
+  target_compile_options(pcc-plugin PRIVATE -O0)
+  target_link_libraries(pcc-plugin PRIVATE pcc_frontend)
 endif()
 
 foreach(part pcc pcc-info pcc_translator pcc-c++)

@@ -29,6 +29,7 @@ cl::opt<bool> strict_fp("strict-fp", cl::desc("Do not fuse or reorder floating-p
                         cl::cat(category));
 cl::opt<bool> explain("explain", cl::desc("Say how each loop runs, what moves, and what holds it back"),
                       cl::cat(category));
+cl::opt<bool> openmp("openmp", cl::desc("Translate OpenMP's parallel loops too"), cl::cat(category));
 cl::opt<listing> emit("emit", cl::desc("Write the kernels, instead of the translated source"), cl::cat(category),
                       cl::values(clEnumValN(listing::ir, "ir", "as the IR"),
                                  clEnumValN(listing::opencl, "opencl", "as OpenCL C"),
@@ -84,6 +85,14 @@ std::string make_rule(const std::set<std::string>& dependencies) {
   return rule + "\n";
 }
 
+/// Clang's OpenMP would outline each loop. The program must still see the macro.
+tooling::CommandLineArguments without_openmp(tooling::CommandLineArguments arguments, llvm::StringRef) {
+  const auto enables = [](llvm::StringRef word) { return word == "-fopenmp" || word.starts_with("-fopenmp="); };
+  std::ranges::replace_if(arguments, enables, "-D_OPENMP=201511");
+  std::erase(arguments, "-fopenmp-simd");
+  return arguments;
+}
+
 tooling::ArgumentsAdjuster own_arguments(const char* program) {
   static int anchor = 0;
   const std::string self = llvm::sys::fs::getMainExecutable(program, &anchor);
@@ -129,16 +138,20 @@ int main(int argc, const char** argv) {
   // Without a database the file keeps the name that the user gave it, in messages and in __FILE__.
   const tooling::CompileCommand command = build.empty() ? commands->getCompileCommands(input)[0] : matching[0];
   tooling::CommandLineArguments arguments = command.CommandLine;
-  for (const auto& adjust :
-       {tooling::getClangStripOutputAdjuster(), tooling::getClangSyntaxOnlyAdjuster(),
-        tooling::getClangStripDependencyFileAdjuster(),
-        tooling::getInsertArgumentAdjuster(extra, tooling::ArgumentInsertPosition::END), own_arguments(argv[0])})
+  for (const auto& adjust : {tooling::getClangStripOutputAdjuster(), tooling::getClangSyntaxOnlyAdjuster(),
+                             tooling::getClangStripDependencyFileAdjuster(),
+                             tooling::getInsertArgumentAdjuster(extra, tooling::ArgumentInsertPosition::END),
+                             tooling::ArgumentsAdjuster(without_openmp), own_arguments(argv[0])})
     arguments = adjust(arguments, command.Filename);
   const llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> system(llvm::vfs::createPhysicalFileSystem().release());
   if (system->setCurrentWorkingDirectory(command.Directory)) return fail("cannot enter '" + command.Directory + "'");
   const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), system);
-  job state{
-      {.strict_fp = strict_fp, .explain = explain, .only_diagnose = verify, .movable = !only_kernels, .listing = emit}};
+  job state{{.strict_fp = strict_fp,
+             .explain = explain,
+             .openmp = openmp,
+             .only_diagnose = verify,
+             .movable = !only_kernels,
+             .listing = emit}};
   if (!tooling::ToolInvocation(arguments, std::make_unique<translate_action>(state), files.get()).run()) return 1;
   if (verify) return 0;
 

@@ -20,6 +20,7 @@ struct lowered_loop {
   /// Closures that the host makes and the kernel reads, which must have the same layout in both compilers.
   std::set<const clang::CXXRecordDecl*> host_closures;
   std::vector<ir::refusal> refusals;
+  std::vector<std::pair<int, int>> exclusive_sites; ///< the half-open ranges under `omp atomic` and `omp critical`
 };
 
 /// Inlines every call, and puts every variable in memory: the passes clean that up. With `host_runs_init`, the loop's

@@ -17,7 +17,7 @@ void lowering::statement(const clang::Stmt* s) {
   const llvm::SaveAndRestore outer_temporaries(temporaries_, {});
   const llvm::SaveAndRestore depth(full_expression_depth_, conditional_depth_);
   try {
-    dispatch_statement(s);
+    loop_.openmp ? openmp_statement(s) : dispatch_statement(s);
   } catch (const ir::refusal& refusal) {
     // Going on to the next statement finds all the errors in one run.
     if (frames_[frames - 1].library || refusal.error.where.site == result_.region.where.site) throw;

@@ -89,6 +89,9 @@ private:
   void with_cleanups(const std::function<void()>& lower);
   void run_cleanups(std::size_t down_to);
 
+  // lower_openmp.cpp
+  void openmp_statement(const clang::Stmt* s);
+
   // lower_place.cpp
   std::optional<ir::type> scalar_type(clang::QualType type) const;
   ir::type required_type(clang::QualType type) const;

@@ -17,6 +17,7 @@ public:
     if (!uses_of_attribute().in_system_header && sources_.isInSystemHeader(d->getLocation())) return true;
     const auto* function = dyn_cast<clang::FunctionDecl>(d);
     const llvm::SaveAndRestore enclosing(function_, function ? function : function_);
+    if (function) note_function(function);
     return clang::DynamicRecursiveASTVisitor::TraverseDecl(d);
   }
 
@@ -47,7 +48,12 @@ public:
   found_loops found;
 
 private:
+  void note_function(const clang::FunctionDecl* function) {
+    if (function->doesThisDeclarationHaveABody() && !function->isDependentContext()) found.functions.insert(function);
+  }
+
   void traverse_body(const clang::FunctionDecl* function) {
+    note_function(function);
     const llvm::SaveAndRestore enclosing(function_, function);
     TraverseStmt(function->getBody());
   }

@@ -9,17 +9,22 @@ namespace pcc::frontend {
 /// The annotation that the attribute leaves on a statement starts with this, and ends with its argument.
 inline constexpr std::string_view parallel_annotation = "pcc::parallel:";
 
+class openmp_directives;
+
 /// One marked loop in one function, or in one instantiation of a template.
 struct marked_loop {
   const clang::AttributedStmt* marked = nullptr;
   const clang::Stmt* loop = nullptr;
   const clang::FunctionDecl* function = nullptr;
   ir::attribute attribute = ir::attribute::plain;
+  const openmp_directives* openmp = nullptr; ///< set if a directive marks it, and not the attribute
+  std::string condition;                     ///< unless this is empty or true, the host runs the loop
 };
 
 struct found_loops {
-  std::vector<marked_loop> loops;             ///< those that are inside no other, in order
-  std::vector<clang::SourceRange> attributes; ///< every use of the attribute, in templates that nothing uses too
+  std::vector<marked_loop> loops;                 ///< those that are inside no other, in order
+  std::vector<clang::SourceRange> attributes;     ///< every use of the attribute, in templates that nothing uses too
+  std::set<const clang::FunctionDecl*> functions; ///< the definitions that the traversal met, apart from templates
   /// Every lambda that the traversal met, by its closure type.
   std::map<const clang::CXXRecordDecl*, const clang::LambdaExpr*> lambdas;
 };

@@ -2,6 +2,7 @@
 
 #include "codegen/kernel_code.hpp"
 #include "frontend/lower.hpp"
+#include "frontend/openmp.hpp"
 #include "ir/print.hpp"
 #include "launcher/launcher.hpp"
 
@@ -30,7 +31,9 @@ bool compile(std::vector<instance>& all, bool host_runs_init, site_context& cont
     for (std::size_t k = 0; k < lowered.roots.size(); ++k)
       context.uses.describe(*each.loop, lowered.roots[k].variable, lowered.region.roots[k]);
     try {
+      if (each.loop->openmp) apply_data_clauses(*each.loop, lowered);
       if (lowered.refusals.empty()) each.compiled = transform::compile(lowered.region);
+      check_exclusive_sections(lowered, each.compiled);
     } catch (const ir::refusal& refusal) {
       lowered.refusals.push_back(refusal);
     }
@@ -190,17 +193,18 @@ std::string emit_site(std::vector<instance>& all, site_context& context) {
 
 } // namespace
 
-void translate_site(const std::vector<marked_loop>& instances, site_context& context) {
+bool translate_site(const std::vector<marked_loop>& instances, site_context& context) {
   std::vector<instance> all;
   for (const marked_loop& loop : instances) all.push_back({&loop});
   const marked_loop& first = instances[0];
-  auto init = compile(all, false, context) ? movable_init(first.loop, context.editor) : std::nullopt;
+  auto init = compile(all, false, context) && !first.openmp ? movable_init(first.loop, context.editor) : std::nullopt;
   if (init) compile(all, true, context);
+  const clang::Stmt* stays_openmp = first.openmp ? first.marked : nullptr;
   bool refused = false;
   for (const instance& each : all)
     for (const ir::refusal& refusal : each.lowered.refusals)
-      context.places.report(refusal, each.loop->function), refused = true;
-  if (refused || context.settings.only_diagnose) return;
+      context.places.report(refusal, each.loop->function, stays_openmp), refused = true;
+  if (refused || context.settings.only_diagnose) return !refused;
 
   try {
     const clang::SourceLocation start = context.editor.before(first.marked->getBeginLoc());
@@ -208,14 +212,17 @@ void translate_site(const std::vector<marked_loop>& instances, site_context& con
       throw ir::refusal(
           {all[0].lowered.region.where, "pcc cannot rewrite a parallel loop in the middle of a macro"},
           {{all[0].lowered.region.where, "start the macro with the loop, or make it a function template"}});
-    const std::string launch = emit_site(all, context);
+    std::string launch = emit_site(all, context);
+    if (!first.condition.empty()) launch = fmt::format("({}) ? {} : 0", first.condition, launch);
     // The loop stays, for the launches that must run in order. A switch, unlike an if, cannot take the user's else.
     context.editor.insert(
         start,
         fmt::format("switch ({}{}{}) case 0: ", init ? context.editor.remove(init->first, init->second) + "; " : "",
                     first.function->isConstexpr() ? "__builtin_is_constant_evaluated() ? 0 : " : "", launch));
+    return true;
   } catch (const ir::refusal& refusal) {
-    context.places.report(refusal, first.function);
+    context.places.report(refusal, first.function, stays_openmp);
+    return false;
   }
 }
 

@@ -25,7 +25,8 @@ struct site_context {
   translation& result;
 };
 
-/// `instances` are the same statement in each function that it is part of. Reports what is refused.
-void translate_site(const std::vector<marked_loop>& instances, site_context& context);
+/// `instances` are the same statement in each function that it is part of. Reports what is refused, and
+/// returns whether nothing was.
+bool translate_site(const std::vector<marked_loop>& instances, site_context& context);
 
 } // namespace pcc::frontend

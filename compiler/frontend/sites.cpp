@@ -41,14 +41,18 @@ void sites::say(clang::DiagnosticsEngine::Level level, clang::SourceLocation at,
   engine.Report(at, engine.getCustomDiagID(level, "%0")) << text;
 }
 
-void sites::report(const ir::refusal& refusal, const clang::FunctionDecl* function) {
+void sites::report(const ir::refusal& refusal, const clang::FunctionDecl* function, const clang::Stmt* stays_openmp) {
   const site place = site_of(refusal.error.where);
-  if (!reported_.insert(place.point).second) return;
-  say(clang::DiagnosticsEngine::Error, place.point, refusal.error.text);
+  const clang::SourceLocation point = stays_openmp ? stays_openmp->getBeginLoc() : place.point;
+  if (!reported_.insert(point).second || (stays_openmp && context_.getDiagnostics().getIgnoreAllWarnings())) return;
+  if (stays_openmp) say(clang::DiagnosticsEngine::Warning, point, "this loop stays OpenMP: " + refusal.error.text);
+  else say(clang::DiagnosticsEngine::Error, point, refusal.error.text);
+  if (point != place.point) say(clang::DiagnosticsEngine::Note, place.point, "the cause is here");
   for (int link = place.call; link >= 0; link = calls_[link].caller)
     say(clang::DiagnosticsEngine::Note, calls_[link].at, display_name(calls_[link].callee) + " is called here");
   for (const ir::remark& note : refusal.notes)
-    say(clang::DiagnosticsEngine::Note, site_of(note.where).point, note.text);
+    if (!stays_openmp || note.text.find("[[parallel") == std::string::npos)
+      say(clang::DiagnosticsEngine::Note, site_of(note.where).point, note.text);
   if (function && function->isTemplateInstantiation() && function->getPointOfInstantiation().isValid())
     say(clang::DiagnosticsEngine::Note, function->getPointOfInstantiation(),
         display_name(function) + " is instantiated here");

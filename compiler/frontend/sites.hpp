@@ -21,7 +21,9 @@ public:
   std::string text_at(const ir::location& where) const;
 
   /// Reports the error, its notes, the chain of calls and the instantiation, unless that place already has an error.
-  void report(const ir::refusal& refusal, const clang::FunctionDecl* function = nullptr);
+  /// For a loop that stays OpenMP, it is a warning at the loop.
+  void report(const ir::refusal& refusal, const clang::FunctionDecl* function = nullptr,
+              const clang::Stmt* stays_openmp = nullptr);
   void warn(const ir::remark& remark);
 
 private:

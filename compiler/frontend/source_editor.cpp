@@ -75,6 +75,10 @@ void source_editor::insert(clang::SourceLocation at, std::string text, bool firs
   list.insert(first ? list.begin() : list.end(), {offset, 0, std::move(text)});
 }
 
+void source_editor::insert_line_break(clang::SourceLocation at) {
+  insert(at, "\n" + line_directive(sources_.getPresumedLoc(at)) + "\n");
+}
+
 std::string source_editor::remove(clang::SourceLocation from, clang::SourceLocation to) {
   const auto [file, offset] = sources_.getDecomposedLoc(from);
   const unsigned length = sources_.getFileOffset(to) - offset;

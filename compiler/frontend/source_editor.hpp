@@ -21,6 +21,8 @@ public:
   /// Texts that are inserted at one place keep their order, unless `first` is set. No edit may change the number of
   /// lines before a statement.
   void insert(clang::SourceLocation at, std::string text, bool first = false);
+  /// What follows `at` starts a line, and keeps its number.
+  void insert_line_break(clang::SourceLocation at);
   /// Returns what was there.
   std::string remove(clang::SourceLocation from, clang::SourceLocation to);
   void blank(clang::SourceLocation from, clang::SourceLocation to);

@@ -1,3 +1,4 @@
+#include "frontend/openmp.hpp"
 #include "frontend/site.hpp"
 
 #include <clang/AST/ASTConsumer.h>
@@ -19,6 +20,7 @@ public:
     predefines.insert(std::min(predefines.find("# 1 \"<command line>\""), predefines.size()), prelude);
     preprocessor.setPredefines(std::move(predefines));
     uses_of_attribute() = {};
+    if (settings.openmp) openmp_.emplace(preprocessor);
   }
 
   void HandleTranslationUnit(clang::ASTContext& ast) override {
@@ -35,6 +37,7 @@ public:
       groups[number].push_back(loop);
     }
     for (const std::vector<marked_loop>& instances : groups) translate_site(instances, context);
+    if (openmp_) translate_openmp(*openmp_, found, context);
     if (settings_.only_diagnose || ast.getDiagnostics().hasErrorOccurred()) return;
     rewrite_closures(context.code.closures, found, editor_, places);
     remove_attributes(found, ast.getSourceManager());
@@ -71,6 +74,7 @@ private:
   const options& settings_;
   translation& result_;
   source_editor editor_;
+  std::optional<openmp_directives> openmp_;
 };
 
 } // namespace

@@ -18,6 +18,7 @@ enum class listing : std::uint8_t { none, ir, opencl, cuda };
 struct options {
   bool strict_fp = false;
   bool explain = false;
+  bool openmp = false;
   bool only_diagnose = false;
   bool movable = true; ///< the output may be compiled in any folder, without -iquote
   frontend::listing listing = listing::none;

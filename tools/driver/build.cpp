@@ -93,7 +93,7 @@ private:
     if (source.text[0] == "-" || fs::is_fifo(source.text[0])) keep_stream(source, folder);
     const fs::path file = source.text[0];
     const host_view view = preprocess(file, folder);
-    if (!may_have_kernels(view)) return std::nullopt;
+    if (!may_have_kernels(view, command_)) return std::nullopt;
 
     const fs::path output = scratch_.new_folder() / file.filename();
     words command{prefix_ / "bin" / "pcc-translate", file, "-o", output, "--only-kernels"};

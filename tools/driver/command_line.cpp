@@ -84,8 +84,9 @@ command_line parse_command_line(std::span<const char* const> argv) {
   std::string language = "none";
   for (auto next = all.begin(); next != all.end();) {
     const std::string& word = *next++;
-    if (is_one_of(word, {"--strict-fp", "--explain"})) {
+    if (is_one_of(word, {"--strict-fp", "--explain", "--openmp"})) {
       command.translator_options.push_back(word);
+      if (word == "--openmp") command.arguments.insert(command.arguments.begin(), {role::compiling, {"-fopenmp"}});
     } else if (word == "--host") {
       while (next != all.end() && !next->starts_with('-')) command.host.push_back(*next++);
       if (command.host.empty()) throw std::runtime_error("'--host' needs the host compiler after it");

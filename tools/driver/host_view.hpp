@@ -13,7 +13,7 @@ struct host_view {
 };
 
 /// Whether the file has a marked loop or uses pcc's library. Any other file needs no translation.
-bool may_have_kernels(const host_view& view);
+bool may_have_kernels(const host_view& view, const command_line& command);
 
 /// Flags that give Clang the host's standard, macros and include paths. They may name files written to `folder`.
 words clang_flags(const host_view& view, const command_line& command, const std::filesystem::path& folder);

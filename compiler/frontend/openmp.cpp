@@ -1,0 +1,171 @@
+#include "frontend/openmp.hpp"
+
+namespace pcc::frontend {
+namespace {
+
+using instances = std::vector<marked_loop>;
+
+/// The expression of a directive's `if` clause, or nothing if it has none for `parallel`.
+std::string condition_of_directive(const openmp_directive& directive) {
+  for (const openmp_directive::clause& each : directive.clauses) {
+    const bool is_named = each.tokens.size() > 2 && each.tokens[1] == ":";
+    if (each.name == "if" && (!is_named || each.tokens[0] == "parallel"))
+      return fmt::format("{}", fmt::join(each.tokens.begin() + (is_named ? 2 : 0), each.tokens.end(), " "));
+  }
+  return "";
+}
+
+/// Finds what a parallel region does that needs its team of threads, in the functions that it calls too.
+class team_finder {
+public:
+  explicit team_finder(const openmp_directives& directives) : directives_(directives) {}
+
+  void search(const clang::Stmt* body, bool is_called = false) {
+    for_each_stmt(body, [&](const clang::Stmt* s) {
+      for (const openmp_directive& each : directives_.before(s)) {
+        const bool shares_loop = each.is({"for", "for simd"});
+        const bool is_harmless =
+            each.is({"single", "master", "masked", "critical", "atomic", "barrier", "flush", "simd"});
+        if (!is_harmless && (is_called || !(shares_loop || (s == body && each.name == "parallel"))))
+          reason =
+              fmt::format("its parallel region {} 'omp {}'", is_called ? "calls a function with" : "has", each.name);
+      }
+      const auto* call = dyn_cast<clang::CallExpr>(s);
+      const clang::FunctionDecl* callee = call ? call->getDirectCallee() : nullptr;
+      if (!callee || !seen_.insert(callee).second) return;
+      if (identifier_of(callee) == "omp_get_thread_num" || identifier_of(callee) == "omp_get_num_threads")
+        reason = fmt::format("its parallel region calls '{}'", identifier_of(callee));
+      if (!is_library(callee)) search(callee->getBody(), true);
+    });
+  }
+
+  std::string reason;
+
+private:
+  const openmp_directives& directives_;
+  std::set<const clang::FunctionDecl*> seen_;
+};
+
+class openmp_translator {
+public:
+  openmp_translator(const openmp_directives& directives, site_context& context)
+      : directives_(directives), context_(context) {}
+
+  void collect(const clang::Stmt* s, const clang::FunctionDecl* function, const openmp_directive* region = nullptr) {
+    if (!s || isa<clang::LambdaExpr>(s)) return;
+    for (const openmp_directive& each : directives_.before(s)) {
+      if (each.name == "parallel") {
+        region = &each;
+        team_finder finder(directives_);
+        finder.search(s);
+        if (!finder.reason.empty()) unit_of(each).obstacle = finder.reason;
+      } else if (each.has_word("for") || each.has_word("loop") || each.has_word("taskloop")) {
+        return add_loop(each, s, function, region);
+      }
+    }
+    for (const clang::Stmt* child : s->children()) collect(child, function, region);
+  }
+
+  void translate() {
+    for (auto& [start, each] : units_) {
+      if (each.directive->name == "parallel" && each.obstacle.empty()) prepare_region(each);
+      for (auto& [loop_start, loop] : each.loops) {
+        if (!each.obstacle.empty()) keep(loop[0], each.obstacle);
+        else if (translate_site(loop, context_)) resume_line(loop_start, loop[0]);
+      }
+    }
+  }
+
+private:
+  /// A combined directive with its loop, or a parallel region, whose loops go to a device all together or not at all.
+  struct unit {
+    const openmp_directive* directive = nullptr;
+    std::map<clang::SourceLocation, instances> loops;
+    std::string obstacle;
+  };
+
+  unit& unit_of(const openmp_directive& directive) {
+    return units_.try_emplace(directive.start, unit{&directive}).first->second;
+  }
+
+  void add_loop(const openmp_directive& directive, const clang::Stmt* s, const clang::FunctionDecl* function,
+                const openmp_directive* region) {
+    if (!isa<clang::ForStmt, clang::CXXForRangeStmt>(s) || is_library(function)) return;
+    const bool in_region = directive.is({"for", "for simd"});
+    unit& owner = unit_of(in_region && region ? *region : directive);
+    if (in_region && !region) owner.obstacle = "its parallel region is in another function";
+    else if (!in_region && !directive.is({"parallel for", "parallel for simd", "parallel loop"}))
+      owner.obstacle = fmt::format("pcc does not translate 'omp {}'", directive.name);
+    else if (directive.find("ordered")) owner.obstacle = "an 'ordered' clause makes iterations wait for each other";
+
+    clang::ASTContext& ast = function->getASTContext();
+    const clang::Attr* mark = clang::AnnotateAttr::CreateImplicit(ast, parallel_annotation, nullptr, 0);
+    marked_loop loop{clang::AttributedStmt::Create(ast, directive.start, mark, const_cast<clang::Stmt*>(s)), s,
+                     function};
+    loop.openmp = &directives_;
+    loop.condition = condition_of_directive(*owner.directive);
+    if (in_region && !loop.condition.empty()) loop.condition = "pcc_in_parallel";
+    owner.loops[directive.start].push_back(loop);
+  }
+
+  /// Leaves the region one thread, which launches its loops. Its variables then mean just what they did.
+  void prepare_region(unit& region) {
+    if (region.loops.empty()) return;
+    const openmp_directive& directive = *region.directive;
+    const clang::SourceManager& sources = region.loops.begin()->second[0].function->getASTContext().getSourceManager();
+    const clang::SourceLocation start = sources.getExpansionLoc(directive.start);
+    const clang::SourceLocation end = directive.end.isValid()
+                                          ? directive.end
+                                          : context_.editor.after(sources.getExpansionRange(directive.start).getEnd());
+    if (!directive.start.isMacroID() && directive.end.isInvalid())
+      region.obstacle = "its parallel region starts with _Pragma";
+    if (sources.getExpansionLoc(directive.previous) == start || sources.getExpansionLoc(directive.next) == start)
+      region.obstacle = "its parallel region starts in the middle of a macro";
+
+    options checking = context_.settings;
+    checking.only_diagnose = true;
+    site_context trial{checking, context_.places, context_.editor, context_.uses, {}, context_.result};
+    for (const auto& [loop_start, loop] : region.loops) {
+      if (context_.editor.before(loop_start).isInvalid())
+        region.obstacle = "its parallel region has a loop inside a macro";
+      if (region.obstacle.empty() && !translate_site(loop, trial))
+        region.obstacle = fmt::format("so does the loop on line {}, in the same parallel region",
+                                      sources.getPresumedLineNumber(loop_start));
+    }
+    if (!region.obstacle.empty()) return;
+
+    std::string text = "\n#pragma omp parallel num_threads(1)";
+    for (const openmp_directive::clause& each : directive.clauses)
+      if (each.name != "num_threads" && each.name != "if" && each.tokens != std::vector<std::string>{"none"})
+        text += fmt::format(" {}({})", each.name, fmt::join(each.tokens, " "));
+    if (const std::string condition = condition_of_directive(directive); !condition.empty())
+      text.insert(0, fmt::format("switch (const int pcc_in_parallel = ({}) ? 1 : 0) default:", condition));
+    context_.editor.remove(start, end);
+    context_.editor.insert(start, text);
+    context_.editor.insert_line_break(end);
+  }
+
+  /// The launch has been put before the directive, which must start a line.
+  void resume_line(clang::SourceLocation start, const marked_loop& loop) {
+    if (!context_.settings.only_diagnose && loop.openmp->before(loop.loop).back().end.isValid())
+      context_.editor.insert_line_break(start);
+  }
+
+  void keep(const marked_loop& loop, const std::string& reason) {
+    context_.places.report(ir::refusal({context_.places.add(loop.marked), reason}), nullptr, loop.marked);
+  }
+
+  const openmp_directives& directives_;
+  site_context& context_;
+  std::map<clang::SourceLocation, unit> units_;
+};
+
+} // namespace
+
+void translate_openmp(const openmp_directives& directives, const found_loops& found, site_context& context) {
+  openmp_translator translator(directives, context);
+  for (const clang::FunctionDecl* function : found.functions) translator.collect(function->getBody(), function);
+  translator.translate();
+}
+
+} // namespace pcc::frontend

@@ -1,0 +1,61 @@
+// With --openmp, a loop that no device can run stays OpenMP, and a warning says why.
+// RUN: %pcc --openmp --verify %s -- -std=c++20 -fopenmp -Xclang -verify-ignore-unexpected=note
+// RUN: %pcc-c++ --openmp %s -o %t 2>&1 | FileCheck %s
+// RUN: env PCC_DEVICE=opencl PCC_STATS=%t.json %t && grep -E '"opencl": *1\b' %t.json
+// RUN: %pcc-c++ --openmp -w -fsyntax-only %s 2>&1 | count 0
+
+extern "C" int omp_get_thread_num();
+extern "C" int rand();
+int values[100], slots[100], next[4], seed;
+#pragma omp threadprivate(seed)
+
+void orphan() {
+#pragma omp for // expected-warning {{stays OpenMP: its parallel region is in another function}}
+  for (int i = 0; i < 100; ++i) values[i] = 0;
+}
+
+int main() {
+  // CHECK: kept.cpp:[[@LINE+2]]:1: warning: this loop stays OpenMP: a device cannot {{.*}}rand
+  // CHECK: kept.cpp:[[@LINE+2]]:{{[0-9]+}}: note: the cause is here
+#pragma omp parallel for // expected-warning {{stays OpenMP}}
+  for (int i = 0; i < 100; ++i) values[i] = rand();
+
+#pragma omp parallel for // expected-warning {{stays OpenMP: 'seed' is threadprivate}}
+  for (int i = 0; i < 100; ++i) values[i] = seed;
+
+  int state[2] = {};
+#pragma omp parallel for firstprivate(state) // expected-warning {{stays OpenMP}}
+  for (int i = 0; i < 100; ++i) values[i] = state[values[i] & 1] = i;
+
+#pragma omp parallel for // expected-warning {{this use of 'next' needs a lock}}
+  for (int i = 0; i < 100; ++i) {
+#pragma omp atomic capture
+    slots[i] = next[values[i] & 3]++;
+  }
+
+#pragma omp parallel for ordered // expected-warning {{an 'ordered' clause}}
+  for (int i = 0; i < 100; ++i) values[i] = 0;
+
+#pragma omp taskloop // expected-warning {{pcc does not translate 'omp taskloop'}}
+  for (int i = 0; i < 100; ++i) values[i] = 0;
+
+#pragma omp parallel
+  {
+    const int thread = omp_get_thread_num();
+#pragma omp for // expected-warning {{its parallel region calls 'omp_get_thread_num'}}
+    for (int i = 0; i < 100; ++i) values[i] = thread;
+  }
+
+#pragma omp parallel
+  {
+#pragma omp for // expected-warning {{so does the loop on line 53, in the same parallel region}}
+    for (int i = 0; i < 100; ++i) values[i] = 0;
+#pragma omp for // expected-warning {{stays OpenMP: a device cannot}}
+    for (int i = 0; i < 100; ++i) values[i] = rand() < 0;
+  }
+
+  int total = 0;
+#pragma omp parallel for reduction(+ : total)
+  for (int i = 0; i < 100; ++i) total += values[i] + 1;
+  return total == 100 && next[0] + next[1] + next[2] + next[3] == 100 ? 0 : 1;
+}
