@@ -87,6 +87,21 @@ bool is_reached(pcc_access box, std::span<const pcc_constraint> limits, const pc
   });
 }
 
+/// The common case, without 128-bit arithmetic. False if the numbers are too large for that.
+bool measure_small_box(pcc_access& box) {
+  const auto is_small = [](pcc_i64 value) { return value > -(1 << 29) && value < (1 << 29); };
+  pcc_i64 low = box.offset, high = box.offset;
+  if (!is_small(low)) return false;
+  for (const auto& [stride, first, last] : std::span(box.dimensions, box.rank)) {
+    if (!is_small(stride) || !is_small(first) || !is_small(last)) return false;
+    low += stride * (stride < 0 ? last : first);
+    high += stride * (stride < 0 ? first : last);
+  }
+  box.low = low;
+  box.high = high + box.width;
+  return true;
+}
+
 } // namespace
 } // namespace pcc::runtime
 
@@ -94,7 +109,7 @@ void pcc_measure(pcc_access* access, const pcc_constraint* constraints, int coun
   using namespace pcc::runtime;
   const std::span limits(constraints, count);
   access->low = access->high = 0;
-  if (is_empty(*access)) return;
+  if (is_empty(*access) || (count == 0 && measure_small_box(*access))) return;
   for (int round = 0; round <= access->rank; ++round)
     for (const pcc_constraint& c : limits)
       if (!narrow(*access, c) || is_empty(*access)) return;

@@ -132,15 +132,20 @@ verdict in_order(const char* first, const char* second) {
 }
 
 verdict test_cells(const pcc_call& call, verdict so_far) {
-  for (int c = 0; c < call.cell_count; ++c) {
-    const pcc_cell& cell = call.cells[c];
-    const range bytes = range_at(cell.address, cell.size);
-    for (int k = 0; k < call.access_count; ++k)
-      if (const located one(call, k); (cell.written != 0 || one.has(PCC_WRITES)) && one.may_touch(bytes))
+  const std::span cells(call.cells, call.cell_count);
+  const bool any_written = std::ranges::any_of(cells, &pcc_cell::written);
+  for (int k = 0; k < call.access_count; ++k) {
+    const located one(call, k);
+    if (!any_written && !one.has(PCC_WRITES)) continue;
+    for (const pcc_cell& cell : cells)
+      if ((cell.written != 0 || one.has(PCC_WRITES)) && one.may_touch(range_at(cell.address, cell.size)))
         return in_order(one.array.name, cell.name);
-    for (const pcc_cell& other : std::span(call.cells, c))
-      if ((cell.written != 0 || other.written != 0) && bytes.overlaps(range_at(other.address, other.size)))
-        return in_order(other.name, cell.name);
+  }
+  for (const pcc_cell& cell : cells) {
+    if (cell.written == 0) continue;
+    for (const pcc_cell& other : cells)
+      if (&other != &cell && range_at(cell.address, cell.size).overlaps(range_at(other.address, other.size)))
+        return in_order(cell.name, other.name);
   }
   return so_far;
 }

@@ -23,6 +23,13 @@ bool is_all_zero(range bytes) {
   return *first == 0 && std::memcmp(first, first + 1, bytes.size() - 1) == 0;
 }
 
+/// Whether `later` finds all as it would leave it, straight after `earlier` on the same device.
+bool covers(const use& earlier, const use& later) {
+  if ((later.writes && !earlier.writes) || (later.exact && !earlier.exact)) return false;
+  return earlier.where.inner.count == 1 ? earlier.where.hull().contains(later.where.hull())
+                                        : earlier.where == later.where;
+}
+
 } // namespace
 
 void storage::reset(ownership kind, range bytes, std::int64_t anchor) {
@@ -277,8 +284,9 @@ storage::demand storage::demand_of(std::span<const use> uses) const {
 
 bool storage::is_settled(const replica& copy, std::span<const use> uses) const {
   const std::span known(copy.settled.data(), std::min(copy.settled_count, copy.settled.size()));
-  return std::ranges::all_of(
-      uses, [&](const use& each) { return each.owner != this || std::ranges::find(known, each) != known.end(); });
+  return std::ranges::all_of(uses, [&](const use& each) {
+    return each.owner != this || std::ranges::any_of(known, [&](const use& earlier) { return covers(earlier, each); });
+  });
 }
 
 void storage::unsettle() {

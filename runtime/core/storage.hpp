@@ -14,7 +14,7 @@ enum class ownership { owned, wrapped, plain };
 /// A device's copy of a storage.
 struct replica : mirror {
   range_set valid;
-  /// Uses that would change nothing in the record. Repeated launches cost no more than finding theirs here.
+  /// Uses that would change nothing in the record, nor would their parts. Repeated launches just find theirs here.
   std::array<use, 12> settled;
   std::size_t settled_count = 0;
 };
