@@ -2,6 +2,7 @@
 #include "schedule/device.hpp"
 
 #include "schedule/contraction.hpp"
+#include "schedule/inner_loops.hpp"
 #include "schedule/lanes.hpp"
 #include "schedule/strides.hpp"
 
@@ -235,11 +236,28 @@ std::optional<option> tiled(context& c, const nest& n, const contraction& whole,
                 .step = with_reduction(c, n, std::move(s))};
 }
 
+/// Minima and maxima skip every NaN in the loop. One that they started with is put back, by computing the start again.
+void use_hardware_extrema(const context& c, contraction& whole) {
+  block keep, restore;
+  bool changed = false;
+  for (variable* v : assigned_in(whole.loop.body)) {
+    if (!whole.state.contains(v)) continue;
+    variable* found = c.new_variable(v->name + "_found", v->type);
+    const bool as_numbers = !c.kernel.strict_fp && compare_as_numbers(whole.loop.body, v);
+    keep.push_back(set(found, use(v)));
+    restore.push_back(
+        set(v, as_numbers ? select(ir::call(type::boolean, "isnan", {use(v)}), use(v), use(found)) : use(found)));
+    changed = changed || as_numbers;
+  }
+  if (changed) whole.after = sequence(keep, whole.before, restore, whole.after);
+}
+
 } // namespace
 
 choice contraction_tiles(context& c, const nest& n) {
-  const auto whole = as_contraction(c, n);
+  auto whole = as_contraction(c, n);
   if (!whole) return {};
+  use_hardware_extrema(c, *whole);
   std::vector<tile_shape> shapes;
   if (operations_in(whole->loop.body) <= most_light_operations && whole->state_bytes <= 8)
     shapes.push_back({{16, 8},

@@ -152,6 +152,20 @@ std::optional<inner_reduction> as_spreadable(const context& c, const ir::counted
   return result;
 }
 
+bool compare_as_numbers(block& body, variable* v) {
+  std::optional<fold> how;
+  if (!find_fold(body, v, how) || !how || !how->by_comparison) return false;
+  rewrite(body, [&](const expr& e) {
+    const bool compares = e->op == op::select && mentions(e->operands[0], v);
+    return compares ? operate(how->operation, use(v), e->operands[1]) : e;
+  });
+  walk(body, [&](stmt& s) {
+    if (const auto* b = s.as<ir::branch>(); b && mentions(b->condition, v))
+      s.kind = ir::assign{v, operate(how->operation, use(v), b->then[0].as<ir::assign>()->value)};
+  });
+  return true;
+}
+
 variable_set live_after(const block& body, std::size_t position, variable_set at_end) {
   const block rest(body.begin() + static_cast<std::ptrdiff_t>(position) + 1, body.end());
   if (!escapes(rest))

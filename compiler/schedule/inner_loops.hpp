@@ -20,6 +20,10 @@ struct inner_reduction {
 std::optional<inner_reduction> as_spreadable(const context& c, const ir::counted_loop& loop,
                                              const variable_set& live_after);
 
+/// If all that `body` does with `v` is like `if (x < v) v = x` on floating point, makes that fmin or fmax, which is one
+/// instruction on a GPU. The caller must see to it that a NaN in `v` at the start is still there at the end.
+bool compare_as_numbers(block& body, variable* v);
+
 /// The variables that matter after statement `position`, where `at_end` matter after the whole block.
 variable_set live_after(const block& body, std::size_t position, variable_set at_end);
 
