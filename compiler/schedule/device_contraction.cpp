@@ -23,7 +23,6 @@ struct tile_shape {
   side_shape rows, columns;
   int depth = 8;
   int resident_groups = 0;
-  bool reads_ahead = false; ///< operands come from local memory a turn early, which hides the wait after a barrier
   int workers() const { return rows.workers * columns.workers; }
 };
 
@@ -155,6 +154,74 @@ private:
   std::vector<stage> stages_;
 };
 
+/// The loop over k, in rounds of `depth` turns. While one buffer of local memory is in use, the operands for the other
+/// are on their way from memory. They set out before the barrier, since a compiler would otherwise delay their loads.
+struct pipeline {
+  const contraction* whole;
+  const tile_side *rows, *columns;
+  const lanes* group;
+  int depth;
+  expr count, steps; ///< the second is 0 for a tile outside the nest
+  variable *round, *buffer, *k;
+
+  block rolled() const {
+    const expr first = use(round) * depth;
+    const block each = sequence(some_turns(first), flip(), fetch_up_to_end(first + 2 * depth), barrier());
+    return sequence(start(), repeat(round, divide_up(steps, depth), each, loop_hint::keep_rolled));
+  }
+
+  /// Whole rounds are straight code that reads local memory a turn ahead, which hides the wait after the barrier.
+  block unrolled() const {
+    const expr first = use(round) * depth, rounds = steps / depth;
+    const block all_but_last = sequence(advance(), take(use(k) + 1), turn(first + use(k)));
+    const block each = sequence(repeat(k, integer(depth - 1), all_but_last, loop_hint::unroll), advance(), flip(),
+                                fetch([&](const expr& e) { return minimum(use(round) + 2, rounds - 1) * depth + e; }),
+                                barrier(), take(integer(0)), turn(first + (depth - 1)));
+    const block rest = sequence(fetch_up_to_end(rounds * depth), flip(), barrier(), some_turns(rounds * depth));
+    return sequence(start(), take(integer(0)), repeat(round, rounds, each, loop_hint::keep_rolled), rest);
+  }
+
+private:
+  static stmt barrier() { return {ir::barrier{}}; }
+
+  block fetch(const std::function<expr(const expr&)>& k_of) const {
+    return sequence(rows->fetch(k_of), columns->fetch(k_of));
+  }
+  block fetch_up_to_end(const expr& first) const {
+    return fetch([&](const expr& e) { return minimum(first + e, count - 1); });
+  }
+  block flip() const {
+    return sequence(set(buffer, integer(1) - use(buffer)), rows->put(use(buffer)), columns->put(use(buffer)));
+  }
+  block start() const {
+    return sequence(set(buffer, integer(0)), fetch_up_to_end(integer(0)), flip(), fetch_up_to_end(integer(depth)),
+                    barrier());
+  }
+  block take(const expr& at) const { return sequence(rows->take(use(buffer), at), columns->take(use(buffer), at)); }
+  block advance() const { return sequence(rows->advance(), columns->advance()); }
+  block turn(const expr& at) const {
+    return group->for_each(
+        sequence(rows->name_operands(), columns->name_operands(), substitute(whole->loop.body, whole->loop.index, at)));
+  }
+  stmt some_turns(const expr& first) const {
+    return repeat(k, minimum(steps - first, integer(depth)), sequence(take(use(k)), advance(), turn(first + use(k))),
+                  loop_hint::keep_rolled);
+  }
+};
+
+bool is_light(const contraction& whole) { return operations_in(whole.loop.body) <= most_light_operations; }
+
+/// Runs `body` in each lane. A copy of it for each would take long to compile, so the rows take turns: their state
+/// then passes through memory, which alone can be indexed.
+block finish(const context& c, const lanes& group, const block& body) {
+  std::vector<lane_axis> axes = group.axes();
+  axes.front().hint = loop_hint::keep_rolled;
+  lanes in_turn(c, axes);
+  block spill;
+  for (variable* v : group.kept()) spill.push_back(set_element(in_turn.keep(v), group.number(), use(v)));
+  return sequence(group.for_each(spill), in_turn.for_each(body));
+}
+
 std::optional<option> tiled(context& c, const nest& n, const contraction& whole, const tile_shape& shape) {
   const tile_side rows(c, whole, whole.rows, shape, false), columns(c, whole, whole.columns, shape, true);
   if (rows.local_bytes() + columns.local_bytes() > most_local_bytes - 8 * group_size * 4 * (reduces(c, n) ? 1 : 0))
@@ -177,55 +244,33 @@ std::optional<option> tiled(context& c, const nest& n, const contraction& whole,
   for (variable* v : whole.state) clamped.keep(v);
   const lanes exact = clamped.with_axes({rows.own_lanes(true), columns.own_lanes(true)});
 
-  const int depth = shape.depth;
-  variable *steps = c.new_index("steps"), *whole_rounds = c.new_index("rounds");
-  const expr count = c.derive("depth", maximum(whole.loop.count, integer(0))), rounds = use(whole_rounds);
+  variable* steps = c.new_index("steps");
+  const expr count = c.derive("depth", maximum(whole.loop.count, integer(0)));
   const expr needed = whole.meets(use(rows.first), use(rows.first) + (shape.rows.tile() - 1), use(columns.first),
                                   use(columns.first) + (shape.columns.tile() - 1));
-  variable *round = c.new_index("round"), *next = c.new_index("next"), *buffer = c.new_index("buffer"),
-           *k = c.new_index("k");
-  const auto fetch = [&](const std::function<expr(const expr&)>& k_of) {
-    return sequence(rows.fetch(k_of), columns.fetch(k_of));
-  };
-  const auto put = [&](const expr& into) { return sequence(rows.put(into), columns.put(into)); };
-  const auto take = [&](const expr& at) { return sequence(rows.take(use(buffer), at), columns.take(use(buffer), at)); };
-  const auto turn = [&](const expr& at) {
-    return clamped.for_each(
-        sequence(rows.name_operands(), columns.name_operands(), substitute(whole.loop.body, whole.loop.index, at)));
-  };
-  const block advance = sequence(rows.advance(), columns.advance());
-  const auto compute = [&](const expr& first_k, const expr& steps, loop_hint hint) {
-    return repeat(k, steps, sequence(take(use(k)), advance, turn(first_k + use(k))), hint);
-  };
-
-  // While one buffer is in use, the next operands are on their way from memory to the other.
-  const bool light = operations_in(whole.loop.body) <= most_light_operations;
-  const stmt barrier{ir::barrier{}};
-  const block flip = sequence(set(buffer, integer(1) - use(buffer)), put(use(buffer)), barrier);
-  const loop_hint hint = light ? loop_hint::unroll : loop_hint::keep_rolled;
-  block each_round = sequence(set(next, minimum(use(round) + 1, rounds - 1) * depth),
-                              fetch([&](const expr& e) { return use(next) + e; }));
-  if (shape.reads_ahead)
-    append(each_round, sequence(repeat(k, integer(depth - 1),
-                                       sequence(advance, take(use(k) + 1), turn(use(round) * depth + use(k))), hint),
-                                advance, flip, take(integer(0)), turn(use(round) * depth + (depth - 1))));
-  else append(each_round, sequence(compute(use(round) * depth, integer(depth), hint), flip));
-  const auto from = [&](const expr& first_k) {
-    return sequence(fetch([&](const expr& e) { return minimum(first_k + e, count - 1); }), put(use(buffer)), barrier);
-  };
+  const pipeline loop{&whole,
+                      &rows,
+                      &columns,
+                      &clamped,
+                      shape.depth,
+                      count,
+                      use(steps),
+                      c.new_index("round"),
+                      c.new_index("buffer"),
+                      c.new_index("k")};
   const expr inside = both(less(use(i.index), i.extent), less(use(j.index), j.extent));
   step s{
       .name = "tiles", .groups = volume(grid), .group_size = shape.workers(), .resident_groups = shape.resident_groups};
-  s.body = sequence(places, set(steps, select(needed, count, integer(0))), set(whole_rounds, use(steps) / depth),
-                    clamped.for_each(whole.before), set(buffer, integer(0)), from(integer(0)),
-                    shape.reads_ahead ? take(integer(0)) : block(),
-                    repeat(round, rounds, each_round, loop_hint::keep_rolled), set(buffer, integer(1) - use(buffer)),
-                    from(rounds * depth), compute(rounds * depth, use(steps) - rounds * depth, loop_hint::keep_rolled),
-                    exact.for_each(when(inside, whole.after)));
+  s.body = sequence(places, set(steps, select(needed, count, integer(0))), clamped.for_each(whole.before),
+                    is_light(whole) ? loop.unrolled() : loop.rolled(), finish(c, exact, when(inside, whole.after)));
 
-  // Half of a tile should be real work, and half of the multiprocessors should have one.
+  // Much of a tile should be real work, and enough of the multiprocessors should have one.
   const expr fills = both(at_least(i.extent, shape.rows.tile() / 3), at_least(j.extent, shape.columns.tile() / 3));
-  const expr busy = less_equal(context::target("compute_units"), volume(grid) * (shape.columns.each > 4 ? 1 : 8));
+  const expr units = context::target("compute_units");
+  // Only a GPU has the registers for large blocks.
+  const expr busy = shape.resident_groups == 0 ? less_equal(units, volume(grid) * 8)
+                                               : both(less_equal(units * shape.resident_groups * 3, volume(grid) * 4),
+                                                      at_least(context::target("is_gpu"), 1));
   const expr in_range =
       both(at_least(volume(grid), 1), less_equal(volume(grid), integer(reduces(c, n) ? 1 << 16 : most_groups)));
   return option{.condition = both(both(fills, busy), both(at_least(count, 4), in_range)),
@@ -259,12 +304,10 @@ choice contraction_tiles(context& c, const nest& n) {
   if (!whole) return {};
   use_hardware_extrema(c, *whole);
   std::vector<tile_shape> shapes;
-  if (operations_in(whole->loop.body) <= most_light_operations && whole->state_bytes <= 8)
-    shapes.push_back({{16, 8},
-                      {16, 8},
-                      whole->widest_operand == 8 ? 4 : 8,
-                      whole->state_bytes == 4 && whole->widest_operand == 4 ? 2 : 1,
-                      true});
+  if (is_light(*whole) && whole->state_bytes == 4 && whole->widest_operand == 4)
+    shapes.push_back({{8, 16}, {16, 8}, 8, 2});
+  else if (is_light(*whole) && whole->state_bytes <= 8)
+    shapes.push_back({{16, 8}, {16, 8}, 32 / whole->widest_operand, 1});
   choice options;
   for (const tile_shape& shape : shapes)
     if (auto made = tiled(c, n, *whole, shape)) options.push_back(std::move(*made));

@@ -35,10 +35,11 @@ step for_each_item(context& c, const nest& n, std::string name, variable* item, 
 
   expr most =
       reduces(c, n) || !n.after.empty() ? context::capacity() / std::max(size, group_size) : integer(most_groups);
-  const std::int64_t bytes = move_to_scratch(c, s.body, most_private_bytes, use(self), use(workers));
-  if (bytes != 0) most = minimum(context::capacity() / group_size, integer(most_scratch_bytes / bytes / size));
+  const expr bytes = move_to_scratch(c, s.body, most_private_bytes, use(self), use(workers));
+  if (constant_of(bytes) != 0)
+    most = minimum(context::capacity() / group_size, integer(most_scratch_bytes / size) / maximum(bytes, integer(1)));
   s.groups = clamp(divide_up(items, size), 1, most);
-  s.scratch_bytes = s.groups * (size * bytes);
+  s.scratch_bytes = s.groups * size * bytes;
   s.body = sequence(n.before, std::move(s.body), n.after);
   return with_reduction(c, n, std::move(s));
 }

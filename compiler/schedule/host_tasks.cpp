@@ -44,8 +44,8 @@ expr task_count(const context& c, const nest& n, const expr& most, int for_each_
 
 step host_step(context& c, const nest& n, std::string name, block body, expr tasks, instructions level) {
   body = sequence(n.before, std::move(body), n.after);
-  const std::int64_t bytes = move_to_scratch(c, body, most_stack_bytes, built_in("group_x"));
-  if (bytes != 0) tasks = minimum(tasks, context::target("compute_units"));
+  const expr bytes = move_to_scratch(c, body, most_stack_bytes, built_in("group_x"));
+  if (constant_of(bytes) != 0) tasks = minimum(tasks, context::target("compute_units"));
   if (reduces(c, n)) body = sequence(start_accumulators(c), std::move(body), store_partial(c, built_in("group_x")));
   return {.name = std::move(name),
           .body = std::move(body),

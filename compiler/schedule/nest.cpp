@@ -1,6 +1,7 @@
 #include "schedule/nest.hpp"
 
 #include "ir/functions.hpp"
+#include "schedule/offsets.hpp"
 
 namespace pcc::schedule {
 namespace {
@@ -20,6 +21,7 @@ nest nest_of(context& c, int depth) {
   const ir::kernel& k = c.kernel;
   const expr first = use(k.scalars[0]), trips = use(k.scalars[1]) - first;
   nest n{{axis_of(c, k.loop.index, trips, trips)}, substitute(k.loop.body, k.loop.index, use(k.loop.index) + first)};
+  spell_out_offsets(n.body);
   for (int level = 1; level < depth; ++level) {
     ir::counted_loop loop = *n.body.front().as<ir::counted_loop>();
     const bool steady = !reads_memory(loop.count) && std::ranges::none_of(n.axes, [&](const axis& outer) {

@@ -34,8 +34,7 @@ void redirect(block& body, const array* from, array* to, const std::function<exp
 
 } // namespace
 
-std::int64_t move_to_scratch(const context& c, block& body, std::int64_t most_bytes, const expr& worker,
-                             const expr& workers) {
+expr move_to_scratch(const context& c, block& body, std::int64_t most_bytes, const expr& worker, const expr& workers) {
   array_set all = touched_in(body);
   std::erase_if(all, [](const array* a) { return a->space != ir::space::thread; });
   // One whose address goes to a call must stay where it is.
@@ -46,19 +45,20 @@ std::int64_t move_to_scratch(const context& c, block& body, std::int64_t most_by
   std::ranges::stable_sort(arrays, {}, &array::bytes);
 
   const std::vector<ir::touch> touches = touches_of(body);
-  std::int64_t kept = 0, moved = 0;
+  std::int64_t kept = 0;
+  expr moved = integer(0);
   for (const array* a : arrays) {
     kept += a->bytes;
     if (kept <= most_bytes) continue;
-    const std::int64_t bytes = (a->bytes + alignment - 1) / alignment * alignment;
+    const expr bytes = a->run_time_bytes ? use(a->run_time_bytes) : divide_up(integer(a->bytes), alignment) * alignment;
     const auto size = workers ? element_size(a, touches) : std::nullopt;
     variable* start = c.new_variable(a->name + "_start", type::i64);
     redirect(body, a, c.scratch, [&](const expr& offset) { return use(start) + (size ? offset * workers : offset); });
     // After the statements that define `worker`.
     const auto place = std::ranges::find_if(body, [](const stmt& s) { return !s.as<ir::assign>(); });
-    body.insert(place,
-                set(start, (workers ? workers : built_in("groups_x")) * moved + worker * (size ? *size : bytes)));
-    moved += bytes;
+    body.insert(place, set(start, (workers ? workers : built_in("groups_x")) * moved +
+                                      worker * (size ? integer(*size) : bytes)));
+    moved = moved + bytes;
   }
   return moved;
 }

@@ -25,6 +25,11 @@ void offer(choice& options, choice more, const expr& condition = ir::boolean(tru
 
 choice if_any(std::optional<option> o) { return o ? choice{std::move(*o)} : choice(); }
 
+choice outclassing(choice options) {
+  for (option& o : options) o.outclasses = true;
+  return options;
+}
+
 /// The options that need no more than one step and no more than the nest.
 choice on_grid(context& c, const nest& n, bool with_teams, bool with_bundles) {
   choice options;
@@ -34,15 +39,30 @@ choice on_grid(context& c, const nest& n, bool with_teams, bool with_bundles) {
   return options;
 }
 
-std::optional<option> in_chunks(context& c, const nest& n) {
-  const auto split = split_reduction(c, n);
+std::optional<option> in_chunks(const split_nest& split, const expr& few, std::vector<choice> stages) {
+  for (option& o : stages.front()) o.step->scratch_bytes = split.scratch_bytes;
+  return option{.condition = both(at_least(split.chunk_count, 4), few),
+                .summary = "for few iterations, the inner reduction in chunks, and a second step that combines them",
+                .stages = std::move(stages)};
+}
+
+std::optional<option> chunks_on_device(context& c, const nest& n) {
+  // A column needs a work-item for each chunk, and anything else a whole group.
+  const auto split = split_reduction(c, n, {1 << 20, 32}, {1 << 11, 4096});
   if (!split) return std::nullopt;
-  option made{.condition = both(at_least(split->chunk_count, 4), less(volume(n.axes), context::capacity())),
-              .summary = "the inner reduction in chunks that fill the device, and a second step that combines them",
-              .stages = {on_grid(c, split->chunks, !split->by_columns, split->by_columns),
-                         on_grid(c, split->totals, true, false)}};
-  for (option& o : made.stages.front()) o.step->scratch_bytes = split->scratch_bytes;
-  return made;
+  return in_chunks(
+      *split, less(volume(n.axes), context::capacity()),
+      {on_grid(c, split->chunks, !split->by_columns, split->by_columns), on_grid(c, split->totals, true, false)});
+}
+
+std::optional<option> chunks_on_host(context& c, const nest& n) {
+  const auto split = split_reduction(c, n, {1 << 17, 512}, {1 << 10, 1 << 13});
+  if (!split) return std::nullopt;
+  // A thread wants whole pages of each row.
+  const expr few = less(volume(n.axes), context::target("compute_units") * (split->by_columns ? 256 : 2));
+  choice chunks = vector_tasks(c, split->chunks, false);
+  offer(chunks, {serial_tasks(c, split->chunks)});
+  return in_chunks(*split, few, {chunks, {serial_tasks(c, split->totals)}});
 }
 
 choice for_device(context& c, const nest& n) {
@@ -53,11 +73,12 @@ choice for_device(context& c, const nest& n) {
   if (const auto binned = with_private_bins(c, n, ir::space::local)) {
     const expr many = less_equal(convert(type::f64, context::capacity() * 16),
                                  convert(type::f64, volume(n.axes)) * work_of(c, n.body));
-    offer(options, on_grid(c, *binned, false, true), many, ", and the first bins of a histogram in local memory");
+    offer(options, outclassing(on_grid(c, *binned, false, true)), many,
+          ", and the first bins of a histogram in local memory");
     offer(options, on_grid(c, n, true, false));
     return options;
   }
-  offer(options, if_any(in_chunks(c, n)));
+  offer(options, if_any(chunks_on_device(c, n)));
   offer(options, on_grid(c, n, true, !tiled && !transposed && !runs_along_rows(c, n)));
   return options;
 }
@@ -67,9 +88,12 @@ choice for_host(context& c, const nest& n) {
   offer(options, if_any(transposing_tasks(c, n)));
   if (const auto binned = with_private_bins(c, n, ir::space::thread)) {
     const expr many = less_equal(ir::real(1 << 17, type::f64), convert(type::f64, volume(n.axes)) * work_of(c, n.body));
-    offer(options, {serial_tasks(c, *binned)}, many, ", each with its own copy of the first bins of a histogram");
+    offer(options, outclassing({serial_tasks(c, *binned)}), many,
+          ", each with its own copy of the first bins of a histogram");
   } else {
-    offer(options, vector_tasks(c, n, options.empty()));
+    const bool main = options.empty();
+    if (main) offer(options, if_any(chunks_on_host(c, n)));
+    offer(options, vector_tasks(c, n, main));
   }
   offer(options, {serial_tasks(c, n)});
   return options;

@@ -16,16 +16,15 @@ std::optional<single_loop> as_single_loop(const context& c, const nest& n) {
   return parts;
 }
 
-std::optional<split_nest> split_reduction(context& c, const nest& n) {
+std::optional<split_nest> split_reduction(context& c, const nest& n, chunking for_columns, chunking for_rows) {
   const auto parts = as_single_loop(c, n);
   const auto reduction = parts ? as_spreadable(c, parts->loop, inputs_of(parts->after)) : std::nullopt;
   if (!reduction || reduction->state.empty() || !is_rectangular(n)) return std::nullopt;
   const ir::counted_loop& loop = parts->loop;
 
-  // A column needs a work-item for each chunk, and anything else a whole group.
   const std::vector<axis> axes = in_memory_order(c, n);
   const bool by_columns = !runs_along_rows(c, n) && locality(loop.body, axes.back().index) > 0;
-  const std::int64_t wanted = by_columns ? 1 << 20 : 1 << 11, shortest = by_columns ? 32 : 4096;
+  const auto [wanted, shortest] = by_columns ? for_columns : for_rows;
   if (constant_of(loop.count).value_or(4 * shortest) < 4 * shortest) return std::nullopt;
   const expr items = volume(n.axes), count = maximum(loop.count, integer(1));
   const expr most = clamp(count / shortest, 1, integer(wanted) / maximum(items, integer(1)));

@@ -21,6 +21,12 @@ struct split_nest {
   bool by_columns = false; ///< neighbouring iterations read neighbouring addresses
 };
 
-std::optional<split_nest> split_reduction(context& c, const nest& n);
+/// So many chunks that there are about `wanted` in the whole nest, unless they would be shorter than `shortest`.
+struct chunking {
+  std::int64_t wanted = 1, shortest = 1;
+};
+
+/// The first rule is for sums down columns, and the second for anything else.
+std::optional<split_nest> split_reduction(context& c, const nest& n, chunking for_columns, chunking for_rows);
 
 } // namespace pcc::schedule
