@@ -17,10 +17,11 @@ add_library(pcc_frontend OBJECT ${frontend_sources})
 target_link_libraries(pcc_frontend PUBLIC pcc_compiler pcc_clang)
 target_compile_options(pcc_frontend PRIVATE -O0)
 target_precompile_headers(pcc_frontend PRIVATE frontend/clang.hpp)
+set_property(SOURCE frontend/spirv.cpp ${PROJECT_SOURCE_DIR}/tools/pcc.cpp PROPERTY COMPILE_DEFINITIONS
+  PCC_CLANG_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
 
 add_executable(pcc_translator ${PROJECT_SOURCE_DIR}/tools/pcc.cpp)
 set_target_properties(pcc_translator PROPERTIES OUTPUT_NAME pcc)
 target_compile_options(pcc_translator PRIVATE -O0)
 target_link_libraries(pcc_translator PRIVATE pcc_frontend)
-target_compile_definitions(pcc_translator PRIVATE
-  PCC_VERSION="${PROJECT_VERSION}" PCC_CLANG_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
+target_compile_definitions(pcc_translator PRIVATE PCC_VERSION="${PROJECT_VERSION}")

@@ -30,10 +30,13 @@ cl::opt<bool> strict_fp("strict-fp", cl::desc("Do not fuse or reorder floating-p
 cl::opt<bool> explain("explain", cl::desc("Say how each loop runs, what moves, and what holds it back"),
                       cl::cat(category));
 cl::opt<bool> openmp("openmp", cl::desc("Translate OpenMP's parallel loops too"), cl::cat(category));
+cl::opt<bool> no_spirv("no-spirv", cl::desc("Embed no SPIR-V, which only Level Zero cannot do without"),
+                       cl::cat(category));
 cl::opt<listing> emit("emit", cl::desc("Write the kernels, instead of the translated source"), cl::cat(category),
                       cl::values(clEnumValN(listing::ir, "ir", "as the IR"),
                                  clEnumValN(listing::opencl, "opencl", "as OpenCL C"),
-                                 clEnumValN(listing::cuda, "cuda", "as CUDA")));
+                                 clEnumValN(listing::cuda, "cuda", "as CUDA"),
+                                 clEnumValN(listing::spirv, "spirv", "as one SPIR-V module")));
 cl::opt<std::string> depfile("depfile", cl::value_desc("file"), cl::desc("Write a Make rule for the output"),
                              cl::cat(category));
 cl::opt<bool> verify("verify", cl::Hidden, cl::desc("Compare the diagnostics with the source's expected-* comments"),
@@ -146,9 +149,11 @@ int main(int argc, const char** argv) {
   const llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> system(llvm::vfs::createPhysicalFileSystem().release());
   if (system->setCurrentWorkingDirectory(command.Directory)) return fail("cannot enter '" + command.Directory + "'");
   const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), system);
+  const bool only_explains = explain && output.getNumOccurrences() == 0 && emit == listing::none;
   job state{{.strict_fp = strict_fp,
              .explain = explain,
              .openmp = openmp,
+             .embed_spirv = !no_spirv && !only_explains && emit == listing::none,
              .only_diagnose = verify,
              .movable = !only_kernels,
              .listing = emit}};
@@ -156,7 +161,6 @@ int main(int argc, const char** argv) {
   if (verify) return 0;
 
   const pcc::frontend::translation& result = state.result;
-  const bool only_explains = explain && output.getNumOccurrences() == 0 && emit == listing::none;
   (only_explains ? llvm::outs() : llvm::errs()) << result.explanation;
   if (only_explains || (only_kernels && !result.changed)) return 0;
   if (!depfile.empty() && write(depfile, make_rule(result.dependencies)) != 0) return 1;

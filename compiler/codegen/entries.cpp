@@ -71,7 +71,8 @@ std::string device_entry(const dialect& language, const schedule::context& c, co
     const std::string type = p.stored_type(k.scalars[n]->type), name = p.declare(k.scalars[n]);
     parameters.push_back(type + ' ' + name);
     if (n < 64 && (specialisable >> n & 1) != 0)
-      prologue += fill("#ifdef PCC_SCALAR_$0\n  $1 = ($2)(PCC_SCALAR_$0);\n#endif\n", {to_string(n), name, type});
+      prologue += fill("#ifdef PCC_SCALAR_$0\n  if (PCC_SPECIALISED) $1 = ($2)(PCC_SCALAR_$0);\n#endif\n",
+                       {to_string(n), name, type});
   }
   const std::string resident = s.resident_groups == 0 ? "" : ", " + to_string(s.resident_groups);
   return fill(language.entry, {s.name, to_string(s.group_size), resident}) + "(\n    " + joined(parameters, ",\n    ") +

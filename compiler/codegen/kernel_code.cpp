@@ -52,7 +52,7 @@ std::string program(const dialect& language, const ir::kernel& k, const std::str
 
 } // namespace
 
-kernel_code generate_kernel_code(const ir::kernel& k) {
+kernel_code generate_kernel_code(const ir::kernel& k, const std::function<std::string(const opencl_form&)>& to_spirv) {
   schedule::context c(k);
   schedule::kernel_schedule schedules = schedule::schedule_kernel(c);
   kernel_code code;
@@ -83,9 +83,12 @@ kernel_code generate_kernel_code(const ir::kernel& k) {
         const std::string source = program(*language, k, entries.at(n));
         (language == &cuda_dialect() ? code.cuda : code.opencl) +=
             fill("// $0: $1\n$2\n", {k.name, names.at(n), source});
-        code.host +=
-            fill("{$0ULL, $1,\n$2, $3ULL},\n", {std::to_string(std::hash<std::string>()(source)), quote(names.at(n)),
-                                                quote(source), std::to_string(specialisable_scalars(k))});
+        const std::uint64_t sizes = specialisable_scalars(k);
+        const bool needs_spirv = language == &opencl_dialect() && !entries.at(n).empty();
+        const std::string spirv = needs_spirv ? to_spirv({source, sizes}) : "";
+        code.host += fill("{$0ULL, $1,\n$2, $3ULL,\n$4, $5},\n",
+                          {std::to_string(std::hash<std::string>()(source)), quote(names.at(n)), quote(source),
+                           std::to_string(sizes), quote(spirv), std::to_string(spirv.size())});
       }
     }
     code.host += "};\n";

@@ -5,6 +5,11 @@
 
 namespace pcc::codegen {
 
+struct opencl_form {
+  std::string source;
+  std::uint64_t specialisable = 0; ///< as in pcc_form
+};
+
 struct kernel_code {
   /// C++ declarations for the kernel's own namespace, which may use <pcc/generated.hpp> and nothing else. They define
   /// `plan` and `combine` as pcc_kernel describes them, and all that those need.
@@ -13,6 +18,7 @@ struct kernel_code {
   std::vector<std::string> explanation; ///< how the loop is mapped, a sentence each, for --explain
 };
 
-kernel_code generate_kernel_code(const ir::kernel& k);
+/// `to_spirv` gives the module that is embedded beside an OpenCL form, or nothing.
+kernel_code generate_kernel_code(const ir::kernel& k, const std::function<std::string(const opencl_form&)>& to_spirv);
 
 } // namespace pcc::codegen

@@ -56,11 +56,24 @@ std::optional<std::pair<clang::SourceLocation, clang::SourceLocation>> movable_i
   return std::pair(counted->getLParenLoc().getLocWithOffset(1), end);
 }
 
+std::string spirv_of(const codegen::opencl_form& form, const ir::location& where, site_context& context) {
+  const auto [known, is_new] = context.code.spirv.try_emplace(form.source);
+  if (!is_new) return known->second;
+  context.code.forms.push_back(form);
+  try {
+    if (context.settings.embed_spirv) known->second = compile_to_spirv({&form, 1});
+  } catch (const spirv_failure& cause) {
+    context.places.warn({where, fmt::format("this kernel has no SPIR-V, which Level Zero needs: {}", cause.what())});
+  }
+  return known->second;
+}
+
 /// Returns the name of the kernel's namespace.
 std::string emit_kernel(const instance& each, site_context& context) {
   const transform::compiled_loop& compiled = each.compiled;
   const ir::region& region = each.lowered.region;
-  const codegen::kernel_code code = codegen::generate_kernel_code(compiled.kernel);
+  const codegen::kernel_code code = codegen::generate_kernel_code(
+      compiled.kernel, [&](const auto& form) { return spirv_of(form, region.where, context); });
   const std::string launch = launcher::generate_launcher(region, compiled, "kernel_id");
   const std::uint64_t id = llvm::xxh3_64bits(code.host + launch);
   std::string name = fmt::format("{}_{:016x}", compiled.kernel.name, id);

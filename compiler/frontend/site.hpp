@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frontend/closures.hpp"
+#include "frontend/spirv.hpp"
 #include "frontend/translation.hpp"
 #include "frontend/variable_uses.hpp"
 
@@ -14,6 +15,8 @@ struct generated_code {
   std::set<std::string> names;
   closure_needs closures;
   bool uses_fingerprints = false;
+  std::map<std::string, std::string> spirv; ///< by OpenCL source, which instantiations often share
+  std::vector<codegen::opencl_form> forms;  ///< each once
 };
 
 struct site_context {

@@ -42,6 +42,7 @@ public:
     rewrite_closures(context.code.closures, found, editor_, places);
     remove_attributes(found, ast.getSourceManager());
 
+    if (settings_.listing == listing::spirv) list_spirv(context.code, ast.getDiagnostics());
     result_.changed = editor_.has_edits();
     result_.source = editor_.result(settings_.movable);
     result_.dependencies = editor_.dependencies();
@@ -53,6 +54,15 @@ public:
   }
 
 private:
+  void list_spirv(const generated_code& code, clang::DiagnosticsEngine& diagnostics) {
+    try {
+      result_.listing = compile_to_spirv(code.forms);
+    } catch (const spirv_failure& cause) {
+      diagnostics.Report(diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Error, "cannot make SPIR-V: %0"))
+          << cause.what();
+    }
+  }
+
   static std::string enclosed(const std::string& code) {
     if (code.empty()) return "";
     return fmt::format(

@@ -13,12 +13,13 @@ class Preprocessor;
 
 namespace pcc::frontend {
 
-enum class listing : std::uint8_t { none, ir, opencl, cuda };
+enum class listing : std::uint8_t { none, ir, opencl, cuda, spirv };
 
 struct options {
   bool strict_fp = false;
   bool explain = false;
   bool openmp = false;
+  bool embed_spirv = true;
   bool only_diagnose = false;
   bool movable = true; ///< the output may be compiled in any folder, without -iquote
   frontend::listing listing = listing::none;

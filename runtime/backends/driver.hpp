@@ -62,10 +62,16 @@ struct program : resource {
 };
 
 struct build_request {
+  struct constant {
+    std::uint32_t id;
+    std::int64_t value;
+  };
+
   std::string name;
-  std::string code;                 ///< Source, or SPIR-V for a driver that takes it.
-  std::vector<std::string> defines; ///< Each is `-Dname=value`.
-  bool strict_fp;
+  std::string code;
+  bool is_spirv = false, strict_fp = false;
+  std::vector<std::string> defines; ///< For source. Each is `-Dname=value`.
+  std::vector<constant> constants;  ///< For SPIR-V.
 };
 
 /// One launch of an entry point.
@@ -104,7 +110,7 @@ public:
   std::int64_t largest_allocation = std::numeric_limits<std::int64_t>::max();
   std::array<std::int64_t, 3> most_groups{0x7fffffff, 0x7fffffff, 0x7fffffff};
   bool has_replay = false;
-  bool takes_spirv = false; ///< Instead of source.
+  bool takes_source = true, takes_spirv = false;
   bool kernels_reach_pinned_memory = false;
 
   /// Makes the context and the queues. Comes once, before any of the calls below.

@@ -8,20 +8,38 @@
 #include <string_view>
 
 namespace pcc::runtime {
+namespace {
+
+build_request spell_out(const driver& backend, const form_request& request) {
+  const bool has_spirv = request.form.spirv_bytes != 0 && request.defines.empty();
+  if (!has_spirv && !backend.takes_source) throw error("it has no SPIR-V; build the program without --no-spirv");
+  build_request made{.name = request.kernel.name,
+                     .is_spirv = has_spirv && backend.takes_spirv,
+                     .strict_fp = (request.kernel.flags & PCC_STRICT_FP) != 0};
+  if (made.is_spirv) {
+    made.code.assign(request.form.spirv, request.form.spirv_bytes);
+    made.constants.assign(request.sizes.begin(), request.sizes.end());
+    if (!request.sizes.empty()) made.constants.push_back({PCC_SPECIALISED_ID, 1});
+    return made;
+  }
+  made.code = request.form.source;
+  for (const pcc_define& each : request.defines) made.defines.push_back(concat("-D", each.name, "=", each.value));
+  if (!request.sizes.empty()) made.defines.emplace_back("-DPCC_SPECIALISED=1");
+  for (const auto& [scalar, value] : request.sizes) made.defines.push_back(concat("-DPCC_SCALAR_", scalar, "=", value));
+  return made;
+}
+
+} // namespace
 
 built_form::built_form(driver& backend, const form_request& request)
-    : backend_(backend),
-      request_{request.kernel.name, request.form.source, {}, (request.kernel.flags & PCC_STRICT_FP) != 0},
-      label_(concat(location(request.kernel), request.form.name, ", for ", backend.properties.name)) {
-  for (const pcc_define& each : request.defines) request_.defines.push_back(concat("-D", each.name, "=", each.value));
-  if (!backend.takes_spirv) return;
-  if (request.form.spirv == nullptr) throw error("it has no SPIR-V; build the program with pcc-c++ --spirv");
-  request_.code.assign(request.form.spirv, request.form.spirv_bytes);
-}
+    : backend_(backend), request_(spell_out(backend, request)),
+      label_(concat(location(request.kernel), request.form.name, request.sizes.empty() ? "" : ", specialised",
+                    request_.is_spirv ? ", from SPIR-V" : "", ", for ", backend.properties.name)) {}
 
 std::string built_form::cache_key() const {
   std::string key = concat("binary\n", backend_.identity(), "\n", request_.strict_fp ? "strict" : "", "\n");
   for (const std::string& each : request_.defines) key += each + " ";
+  for (const auto& [id, value] : request_.constants) key += concat(id, "=", value, " ");
   return key + "\n" + request_.code;
 }
 
@@ -64,9 +82,10 @@ entry_point built_form::entry(const char* name) {
 }
 
 built_form& program_cache::find(const form_request& request) {
-  std::uint64_t key = mix(request.form.id, request.kernel.flags & PCC_STRICT_FP);
+  std::uint64_t key = mix(mix(request.form.id, request.form.spirv_bytes), request.kernel.flags & PCC_STRICT_FP);
   for (const pcc_define& each : request.defines)
     key = mix(mix(key, std::hash<std::string_view>()(each.name)), each.value);
+  for (const auto& each : request.sizes) key = mix(key, each.value);
   const std::lock_guard lock(mutex_);
   return forms_.try_emplace(key, backend_, request).first->second;
 }

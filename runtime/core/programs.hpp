@@ -19,10 +19,11 @@ struct form_request {
   const pcc_kernel& kernel;
   const pcc_form& form;
   std::span<const pcc_define> defines;
+  std::span<const build_request::constant> sizes; ///< Scalars by their numbers. Empty for the generic form.
 };
 
-/// One form with one set of defines. It copies all that it needs, since the library that holds the form may be
-/// unloaded.
+/// One form with one set of defines and sizes. It copies all that it needs, since the library that holds the form may
+/// be unloaded.
 class built_form {
 public:
   built_form(driver& backend, const form_request& request);
@@ -52,7 +53,6 @@ private:
 class program_cache {
 public:
   explicit program_cache(driver& backend) : backend_(backend) {}
-  [[nodiscard]] bool takes_defines() const { return !backend_.takes_spirv; }
 
   /// It may not be built yet. It lives as long as the process.
   built_form& find(const form_request& request);

@@ -65,10 +65,12 @@ specialization specialize() {
   return specialization::always;
 }
 
-bool opencl_spirv() {
+kernel_format opencl_format() {
   const std::string value = text("PCC_OPENCL_FORMAT");
-  if (!value.empty() && value != "source" && value != "spirv") reject("PCC_OPENCL_FORMAT", "source or spirv");
-  return value == "spirv";
+  if (value.empty() || value == "auto") return kernel_format::automatic;
+  if (value == "source") return kernel_format::source;
+  if (value != "spirv") reject("PCC_OPENCL_FORMAT", "auto, source or spirv");
+  return kernel_format::spirv;
 }
 
 std::optional<int> number(const char* name) {
@@ -100,7 +102,7 @@ settings read_settings() {
           .profile = flag("PCC_PROFILE", false),
           .reproducible = flag("PCC_REPRODUCIBLE", false),
           .tune = flag("PCC_TUNE", true),
-          .opencl_spirv = opencl_spirv()};
+          .opencl_format = opencl_format()};
 }
 
 const settings& current_settings() {

@@ -8,6 +8,7 @@
 namespace pcc::runtime {
 
 enum class specialization { off, automatic, always };
+enum class kernel_format { automatic, source, spirv };
 
 struct settings {
   std::string device;
@@ -18,7 +19,7 @@ struct settings {
   std::optional<int> candidate; ///< Forces one of each loop's schedules, so that tests reach them all.
   specialization specialize = specialization::automatic;
   bool check = false, profile = false, reproducible = false, tune = true;
-  bool opencl_spirv = false;
+  kernel_format opencl_format = kernel_format::automatic;
 };
 
 /// Throws pcc::error if a variable has a value that makes no sense.

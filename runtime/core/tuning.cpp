@@ -39,13 +39,10 @@ form_request generic_request(const loop& work, const pcc_plan& plan) {
 }
 
 built_form& find_sized(const loop& work, const pcc_plan& plan, program_cache& programs) {
-  std::list<std::string> names;
-  std::vector<pcc_define> defines(plan.defines, plan.defines + plan.define_count);
-  for_each_size(work, *plan.form, [&](int scalar, pcc_i64 value) {
-    defines.push_back({names.emplace_back(concat("PCC_SCALAR_", scalar)).c_str(), value});
-  });
+  std::vector<build_request::constant> sizes;
+  for_each_size(work, *plan.form, [&](std::uint32_t scalar, pcc_i64 value) { sizes.push_back({scalar, value}); });
   form_request request = generic_request(work, plan);
-  request.defines = defines;
+  request.sizes = sizes;
   return programs.find(request);
 }
 
@@ -111,7 +108,7 @@ choice tuner::choose_plan(const loop& work, const pcc_frame& frame, const pcc_ta
 built_form& tuner::choose_form(const loop& work, const pcc_plan& plan, program_cache& programs, choice& chosen) {
   const settings& wanted = current_settings();
   const bool demanded = wanted.specialize == specialization::always || work.demands_specialization;
-  if (plan.form->specialisable == 0 || !programs.takes_defines() || wanted.specialize == specialization::off ||
+  if (plan.form->specialisable == 0 || wanted.specialize == specialization::off ||
       (!demanded && (wanted.reproducible || wanted.check)))
     return programs.get(generic_request(work, plan));
 

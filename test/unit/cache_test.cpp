@@ -139,7 +139,7 @@ TEST(kernels, sizes_that_repeat_get_a_form_if_it_is_faster) {
   first.fast = "PCC_SCALAR";
   for (int round = 0; round < 300 && first.latest.find("=10") == std::string::npos; ++round) first.run(10, 1e9);
   const std::string sized = first.latest, generic = sized.substr(0, sized.find(' '));
-  ASSERT_EQ(sized, generic + " -DPCC_SCALAR_2=10");
+  ASSERT_EQ(sized, generic + " -DPCC_SPECIALISED=1 -DPCC_SCALAR_2=10");
   EXPECT_TRUE(first.comes_to_run(sized, 10));
   EXPECT_EQ(first.run(11, 1e9), generic);
 
@@ -162,7 +162,7 @@ TEST(contests, the_present_way_wins_unless_another_is_clearly_faster) {
 
 TEST(kernels, a_demand_is_met_at_once_up_to_a_bound) {
   new_gpu device;
-  EXPECT_EQ(device.run(specialize(7)), "sample -DPCC_SCALAR_2=7");
+  EXPECT_EQ(device.run(specialize(7)), "sample -DPCC_SPECIALISED=1 -DPCC_SCALAR_2=7");
   EXPECT_EQ(device.run(8), "sample");
   EXPECT_THAT(warnings_of([&] {
                 for (int columns = 10; columns < 40; ++columns) device.run(specialize(columns));

@@ -89,6 +89,10 @@ public:
     most_groups = {compute.maxGroupCountX, compute.maxGroupCountY, compute.maxGroupCountZ};
     kernels_reach_pinned_memory = true;
     takes_spirv = true;
+    takes_source = false;
+    if ((modules.fp32flags & ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT) != 0)
+      options_ += "-ze-fp32-correctly-rounded-divide-sqrt ";
+    if (basics_.maxMemAllocSize > std::uint64_t{1} << 32) options_ += "-ze-opt-greater-than-4GB-buffer-required";
   }
 
   void open(bool timed) override {
@@ -152,10 +156,14 @@ public:
 
   std::string compiler_version() override { return concat(basics_.vendorId, ":", basics_.deviceId); }
   std::unique_ptr<program> build(const build_request& request) override {
-    return make_module(ZE_MODULE_FORMAT_IL_SPIRV, request.code);
+    std::vector<std::uint32_t> ids;
+    std::vector<const void*> values;
+    for (const auto& [id, value] : request.constants) ids.push_back(id), values.push_back(&value);
+    const ze_module_constants_t constants{std::uint32_t(ids.size()), ids.data(), values.data()};
+    return make_module(ZE_MODULE_FORMAT_IL_SPIRV, request.code, ids.empty() ? nullptr : &constants);
   }
   std::unique_ptr<program> load(const std::string& binary) override {
-    return make_module(ZE_MODULE_FORMAT_NATIVE, binary);
+    return make_module(ZE_MODULE_FORMAT_NATIVE, binary, nullptr);
   }
 
   void launch(int queue, const command& work) override {
@@ -235,13 +243,15 @@ private:
              0);
   }
 
-  std::unique_ptr<program> make_module(ze_module_format_t format, const std::string& bytes) {
+  std::unique_ptr<program> make_module(ze_module_format_t format, const std::string& bytes,
+                                       const ze_module_constants_t* constants) {
     const ze_module_desc_t request{ZE_STRUCTURE_TYPE_MODULE_DESC,
                                    nullptr,
                                    format,
                                    bytes.size(),
                                    reinterpret_cast<const std::uint8_t*>(bytes.data()),
-                                   ""};
+                                   options_.c_str(),
+                                   constants};
     ze_module_handle_t made = nullptr;
     ze_module_build_log_handle_t log = nullptr;
     const ze_result_t status = ze().ModuleCreate(context_, id_, &request, &made, &log);
@@ -263,6 +273,7 @@ private:
   ze_device_handle_t id_;
   ze_device_properties_t basics_;
   ze_context_handle_t context_ = nullptr;
+  std::string options_;
   bool timed_ = false;
   std::size_t widest_fill_ = 1;
   std::optional<event_pool> events_;

@@ -25,12 +25,23 @@ template <class T> T property(cl_device_id device, cl_device_info name) {
   return value;
 }
 
-/// It came with OpenCL 2.1, so older loaders lack it.
-cl_program create_from_spirv(cl_context context, const std::string& module, cl_int& status) {
+/// These calls came with OpenCL 2.1 and 2.2, so older loaders lack them.
+struct spirv_api {
+  static constexpr cl_device_info languages = 0x105B; // CL_DEVICE_IL_VERSION
   cl_program (*create)(cl_context, const void*, std::size_t, cl_int*) = cl().library["clCreateProgramWithIL"];
-  cl_program made = create(context, module.data(), module.size(), &status);
-  if (status == CL_INVALID_OPERATION) throw error("its driver takes no SPIR-V; unset PCC_OPENCL_FORMAT");
-  return made;
+  cl_int (*set_constant)(cl_program, cl_uint, std::size_t,
+                         const void*) = cl().library["clSetProgramSpecializationConstant"];
+};
+
+/// Whether the device takes the version of SPIR-V that the translator makes, and its specialisation constants.
+bool reads_spirv(cl_device_id device) {
+  try {
+    [[maybe_unused]] const spirv_api calls;
+    return text_of(cl().GetDeviceInfo, device, CL_DEVICE_VERSION) >= "OpenCL 2.2" &&
+           text_of(cl().GetDeviceInfo, device, spirv_api::languages).find("SPIR-V_1.2") != std::string::npos;
+  } catch (const error&) {
+    return false;
+  }
 }
 
 cl_mem buffer_of(address place) { return static_cast<cl_mem>(place.handle); }
@@ -119,7 +130,10 @@ public:
   }
 
   void open(bool timed) override {
-    takes_spirv = current_settings().opencl_spirv;
+    const kernel_format wanted = current_settings().opencl_format;
+    takes_source = wanted != kernel_format::spirv;
+    takes_spirv = wanted != kernel_format::source && reads_spirv(id_);
+    if (!takes_source && !takes_spirv) throw error("its driver takes no SPIR-V; unset PCC_OPENCL_FORMAT");
     cl_int status = CL_SUCCESS;
     context_ = cl().CreateContext(nullptr, 1, &id_, nullptr, nullptr, &status);
     check(status, "create a context");
@@ -178,9 +192,9 @@ public:
     for (const std::string& define : request.defines) options += " " + define;
     cl_int status = CL_SUCCESS;
     const char* code = request.code.c_str();
-    cl_program object = takes_spirv ? create_from_spirv(context_, request.code, status)
-                                    : cl().CreateProgramWithSource(context_, 1, &code, nullptr, &status);
-    return finish_program(object, status, options);
+    cl_program object = request.is_spirv ? spirv_api().create(context_, code, request.code.size(), &status)
+                                         : cl().CreateProgramWithSource(context_, 1, &code, nullptr, &status);
+    return finish_program(object, status, options, request.constants);
   }
 
   std::unique_ptr<program> load(const std::string& binary) override {
@@ -188,7 +202,7 @@ public:
     const std::size_t size = binary.size();
     const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
     cl_program object = cl().CreateProgramWithBinary(context_, 1, &id_, &size, &bytes, nullptr, &status);
-    return finish_program(object, status, "");
+    return finish_program(object, status, "", {});
   }
 
   void launch(int queue, const command& work) override {
@@ -250,9 +264,12 @@ private:
           action);
   }
 
-  std::unique_ptr<program> finish_program(cl_program object, cl_int status, const std::string& options) {
+  std::unique_ptr<program> finish_program(cl_program object, cl_int status, const std::string& options,
+                                          std::span<const build_request::constant> constants) {
     check(status, "create a program");
     auto made = std::make_unique<built_program>(object, id_);
+    for (const auto& [id, value] : constants)
+      check(spirv_api().set_constant(object, id, sizeof value, &value), "set a specialisation constant");
     made->build(options);
     return made;
   }

@@ -13,7 +13,7 @@ extern "C" {
 
 #define PCC_API __attribute__((visibility("default")))
 
-enum { PCC_ABI_VERSION = 1, PCC_MAX_RANK = 6, PCC_MAX_DEFINES = 8, PCC_MAX_STEPS = 8 };
+enum { PCC_ABI_VERSION = 1, PCC_MAX_RANK = 6, PCC_MAX_DEFINES = 8, PCC_MAX_STEPS = 8, PCC_SPECIALISED_ID = 64 };
 
 typedef long long pcc_i64;
 typedef unsigned long long pcc_u64;
@@ -117,9 +117,11 @@ typedef struct pcc_form {
   pcc_u64 id; /* a hash of `source` */
   const char* name;
   const char* source;
-  /* Bit k: integer scalar k is a trip count or a pitch, and the source honours -DPCC_SCALAR_k=value. */
+  /* Bit k: integer scalar k is a trip count or a pitch. With -DPCC_SPECIALISED=1, the source takes each of these from
+   * -DPCC_SCALAR_k=value. */
   pcc_u64 specialisable;
-  /* An OpenCL form as a SPIR-V module, or null. It takes no defines. */
+  /* An OpenCL form as a SPIR-V module, if `spirv_bytes` is not 0. It takes no defines: PCC_SCALAR_k is the 64-bit
+   * specialisation constant k, and PCC_SPECIALISED is number PCC_SPECIALISED_ID. */
   const char* spirv;
   pcc_i64 spirv_bytes;
 } pcc_form;

@@ -35,7 +35,10 @@ struct machine {
   PCC_IMPORT(SVMAlloc);
   PCC_IMPORT(SVMFree);
   PCC_IMPORT(CreateProgramWithIL);
+  PCC_IMPORT(SetProgramSpecializationConstant);
   PCC_IMPORT(BuildProgram);
+  PCC_IMPORT(GetProgramInfo);
+  PCC_IMPORT(CreateProgramWithBinary);
   PCC_IMPORT(CreateKernel);
   PCC_IMPORT(SetKernelArg);
   PCC_IMPORT(SetKernelArgSVMPointer);
@@ -75,7 +78,6 @@ void copy_bytes(void* to, const void* from, std::size_t bytes) {
 
 constexpr ze_result_t success = ZE_RESULT_SUCCESS;
 constexpr std::size_t widest_fill = 4;
-constexpr std::string_view native_prefix = "native ";
 
 } // namespace
 
@@ -125,7 +127,6 @@ struct _ze_command_list_handle_t {
 };
 
 struct _ze_module_handle_t {
-  std::string spirv;
   cl_program program;
 };
 
@@ -134,14 +135,15 @@ struct _ze_kernel_handle_t {
   struct argument {
     std::string bytes;
     void* pointer;
+    bool is_local = false;
   };
 
   void run(const ze_group_count_t& groups) const {
     for (const auto& [index, each] : arguments) {
       require(each.pointer == nullptr || is_allocated(each.pointer, 1), "a kernel's memory was freed");
-      const cl_int status = each.pointer != nullptr
-                                ? cpu().SetKernelArgSVMPointer(kernel, index, each.pointer)
-                                : cpu().SetKernelArg(kernel, index, each.bytes.size(), each.bytes.data());
+      const cl_int status = each.pointer != nullptr ? cpu().SetKernelArgSVMPointer(kernel, index, each.pointer)
+                                                    : cpu().SetKernelArg(kernel, index, each.bytes.size(),
+                                                                         each.is_local ? nullptr : each.bytes.data());
       require(status == CL_SUCCESS, "a kernel does not take an argument");
     }
     const std::array global{groups.groupCountX * local[0], groups.groupCountY * local[1],
@@ -325,20 +327,26 @@ PCC_TABLE(Mem, mem) {
 
 PCC_TABLE(Module, module) {
   table->pfnCreate = [](auto, auto, const ze_module_desc_t* request, auto* made, auto*) {
-    std::string spirv(reinterpret_cast<const char*>(request->pInputModule), request->inputSize);
-    if (request->format == ZE_MODULE_FORMAT_NATIVE) {
-      if (!spirv.starts_with(native_prefix)) return ZE_RESULT_ERROR_INVALID_NATIVE_BINARY;
-      spirv.erase(0, native_prefix.size());
-    }
-    cl_program program = cpu().CreateProgramWithIL(cpu().context, spirv.data(), spirv.size(), nullptr);
-    if (program == nullptr || cpu().BuildProgram(program, 0, nullptr, "", nullptr, nullptr) != CL_SUCCESS)
+    const std::uint8_t* bytes = request->pInputModule;
+    const bool is_native = request->format == ZE_MODULE_FORMAT_NATIVE;
+    cl_program program = is_native ? cpu().CreateProgramWithBinary(cpu().context, 1, &cpu().device, &request->inputSize,
+                                                                   &bytes, nullptr, nullptr)
+                                   : cpu().CreateProgramWithIL(cpu().context, bytes, request->inputSize, nullptr);
+    if (program == nullptr) return is_native ? ZE_RESULT_ERROR_INVALID_NATIVE_BINARY : ZE_RESULT_ERROR_INVALID_ARGUMENT;
+    const ze_module_constants_t* constants = request->pConstants;
+    for (std::uint32_t k = 0; constants != nullptr && k < constants->numConstants; ++k)
+      require(cpu().SetProgramSpecializationConstant(program, constants->pConstantIds[k], sizeof(cl_long),
+                                                     constants->pConstantValues[k]) == CL_SUCCESS,
+              "a module has no such constant");
+    if (cpu().BuildProgram(program, 0, nullptr, "", nullptr, nullptr) != CL_SUCCESS)
       return ZE_RESULT_ERROR_MODULE_BUILD_FAILURE;
-    return *made = new _ze_module_handle_t{spirv, program}, success;
+    return *made = new _ze_module_handle_t{program}, success;
   };
   table->pfnGetNativeBinary = [](auto module, std::size_t* size, std::uint8_t* bytes) {
-    const std::string binary = std::string(native_prefix) + module->spirv;
-    if (bytes != nullptr) std::ranges::copy(binary, bytes);
-    return *size = binary.size(), success;
+    cpu().GetProgramInfo(module->program, CL_PROGRAM_BINARY_SIZES, sizeof *size, size, nullptr);
+    if (bytes != nullptr)
+      cpu().GetProgramInfo(module->program, CL_PROGRAM_BINARIES, sizeof bytes, static_cast<void*>(&bytes), nullptr);
+    return success;
   };
   return success;
 }
@@ -352,6 +360,7 @@ PCC_TABLE(Kernel, kernel) {
   table->pfnSetGroupSize = [](auto kernel, auto x, auto y, auto z) { return kernel->local = {x, y, z}, success; };
   table->pfnSetArgumentValue = [](auto kernel, std::uint32_t index, std::size_t size, const void* value) {
     const std::lock_guard lock(cpu().mutex);
+    if (value == nullptr) return kernel->arguments[index] = {std::string(size, 0), nullptr, true}, success;
     char* pointer = nullptr;
     if (size == sizeof pointer) std::memcpy(static_cast<void*>(&pointer), value, size);
     kernel->arguments[index] = {{static_cast<const char*>(value), size},
