@@ -47,6 +47,7 @@ public:
   /// Whether `e` is known at the launch, and safe to evaluate even where the loop would not.
   bool is_launch_constant(const expr& e) const;
 
+  const variable_set& constants() const { return constants_; }
   bool is_derived(const variable* v) const;
   variable_set accumulators() const;
 

@@ -2,6 +2,7 @@
 
 #include "ir/polynomial.hpp"
 #include "ir/updates.hpp"
+#include "schedule/independence.hpp"
 #include "schedule/inner_loops.hpp"
 
 #include <ranges>
@@ -103,8 +104,10 @@ private:
     if (!bound || constant_of(bound).value_or(longest_short_loop + 1) <= longest_short_loop ||
         !std::ranges::all_of(n.axes, [&](const axis& a) { return is_monotonic(count, a.index); }))
       return std::nullopt;
-    const expr apart = touches_apart(*c_, index, body);
-    if (!apart || !hands_on_nothing(n, body)) return std::nullopt;
+    if (!hands_on_nothing(n, body)) return std::nullopt;
+    expr apart = touches_apart(*c_, index, body);
+    if (!apart) apart = turns_never_meet(*c_, n.axes, {index, count, body});
+    if (!apart) return std::nullopt;
     nest deeper{n.axes, body};
     deeper.axes.push_back(axis_of(*c_, index, count, bound));
     phases result = of(deeper);

@@ -1,6 +1,7 @@
 #include "schedule/promote.hpp"
 
 #include "ir/polynomial.hpp"
+#include "schedule/independence.hpp"
 
 namespace pcc::schedule {
 namespace {
@@ -22,8 +23,9 @@ struct cell {
   }
 };
 
-/// The cells that `body` writes and touches repeatedly, and that no other access of it can reach.
-std::vector<cell> cells_of(const block& body) {
+/// The cells that `body` writes and touches repeatedly, and that no other access of it can reach. With `hopeful`,
+/// accesses at an unknown distance are taken to stay away.
+std::vector<cell> cells_of(const block& body, bool hopeful = false) {
   const std::vector<ir::touch> touches = touches_of(body);
   const variable_set assigned = assigned_in(body);
   std::vector<cell> cells;
@@ -36,7 +38,7 @@ std::vector<cell> cells_of(const block& body) {
     const bool alone = std::ranges::all_of(touches, [&](const ir::touch& u) {
       if (u.array != t.array) return true;
       const auto apart = distance(u.offset, t.offset);
-      if (apart != 0) return apart && (*apart >= size_of(t.type) || -*apart >= size_of(u.type));
+      if (apart != 0) return apart ? *apart >= size_of(t.type) || -*apart >= size_of(u.type) : hopeful;
       ++uses;
       return u.type == t.type && !u.atomic && !u.unaligned;
     });
@@ -114,14 +116,34 @@ bool promote_around(const context& c, block& body, std::ptrdiff_t position) {
   return false;
 }
 
-} // namespace
-
 void promote_cells(const context& c, block& body) {
   for (const cell& x : cells_of(body)) promote(c, x, body);
   for (std::ptrdiff_t k = 0; k < std::ssize(body);)
     if (!body[k].as<ir::counted_loop>() || !promote_around(c, body, k)) ++k;
   for (stmt& s : body)
     for (block* inner : blocks_of(s)) promote_cells(c, *inner);
+}
+
+bool is_written_in_a_loop(const cell& x, const block& body) {
+  return std::ranges::any_of(body, [&](const stmt& s) {
+    return s.as<ir::counted_loop>() && std::ranges::any_of(ir::touches_of({s}), [&](const ir::touch& t) {
+             return t.writes && x.is_at(t.array, t.offset);
+           });
+  });
+}
+
+} // namespace
+
+expr promote_cells(const context& c, nest& n) {
+  promote_cells(c, n.body);
+  // What is left shares its array with accesses that move, as in `a[i][j] -= a[i][k] * a[k][j]`.
+  expr condition = ir::boolean(true);
+  for (const cell& x : cells_of(n.body, true))
+    if (const expr alone = is_written_in_a_loop(x, n.body) ? is_touched_alone(c, n, x.home, x.offset) : nullptr) {
+      promote(c, x, n.body);
+      condition = both(condition, alone);
+    }
+  return condition;
 }
 
 } // namespace pcc::schedule

@@ -117,7 +117,7 @@ nest in_order(context& c, const nest& outer) {
 }
 
 phases with_registers(const context& c, phases all) {
-  for (nest& n : all.nests) promote_cells(c, n.body);
+  for (nest& n : all.nests) all.condition = both(all.condition, promote_cells(c, n));
   return all;
 }
 
