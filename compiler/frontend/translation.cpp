@@ -1,5 +1,6 @@
 #include "frontend/openmp.hpp"
 #include "frontend/site.hpp"
+#include "frontend/task_captures.hpp"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Lex/Preprocessor.h>
@@ -38,6 +39,7 @@ public:
     }
     for (const std::vector<marked_loop>& instances : groups) translate_site(instances, context);
     if (openmp_) translate_openmp(*openmp_, found, context);
+    check_task_captures(found, places);
     if (settings_.only_diagnose || ast.getDiagnostics().hasErrorOccurred()) return;
     rewrite_closures(context.code.closures, found, editor_, places);
     remove_attributes(found, ast.getSourceManager());
