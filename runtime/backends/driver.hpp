@@ -93,7 +93,7 @@ struct command {
   }
 };
 
-/// A sequence of commands that is submitted as one.
+/// A sequence of commands that is submitted as one. What a command points at stays until it is updated.
 struct replay : resource {
   virtual void update(std::size_t index, const command& changed) = 0;
   virtual void launch(int queue) = 0;

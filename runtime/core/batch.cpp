@@ -39,11 +39,11 @@ bool batch::replay_if_seen(driver& backend, int queue, std::span<const kept_comm
     for (std::size_t k = 0; k < commands.size(); ++k) {
       if (known.commands[k] == commands[k]) continue;
       known.commands[k] = commands[k];
-      if (known.prepared) known.prepared->update(k, commands[k].view());
+      if (known.prepared) known.prepared->update(k, known.commands[k].view());
     }
     if (!known.prepared) {
       std::vector<command> views(commands.size());
-      std::ranges::transform(commands, views.begin(), &kept_command::view);
+      std::ranges::transform(known.commands, views.begin(), &kept_command::view);
       known.prepared = backend.make_replay(views);
     }
     known.prepared->launch(queue);

@@ -22,6 +22,14 @@ struct api {
   PCC_IMPORT(DeviceGetMemoryProperties);
   PCC_IMPORT(DeviceGetCommandQueueGroupProperties);
   PCC_IMPORT(ContextCreate);
+  PCC_IMPORT(CommandQueueCreate);
+  PCC_IMPORT(CommandQueueDestroy);
+  PCC_IMPORT(CommandQueueExecuteCommandLists);
+  PCC_IMPORT(CommandQueueSynchronize);
+  PCC_IMPORT(CommandListCreate);
+  PCC_IMPORT(CommandListClose);
+  PCC_IMPORT(CommandListReset);
+  PCC_IMPORT(CommandListDestroy);
   PCC_IMPORT(CommandListCreateImmediate);
   PCC_IMPORT(CommandListAppendBarrier);
   PCC_IMPORT(CommandListAppendWriteGlobalTimestamp);

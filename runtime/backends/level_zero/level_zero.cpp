@@ -1,4 +1,4 @@
-#include "backends/level_zero/events.hpp"
+#include "backends/level_zero/recorded_list.hpp"
 #include "core/messages.hpp"
 
 #include <algorithm>
@@ -87,7 +87,7 @@ public:
     kind = pcc::backend::level_zero;
     largest_allocation = static_cast<std::int64_t>(basics_.maxMemAllocSize);
     most_groups = {compute.maxGroupCountX, compute.maxGroupCountY, compute.maxGroupCountZ};
-    kernels_reach_pinned_memory = true;
+    has_replay = kernels_reach_pinned_memory = true;
     takes_spirv = true;
     takes_source = false;
     if ((modules.fp32flags & ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT) != 0)
@@ -109,6 +109,7 @@ public:
     const auto copy =
         std::ranges::find_if(groups, [](const auto& each) { return (each.flags & (computes | copies)) == copies; });
     if (compute == groups.end()) throw error("the Level Zero device has no queue for kernels");
+    compute_group_ = std::uint32_t(compute - groups.begin());
     widest_fill_ = std::min<std::size_t>(compute->maxMemoryFillPatternSize, zeros.size());
     for (int queue = 0; queue < queue_count; ++queue) {
       const auto group = queue >= kernel_queues && copy != groups.end() ? copy : compute;
@@ -167,15 +168,16 @@ public:
   }
 
   void launch(int queue, const command& work) override {
-    auto* kernel = static_cast<ze_kernel_handle_t>(work.entry);
-    std::uint32_t next = 0;
-    work.for_each_opencl_argument([&](const void* value, std::size_t size) {
-      check(ze().KernelSetArgumentValue(kernel, next++, size, value), "pass an argument");
-    });
-    check(ze().KernelSetGroupSize(kernel, work.local[0], work.local[1], work.local[2]), "size a work-group");
-    const ze_group_count_t groups{std::uint32_t(work.groups[0]), std::uint32_t(work.groups[1]),
-                                  std::uint32_t(work.groups[2])};
-    append(queue, "launch a kernel", ze().CommandListAppendLaunchKernel, kernel, &groups);
+    const ze_group_count_t groups = group_count(work);
+    append(queue, "launch a kernel", ze().CommandListAppendLaunchKernel, bind_arguments(work), &groups);
+  }
+
+  std::unique_ptr<replay> make_replay(std::span<const command> commands) override {
+    const auto signal = [this](int queue, marker& reached) {
+      const std::lock_guard lock(mutex_);
+      check(ze().CommandListAppendBarrier(queues_[queue].list, reached.slot.handle, 0, nullptr), "order its work");
+    };
+    return record_list({*this, context_, id_, compute_group_, *events_, signal}, commands);
   }
 
   std::shared_ptr<event> record(int queue) override {
@@ -275,6 +277,7 @@ private:
   ze_context_handle_t context_ = nullptr;
   std::string options_;
   bool timed_ = false;
+  std::uint32_t compute_group_ = 0;
   std::size_t widest_fill_ = 1;
   std::optional<event_pool> events_;
   std::mutex mutex_; ///< Waiting for a list appends to it, and any thread may wait.

@@ -4,6 +4,8 @@
 #include "core/settings.hpp"
 
 #include <algorithm>
+#include <charconv>
+#include <cstdlib>
 
 namespace pcc::runtime {
 namespace opencl {
@@ -42,6 +44,15 @@ bool reads_spirv(cl_device_id device) {
   } catch (const error&) {
     return false;
   }
+}
+
+/// Since version 4, PoCL has a second way to run work-groups. Its first gives wrong answers for barriers in some loops.
+void avoid_pocl_barrier_faults(const pcc::device& found) {
+  constexpr std::string_view pocl = "Portable Computing Language ";
+  int version = 0;
+  if (found.driver.starts_with(pocl))
+    std::from_chars(found.driver.data() + pocl.size(), found.driver.data() + found.driver.size(), version);
+  if (version >= 4) setenv("POCL_WORK_GROUP_METHOD", "cbs", 0);
 }
 
 cl_mem buffer_of(address place) { return static_cast<cl_mem>(place.handle); }
@@ -134,6 +145,7 @@ public:
     takes_source = wanted != kernel_format::spirv;
     takes_spirv = wanted != kernel_format::source && reads_spirv(id_);
     if (!takes_source && !takes_spirv) throw error("its driver takes no SPIR-V; unset PCC_OPENCL_FORMAT");
+    avoid_pocl_barrier_faults(properties);
     cl_int status = CL_SUCCESS;
     context_ = cl().CreateContext(nullptr, 1, &id_, nullptr, nullptr, &status);
     check(status, "create a context");

@@ -97,6 +97,8 @@ struct _ze_command_list_handle_t {
   ze_result_t append(std::function<void()> work, ze_event_handle_t signal, std::uint32_t count,
                      ze_event_handle_t* waits) {
     const std::lock_guard lock(cpu().mutex);
+    require(!is_closed, "a closed list is extended");
+    if (!is_immediate) return commands.push_back({std::move(work), signal, {waits, waits + count}}), success;
     require(signal == nullptr || (!signal->signalled && signal->users == 0), "an event is signalled twice");
     if (signal != nullptr) signal->list = this, ++signal->users;
     for (ze_event_handle_t each : std::span(waits, count)) ++each->users;
@@ -124,6 +126,12 @@ struct _ze_command_list_handle_t {
 
   bool computes;
   std::deque<command> commands;
+  bool is_immediate = true, is_closed = false;
+  _ze_event_handle_t finished{true}; ///< For a list that is not immediate: its latest run is over.
+};
+
+struct _ze_command_queue_handle_t {
+  _ze_command_list_handle_t pending{true};
 };
 
 struct _ze_module_handle_t {
@@ -255,7 +263,46 @@ PCC_TABLE(Context, context) {
   return success;
 }
 
+PCC_TABLE(CommandQueue, command_queue) {
+  table->pfnCreate = [](auto, auto, auto* request, auto* made) {
+    require(request->ordinal == 1 && request->index <= 1, "there is no such queue for kernels");
+    return *made = new _ze_command_queue_handle_t, success;
+  };
+  table->pfnExecuteCommandLists = [](auto queue, auto count, auto* lists, auto) {
+    const std::lock_guard lock(cpu().mutex);
+    for (ze_command_list_handle_t list : std::span(lists, count)) {
+      require(list->is_closed && list->finished.signalled, "a list is submitted while it is open or running");
+      for (auto& each : list->commands)
+        queue->pending.append(each.work, each.signal, each.waits.size(), each.waits.data());
+      queue->pending.append(nullptr, &(list->finished = {}), 0, nullptr);
+    }
+    return success;
+  };
+  table->pfnSynchronize = [](auto queue, auto) {
+    const std::lock_guard lock(cpu().mutex);
+    while (!queue->pending.commands.empty()) queue->pending.run_one();
+    return success;
+  };
+  table->pfnDestroy = [](auto queue) {
+    require(queue->pending.commands.empty(), "a queue is destroyed while it runs");
+    return delete queue, success;
+  };
+  return success;
+}
+
 PCC_TABLE(CommandList, command_list) {
+  table->pfnCreate = [](auto, auto, auto* request, auto* made) {
+    return *made = new _ze_command_list_handle_t{request->commandQueueGroupOrdinal == 1, {}, false}, success;
+  };
+  table->pfnClose = [](auto list) { return list->is_closed = true, success; };
+  table->pfnReset = [](auto list) {
+    require(list->finished.signalled, "a list is reset while it runs");
+    return list->commands.clear(), list->is_closed = false, success;
+  };
+  table->pfnDestroy = [](auto list) {
+    require(list->finished.signalled, "a list is destroyed while it runs");
+    return delete list, success;
+  };
   table->pfnCreateImmediate = [](auto, auto, auto* request, auto* made) {
     require(request->ordinal < 2 && request->index <= request->ordinal, "there is no such queue");
     return *made = new _ze_command_list_handle_t{request->ordinal == 1}, success;

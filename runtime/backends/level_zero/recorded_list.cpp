@@ -1,0 +1,102 @@
+#include "backends/level_zero/recorded_list.hpp"
+
+#include <pcc/error.hpp>
+
+namespace pcc::runtime::level_zero {
+namespace {
+
+template <class Handle> using owned_handle = std::unique_ptr<std::remove_pointer_t<Handle>, ze_result_t (*)(Handle)>;
+
+template <class Handle, class Create, class... Arguments>
+owned_handle<Handle> create_handle(ze_result_t (*destroy)(Handle), Create create, Arguments... arguments) {
+  Handle made = nullptr;
+  check(create(arguments..., &made), "prepare a graph");
+  return {made, destroy};
+}
+
+/// An immediate list cannot run another list. So this one has its own queue, and two events give it its place.
+class recorded_list final : public replay {
+public:
+  recorded_list(recording_site site, std::span<const command> commands)
+      : site_(std::move(site)), commands_(commands.begin(), commands.end()) {}
+  ~recorded_list() override {
+    try {
+      await_previous_run();
+    } catch (const error&) { // NOLINT(bugprone-empty-catch): a lost device refers to nothing
+    }
+  }
+
+  void update(std::size_t index, const command& changed) override {
+    commands_[index] = changed;
+    is_recorded_ = false;
+  }
+
+  void launch(int queue) override {
+    await_previous_run();
+    for (const auto& each : {start_, done_}) check(ze().EventHostReset(each->slot.handle), "reset an event");
+    if (!is_recorded_) record();
+    site_.signal(queue, *start_);
+    previous_ = site_.owner.record(queue);
+    ze_command_list_handle_t list = list_.get();
+    check(ze().CommandQueueExecuteCommandLists(queue_.get(), 1, &list, nullptr), "launch a graph");
+    site_.owner.enqueue_wait(queue, *done_);
+    previous_ = site_.owner.record(queue);
+  }
+
+private:
+  /// A list may not be submitted, changed or destroyed while the device refers to it.
+  void await_previous_run() {
+    if (previous_) std::exchange(previous_, nullptr)->wait();
+    check(ze().CommandQueueSynchronize(queue_.get(), UINT64_MAX), "finish a graph");
+  }
+
+  void record() {
+    constexpr const char* action = "record a graph";
+    check(ze().CommandListReset(list_.get()), action);
+    check(ze().CommandListAppendBarrier(list_.get(), nullptr, 1, &start_->slot.handle), action);
+    for (const command& work : commands_) {
+      const ze_group_count_t groups = group_count(work);
+      check(ze().CommandListAppendLaunchKernel(list_.get(), bind_arguments(work), &groups, nullptr, 0, nullptr),
+            action);
+      ze_event_handle_t signalled = &work == &commands_.back() ? done_->slot.handle : nullptr;
+      check(ze().CommandListAppendBarrier(list_.get(), signalled, 0, nullptr), action);
+    }
+    check(ze().CommandListClose(list_.get()), action);
+    is_recorded_ = true;
+  }
+
+  recording_site site_;
+  std::vector<command> commands_;
+  std::shared_ptr<marker> start_ = site_.events.take(), done_ = site_.events.take();
+  std::shared_ptr<event> previous_;
+  ze_command_queue_desc_t queue_request_{ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC, nullptr, site_.queue_group, 0, 0,
+                                         ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS};
+  ze_command_list_desc_t list_request_{ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC, nullptr, site_.queue_group};
+  owned_handle<ze_command_queue_handle_t> queue_ =
+      create_handle(ze().CommandQueueDestroy, ze().CommandQueueCreate, site_.context, site_.device, &queue_request_);
+  owned_handle<ze_command_list_handle_t> list_ =
+      create_handle(ze().CommandListDestroy, ze().CommandListCreate, site_.context, site_.device, &list_request_);
+  bool is_recorded_ = false;
+};
+
+} // namespace
+
+ze_kernel_handle_t bind_arguments(const command& work) {
+  auto* kernel = static_cast<ze_kernel_handle_t>(work.entry);
+  std::uint32_t next = 0;
+  work.for_each_opencl_argument([&](const void* value, std::size_t size) {
+    check(ze().KernelSetArgumentValue(kernel, next++, size, value), "pass an argument");
+  });
+  check(ze().KernelSetGroupSize(kernel, work.local[0], work.local[1], work.local[2]), "size a work-group");
+  return kernel;
+}
+
+ze_group_count_t group_count(const command& work) {
+  return {std::uint32_t(work.groups[0]), std::uint32_t(work.groups[1]), std::uint32_t(work.groups[2])};
+}
+
+std::unique_ptr<replay> record_list(recording_site site, std::span<const command> commands) {
+  return std::make_unique<recorded_list>(std::move(site), commands);
+}
+
+} // namespace pcc::runtime::level_zero
