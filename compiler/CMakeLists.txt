@@ -6,17 +6,27 @@ find_package(fmt REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(isl REQUIRED IMPORTED_TARGET isl)
 
+# Most of the time goes on headers, so the files of a folder are compiled as one. Their private names must differ.
+function(pcc_compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS ARGN)
+    string(REGEX MATCH "([a-z_]+)/(lower)?[^/]*$" end ${source})
+    set_property(SOURCE ${source} PROPERTY UNITY_GROUP ${CMAKE_MATCH_1}${CMAKE_MATCH_2})
+  endforeach()
+endfunction()
+
 file(GLOB core_sources CONFIGURE_DEPENDS ir/*.cpp analysis/*.cpp transform/*.cpp schedule/*.cpp codegen/*.cpp launcher/*.cpp)
 add_library(pcc_compiler STATIC ${core_sources})
 target_include_directories(pcc_compiler PUBLIC . ${PROJECT_SOURCE_DIR}/runtime/include)
 target_link_libraries(pcc_compiler PUBLIC fmt::fmt PRIVATE PkgConfig::isl)
+pcc_compile_by_folder(pcc_compiler ${core_sources})
 
 # Objects, since nothing refers to the attribute's registration.
 file(GLOB frontend_sources CONFIGURE_DEPENDS frontend/*.cpp)
 add_library(pcc_frontend OBJECT ${frontend_sources})
 target_link_libraries(pcc_frontend PUBLIC pcc_compiler pcc_clang)
 target_compile_options(pcc_frontend PRIVATE -O0)
-target_precompile_headers(pcc_frontend PRIVATE frontend/clang.hpp)
+pcc_compile_by_folder(pcc_frontend ${frontend_sources})
 set_property(SOURCE frontend/spirv.cpp ${PROJECT_SOURCE_DIR}/tools/pcc.cpp PROPERTY COMPILE_DEFINITIONS
   PCC_CLANG_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
 

@@ -15,7 +15,7 @@ using ir::expr;
 using ir::op;
 
 /// Coarser than C's, so that whatever a reader or a compiler's warning might doubt gets parentheses.
-enum precedence : std::uint8_t { choice, logical, relation, bitwise, sum, product, prefix, atom };
+enum precedence : std::uint8_t { conditional, logical, relation, bitwise, sum, product, prefix, atom };
 
 struct infix_operator {
   std::string_view spelling;
@@ -111,7 +111,7 @@ printer::text printer::expression(const expr& e) {
     spelling += operand(operands[2], logical);
     // C promotes the operands, and what takes the result may go by its size.
     if (ir::size_of(e->type) < 4) return {'(' + type(e->type) + ")(" + spelling + ')', prefix};
-    return {spelling, choice};
+    return {spelling, conditional};
   }
   case op::minimum: return function_call(ir::call(e->type, "minimum", operands));
   case op::maximum: return function_call(ir::call(e->type, "maximum", operands));

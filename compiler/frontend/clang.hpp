@@ -1,4 +1,4 @@
-// The parts of Clang that the whole front end uses. It is precompiled.
+// The parts of Clang that the whole front end uses.
 #pragma once
 
 #include <clang/AST/ASTContext.h>

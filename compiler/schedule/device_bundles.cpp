@@ -10,7 +10,7 @@ namespace {
 
 constexpr int warp = 32;
 /// Copies of a larger body would cost more in compile time and registers than they could gain.
-constexpr int most_operations = 200;
+constexpr int most_bundled_operations = 200;
 
 /// `count` iterations of one axis, `spacing` apart.
 struct bundle {
@@ -113,7 +113,7 @@ std::vector<bundle> sharing_bundles(const nest& n, const axis& fastest) {
 
 choice several_iterations_each(context& c, const nest& n) {
   if (!is_rectangular(n) || writes_thread_arrays(n.body) || !has_only_steady_loops(c, n.body) ||
-      operations_in(n.body) > most_operations)
+      operations_in(n.body) > most_bundled_operations)
     return {};
   const axis fastest = in_memory_order(c, n).back();
   choice options;
