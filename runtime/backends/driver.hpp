@@ -112,6 +112,9 @@ public:
   bool has_replay = false;
   bool takes_source = true, takes_spirv = false;
   bool kernels_reach_pinned_memory = false;
+  /// It compiles entries when they first run, and keeps them on disk itself. Asking for a binary would compile them
+  /// all.
+  bool has_own_cache = false;
 
   /// Makes the context and the queues. Comes once, before any of the calls below.
   virtual void open(bool timed) = 0;
@@ -123,6 +126,11 @@ public:
   virtual void upload(int queue, address to, const char* pinned, rows shape) = 0;
   virtual void download(int queue, char* pinned, address from, rows shape) = 0;
   virtual void copy(int queue, address to, address from, std::size_t bytes) = 0;
+  /// Whether `copy_from` takes that device's memory.
+  [[nodiscard]] virtual bool reaches(const driver& /*other*/) const { return false; }
+  virtual void copy_from(int queue, address to, driver& /*other*/, address from, std::size_t bytes) {
+    copy(queue, to, from, bytes);
+  }
   virtual void zero(int queue, address to, std::size_t bytes) = 0;
 
   /// Changes whenever a binary from `build` would.

@@ -1,5 +1,6 @@
 #include "core/buffer_storage.hpp"
 
+#include "core/devices.hpp"
 #include "core/messages.hpp"
 #include "core/registry.hpp"
 #include "core/settings.hpp"
@@ -18,13 +19,6 @@ std::int64_t bytes_of(std::size_t count, std::size_t element) {
   return static_cast<std::int64_t>(count * element);
 }
 
-/// Large blocks come straight from the system, which gives them pages only when they are used.
-void* zeros(std::size_t bytes) {
-  void* memory = std::calloc(bytes, 1);
-  if (memory == nullptr) throw error(concat("the host has no room for a buffer of ", bytes, " bytes"));
-  return memory;
-}
-
 void prefer_huge_pages(range bytes) {
   constexpr std::int64_t huge_page = 2 << 20;
   const range inside{(bytes.low + huge_page - 1) & -huge_page, bytes.high & -huge_page};
@@ -33,12 +27,27 @@ void prefer_huge_pages(range bytes) {
 
 } // namespace
 
-void buffer_storage::free_memory::operator()(void* memory) const { std::free(memory); }
+void buffer_storage::free_memory::operator()(void* memory) const {
+  if (mapped_bytes == 0) std::free(memory);
+  else munmap(memory, mapped_bytes);
+}
+
+// The heap clears what it uses again, which is wasted on data that stays on a device. Fresh pages cost nothing until
+// used.
+buffer_storage::host_memory buffer_storage::zeros(std::size_t bytes) {
+  constexpr std::size_t cheap_to_clear = 128 << 10;
+  const bool maps = bytes > cheap_to_clear && !open_devices().empty();
+  void* memory =
+      maps ? mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) : std::calloc(bytes, 1);
+  if (memory == nullptr || memory == MAP_FAILED)
+    throw error(concat("the host has no room for a buffer of ", bytes, " bytes"));
+  return {memory, {maps ? bytes : 0}};
+}
 
 std::shared_ptr<buffer_storage> buffer_storage::make(ownership kind, range bytes) {
   auto made = std::make_shared<buffer_storage>();
   made->reset(kind, bytes, bytes.low);
-  made->flags_.reset(zeros(bytes.size() / detail::page_bytes + 1));
+  made->flags_ = zeros(bytes.size() / detail::page_bytes + 1);
   made->lent = static_cast<unsigned char*>(made->flags_.get());
   if (kind == ownership::wrapped && current_settings().check) made->start_checking();
   register_buffer(made);
@@ -49,7 +58,7 @@ std::shared_ptr<buffer_storage> buffer_storage::allocate(std::size_t count, std:
                                                          std::size_t alignment) {
   constexpr std::int64_t cache_line = 64;
   const std::int64_t bytes = bytes_of(count, element), step = std::max<std::int64_t>(alignment, cache_line);
-  std::unique_ptr<void, free_memory> elements(zeros(bytes + step));
+  host_memory elements = zeros(bytes + step);
   const std::int64_t first = (address_of(elements.get()) + step - 1) & -step;
   prefer_huge_pages({first, first + bytes});
   auto made = make(ownership::owned, {first, first + bytes});

@@ -21,9 +21,13 @@ private:
   static std::shared_ptr<buffer_storage> make(ownership kind, range bytes);
 
   struct free_memory {
+    std::size_t mapped_bytes; ///< Zero if it came from the heap.
     void operator()(void* memory) const;
   };
-  std::unique_ptr<void, free_memory> elements_, flags_;
+  using host_memory = std::unique_ptr<void, free_memory>;
+  static host_memory zeros(std::size_t bytes);
+
+  host_memory elements_, flags_;
 };
 
 inline buffer_storage& buffer_of(detail::storage_head* head) { return *static_cast<buffer_storage*>(head); }

@@ -4,7 +4,10 @@
 #include "core/messages.hpp"
 #include "core/thread_state.hpp"
 
+#include <unistd.h>
+
 #include <condition_variable>
+#include <map>
 #include <thread>
 
 namespace pcc::runtime {
@@ -16,6 +19,7 @@ struct job_node {
   std::shared_ptr<activity> owner;
   int placement = detail::from_settings;
   int generation = fork_generation();
+  std::int64_t number = 0, bytes = 0;
   int unmet = 0;
   bool over = false;
   std::vector<std::shared_ptr<job_node>> successors;
@@ -67,7 +71,8 @@ void run_here(job& work) {
 class scheduler {
 public:
   void add(const node_pointer& node) {
-    const std::lock_guard lock(mutex_);
+    std::unique_lock lock(mutex_);
+    finished_.wait(lock, [&] { return !is_far_ahead(*node->owner); });
     if (ready_.size() >= idle_workers_ && workers_ < most_workers_) start_worker();
     for (const use& each : node->uses)
       for_each_conflict(each, [&](const node_pointer& earlier) {
@@ -76,6 +81,8 @@ public:
       });
     for (const use& each : node->uses) claim(node, each);
     ++unfinished_;
+    node->number = submitted_++;
+    node->owner->job_bytes += node->bytes;
     ++node->owner->jobs;
     if (node->unmet == 0) make_ready(node);
   }
@@ -110,6 +117,13 @@ public:
   [[nodiscard]] bool can_defer() const { return generation_ == fork_generation() && this_thread().running == nullptr; }
 
 private:
+  /// Queued jobs keep their buffers alive, so a thread that makes a temporary for each must not run ahead for ever.
+  static bool is_far_ahead(const activity& owner) {
+    constexpr int always_allowed = 8, most_jobs = 16'384;
+    static const std::int64_t most_bytes = sysconf(_SC_PHYS_PAGES) / 4 * sysconf(_SC_PAGESIZE);
+    return owner.jobs >= most_jobs || (owner.jobs >= always_allowed && owner.job_bytes > most_bytes);
+  }
+
   static void claim(const node_pointer& node, const use& wanted) {
     job_ledger& ledger = buffer_of(wanted)->ledger;
     const range bytes = wanted.where.hull();
@@ -122,7 +136,7 @@ private:
   }
 
   void make_ready(const node_pointer& node) {
-    ready_.push_back(node);
+    ready_.emplace(node->number, node);
     wanted_.notify_one();
   }
 
@@ -137,8 +151,7 @@ private:
     std::unique_lock lock(mutex_);
     while (true) {
       wanted_.wait(lock, [&] { return !ready_.empty(); });
-      const node_pointer node = std::move(ready_.front());
-      ready_.pop_front();
+      const node_pointer node = std::move(ready_.extract(ready_.begin()).mapped());
       if (--idle_workers_ == 0 && unfinished_ > 1 && workers_ < most_workers_) try_to_start_worker();
       std::shared_ptr<failure> cause;
       for (const use& each : node->uses)
@@ -153,6 +166,7 @@ private:
       lock.lock();
       --unfinished_;
       --node->owner->jobs;
+      node->owner->job_bytes -= node->bytes;
       ++idle_workers_;
       finished_.notify_all();
     }
@@ -203,7 +217,8 @@ private:
   process_mutex guard_;
   std::mutex& mutex_ = guard_;
   std::condition_variable wanted_, finished_;
-  std::deque<node_pointer> ready_;
+  std::map<std::int64_t, node_pointer> ready_; ///< The oldest goes first, so consumers keep up with producers.
+  std::int64_t submitted_ = 0;
   int unfinished_ = 0;
   std::size_t workers_ = 0, idle_workers_ = 0;
   std::size_t most_workers_ = std::max(8U, std::thread::hardware_concurrency());
@@ -229,7 +244,10 @@ void submit(std::unique_ptr<job> work) {
 
   const auto node = std::make_shared<job_node>();
   node->uses = work->uses;
-  for (const use& each : node->uses) node->kept.push_back(each.owner->shared_from_this());
+  for (const use& each : node->uses) {
+    node->kept.push_back(each.owner->shared_from_this());
+    node->bytes += each.where.bytes();
+  }
   node->work = std::move(work);
   node->owner = this_thread().work;
   node->placement = this_thread().placement;

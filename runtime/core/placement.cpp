@@ -58,8 +58,10 @@ device* place_automatically(const loop& work) {
   const auto bytes = static_cast<double>(work.bytes_touched());
   const double operations = work.call.operations;
   const double on_cpu = std::max(operations / operations_a_second(nullptr), seconds_to_stream(bytes));
-  // A short loop on data that the host has loads no driver.
-  if (on_cpu < 2 * launch_latency && transfer_times(work, nullptr).to_host == 0) return nullptr;
+  // A loop that no GPU could win, however fast, loads no driver.
+  if (const transfers least = transfer_times(work, nullptr);
+      on_cpu + least.to_host < 2 * launch_latency + least.to_device)
+    return nullptr;
   device* gpu = automatic_gpu();
   if (gpu == nullptr) return nullptr;
 

@@ -5,10 +5,27 @@
 #include "core/profile.hpp"
 #include "core/reports.hpp"
 
+#include <clocale>
 #include <string_view>
 
 namespace pcc::runtime {
 namespace {
+
+/// A driver's compiler runs in this process, where the locale may want decimal commas.
+class classic_locale {
+public:
+  classic_locale() = default;
+  classic_locale(const classic_locale&) = delete;
+  classic_locale& operator=(const classic_locale&) = delete;
+  ~classic_locale() { uselocale(before_); }
+
+private:
+  static locale_t classic() {
+    static const locale_t made = newlocale(LC_ALL_MASK, "C", nullptr);
+    return made;
+  }
+  locale_t before_ = uselocale(classic());
+};
 
 build_request spell_out(const driver& backend, const form_request& request) {
   const bool has_spirv = request.form.spirv_bytes != 0 && request.defines.empty();
@@ -48,7 +65,7 @@ bool built_form::load_cached() {
   const std::optional<std::string> binary = user_cache().load(cache_key());
   if (!binary) return false;
   try {
-    program_ = backend_.load(*binary);
+    program_ = backend_.has_own_cache ? backend_.build(request_) : backend_.load(*binary);
   } catch (const error&) {
     return false; // The driver changed and kept its version. A new binary replaces this one.
   }
@@ -60,12 +77,13 @@ void built_form::build() {
   if (is_built()) return;
   const std::lock_guard lock(mutex_);
   if (failures_ == most_attempts) throw error(failure_);
+  const classic_locale for_the_compiler;
   if (load_cached()) return;
   try {
     count_compilation();
     const timed_scope timed(deed::compilation);
     program_ = backend_.build(request_);
-    user_cache().store(cache_key(), label_, program_->binary());
+    user_cache().store(cache_key(), label_, backend_.has_own_cache ? "" : program_->binary());
   } catch (const error& cause) {
     ++failures_;
     failure_ = cause.what();

@@ -178,6 +178,7 @@ void storage::prepare(replica& copy, std::span<const use> uses, int queue) {
     copy.valid |= from_twin;
   }
 
+  if (replicas_.size() > 1) take_from_peers(copy, needs.read);
   const range_set missing = needs.read - copy.valid;
   range_set zeros = missing & zeros_;
   if (address_taken) zeros = parts_that(zeros, 1 << 20, is_all_zero);
@@ -303,6 +304,18 @@ void storage::notice_host_changes(const range_set& wanted) {
   });
   watched_ -= compared;
   host_wrote(changed);
+}
+
+void storage::take_from_peers(replica& copy, const range_set& wanted) {
+  constexpr std::ptrdiff_t few_copies = 16;
+  for (const replica& other : replicas_) {
+    const range_set there = (wanted & other.valid) - copy.valid - host_valid_;
+    if (there.empty() || there.end() - there.begin() > few_copies || !copy.home->backend->reaches(*other.home->backend))
+      continue;
+    copy_between_devices(copy, other, there);
+    copy.valid |= there;
+    unsettle();
+  }
 }
 
 void storage::make_twin() {

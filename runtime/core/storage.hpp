@@ -94,6 +94,8 @@ private:
   [[nodiscard]] bool is_settled(const replica& copy, std::span<const use> uses) const;
   void unsettle();
   void notice_host_changes(const range_set& wanted);
+  /// Takes what the host lacks straight from other devices, where the driver can.
+  void take_from_peers(replica& copy, const range_set& wanted);
   void make_twin();
   void remember(const range_set& values);
   void invalidate_replicas(const range_set& stale, const replica* except = nullptr);

@@ -17,6 +17,7 @@ struct activity {
   void wait_for_devices();
 
   std::atomic<int> jobs = 0;
+  std::int64_t job_bytes = 0; ///< What they use, under the scheduler's lock.
 
 private:
   std::array<std::array<std::atomic<std::uint64_t>, queue_count>, most_devices> latest_{};

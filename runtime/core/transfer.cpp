@@ -146,6 +146,16 @@ void copy_on_device(const mirror& to, const mirror& from, range bytes) {
                      [&] { home.backend->copy(queue, to.at(bytes.low), from.at(bytes.low), bytes.size()); });
 }
 
+void copy_between_devices(const mirror& to, const mirror& from, const range_set& bytes) {
+  from.home->queues.wait(from.memory->history.write);
+  const touch written{&to.memory->history, true};
+  for (const range& each : bytes)
+    to.home->queues.transfer(deed::upload, each.size(), upload_queue, {&written, 1}, [&] {
+      to.home->backend->copy_from(upload_queue, to.at(each.low), *from.home->backend, from.at(each.low), each.size());
+    });
+  to.home->queues.wait(to.memory->history.write);
+}
+
 void download(const mirror& from, const range_set& bytes) {
   fetch(from, bytes,
         [](std::int64_t at, const char* staged, std::int64_t length) { std::memcpy(pointer_to(at), staged, length); });

@@ -23,6 +23,9 @@ void upload(const mirror& to, const range_set& bytes, int queue, std::int64_t sh
 void fill_with_zeros(const mirror& to, const range_set& bytes, int queue);
 void copy_on_device(const mirror& to, const mirror& from, range bytes);
 
+/// The device of `to` reaches that of `from`. Returns when the bytes have arrived.
+void copy_between_devices(const mirror& to, const mirror& from, const range_set& bytes);
+
 /// Returns when the bytes have arrived.
 void download(const mirror& from, const range_set& bytes);
 /// Stores only those that differ from their old values, which are `shift` bytes from their addresses.

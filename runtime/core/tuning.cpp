@@ -144,7 +144,7 @@ built_form& tuner::choose_form(const loop& work, const pcc_plan& plan, program_c
 
 tuner::sized_form* tuner::start_form(const loop& work, const pcc_plan& plan, program_cache& programs,
                                      std::uint64_t sizes, const choice& chosen) {
-  constexpr int sightings_to_look_on_disk = 2;
+  constexpr int sightings_to_look_on_disk = 2, most_looks = 256;
   size_history& history = sizes_[plan.form->id];
   auto seen = std::ranges::find(history.recent, sizes, &size_history::sighting::sizes);
   if (seen == history.recent.end()) *(seen = history.recent.end() - 1) = {sizes};
@@ -152,7 +152,8 @@ tuner::sized_form* tuner::start_form(const loop& work, const pcc_plan& plan, pro
   size_history::sighting& latest = history.recent.front();
   latest.count = std::min(latest.count + 1, sightings_to_look_on_disk + 1);
   const bool is_hot = (latest.heat += heat_of(chosen)) > hot && history.compiled_unasked < most_unasked_forms;
-  if (!is_hot && latest.count != sightings_to_look_on_disk) return nullptr;
+  if (!is_hot && (latest.count != sightings_to_look_on_disk || history.looks_on_disk == most_looks)) return nullptr;
+  if (!is_hot) ++history.looks_on_disk;
 
   trial versus_generic = recall(work, "form", sizes);
   const contest& race = versus_generic.race;

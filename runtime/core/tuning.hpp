@@ -54,7 +54,7 @@ private:
     };
     std::array<sighting, 8> recent;
     std::list<sized_form> forms;
-    int compiled_unasked = 0;
+    int compiled_unasked = 0, looks_on_disk = 0;
   };
 
   [[nodiscard]] trial recall(const loop& work, const char* kind, std::uint64_t subject) const;

@@ -188,6 +188,21 @@ TEST(devices, a_buffer_follows_the_work_through_all_of_them) {
   EXPECT_EQ(contents(data), numbers(1000, 2 * ids.size()));
 }
 
+TEST(devices, data_goes_straight_between_two_that_reach_each_other) {
+  const std::array ids{simulated_device().id(), add_simulated_gpu(true).id()};
+  numbers memory = counting(1000);
+  const traffic moved;
+  {
+    buffer<unsigned> data = wrap(memory);
+    for (int round = 0; round < 6; ++round) {
+      const device_scope scope(ids[round % 2]);
+      elementwise(data, data, 0, 1).launch();
+    }
+  }
+  EXPECT_EQ(memory, counting(1000, 6));
+  EXPECT_EQ(moved.up() + moved.down(), 2 * 4000);
+}
+
 TEST(devices, several_share_a_loop_whose_footprint_splits) {
   const device_scope scope(simulated_device(true).id() + ",cpu," + simulated_device(false).id());
   const auto launches = [] { return numbers(runtime::totals.launches.begin(), runtime::totals.launches.end()); };

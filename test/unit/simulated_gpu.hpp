@@ -15,7 +15,7 @@ public:
   /// `memory` holds the arrays, the scratch memory and the partial results.
   using kernel_function = void (*)(void* const* memory, const pcc_slot* scalars);
 
-  /// With `like_cuda`, it replays graphs and its kernels reach pinned memory.
+  /// With `like_cuda`, it replays graphs, copies straight from others like it, and its kernels reach pinned memory.
   simulated_gpu(bool like_cuda, kernel_function kernel);
 
   std::atomic<int> calls_until_failure = -1; ///< The call that finds this at 0 fails.
@@ -30,6 +30,9 @@ public:
   void upload(int queue, runtime::address to, const char* pinned, runtime::rows shape) override;
   void download(int queue, char* pinned, runtime::address from, runtime::rows shape) override;
   void copy(int queue, runtime::address to, runtime::address from, std::size_t bytes) override;
+  [[nodiscard]] bool reaches(const driver& other) const override {
+    return has_replay && other.properties.name == properties.name && other.has_replay;
+  }
   void zero(int queue, runtime::address to, std::size_t bytes) override;
   std::string compiler_version() override { return version; }
   std::unique_ptr<runtime::program> build(const runtime::build_request& request) override;

@@ -49,6 +49,21 @@ TEST_P(any_device, a_buffer_may_end_while_work_on_it_is_queued) {
   EXPECT_EQ(contents(result), numbers(10, 7));
 }
 
+TEST(tasks, a_thread_cannot_run_ahead_of_its_tasks_without_limit) {
+  constexpr int count = 40'000;
+  buffer<unsigned> order(1);
+  std::atomic<int> submitted = 0;
+  int seen = 0;
+  host_task(out(order), [&](std::span<unsigned> /*values*/) {
+    for (int before = -1; before != submitted; std::this_thread::sleep_for(std::chrono::milliseconds(50)))
+      before = submitted;
+    seen = submitted;
+  });
+  for (; submitted < count; ++submitted) host_task(inout(order), [](std::span<unsigned> values) { ++values[0]; });
+  EXPECT_EQ(order[0], count);
+  EXPECT_LT(seen, count);
+}
+
 TEST_P(any_device, a_task_may_run_loops_on_what_it_was_given) {
   buffer<unsigned> data(10, 1);
   host_task(inout(data), [](std::span<unsigned> values) {

@@ -2,6 +2,7 @@
 
 #include "core/messages.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <memory>
 
@@ -12,15 +13,15 @@ namespace {
 std::vector<std::string> nvrtc_names() {
   int version = 0;
   check(cu().driver_version(&version), "give its version");
-  std::vector<std::string> folders{""};
-  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"})
-    if (const char* root = std::getenv(variable)) folders.push_back(concat(root, "/lib64/"));
-  folders.insert(folders.end(), {"/usr/local/cuda/lib64/", "/usr/local/cuda/lib/", "/opt/cuda/lib64/"});
-
   std::vector<std::string> names;
-  for (int major = version / 1000; major >= 11; --major)
-    for (const std::string& folder : folders)
-      names.push_back(concat(folder, "libnvrtc.so.", major, major == 11 ? ".2" : ""));
+  const auto look_in = [&](const std::vector<std::string>& folders) {
+    for (int major = version / 1000; major >= 11; --major)
+      for (const std::string& folder : folders)
+        names.push_back(concat(folder, "libnvrtc.so.", major, major == 11 ? ".2" : ""));
+  };
+  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"})
+    if (const char* root = std::getenv(variable)) look_in({concat(root, "/lib64/"), concat(root, "/lib/")});
+  look_in({"", "/usr/local/cuda/lib64/", "/usr/local/cuda/lib/", "/opt/cuda/lib64/"});
   names.emplace_back("libnvrtc.so");
   return names;
 }
@@ -35,6 +36,18 @@ std::string output_of(object program, result (*size_of)(object, std::size_t*), r
   std::string bytes(size, '\0');
   check_compiler(read(program, bytes.data()));
   return bytes;
+}
+
+/// The latest architecture that NVRTC knows and the GPU runs.
+int architecture_for(int capability) {
+  int count = 0;
+  check_compiler(nvrtc().architecture_count(&count));
+  std::vector<int> ascending(count);
+  check_compiler(nvrtc().architectures(ascending.data()));
+  const auto later = std::ranges::upper_bound(ascending, capability);
+  if (later == ascending.begin())
+    throw error(concat("NVRTC no longer compiles for sm_", capability, "; set CUDA_HOME to an older toolkit"));
+  return *std::prev(later);
 }
 
 } // namespace
@@ -58,7 +71,10 @@ void check(result status, const char* action) {
   throw error(concat("CUDA could not ", action, ": ", text, " (", name, ")"));
 }
 
-std::string compile(const char* name, const char* source, const std::vector<std::string>& options) {
+std::string compile(const char* name, const char* source, int capability, std::vector<std::string> options) {
+  const int architecture = architecture_for(capability);
+  const bool is_native = architecture == capability;
+  options.push_back(concat("--gpu-architecture=", is_native ? "sm_" : "compute_", architecture));
   object program = nullptr;
   check_compiler(nvrtc().create(&program, source, name, 0, nullptr, nullptr));
   const std::unique_ptr<object, result (*)(object*)> owner(&program, nvrtc().destroy);
@@ -69,7 +85,8 @@ std::string compile(const char* name, const char* source, const std::vector<std:
   if (const result status = nvrtc().compile(program, static_cast<int>(words.size()), words.data()); status != 0)
     throw error(concat("NVRTC could not compile it (", nvrtc().error_string(status), "):\n",
                        output_of(program, nvrtc().log_size, nvrtc().log)));
-  return output_of(program, nvrtc().cubin_size, nvrtc().cubin);
+  return is_native ? output_of(program, nvrtc().cubin_size, nvrtc().cubin)
+                   : output_of(program, nvrtc().ptx_size, nvrtc().ptx);
 }
 
 } // namespace pcc::runtime::cuda

@@ -79,6 +79,8 @@ struct driver_api {
   result (*copy_to_device)(pointer, const void*, std::size_t, object) = library["cuMemcpyHtoDAsync_v2"];
   result (*copy_to_host)(void*, pointer, std::size_t, object) = library["cuMemcpyDtoHAsync_v2"];
   result (*copy_on_device)(pointer, pointer, std::size_t, object) = library["cuMemcpyDtoDAsync_v2"];
+  result (*copy_between)(pointer, object, pointer, object, std::size_t, object) = library["cuMemcpyPeerAsync"];
+  result (*enable_peer)(object, unsigned) = library["cuCtxEnablePeerAccess"];
   result (*copy_rows)(const copy_2d*, object) = library["cuMemcpy2DAsync_v2"];
   result (*set_bytes)(pointer, unsigned char, std::size_t, object) = library["cuMemsetD8Async"];
   result (*module_load)(object*, const void*) = library["cuModuleLoadData"];
@@ -107,6 +109,10 @@ struct compiler_api {
   result (*compile)(object, int, const char* const*) = library["nvrtcCompileProgram"];
   result (*log_size)(object, std::size_t*) = library["nvrtcGetProgramLogSize"];
   result (*log)(object, char*) = library["nvrtcGetProgramLog"];
+  result (*architecture_count)(int*) = library["nvrtcGetNumSupportedArchs"];
+  result (*architectures)(int*) = library["nvrtcGetSupportedArchs"];
+  result (*ptx_size)(object, std::size_t*) = library["nvrtcGetPTXSize"];
+  result (*ptx)(object, char*) = library["nvrtcGetPTX"];
   result (*cubin_size)(object, std::size_t*) = library["nvrtcGetCUBINSize"];
   result (*cubin)(object, char*) = library["nvrtcGetCUBIN"];
 };
@@ -118,7 +124,8 @@ const compiler_api& nvrtc();
 /// Throws pcc::error unless `status` is CUDA_SUCCESS.
 void check(result status, const char* action);
 
-/// Compiles CUDA C++ to a cubin. Throws pcc::error with the compiler's log.
-std::string compile(const char* name, const char* source, const std::vector<std::string>& options);
+/// Compiles CUDA C++ to a cubin for a compute capability such as 90, or to PTX if the GPU is newer than NVRTC. Throws
+/// pcc::error with the compiler's log.
+std::string compile(const char* name, const char* source, int capability, std::vector<std::string> options);
 
 } // namespace pcc::runtime::cuda

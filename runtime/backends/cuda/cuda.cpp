@@ -2,6 +2,8 @@
 #include "backends/driver.hpp"
 #include "core/messages.hpp"
 
+#include <set>
+
 namespace pcc::runtime {
 namespace cuda {
 namespace {
@@ -202,6 +204,17 @@ public:
   void copy(int queue, address to, address from, std::size_t bytes) override {
     call("copy on the device", cu().copy_on_device, pointer_to(to), pointer_to(from), bytes, streams_[queue]);
   }
+  [[nodiscard]] bool reaches(const driver& other) const override {
+    return dynamic_cast<const device*>(&other) != nullptr;
+  }
+  void copy_from(int queue, address to, driver& other, address from, std::size_t bytes) override {
+    object theirs = static_cast<device&>(other).context_;
+    const use_context current(context_);
+    // Where the two have no link, this fails, and the driver stages the copy itself.
+    if (peers_.insert(theirs).second) cu().enable_peer(theirs, 0);
+    call("copy between devices", cu().copy_between, pointer_to(to), context_, pointer_to(from), theirs, bytes,
+         streams_[queue]);
+  }
   void zero(int queue, address to, std::size_t bytes) override {
     call("fill memory", cu().set_bytes, pointer_to(to), 0, bytes, streams_[queue]);
   }
@@ -216,11 +229,10 @@ public:
   // NVRTC's defaults keep subnormals, and round division and square roots correctly.
   std::unique_ptr<program> build(const build_request& request) override {
     std::vector<std::string> options = request.defines;
-    options.push_back(
-        concat("--gpu-architecture=sm_", property(attribute::capability_major), property(attribute::capability_minor)));
     options.emplace_back("--std=c++17");
     if (request.strict_fp) options.emplace_back("--fmad=false");
-    return load(compile(request.name.c_str(), request.code.c_str(), options));
+    const int capability = property(attribute::capability_major) * 10 + property(attribute::capability_minor);
+    return load(compile(request.name.c_str(), request.code.c_str(), capability, std::move(options)));
   }
   std::unique_ptr<program> load(const std::string& binary) override {
     return std::make_unique<loaded_module>(context_, binary);
@@ -283,6 +295,7 @@ private:
   unsigned event_flags_ = 0;
   object context_ = nullptr;
   stream_array streams_{};
+  std::set<object> peers_;
   argument_packer packer_;
 };
 

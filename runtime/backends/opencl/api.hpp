@@ -36,6 +36,7 @@ struct api {
   PCC_IMPORT(GetProgramBuildInfo);
   PCC_IMPORT(ReleaseProgram);
   PCC_IMPORT(CreateKernel);
+  PCC_IMPORT(GetKernelWorkGroupInfo);
   PCC_IMPORT(ReleaseKernel);
   PCC_IMPORT(SetKernelArg);
   PCC_IMPORT(EnqueueNDRangeKernel);

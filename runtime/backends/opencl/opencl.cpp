@@ -46,13 +46,28 @@ bool reads_spirv(cl_device_id device) {
   }
 }
 
-/// Since version 4, PoCL has a second way to run work-groups. Its first gives wrong answers for barriers in some loops.
-void avoid_pocl_barrier_faults(const pcc::device& found) {
+/// Zero for another driver.
+int pocl_version(std::string_view driver) {
   constexpr std::string_view pocl = "Portable Computing Language ";
   int version = 0;
-  if (found.driver.starts_with(pocl))
-    std::from_chars(found.driver.data() + pocl.size(), found.driver.data() + found.driver.size(), version);
-  if (version >= 4) setenv("POCL_WORK_GROUP_METHOD", "cbs", 0);
+  if (driver.starts_with(pocl)) std::from_chars(driver.data() + pocl.size(), driver.data() + driver.size(), version);
+  return version;
+}
+
+/// Generated code needs OpenCL C 1.2, with 64-bit integers and the host's order of bytes.
+bool is_usable(cl_device_id device) {
+  return property<cl_bool>(device, CL_DEVICE_AVAILABLE) != 0 &&
+         property<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) != 0 &&
+         property<cl_bool>(device, CL_DEVICE_ENDIAN_LITTLE) != 0 &&
+         text_of(cl().GetDeviceInfo, device, CL_DEVICE_VERSION) >= "OpenCL 1.2" &&
+         (text_of(cl().GetDeviceInfo, device, CL_DEVICE_PROFILE) == "FULL_PROFILE" ||
+          text_of(cl().GetDeviceInfo, device, CL_DEVICE_EXTENSIONS).find("cles_khr_int64") != std::string::npos);
+}
+
+/// Generated code lays its groups out along dimension 0.
+int largest_group(cl_device_id device) {
+  return static_cast<int>(std::min(property<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+                                   property<std::array<std::size_t, 16>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES)[0]));
 }
 
 cl_mem buffer_of(address place) { return static_cast<cl_mem>(place.handle); }
@@ -115,8 +130,13 @@ public:
     cl_kernel kernel = cl().CreateKernel(object_, name, &status);
     check(status, "find a kernel");
     kernels_.push_back(kernel);
-    // The kernel's own limit is only advice: NVIDIA's driver gives 256 for kernels that run with 1024.
-    return {kernel, static_cast<int>(property<std::size_t>(device_, CL_DEVICE_MAX_WORK_GROUP_SIZE))};
+    // NVIDIA's driver gives a limit of 256 for kernels that run with 1024.
+    constexpr cl_uint nvidia = 0x10DE;
+    std::size_t limit = largest_group(device_);
+    if (property<cl_uint>(device_, CL_DEVICE_VENDOR_ID) != nvidia)
+      check(cl().GetKernelWorkGroupInfo(kernel, device_, CL_KERNEL_WORK_GROUP_SIZE, sizeof limit, &limit, nullptr),
+            "describe a kernel");
+    return {kernel, static_cast<int>(limit)};
   }
 
 private:
@@ -134,10 +154,11 @@ public:
                   .memory = property<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_SIZE),
                   .local_memory = property<cl_ulong>(id, CL_DEVICE_LOCAL_MEM_SIZE),
                   .compute_units = static_cast<int>(property<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS)),
-                  .max_group_size = static_cast<int>(property<std::size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
+                  .max_group_size = largest_group(id),
                   .is_gpu = (property<cl_device_type>(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) == 0,
                   .has_double = property<cl_device_fp_config>(id, CL_DEVICE_DOUBLE_FP_CONFIG) != 0};
     largest_allocation = property<cl_long>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    has_own_cache = pocl_version(properties.driver) != 0;
   }
 
   void open(bool timed) override {
@@ -145,7 +166,8 @@ public:
     takes_source = wanted != kernel_format::spirv;
     takes_spirv = wanted != kernel_format::source && reads_spirv(id_);
     if (!takes_source && !takes_spirv) throw error("its driver takes no SPIR-V; unset PCC_OPENCL_FORMAT");
-    avoid_pocl_barrier_faults(properties);
+    // Since version 4, PoCL has a second way to run work-groups. Its first is wrong for barriers in some loops.
+    if (pocl_version(properties.driver) >= 4) setenv("POCL_WORK_GROUP_METHOD", "cbs", 0);
     cl_int status = CL_SUCCESS;
     context_ = cl().CreateContext(nullptr, 1, &id_, nullptr, nullptr, &status);
     check(status, "create a context");
@@ -159,7 +181,8 @@ public:
     auto made = std::make_unique<buffer>();
     cl_int status = CL_SUCCESS;
     made->handle = made->object = cl().CreateBuffer(context_, CL_MEM_READ_WRITE, bytes, nullptr, &status);
-    if (status == CL_INVALID_BUFFER_SIZE || status == CL_MEM_OBJECT_ALLOCATION_FAILURE) return nullptr;
+    if (status == CL_INVALID_BUFFER_SIZE || status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_RESOURCES)
+      return nullptr;
     check(status, "allocate memory");
     return made;
   }
@@ -308,8 +331,9 @@ driver_list find_opencl_devices() {
   driver_list found;
   for (cl_platform_id platform : list_of<cl_platform_id>(cl().GetPlatformIDs))
     for (cl_device_id id : list_of<cl_device_id>(cl().GetDeviceIDs, platform, CL_DEVICE_TYPE_ALL))
-      found.push_back(std::make_unique<opencl::device>(platform, id));
-  if (found.empty()) throw error("the OpenCL loader finds no driver with a device (see /etc/OpenCL/vendors)");
+      if (is_usable(id)) found.push_back(std::make_unique<opencl::device>(platform, id));
+  if (found.empty())
+    throw error("the OpenCL loader finds no driver with a device for OpenCL 1.2 (see /etc/OpenCL/vendors)");
   std::ranges::stable_partition(found, [](const auto& one) { return one->properties.is_gpu; });
   return found;
 }
