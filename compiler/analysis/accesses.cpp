@@ -157,6 +157,20 @@ std::optional<affine> affine_of(const polynomial& p, const domain& in, const reg
   return result;
 }
 
+expr greatest(const expr& e, const domain& outer, const region& r) {
+  if (r.is_invariant(e)) return e;
+  if (e->op == op::minimum || (e->op == op::divide && constant_of(e->operands[1]) > 0)) {
+    const expr a = greatest(e->operands[0], outer, r), b = greatest(e->operands[1], outer, r);
+    return a && b ? binary(e->op, a, b) : e->op == op::divide ? nullptr : a ? a : b;
+  }
+  const auto form = affine_of(polynomial::of(e), outer, r);
+  if (!form) return nullptr;
+  expr sum = form->constant.to_expr();
+  for (std::size_t k = 0; k < outer.loops.size(); ++k)
+    sum = sum + maximum(form->strides[k].to_expr() * (outer.loops[k].count - integer(1)), integer(0));
+  return sum;
+}
+
 accesses find_accesses(const region& r, counted_loop& loop) {
   collector pass(r);
   pass.statement(loop, r.where);

@@ -27,6 +27,9 @@ struct affine {
 bool is_closed(const ir::expr& e, const domain& in, const ir::region& r);
 std::optional<affine> affine_of(const ir::polynomial& p, const domain& in, const ir::region& r);
 
+/// No less than the greatest value of `e` in loops whose counts are invariant, or null.
+ir::expr greatest(const ir::expr& e, const domain& outer, const ir::region& r);
+
 struct access {
   ir::array* array = nullptr;
   ir::expr offset;

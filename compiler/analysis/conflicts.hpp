@@ -1,4 +1,4 @@
-// When two accesses to one array touch the same bytes in different iterations. This is the one user of isl.
+// When two accesses to one array touch the same bytes in different iterations.
 #pragma once
 
 #include "analysis/accesses.hpp"

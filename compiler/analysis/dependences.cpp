@@ -29,6 +29,7 @@ refusal proven_dependence(const region& r, const access& writer, const access& o
 }
 
 bool commute(const region& r, const access& a, const access& b) {
+  if (std::ranges::find(r.globals, a.array, &region::global::array)->is_scratch) return true;
   if (a.type != b.type) return false;
   return (a.atomic && a.atomic == b.atomic) ||
          (a.stored && b.stored && same(a.stored, b.stored) && r.is_invariant(a.stored));

@@ -128,6 +128,7 @@ std::optional<block> inspect(const region& r, const counted_loop& loop, const ac
   bool stale = false;
   visit(body, [&](const expr& e) {
     stale |= e->op == op::load && e->array->space == space::global && may_follow_store(e, all, r);
+    stale |= e->array && e->array->run_time_bytes;
   });
   if (stale) return std::nullopt;
   if (depends_on_rounding(body, r.strict_fp)) return std::nullopt;

@@ -87,7 +87,9 @@ reductions find_reductions(region& r, block& body, const std::map<const variable
 
   reductions found;
   for (variable* v : state.carried)
-    if (!match_fold(state, v, found) && !match_selection(state, v, found)) throw not_a_reduction(state, v);
+    if (std::ranges::count(found.accumulators, v, &accumulator::value) == 0 && !match_fold(state, v, found) &&
+        !match_selection(state, v, found) && !match_position(state, v, found) && !match_ranking(state, v, found))
+      throw not_a_reduction(state, v);
   for (variable* v : state.results)
     if (std::ranges::count(found.accumulators, v, &accumulator::value) == 0) keep_last_value(state, v, found);
   if (!r.failure.empty() && assigns(body, r.failure[0])) keep_first_failure(r, found);

@@ -39,6 +39,20 @@ bool match_fold(carried_state& state, ir::variable* v, reductions& found);
 /// Whether `v` is a running minimum or maximum that other variables follow. If so, they are all added to `found`.
 bool match_selection(carried_state& state, ir::variable* v, reductions& found);
 
+/// Whether `v` is the index of a minimum or maximum whose value is looked up each time, as in `x[i] < x[v]`.
+bool match_position(carried_state& state, ir::variable* v, reductions& found);
+
+/// Whether `v` is one of several keys by which the best candidate is chosen, each breaking the ties of those before it.
+bool match_ranking(carried_state& state, ir::variable* v, reductions& found);
+
+/// The `keys` and the variables that the `updates` set along with them, or nothing if those have any other effect, or
+/// if anything but the updates' conditions reads the keys.
+std::optional<variable_set> followers(const carried_state& state, const std::vector<ir::branch*>& updates,
+                                      const variable_set& keys);
+
+/// `e` without the conversions that keep every value.
+ir::expr bare(ir::expr e);
+
 /// A test of whether `candidate` should replace `best`.
 struct contest {
   ir::expr best, candidate;

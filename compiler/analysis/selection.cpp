@@ -10,15 +10,6 @@ namespace {
 
 using namespace ir;
 
-/// Without the conversions that keep every value.
-expr bare(expr e) {
-  for (; e->op == op::convert; e = e->operands[0]) {
-    const type from = e->operands[0]->type, to = e->type;
-    if (is_float(from) != is_float(to) || size_of(to) <= size_of(from) || (is_signed(from) && !is_signed(to))) break;
-  }
-  return e;
-}
-
 struct update_site {
   branch* where;
   contest rule;
@@ -52,8 +43,17 @@ bool find_updates(block& body, const block& whole, const variable* v, std::vecto
   });
 }
 
-/// `v` and the variables that follow it, or nothing if the updates have any other effect.
-std::optional<variable_set> followers(const carried_state& state, const std::vector<update_site>& sites) {
+} // namespace
+
+expr bare(expr e) {
+  for (; e->op == op::convert; e = e->operands[0]) {
+    const type from = e->operands[0]->type, to = e->type;
+    if (is_float(from) != is_float(to) || size_of(to) <= size_of(from) || (is_signed(from) && !is_signed(to))) break;
+  }
+  return e;
+}
+
+std::optional<variable_set> followers(const carried_state& state, const std::vector<branch*>& updates, const variable_set& keys) {
   std::map<const variable*, int> reads_elsewhere, writes_elsewhere;
   const auto tally = [&](const block& part, int amount) {
     visit(part, [&](const expr& e) { reads_elsewhere[e->variable] += amount; });
@@ -62,30 +62,28 @@ std::optional<variable_set> followers(const carried_state& state, const std::vec
     });
   };
   tally(state.body, 1);
-  for (const update_site& site : sites) {
-    tally(site.where->then, -1);
-    --reads_elsewhere[site.rule.best->variable];
+  for (const branch* update : updates) {
+    tally(update->then, -1);
+    visit(update->condition, [&](const expr& e) { reads_elsewhere[e->variable] -= e->variable && keys.contains(e->variable) ? 1 : 0; });
   }
-  variable_set group{sites[0].rule.best->variable};
+  variable_set group = keys;
   bool contained = true;
-  for (const update_site& site : sites) {
-    const auto exposed = read_before_written(site.where->then);
-    walk(site.where->then, [&](const stmt& s) {
+  for (const branch* update : updates) {
+    const auto exposed = read_before_written(update->then);
+    walk(update->then, [&](const stmt& s) {
       const auto* a = s.as<assign>();
       if (!a) return;
       contained &= reads_elsewhere[a->target] == 0 && !exposed.contains(a->target);
       if (state.results.contains(a->target)) group.insert(a->target);
     });
   }
-  for (const update_site& site : sites)
+  for (const branch* update : updates)
     for (const variable* member : group) {
-      const std::set<const variable*> kept = find_liveness(site.where->then, {member}).at_start;
+      const std::set<const variable*> kept = find_liveness(update->then, {member}).at_start;
       contained &= writes_elsewhere[member] == 0 && !kept.contains(member);
     }
   return contained ? std::optional(group) : std::nullopt;
 }
-
-} // namespace
 
 std::optional<contest> contest_in(const expr& condition, const std::function<bool(const expr&)>& is_tainted) {
   if (condition->op == op::logical_and) {
@@ -133,7 +131,9 @@ bool match_selection(carried_state& state, variable* v, reductions& found) {
     return std::tie(site.rule.least, site.rule.on_ties, site.rule.on_nan) !=
            std::tie(rule.least, rule.on_ties, rule.on_nan);
   };
-  const auto group = std::ranges::any_of(sites, differs) ? std::nullopt : followers(state, sites);
+  std::vector<branch*> updates;
+  std::ranges::transform(sites, std::back_inserter(updates), &update_site::where);
+  const auto group = std::ranges::any_of(sites, differs) ? std::nullopt : followers(state, updates, {v});
   if (!group) return false;
 
   symbols& names = *state.region.symbols;

@@ -45,6 +45,22 @@ inline bool is_in_namespace(const clang::Decl* d, std::string_view name) {
   return space && identifier_of(space) == name;
 }
 
+/// Whether `type` is one of these classes of the standard library, or a specialisation of one.
+inline bool is_std(clang::QualType type, std::initializer_list<std::string_view> names) {
+  const clang::RecordDecl* record = type->getAsRecordDecl();
+  return record && is_in_namespace(record, "std") && llvm::is_contained(names, identifier_of(record));
+}
+
+/// How often `s` names `variable`.
+inline int mentions_of(const clang::ValueDecl* variable, const clang::Stmt* s) {
+  int count = 0;
+  for_each_stmt(s, [&](const clang::Stmt* part) {
+    const auto* name = dyn_cast<clang::DeclRefExpr>(part);
+    count += name && name->getDecl() == variable ? 1 : 0;
+  });
+  return count;
+}
+
 /// Whether `d` belongs to a system header or to pcc, so that its names and lines mean nothing to the user.
 inline bool is_library(const clang::Decl* d) {
   return d->getASTContext().getSourceManager().isInSystemHeader(d->getLocation()) || is_in_namespace(d, "pcc");

@@ -36,6 +36,20 @@ bool may_change(const clang::ParmVarDecl* parameter, const clang::Stmt* body) {
   return unexplained > 0;
 }
 
+/// std::sort recurses, and then finishes by insertion. On a device the insertion does all of the work. Null for a call
+/// that is left out.
+const clang::FunctionDecl* without_recursion(const clang::FunctionDecl* callee) {
+  if (!callee->isInStdNamespace()) return callee;
+  if (identifier_of(callee) == "__introsort_loop") return nullptr;
+  if (identifier_of(callee) == "__final_insertion_sort")
+    for_each_stmt(callee->getBody(), [&](const clang::Stmt* s) {
+      const auto* inner = dyn_cast<clang::CallExpr>(s);
+      const clang::FunctionDecl* part = inner ? inner->getDirectCallee() : nullptr;
+      if (part && identifier_of(part) == "__insertion_sort") callee = part;
+    });
+  return callee;
+}
+
 } // namespace
 
 lowering::returned lowering::call(const clang::CallExpr* e, const place* to) {
@@ -46,7 +60,11 @@ lowering::returned lowering::call(const clang::CallExpr* e, const place* to) {
   if (identifier_of(callee).starts_with("on_host") && is_in_namespace(callee, "pcc")) return {};
   if (auto result = builtin(e, callee, to)) return *result;
   if (runs_on_host(callee)) return host_call(e, callee);
-  if (callee->isConstexpr() && e->getNumArgs() == 0 && !isa<clang::CXXMemberCallExpr>(e) && e->isPRValue())
+  callee = without_recursion(callee);
+  if (!callee) return {};
+  // Clang's evaluator takes another path through the library's functions than a running program does.
+  if (callee->isConstexpr() && (e->getNumArgs() == 0 || !is_library(callee)) && !isa<clang::CXXMemberCallExpr>(e) &&
+      e->isPRValue())
     if (expr value = evaluate(e)) return {value};
 
   const call_parts parts(e, callee);

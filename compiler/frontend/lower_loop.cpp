@@ -59,8 +59,8 @@ lowered_loop lowering::run(bool host_runs_init) {
 }
 
 void lowering::marked_for(const clang::ForStmt* loop, bool host_runs_init) {
-  if (!loop->getCond() || !loop->getInc() || loop->getConditionVariable())
-    throw ir::refusal({here_, "a parallel loop needs a condition and an increment that fix its number of iterations"});
+  if (!loop->getCond() || loop->getConditionVariable())
+    throw ir::refusal({here_, "a parallel loop needs a condition that fixes its number of iterations"});
   if (!host_runs_init) statement(loop->getInit());
   marked_iterations(loop->getCond(), loop->getInc(), nullptr, loop->getBody());
 }
@@ -68,7 +68,7 @@ void lowering::marked_for(const clang::ForStmt* loop, bool host_runs_init) {
 void lowering::marked_iterations(const clang::Expr* condition, const clang::Expr* step, const clang::Stmt* variable,
                                  const clang::Stmt* body) {
   ir::region& region = result_.region;
-  region.counter = counter_name(step);
+  region.counter = counter_name(step ? step : condition);
   region.loop_label = symbols_.new_label();
   iteration_label_ = symbols_.new_label();
   continue_ = {iteration_label_, cleanups_.size()};
@@ -89,6 +89,7 @@ void lowering::marked_iterations(const clang::Expr* condition, const clang::Expr
     region.body_sites.second = sites_.next_site();
     statement(step);
   });
+  iteration.insert(iteration.begin(), flags_.begin(), flags_.end());
   emit(ir::scope{region.loop_label, {{ir::endless_loop{std::move(iteration)}, here_}}});
 }
 

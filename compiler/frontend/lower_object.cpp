@@ -190,9 +190,17 @@ void lowering::destroy_members(const place& object, const clang::CXXRecordDecl* 
 
 void lowering::destroy_later(const place& object, clang::QualType type) {
   if (!type.isDestructedType()) return;
-  if (conditional_depth_ != full_expression_depth_)
-    refuse("destroy a temporary that is made inside ?:, && or ||", "use an if statement");
   temporaries_.push_back({object, type});
+  if (conditional_depth_ == full_expression_depth_) return;
+  temporaries_.back().exists = symbols_.new_variable("exists", ir::type::boolean, true);
+  emit(ir::assign{temporaries_.back().exists, ir::boolean(true)});
+  flags_.push_back({ir::assign{temporaries_.back().exists, ir::boolean(false)}, here_});
+}
+
+void lowering::destroy(const cleanup& pending) {
+  if (!pending.exists) return destroy(pending.object, pending.type);
+  choose(ir::use(pending.exists), [&] { destroy(pending.object, pending.type); }, [] {});
+  emit(ir::assign{pending.exists, ir::boolean(false)});
 }
 
 place lowering::materialize(const clang::Expr* e) {

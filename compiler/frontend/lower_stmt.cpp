@@ -121,7 +121,7 @@ void lowering::declare(const clang::VarDecl* variable) {
   while (temporaries_.size() > first_temporary) {
     const cleanup last = temporaries_.back();
     temporaries_.pop_back();
-    destroy(last.object, last.type);
+    destroy(last);
   }
   if (type.isDestructedType()) cleanups_.push_back({bound, type});
   if (const auto* decomposition = dyn_cast<clang::DecompositionDecl>(variable))
@@ -258,7 +258,7 @@ void lowering::with_cleanups(const std::function<void()>& lower) {
 void lowering::run_cleanups(std::size_t down_to) {
   for (std::size_t k = cleanups_.size(); k > down_to; --k) {
     const cleanup next = cleanups_[k - 1];
-    destroy(next.object, next.type);
+    destroy(next);
   }
 }
 

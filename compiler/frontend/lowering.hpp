@@ -55,6 +55,7 @@ private:
   struct cleanup {
     place object;
     clang::QualType type;
+    ir::variable* exists = nullptr; ///< for a temporary that is made inside ?:, && or ||
   };
 
   // lower_loop.cpp
@@ -155,6 +156,7 @@ private:
   void construct(const place& to, clang::QualType type, const clang::CXXConstructExpr* e);
   void initialize_members(const clang::CXXConstructorDecl* constructor);
   void destroy(const place& object, clang::QualType type);
+  void destroy(const cleanup& pending);
   void destroy_members(const place& object, const clang::CXXRecordDecl* record);
   void destroy_later(const place& object, clang::QualType type);
   place materialize(const clang::Expr* e);
@@ -206,6 +208,7 @@ private:
   std::deque<frame> frames_;
   std::vector<cleanup> cleanups_;
   std::vector<cleanup> temporaries_;
+  ir::block flags_; ///< clears each cleanup's `exists`, as an iteration starts
   jump_target break_, continue_;
   int iteration_label_ = 0;
   std::optional<place> aggregate_;          ///< the one whose list is being lowered

@@ -92,9 +92,12 @@ struct variable_uses::function_facts {
 
 void variable_uses::describe(const marked_loop& loop, const clang::ValueDecl* variable, ir::root& root) {
   const auto* local = dyn_cast_or_null<clang::VarDecl>(variable);
-  if (!local || !local->hasLocalStorage() || local->getDeclContext() != loop.function ||
-      !local->getType()->isScalarType())
+  if (!local || !local->hasLocalStorage() || local->getDeclContext() != loop.function) return;
+  if (!local->getType()->isScalarType()) {
+    const bool owns_elements = local->getType()->isConstantArrayType() || is_std(local->getType(), {"array", "vector"});
+    root.only_here = owns_elements && mentions_of(local, loop.function->getBody()) == mentions_of(local, loop.loop);
     return;
+  }
   auto& facts = functions_[loop.function];
   if (!facts) facts = std::make_shared<function_facts>(loop.function);
   root.may_alias = facts->escaped.contains(local);

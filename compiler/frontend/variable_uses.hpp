@@ -7,7 +7,7 @@ namespace pcc::frontend {
 
 class variable_uses {
 public:
-  /// Fills in `read_later` and `may_alias`.
+  /// Fills in all of the root but its name.
   void describe(const marked_loop& loop, const clang::ValueDecl* variable, ir::root& root);
 
 private:

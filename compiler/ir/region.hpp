@@ -34,6 +34,7 @@ struct root {
   std::string name;
   bool read_later = true; ///< false if nothing can see the value that the loop leaves in it
   bool may_alias = true;  ///< false if no pointer can reach it
+  bool only_here = false; ///< a container whose elements nothing but this loop can see
 };
 
 /// A call that the host makes on behalf of an iteration that is about to end the program.
@@ -68,6 +69,7 @@ struct region {
   struct global {
     ir::array* array = nullptr;
     variable* address = nullptr;
+    bool is_scratch = false; ///< iterations copy it while the last one writes it, and overwrite what that changes
   };
   std::vector<global> globals;
 

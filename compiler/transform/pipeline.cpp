@@ -1,6 +1,7 @@
 #include "transform/pipeline.hpp"
 
 #include "analysis/inspector.hpp"
+#include "analysis/scratch.hpp"
 #include "ir/print.hpp"
 #include "transform/passes.hpp"
 
@@ -88,21 +89,6 @@ std::map<const variable*, expr> isolate_loop(region& r, block& afterwards) {
   return starts;
 }
 
-/// The greatest value of an inner loop's count, or null.
-expr greatest(const expr& count, const analysis::domain& outer, const region& r) {
-  if (r.is_invariant(count)) return count;
-  if (count->op == op::minimum || (count->op == op::divide && constant_of(count->operands[1]) > 0)) {
-    const expr a = greatest(count->operands[0], outer, r), b = greatest(count->operands[1], outer, r);
-    return a && b ? binary(count->op, a, b) : count->op == op::divide ? nullptr : a ? a : b;
-  }
-  const auto form = analysis::affine_of(polynomial::of(count), outer, r);
-  if (!form) return nullptr;
-  expr sum = form->constant.to_expr();
-  for (std::size_t k = 0; k < outer.loops.size(); ++k)
-    sum = sum + maximum(form->strides[k].to_expr() * (outer.loops[k].count - integer(1)), integer(0));
-  return sum;
-}
-
 /// The perfectly nested loops whose iterations share no private state, with their greatest counts.
 analysis::domain find_nest(region& r, const std::vector<accumulator>& accumulators) {
   counted_loop* loop = &r.loop();
@@ -110,7 +96,7 @@ analysis::domain find_nest(region& r, const std::vector<accumulator>& accumulato
   while (nest.loops.size() < most_joined_loops && loop->body.size() == 1 && loop->body[0].as<counted_loop>()) {
     const int site = loop->body[0].where.site;
     loop = loop->body[0].as<counted_loop>();
-    const expr bound = greatest(loop->count, nest, r);
+    const expr bound = analysis::greatest(loop->count, nest, r);
     const auto is_shared = [&](const variable* v) {
       return assigns(loop->body, v) && std::ranges::count(accumulators, v, &accumulator::value) == 0;
     };
@@ -172,6 +158,8 @@ void assemble(region& r, compiled_loop& out) {
   }
   visit(r.body, see);
   visit(k.combine, see);
+  for (const touch& t : touches_of(r.body))
+    if (t.array->run_time_bytes) used.insert(t.array->run_time_bytes);
   k.scalars.insert(k.scalars.end(), used.begin(), used.end());
   for (const region::global& g : r.globals)
     if (g.array != out.rows && std::ranges::count(out.accesses.list, g.array, &analysis::access::array) != 0)
@@ -191,6 +179,7 @@ compiled_loop compile(region& r) {
   if (std::ranges::none_of(
           r.body, [&](const stmt& s) { return s.as<counted_loop>() && s.as<counted_loop>()->index == r.index; }))
     throw explain_uncounted(r);
+  const analysis::scratch_arrays scratch = analysis::privatise_scratch(r, r.loop());
   for (const std::string& name : analysis::find_histograms(r, r.loop()))
     out.explanation.push_back(fmt::format("'{}' is a histogram, since iterations may update the same element", name));
   tidy(r);
@@ -210,13 +199,14 @@ compiled_loop compile(region& r) {
   out.accesses = analysis::find_accesses(r, r.loop());
   const analysis::domain nest = find_nest(r, out.kernel.accumulators);
   out.dependences = analysis::find_dependences(r, out.accesses.list, nest.loops.size());
+  out.dependences.limits.insert(out.dependences.limits.end(), scratch.limits.begin(), scratch.limits.end());
   out.kernel.joined_loops = static_cast<int>(out.dependences.joined_loops);
   make_inspectors(r, out);
   join_loops(r, nest, out.dependences.joined_loops);
   if (out.rows) out.segments = translate_addresses(r, r.loop().body, out.rows);
   assemble(r, out);
-  for (const auto* more : {&reduced.explanation, &out.dependences.explanation})
-    out.explanation.insert(out.explanation.end(), more->begin(), more->end());
+  for (const auto& more : {scratch.explanation, reduced.explanation, out.dependences.explanation})
+    out.explanation.insert(out.explanation.end(), more.begin(), more.end());
   return out;
 }
 

@@ -45,7 +45,8 @@ struct place_uses {
 };
 
 struct base_uses {
-  bool varying = false, stored = false, stored_by_data = false;
+  bool varying = false, stored = false;
+  bool shared = false; ///< iterations may store to the same varying address, as in a histogram or a scratch array
 };
 
 class promoter {
@@ -112,9 +113,10 @@ private:
     base.stored |= use.stored;
     if (!region_.is_invariant(pointer)) {
       base.varying = true;
-      base.stored_by_data |= use.stored && any_of(pointer, [&](const expr& e) {
-                               return e->variable && !indices_.contains(e->variable) && !region_.find_host(e->variable);
-                             });
+      const auto is_data = [&](const expr& e) {
+        return e->variable && !indices_.contains(e->variable) && !region_.find_host(e->variable);
+      };
+      base.shared |= use.stored && (any_of(pointer, is_data) || !mentions(pointer, region_.index));
     } else if (base_of(pointer)->op == op::variable) {
       place_uses& known = places_.try_emplace({canonical(pointer), t}, use).first->second;
       known.stored |= use.stored;
@@ -130,7 +132,7 @@ private:
     if (is_integer(key.type) && !base.stored) return true;
     if (!last_) return false;
     // An element of a container stays in its array, which may be on the device already.
-    return uses.stored ? !base.stored_by_data : !base.varying && !holder.extent;
+    return uses.stored ? !base.shared : !base.varying && !holder.extent;
   }
 
   variable* cell_for(const place_key& key, const place_uses& uses, block& starts) {

@@ -12,11 +12,27 @@ constexpr std::int64_t most_iterations = 16, most_statements = 400;
 /// Whether the loop indexes a private object, or stores to places that are the same in every parallel iteration.
 bool indexes_small_object(const region& r, const counted_loop& loop) {
   bool found = false;
+  const auto is_read_by_data = [&](const expr& start) {
+    std::set<const variable*> short_indices;
+    walk(r.body, [&](const stmt& s) {
+      const auto* other = s.as<counted_loop>();
+      if (other && other->index != r.index && constant_of(other->count).value_or(INT64_MAX) <= most_iterations)
+        short_indices.insert(other->index);
+    });
+    bool read = false;
+    visit(r.body, [&](const expr& e) {
+      read |= e->op == op::dereference && same(base_of(e->operands[0]), start) &&
+              any_of(e->operands[0], [&](const expr& part) {
+                return part->variable && !r.find_host(part->variable) && !short_indices.contains(part->variable);
+              });
+    });
+    return read;
+  };
   const auto note = [&](const expr& pointer, bool stores) {
     if (!mentions(pointer, loop.index)) return;
     const expr fixed = substitute(pointer, loop.index, integer(0));
     const array* base = base_of(fixed)->array;
-    found |= base ? base->space == space::thread && constant_of(offset_of(fixed)) : stores && r.is_invariant(fixed);
+    found |= base ? base->space == space::thread && constant_of(offset_of(fixed)) : stores && r.is_invariant(fixed) && !is_read_by_data(base_of(fixed));
   };
   visit(loop.body, [&](const expr& e) {
     if (e->op == op::dereference) note(e->operands[0], false);
