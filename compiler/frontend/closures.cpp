@@ -41,23 +41,12 @@ std::string list_captures(const written_lambda& written, source_editor& editor) 
   if (llvm::any_of(written.instances,
                    [&](const clang::LambdaExpr* other) { return implicit_captures(other) != names; }))
     return "this lambda captures different variables in different instantiations; list its captures by name";
-  const clang::SourceManager& sources = lambda->getLambdaClass()->getASTContext().getSourceManager();
-  const clang::SourceLocation start = sources.getSpellingLoc(lambda->getCaptureDefaultLoc());
-  const clang::SourceLocation end = sources.getSpellingLoc(lambda->getIntroducerRange().getEnd());
-  if (editor.before(lambda->getCaptureDefaultLoc()) != start) {
-    // `#define LAMBDA [=]` serves many lambdas, so each use of it is replaced.
-    const clang::SourceLocation from = editor.before(lambda->getBeginLoc()),
-                                to = editor.after(lambda->getIntroducerRange().getEnd());
-    if (from.isInvalid() || to.isInvalid() || !lambda->explicit_captures().empty())
-      return "pcc cannot rewrite a lambda that is inside a macro; list its captures by name";
-    editor.remove(from, to);
-    editor.insert(from, fmt::format("[{}]", fmt::join(names, ", ")));
-    return "";
-  }
+  const clang::SourceLocation start = editor.before(lambda->getCaptureDefaultLoc());
+  const clang::SourceLocation end = editor.before(lambda->getIntroducerRange().getEnd());
+  const auto number = editor.tokens.number_at(start);
+  if (!number || end.isInvalid()) return "pcc cannot rewrite this lambda; list its captures by name";
   const bool has_more = !lambda->explicit_captures().empty();
-  const auto comma =
-      clang::Lexer::findNextToken(start, sources, lambda->getLambdaClass()->getASTContext().getLangOpts());
-  editor.blank(start, has_more && comma ? comma->getEndLoc() : start.getLocWithOffset(1));
+  editor.cut(start, editor.after(editor.tokens[*number + (has_more ? 1 : 0)].start()));
   editor.insert(end, fmt::format("{}{}", has_more && !names.empty() ? ", " : "", fmt::join(names, ", ")));
   return "";
 }
@@ -67,7 +56,7 @@ std::string wrap(const written_lambda& written, source_editor& editor) {
   const clang::LambdaExpr* lambda = written.instances[0];
   const clang::SourceLocation from = editor.before(lambda->getBeginLoc()), to = editor.after(lambda->getEndLoc());
   if (from.isInvalid() || to.isInvalid())
-    return "pcc cannot rewrite a lambda that is inside a macro; write it outside the macro";
+    return "pcc cannot rewrite a lambda that is inside a macro with _Pragma; write it outside the macro";
   std::string head = "(";
   for (const std::string& prelude : written.preludes) head += prelude + ", ";
   const clang::CXXRecordDecl* closure = lambda->getLambdaClass();

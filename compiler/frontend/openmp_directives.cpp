@@ -31,13 +31,12 @@ void parse_directive(const std::vector<std::string>& tokens, openmp_directive& d
 
 class openmp_directives::reader : public clang::PPCallbacks, public clang::PragmaHandler {
 public:
-  reader(clang::Preprocessor& preprocessor, openmp_directives& all)
+  reader(clang::Preprocessor& preprocessor, token_log& tokens, openmp_directives& all)
       : PragmaHandler("omp"), preprocessor_(preprocessor), all_(all) {
-    preprocessor.setTokenWatcher([this](const clang::Token& token) {
-      if (token.isAnnotation()) return;
+    tokens.watcher = [this](const clang::Token& token) {
       pass(token.getLocation());
       if (!waiting_.empty()) all_.by_next_token_[token.getLocation()] = std::exchange(waiting_, {});
-    });
+    };
   }
 
   // By now the parser has registered a handler that discards OpenMP. Handlers are removed by name, and not destroyed,
@@ -89,8 +88,8 @@ bool openmp_directive::lists(std::string_view clause_name, const clang::NamedDec
   });
 }
 
-openmp_directives::openmp_directives(clang::Preprocessor& preprocessor) {
-  preprocessor.addPPCallbacks(std::make_unique<reader>(preprocessor, *this));
+openmp_directives::openmp_directives(clang::Preprocessor& preprocessor, token_log& tokens) {
+  preprocessor.addPPCallbacks(std::make_unique<reader>(preprocessor, tokens, *this));
 }
 
 llvm::ArrayRef<openmp_directive> openmp_directives::before(const clang::Stmt* s) const {

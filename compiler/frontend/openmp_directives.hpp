@@ -1,11 +1,7 @@
 // The OpenMP directives of a file. Clang's own OpenMP stays off, so that the AST is that of the serial program.
 #pragma once
 
-#include "frontend/clang.hpp"
-
-namespace clang {
-class Preprocessor;
-}
+#include "frontend/token_log.hpp"
 
 namespace pcc::frontend {
 
@@ -32,7 +28,7 @@ struct openmp_directive {
 class openmp_directives {
 public:
   /// Must be made before preprocessing starts, and outlive it.
-  explicit openmp_directives(clang::Preprocessor& preprocessor);
+  openmp_directives(clang::Preprocessor& preprocessor, token_log& tokens);
 
   /// The directives that stand before a statement, outermost first.
   llvm::ArrayRef<openmp_directive> before(const clang::Stmt* s) const;

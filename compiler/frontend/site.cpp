@@ -46,14 +46,14 @@ bool compile(std::vector<instance>& all, bool host_runs_init, site_context& cont
 std::optional<std::pair<clang::SourceLocation, clang::SourceLocation>> movable_init(const clang::Stmt* loop,
                                                                                     const source_editor& editor) {
   const auto* counted = dyn_cast<clang::ForStmt>(loop);
-  if (!counted || !counted->getInit() || counted->getLParenLoc().isMacroID()) return std::nullopt;
+  if (!counted || !counted->getInit()) return std::nullopt;
   bool calls = false;
   for_each_stmt(counted->getInit(),
                 [&](const clang::Stmt* s) { calls |= isa<clang::CallExpr, clang::CXXConstructExpr>(s); });
   const clang::SourceLocation last = counted->getInit()->getEndLoc();
   const clang::SourceLocation end = isa<clang::DeclStmt>(counted->getInit()) ? editor.before(last) : editor.after(last);
-  if (!calls || end.isInvalid()) return std::nullopt;
-  return std::pair(counted->getLParenLoc().getLocWithOffset(1), end);
+  if (!calls || !editor.tokens.number_at(end)) return std::nullopt;
+  return std::pair(editor.after(counted->getLParenLoc()), end);
 }
 
 std::string spirv_of(const codegen::opencl_form& form, const ir::location& where, site_context& context) {
@@ -223,14 +223,14 @@ bool translate_site(const std::vector<marked_loop>& instances, site_context& con
     const clang::SourceLocation start = context.editor.before(first.marked->getBeginLoc());
     if (start.isInvalid())
       throw ir::refusal(
-          {all[0].lowered.region.where, "pcc cannot rewrite a parallel loop in the middle of a macro"},
+          {all[0].lowered.region.where, "pcc cannot rewrite a parallel loop in the middle of a macro that has a _Pragma, or in a system header"},
           {{all[0].lowered.region.where, "start the macro with the loop, or make it a function template"}});
     std::string launch = emit_site(all, context);
     if (!first.condition.empty()) launch = fmt::format("({}) ? {} : 0", first.condition, launch);
     // The loop stays, for the launches that must run in order. A switch, unlike an if, cannot take the user's else.
     context.editor.insert(
         start,
-        fmt::format("switch ({}{}{}) case 0: ", init ? context.editor.remove(init->first, init->second) + "; " : "",
+        fmt::format("switch ({}{}{}) case 0: ", init ? context.editor.cut(init->first, init->second) + "; " : "",
                     first.function->isConstexpr() ? "__builtin_is_constant_evaluated() ? 0 : " : "", launch));
     return true;
   } catch (const ir::refusal& refusal) {

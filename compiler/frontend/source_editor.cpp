@@ -50,26 +50,88 @@ std::string line_directive(const clang::PresumedLoc& place, unsigned later = 0) 
 } // namespace
 
 source_editor::source_editor(clang::Preprocessor& preprocessor)
-    : preprocessor_(preprocessor), sources_(preprocessor.getSourceManager()) {
+    : tokens(preprocessor), preprocessor_(preprocessor), sources_(preprocessor.getSourceManager()) {
   preprocessor.addPPCallbacks(std::make_unique<include_recorder>(sources_, inclusions_));
 }
 
-clang::SourceLocation source_editor::before(clang::SourceLocation where) const {
-  while (where.isMacroID()) {
-    clang::SourceLocation outer;
-    if (sources_.isMacroArgExpansion(where)) where = sources_.getImmediateSpellingLoc(where);
-    else if (sources_.isAtStartOfImmediateMacroExpansion(where, &outer)) where = outer;
-    else return {};
-  }
-  return where;
+clang::SourceLocation source_editor::place_at(clang::SourceLocation where, bool is_after) const {
+  const clang::LangOptions& language = preprocessor_.getLangOpts();
+  const clang::CharSourceRange written = clang::Lexer::getAsCharRange(sources_.getExpansionRange(where), sources_, language);
+  const clang::SourceLocation outside = is_after ? written.getEnd() : written.getBegin();
+  if (where.isFileID()) return outside;
+  const auto number = tokens.number_at(where);
+  if (!number) return (is_after ? clang::Lexer::isAtEndOfMacroExpansion : clang::Lexer::isAtStartOfMacroExpansion)(where, sources_, language, nullptr) ? outside : clang::SourceLocation();
+  const auto [first, end] = tokens.expansion_around(*number);
+  if (*number == (is_after ? end - 1 : first)) return outside;
+  for (std::size_t k = first; k < end; ++k)
+    if (tokens[k].follows_pragma) return {};
+  return is_after ? tokens[*number].end() : where;
 }
 
-clang::SourceLocation source_editor::after(clang::SourceLocation where) const {
-  while (where.isMacroID() && sources_.isMacroArgExpansion(where)) where = sources_.getImmediateSpellingLoc(where);
-  return clang::Lexer::getLocForEndOfToken(where, 0, sources_, preprocessor_.getLangOpts());
+clang::SourceLocation source_editor::before(clang::SourceLocation where) const { return place_at(where, false); }
+clang::SourceLocation source_editor::after(clang::SourceLocation where) const { return place_at(where, true); }
+
+clang::SourceLocation source_editor::after(const clang::Stmt* s) const {
+  const auto last = tokens.number_at(s->getEndLoc());
+  if (!last) return {};
+  while (!isa<clang::Expr, clang::CompoundStmt, clang::DoStmt, clang::DeclStmt>(s) && !s->children().empty()) {
+    const clang::Stmt* inner = nullptr;
+    for (const clang::Stmt* child : s->children()) inner = child ? child : inner;
+    if (!inner) break;
+    s = inner;
+  }
+  const bool is_complete = isa<clang::CompoundStmt, clang::DeclStmt, clang::NullStmt>(s);
+  return after(tokens[*last + (is_complete ? 0 : 1)].start());
+}
+
+std::string source_editor::copy(clang::SourceLocation from, clang::SourceLocation to) const {
+  std::string text;
+  for (std::size_t k = tokens.number_at(from).value(); k < tokens.number_at(to).value(); ++k)
+    text += (text.empty() ? "" : " ") + tokens.spelling(k);
+  return text;
+}
+
+std::string source_editor::cut(clang::SourceLocation from, clang::SourceLocation to) {
+  for (std::size_t k = tokens.number_at(from).value(); k < tokens.number_at(to).value(); ++k) {
+    dropped_.insert(k);
+    if (tokens[k].start().isFileID()) blank(tokens[k].start(), tokens[k].end());
+    else expanded_.insert(tokens.expansion_around(k));
+  }
+  return copy(from, to);
+}
+
+void source_editor::erase_everywhere(clang::SourceRange range) {
+  const auto first = tokens.number_at(range.getBegin()), last = tokens.number_at(range.getEnd());
+  for (std::size_t k = first.value_or(0); first && last && k <= *last; ++k) dropped_.insert(k);
+  const clang::SourceLocation from = sources_.getSpellingLoc(range.getBegin()), to = sources_.getSpellingLoc(range.getEnd());
+  const clang::FileID file = sources_.getFileID(from);
+  if (sources_.getFileEntryForID(file) && file == sources_.getFileID(to)) blank(from, after(to));
+}
+
+/// Each token of an argument keeps its line.
+void source_editor::write_out(std::size_t first, std::size_t end) {
+  const clang::CharSourceRange written = clang::Lexer::getAsCharRange(sources_.getExpansionRange(tokens[first].start()), sources_, preprocessor_.getLangOpts());
+  std::string text;
+  unsigned line = sources_.getExpansionLineNumber(written.getBegin());
+  const auto go_to = [&](clang::SourceLocation place) {
+    for (; line < sources_.getExpansionLineNumber(sources_.getFileLoc(place)); ++line) text += '\n';
+  };
+  for (std::size_t k = first; k < end; ++k) {
+    go_to(tokens[k].start());
+    text += " " + inserted_[k] + (dropped_.contains(k) ? "" : " " + tokens.spelling(k));
+  }
+  go_to(written.getEnd());
+  remove(written.getBegin(), written.getEnd());
+  edits_[sources_.getFileID(written.getBegin())].back().text = text + " ";
 }
 
 void source_editor::insert(clang::SourceLocation at, std::string text, bool first) {
+  if (at.isMacroID()) {
+    const std::size_t number = tokens.number_at(at).value();
+    expanded_.insert(tokens.expansion_around(number));
+    inserted_[number].insert(first ? 0 : inserted_[number].size(), text);
+    return;
+  }
   const auto [file, offset] = sources_.getDecomposedLoc(at);
   auto& list = edits_[file];
   list.insert(first ? list.begin() : list.end(), {offset, 0, std::move(text)});
@@ -79,20 +141,20 @@ void source_editor::insert_line_break(clang::SourceLocation at) {
   insert(at, "\n" + line_directive(sources_.getPresumedLoc(at)) + "\n");
 }
 
-std::string source_editor::remove(clang::SourceLocation from, clang::SourceLocation to) {
+void source_editor::remove(clang::SourceLocation from, clang::SourceLocation to) {
   const auto [file, offset] = sources_.getDecomposedLoc(from);
-  const unsigned length = sources_.getFileOffset(to) - offset;
-  edits_[file].push_back({offset, length, ""});
-  return sources_.getBufferData(file).substr(offset, length).str();
+  edits_[file].push_back({offset, sources_.getFileOffset(to) - offset, ""});
 }
 
 void source_editor::blank(clang::SourceLocation from, clang::SourceLocation to) {
-  std::string text = remove(from, to);
+  remove(from, to);
+  std::string text(sources_.getCharacterData(from), sources_.getCharacterData(to));
   std::ranges::replace_if(text, [](char c) { return c != '\n' && c != '\r' && c != '\\'; }, ' ');
   edits_[sources_.getFileID(from)].back().text = text;
 }
 
 std::string source_editor::result(bool movable) {
+  for (const auto& [first, end] : expanded_) write_out(first, end);
   // The host compiler does not know that it has seen a header which is written out here, so every directive that
   // names one goes too, and the file that holds the directive is then edited in its turn.
   for (std::size_t before = 0; before != edits_.size();) {

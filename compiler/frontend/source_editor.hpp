@@ -1,11 +1,7 @@
 // Edits to the user's files, and the one file that results: the main file with every edited header written into it.
 #pragma once
 
-#include "frontend/clang.hpp"
-
-namespace clang {
-class Preprocessor;
-}
+#include "frontend/token_log.hpp"
 
 namespace pcc::frontend {
 
@@ -14,20 +10,30 @@ public:
   /// Must be made before preprocessing starts, and outlive it.
   explicit source_editor(clang::Preprocessor& preprocessor);
 
-  /// The place in a file that is just before or after the token at `where`. It is invalid inside a macro's body.
+  /// The place for an edit just before or after the token at `where`. A use of a macro that is edited is replaced by
+  /// its expansion. The place is invalid if that would lose a _Pragma, or is inside a macro in a system header.
   clang::SourceLocation before(clang::SourceLocation where) const;
   clang::SourceLocation after(clang::SourceLocation where) const;
+  /// The same after a statement, with its semicolon.
+  clang::SourceLocation after(const clang::Stmt* s) const;
+
+  /// The tokens between two such places, on one line.
+  std::string copy(clang::SourceLocation from, clang::SourceLocation to) const;
+  std::string copy(const clang::Expr* e) const { return copy(before(e->getBeginLoc()), after(e->getEndLoc())); }
+  /// Also removes them.
+  std::string cut(clang::SourceLocation from, clang::SourceLocation to);
+  /// Removes these tokens where they are spelt, which may be in the definition of a macro.
+  void erase_everywhere(clang::SourceRange range);
 
   /// Texts that are inserted at one place keep their order, unless `first` is set. No edit may change the number of
   /// lines before a statement.
   void insert(clang::SourceLocation at, std::string text, bool first = false);
   /// What follows `at` starts a line, and keeps its number.
   void insert_line_break(clang::SourceLocation at);
-  /// Returns what was there.
-  std::string remove(clang::SourceLocation from, clang::SourceLocation to);
-  void blank(clang::SourceLocation from, clang::SourceLocation to);
+  /// Both places are in one file.
+  void remove(clang::SourceLocation from, clang::SourceLocation to);
 
-  bool has_edits() const { return !edits_.empty(); }
+  bool has_edits() const { return !edits_.empty() || !expanded_.empty(); }
 
   /// The edited main file. With `movable`, its own includes work from any folder too. Reports a header that is edited
   /// but cannot be written into it.
@@ -35,6 +41,8 @@ public:
 
   /// The files that were read, apart from system headers.
   std::set<std::string> dependencies() const;
+
+  token_log tokens;
 
   struct inclusion {
     clang::SourceLocation start, name, end; ///< of the directive, and of the file's name in it
@@ -49,12 +57,20 @@ private:
     std::string text;
   };
 
+  clang::SourceLocation place_at(clang::SourceLocation where, bool is_after) const;
+  void blank(clang::SourceLocation from, clang::SourceLocation to);
+  void write_out(std::size_t first, std::size_t end);
   std::string text_of(clang::FileID file, bool movable);
 
   clang::Preprocessor& preprocessor_;
   const clang::SourceManager& sources_;
   std::vector<inclusion> inclusions_;
   std::map<clang::FileID, std::deque<edit>> edits_;
+
+  // Edits inside macros, by the numbers of their tokens.
+  std::set<std::pair<std::size_t, std::size_t>> expanded_;
+  std::map<std::size_t, std::string> inserted_;
+  std::set<std::size_t> dropped_;
 };
 
 } // namespace pcc::frontend

@@ -21,7 +21,7 @@ public:
     predefines.insert(std::min(predefines.find("# 1 \"<command line>\""), predefines.size()), prelude);
     preprocessor.setPredefines(std::move(predefines));
     uses_of_attribute() = {};
-    if (settings.openmp) openmp_.emplace(preprocessor);
+    if (settings.openmp) openmp_.emplace(preprocessor, editor_.tokens);
   }
 
   void HandleTranslationUnit(clang::ASTContext& ast) override {
@@ -42,7 +42,7 @@ public:
     check_task_captures(found, places);
     if (settings_.only_diagnose || ast.getDiagnostics().hasErrorOccurred()) return;
     rewrite_closures(context.code.closures, found, editor_, places);
-    remove_attributes(found, ast.getSourceManager());
+    for (const clang::SourceRange& attribute : found.attributes) editor_.erase_everywhere(attribute);
 
     if (settings_.listing == listing::spirv) list_spirv(context.code, ast.getDiagnostics());
     result_.changed = editor_.has_edits();
@@ -70,17 +70,6 @@ private:
     return fmt::format(
         "PCC_GENERATED_BEGIN\nnamespace pcc {{ namespace detail {{ namespace {{\n{}}} }} }}\nPCC_GENERATED_END\n",
         code);
-  }
-
-  void remove_attributes(const found_loops& found, const clang::SourceManager& sources) {
-    std::set<clang::SourceLocation> done;
-    for (const clang::SourceRange& range : found.attributes) {
-      const clang::SourceLocation from = sources.getSpellingLoc(range.getBegin()),
-                                  last = sources.getSpellingLoc(range.getEnd());
-      const clang::FileID file = sources.getFileID(from);
-      if (sources.getFileEntryForID(file) && file == sources.getFileID(last) && done.insert(from).second)
-        editor_.blank(from, editor_.after(last));
-    }
   }
 
   const options& settings_;
