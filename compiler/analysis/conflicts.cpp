@@ -39,7 +39,8 @@ conflict solve(const access& a, const access& b, std::size_t levels, const subsc
     const std::string different = fmt::format("{} and {} != {}", meet, first, second);
     const integer_set found = p.solve(different);
     result.at_level.push_back(p.condition(found));
-    const bool always = result.at_level.back() && constant_of(result.at_level.back()) != 0 && !p.approximate && p.holds_whenever(found, is_long);
+    const bool always = result.at_level.back() && constant_of(result.at_level.back()) != 0 && !p.approximate &&
+                        p.holds_whenever(found, is_long);
     result.always_at_level.push_back(always);
     if (always && level == 0) {
       const integer_set distances(isl_set_detect_equalities(p.solve(different, {second + " - " + first}).release()));

@@ -97,7 +97,8 @@ integer_set problem::solve(const std::string& extra, const std::vector<std::stri
 
 bool problem::holds_whenever(const integer_set& values, const std::string& extra) const {
   const integer_set usual = solve(extra);
-  return isl_set_is_empty(usual.get()) == isl_bool_false && isl_set_is_subset(usual.get(), values.get()) == isl_bool_true;
+  return isl_set_is_empty(usual.get()) == isl_bool_false &&
+         isl_set_is_subset(usual.get(), values.get()) == isl_bool_true;
 }
 
 std::string problem::sum(const polynomial& p, char side) {
@@ -177,8 +178,7 @@ std::string problem::definition(const std::string& name, const expr& e, char sid
     const std::string condition = test(e->operands[0], side), first = operand(1), second = operand(2);
     return fmt::format("(({0}) and {1} = {2}) or (not ({0}) and {1} = {3})", condition, name, first, second);
   }
-  if (e->op != op::minimum && e->op != op::maximum && e->op != op::divide && e->op != op::remainder)
-    throw not_affine();
+  if (e->op != op::minimum && e->op != op::maximum && e->op != op::divide && e->op != op::remainder) throw not_affine();
   const std::string x = operand(0), y = operand(1);
   if (e->op == op::minimum || e->op == op::maximum)
     return fmt::format("({1} {3} {2} and {0} = {1}) or (not ({1} {3} {2}) and {0} = {2})", name, x, y,

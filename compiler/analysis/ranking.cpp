@@ -15,12 +15,14 @@ constexpr std::size_t most_keys = 3;
 constexpr int largest_condition = 400;
 
 /// `e` with the values that the assignments just before `end` give, where `wanted` accepts them.
-expr written_out(expr e, const block& body, block::const_iterator end, const std::function<bool(const assign&)>& wanted) {
+expr written_out(expr e, const block& body, block::const_iterator end,
+                 const std::function<bool(const assign&)>& wanted) {
   std::set<const variable*> changed_since;
   while (end != body.begin() && (--end)->as<assign>() && node_count(e) < largest_condition) {
     const assign& a = *end->as<assign>();
     const bool is_first = changed_since.insert(a.target).second;
-    if (is_first && wanted(a) && !any_of(a.value, [&](const expr& part) { return changed_since.contains(part->variable); }))
+    if (is_first && wanted(a) &&
+        !any_of(a.value, [&](const expr& part) { return changed_since.contains(part->variable); }))
       e = substitute(e, a.target, a.value);
   }
   return e;
@@ -155,12 +157,13 @@ std::optional<std::int64_t> decide(const expr& condition, const std::vector<key>
 bool is_ranked(const expr& condition, std::vector<key>& keys, std::size_t first, std::optional<bool> settled) {
   if (first == keys.size()) return !settled || decide(condition, keys) == *settled;
   key& k = keys[first];
-  return std::ranges::all_of(std::array{outcome::below, outcome::level, outcome::above, outcome::unordered}, [&](outcome o) {
-    if (o == outcome::unordered && !is_float(k.best->type)) return true;
-    k.supposed = o;
-    const bool wins = o == (k.least ? outcome::below : outcome::above);
-    return is_ranked(condition, keys, first + 1, settled || o == outcome::level ? settled : wins);
-  });
+  return std::ranges::all_of(
+      std::array{outcome::below, outcome::level, outcome::above, outcome::unordered}, [&](outcome o) {
+        if (o == outcome::unordered && !is_float(k.best->type)) return true;
+        k.supposed = o;
+        const bool wins = o == (k.least ? outcome::below : outcome::above);
+        return is_ranked(condition, keys, first + 1, settled || o == outcome::level ? settled : wins);
+      });
 }
 
 /// Puts the keys in order and finds their directions. A NaN in a later key would make the order of candidates matter.
@@ -241,8 +244,8 @@ bool match_ranking(carried_state& state, variable* v, reductions& found) {
   }
   found.combine.push_back({branch{both(less_equal(integer(0), other_when), wins), std::move(take)}, where});
   found.order = std::max(found.order, order::increasing);
-  found.explanation.push_back(fmt::format("'{}' is reduced as a {}, with ties broken by other variables", keys[0].best->name,
-                                          keys[0].least ? "minimum" : "maximum"));
+  found.explanation.push_back(fmt::format("'{}' is reduced as a {}, with ties broken by other variables",
+                                          keys[0].best->name, keys[0].least ? "minimum" : "maximum"));
   state.body = std::move(t.body);
   return true;
 }

@@ -79,8 +79,10 @@ public:
     if ((reads_.empty() && !is_read_back()) || reads_.size() + writes_.size() > most_accesses) return nullptr;
     const auto found = std::ranges::find_if(writes_, [&](const access* a) {
       const variable* marked = a->domain.loops[0].index;
-      const bool is_fixed = !any_of(a->offset, [&](const expr& e) { return e->op == op::load || varying.contains(e->variable); });
-      const bool is_triangle = std::ranges::any_of(a->domain.loops, [&](const auto& loop) { return mentions(loop.count, marked); });
+      const bool is_fixed =
+          !any_of(a->offset, [&](const expr& e) { return e->op == op::load || varying.contains(e->variable); });
+      const bool is_triangle =
+          std::ranges::any_of(a->domain.loops, [&](const auto& loop) { return mentions(loop.count, marked); });
       if (!is_fixed && !is_triangle) return false;
       const conflict c = find_conflict(*a, *a, 1, region_, true);
       return c.analysed ? c.always_at_level[0] : is_fixed;
@@ -92,10 +94,12 @@ public:
   bool is_private_to(std::size_t levels) {
     gap = boolean(false);
     copies_in_ = false;
-    const bool follows_data = std::ranges::any_of(writes_, [&](const access* a) { return !a->domain.exact || !is_affine(*a); });
+    const bool follows_data =
+        std::ranges::any_of(writes_, [&](const access* a) { return !a->domain.exact || !is_affine(*a); });
     for (const access* read : reads_) {
       const bool is_sure = read->domain.exact && is_affine(*read) && !follows_data;
-      const expr found = find_gap(*read, writes_, [&](problem& p, const access& write) { return precedes(p, write, *read, levels); }, region_);
+      const expr found = find_gap(
+          *read, writes_, [&](problem& p, const access& write) { return precedes(p, write, *read, levels); }, region_);
       if (found && (is_sure || !extent_)) gap = either(gap, found);
       else if (is_sure || !extent_ || (levels > 1 && (!found || constant_of(found) != 0))) return false;
       else copies_in_ |= !found || constant_of(found) != 0;
@@ -104,16 +108,20 @@ public:
     // What any iteration writes, the last must write too.
     return std::ranges::all_of(writes_, [&](const access* write) {
       if (!extent_ && !is_affine(*write)) return false;
-      const expr found = find_gap(is_affine(*write) ? *write : anywhere(*write), writes_, [&](problem& p, const access& other) { return is_last(p, other, levels); }, region_);
+      const expr found = find_gap(
+          is_affine(*write) ? *write : anywhere(*write), writes_,
+          [&](problem& p, const access& other) { return is_last(p, other, levels); }, region_);
       return found && (gap = either(gap, found));
     });
   }
 
   /// Whether it is read for more than the update of an element, which a histogram would handle.
   bool is_read_back() const {
-    return std::ranges::count(writes_, nullptr, &access::stored) != 0 || std::ranges::any_of(reads_, [&](const access* read) {
-      return std::ranges::none_of(writes_, [&](const access* write) { return same(write->offset, read->offset); });
-    });
+    return std::ranges::count(writes_, nullptr, &access::stored) != 0 ||
+           std::ranges::any_of(reads_, [&](const access* read) {
+             return std::ranges::none_of(writes_,
+                                         [&](const access* write) { return same(write->offset, read->offset); });
+           });
   }
 
   /// `nest` is the loops whose iterations get a copy. Returns false if its size cannot be found.
@@ -147,7 +155,9 @@ public:
     if (copies_in_) {
       const access all = anywhere(*reads_[0]);
       const store copy{own, all.offset, load(all.type, shared_, all.offset, all.where)};
-      body.insert(body.begin(), {counted_loop{all.domain.loops.back().index, all.domain.loops.back().count, {{copy, all.where}}}, all.where});
+      body.insert(
+          body.begin(),
+          {counted_loop{all.domain.loops.back().index, all.domain.loops.back().count, {{copy, all.where}}}, all.where});
       std::ranges::find(region_.globals, shared_, &region::global::array)->is_scratch = true;
     }
     return true;
@@ -176,7 +186,9 @@ private:
 
   static std::string precedes(problem& p, const access& write, const access& read, std::size_t levels) {
     const auto& loops = read.domain.loops;
-    auto level = static_cast<std::size_t>(std::ranges::mismatch(loops, write.domain.loops, {}, &domain::loop::index, &domain::loop::index).in1 - loops.begin());
+    auto level = static_cast<std::size_t>(
+        std::ranges::mismatch(loops, write.domain.loops, {}, &domain::loop::index, &domain::loop::index).in1 -
+        loops.begin());
     std::string text = &write < &read ? "0 = 0" : "0 = 1";
     while (level-- > 0)
       text = fmt::format(fmt::runtime(level < levels ? "{0} = {1} and ({2})" : "{0} < {1} or ({0} = {1} and ({2}))"),
@@ -243,10 +255,14 @@ scratch_arrays privatise_scratch(region& r, counted_loop& loop) {
     if (is_private && each.privatise(nest, site)) {
       found.explanation.push_back(fmt::format("'{}' is scratch, so each iteration has a copy", shared->name));
       if (constant_of(each.gap) != 0)
-        found.limits.push_back({each.gap, 0, fmt::format("with these values, an iteration does not fill all that is used of '{}'", shared->name)});
-    } else if (!repeated->domain.exact && each.is_read_back() && !repeated->inner_loops.empty() && r.attribute != attribute::independent) {
-      throw refusal({repeated->where, fmt::format("iterations of this parallel loop share the scratch array '{}'", shared->name)},
-                    {{r.where, "declare it inside the loop, or give each iteration a row of a larger array"}});
+        found.limits.push_back(
+            {each.gap, 0,
+             fmt::format("with these values, an iteration does not fill all that is used of '{}'", shared->name)});
+    } else if (!repeated->domain.exact && each.is_read_back() && !repeated->inner_loops.empty() &&
+               r.attribute != attribute::independent) {
+      throw refusal(
+          {repeated->where, fmt::format("iterations of this parallel loop share the scratch array '{}'", shared->name)},
+          {{r.where, "declare it inside the loop, or give each iteration a row of a larger array"}});
     }
   }
   return found;

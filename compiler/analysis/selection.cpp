@@ -53,7 +53,8 @@ expr bare(expr e) {
   return e;
 }
 
-std::optional<variable_set> followers(const carried_state& state, const std::vector<branch*>& updates, const variable_set& keys) {
+std::optional<variable_set> followers(const carried_state& state, const std::vector<branch*>& updates,
+                                      const variable_set& keys) {
   std::map<const variable*, int> reads_elsewhere, writes_elsewhere;
   const auto tally = [&](const block& part, int amount) {
     visit(part, [&](const expr& e) { reads_elsewhere[e->variable] += amount; });
@@ -64,7 +65,8 @@ std::optional<variable_set> followers(const carried_state& state, const std::vec
   tally(state.body, 1);
   for (const branch* update : updates) {
     tally(update->then, -1);
-    visit(update->condition, [&](const expr& e) { reads_elsewhere[e->variable] -= e->variable && keys.contains(e->variable) ? 1 : 0; });
+    visit(update->condition,
+          [&](const expr& e) { reads_elsewhere[e->variable] -= e->variable && keys.contains(e->variable) ? 1 : 0; });
   }
   variable_set group = keys;
   bool contained = true;

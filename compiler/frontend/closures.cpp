@@ -1,6 +1,6 @@
 #include "frontend/closures.hpp"
 
-#include <fmt/ranges.h>
+#include "frontend/variable_uses.hpp"
 
 namespace pcc::frontend {
 namespace {
@@ -12,14 +12,8 @@ std::vector<std::string> implicit_captures(const clang::LambdaExpr* lambda) {
     std::string name = "this";
     if (capture.capturesVariable()) {
       const clang::ValueDecl* variable = capture.getCapturedVar();
-      const auto* parameter = dyn_cast<clang::ParmVarDecl>(variable);
-      const auto* owner = parameter ? dyn_cast<clang::FunctionDecl>(parameter->getDeclContext()) : nullptr;
-      const clang::FunctionDecl* pattern = owner ? owner->getTemplateInstantiationPattern() : nullptr;
-      const bool from_pack = pattern && llvm::any_of(pattern->parameters(), [&](const clang::ParmVarDecl* p) {
-                               return p->isParameterPack() && p->getDeclName() == variable->getDeclName();
-                             });
       name = fmt::format("{}{}{}", capture.getCaptureKind() == clang::LCK_ByRef ? "&" : "", identifier_of(variable),
-                         from_pack ? "..." : "");
+                         is_from_pack(variable) ? "..." : "");
     }
     if (!llvm::is_contained(names, name)) names.push_back(name);
   }

@@ -19,6 +19,8 @@ struct lowered_loop {
   std::vector<root_source> roots; ///< in the order of region.roots
   /// Closures that the host makes and the kernel reads, which must have the same layout in both compilers.
   std::set<const clang::CXXRecordDecl*> host_closures;
+  /// Library functions that an error path calls by their symbols, and that the host compiler must be made to emit.
+  std::vector<const clang::FunctionDecl*> inline_callees;
   std::vector<ir::refusal> refusals;
   std::vector<std::pair<int, int>> exclusive_sites; ///< the half-open ranges under `omp atomic` and `omp critical`
 };

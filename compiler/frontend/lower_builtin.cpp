@@ -12,7 +12,7 @@ bool is_one_of(std::string_view name, std::initializer_list<std::string_view> na
 
 /// The name, and the name without the suffix that C gives the float version.
 std::vector<std::string_view> stems_of(std::string_view name) {
-  if (name.ends_with('f')) return {name, name.substr(0, name.size() - 1)};
+  if (name.ends_with('f') || name == "logl") return {name, name.substr(0, name.size() - 1)};
   return {name};
 }
 
@@ -46,6 +46,10 @@ std::optional<lowering::returned> lowering::builtin(const clang::CallExpr* e, co
   if (expr value = bit_call(name, e)) return {{value}};
   if (expr value = memory_call(name, e)) return {{value}};
   std::vector<const clang::Expr*> arguments(e->arg_begin(), e->arg_end());
+  if (name.ends_with("_overflow") && arguments.size() == 3 &&
+      !(context_.hasSameUnqualifiedType(arguments[0]->getType(), arguments[1]->getType()) &&
+        context_.hasSameUnqualifiedType(arguments[0]->getType(), arguments[2]->getType()->getPointeeType())))
+    refuse("test for overflow with operands of different types", "convert them to the type of the result");
   // The prelude's overloads are told apart by their first parameter.
   if (name == "fpclassify") std::ranges::rotate(arguments, std::prev(arguments.end()));
   for (const std::string_view stem : stems_of(name)) {

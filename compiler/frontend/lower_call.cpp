@@ -1,5 +1,6 @@
 // Calls, which are all inlined.
 #include "frontend/lowering.hpp"
+#include "frontend/variable_uses.hpp"
 
 namespace pcc::frontend {
 namespace {
@@ -19,22 +20,6 @@ struct call_parts {
       object = arguments.consume_front();
   }
 };
-
-/// Whether anything in `body` could change the pointer `parameter`.
-bool may_change(const clang::ParmVarDecl* parameter, const clang::Stmt* body) {
-  int unexplained = 0;
-  const auto names_it = [&](const clang::Stmt* s) {
-    const auto* name = dyn_cast<clang::DeclRefExpr>(s);
-    return name && name->getDecl() == parameter;
-  };
-  for_each_stmt(body, [&](const clang::Stmt* s) {
-    const auto* read = dyn_cast<clang::ImplicitCastExpr>(s);
-    if (names_it(s)) ++unexplained;
-    if (read && read->getCastKind() == clang::CK_LValueToRValue && names_it(read->getSubExpr()->IgnoreParens()))
-      --unexplained;
-  });
-  return unexplained > 0;
-}
 
 /// std::sort recurses, and then finishes by insertion. On a device the insertion does all of the work. Null for a call
 /// that is left out.
@@ -63,9 +48,11 @@ lowering::returned lowering::call(const clang::CallExpr* e, const place* to) {
   callee = without_recursion(callee);
   if (!callee) return {};
   // Clang's evaluator takes another path through the library's functions than a running program does.
-  if (callee->isConstexpr() && (e->getNumArgs() == 0 || !is_library(callee)) && !isa<clang::CXXMemberCallExpr>(e) &&
-      e->isPRValue())
+  if (callee->isConstexpr() && !isa<clang::CXXMemberCallExpr>(e) && e->isPRValue() &&
+      (e->getNumArgs() == 0 || !is_library(callee) || isa<clang::UserDefinedLiteral>(e))) {
+    if (to && initialize_constant(*to, e)) return {};
     if (expr value = evaluate(e)) return {value};
+  }
 
   const call_parts parts(e, callee);
   const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
@@ -125,7 +112,7 @@ std::vector<place> lowering::arguments_for(const clang::FunctionDecl* callee,
     const clang::QualType type = parameter->getType();
     const auto located = at(arguments[k]);
     if (const auto* function = known_function(arguments[k]);
-        function && (type->isReferenceType() || !may_change(parameter, definition->getBody()))) {
+        function && (type->isReferenceType() || is_only_read(parameter, definition->getBody()))) {
       bound.push_back({.function = function});
     } else if (type->isReferenceType()) {
       bound.push_back(lvalue(arguments[k]));
@@ -157,8 +144,19 @@ const clang::FunctionDecl* lowering::definition_of(const clang::FunctionDecl* ca
 lowering::returned lowering::inline_call(const clang::FunctionDecl* callee, std::optional<place> self,
                                          const std::vector<place>& arguments, const place* to) {
   const clang::FunctionDecl* function = definition_of(callee);
-  if (std::any_of(std::next(frames_.begin()), frames_.end(), [&](const frame& f) { return f.function == function; }))
+  const auto depth = std::ranges::count(std::next(frames_.begin()), frames_.end(), function, &frame::function);
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(function);
+  // It calls itself once for each further draw that the range needs, and three draws of any standard engine fill 64
+  // bits.
+  const bool draws_again =
+      method && identifier_of(method->getParent()) == "uniform_int_distribution" && is_library(method);
+  if (depth > 0 && !draws_again)
     refuse(fmt::format("run the recursive call of {}", display_name(function)), "turn the recursion into a loop");
+  if (depth > 2) {
+    const llvm::SaveAndRestore<std::optional<error_path>> path(error_path_, error_path{.calls = {{.symbol = "abort"}}});
+    end_error_path();
+    return {ir::zero(required_type(function->getReturnType()))};
+  }
   if (frames_.size() > deepest_call) refuse(fmt::format("follow calls more than {} deep", deepest_call));
 
   const clang::QualType type = function->getReturnType();

@@ -25,7 +25,10 @@ ir::expr lowering::constant(const clang::APValue& value, clang::QualType type) c
   if (value.isInt()) return ir::integer(static_cast<std::int64_t>(value.getInt().extOrTrunc(64).getZExtValue()), t);
   if (value.isFloat()) {
     // The canonical NaN is the only one that a constant can hold.
-    const llvm::APFloat& real = value.getFloat();
+    llvm::APFloat real = value.getFloat();
+    if (bool inexact = false; t == ir::type::f64)
+      if (&real.getSemantics() != &llvm::APFloat::IEEEdouble())
+        real.convert(llvm::APFloat::IEEEdouble(), llvm::RoundingMode::NearestTiesToEven, &inexact);
     const bool plain_nan = real.bitwiseIsEqual(llvm::APFloat::getQNaN(real.getSemantics()));
     if (t != ir::type::f16 && (!real.isNaN() || plain_nan)) return ir::real(real.convertToDouble(), t);
     return ir::bit_cast(t, ir::integer(real.bitcastToAPInt().getSExtValue(), ir::unsigned_of(t)));
@@ -34,6 +37,18 @@ ir::expr lowering::constant(const clang::APValue& value, clang::QualType type) c
   if (value.isMemberPointer() && value.getMemberPointerDecl() && value.getMemberPointerPath().empty())
     return ir::integer(static_cast<std::int64_t>(context_.getFieldOffset(value.getMemberPointerDecl()) / 8));
   return nullptr;
+}
+
+bool lowering::initialize_constant(const place& to, const clang::Expr* e) {
+  clang::Expr::EvalResult result;
+  std::vector<std::uint8_t> bytes(size_of(e->getType()));
+  if (!e->EvaluateAsRValue(result, context_) || result.HasSideEffects ||
+      !put_bytes(result.Val, e->getType(), bytes.data()))
+    return false;
+  ir::array* table = symbols_.new_array("constant", ir::space::constant, std::ssize(bytes));
+  table->data = std::move(bytes);
+  copy(to, {ir::address(table)}, e->getType());
+  return true;
 }
 
 std::optional<place> lowering::constant_place(const clang::VarDecl* variable) {

@@ -13,6 +13,11 @@ std::string symbol_of(const clang::FunctionDecl* function) {
   return name.starts_with(prefix) ? name.substr(prefix.size()) : name;
 }
 
+/// The library leaves the attribute off some of the functions that throw for it.
+bool never_returns(const clang::FunctionDecl* function) {
+  return function->isNoReturn() || (function->isInStdNamespace() && identifier_of(function).starts_with("__throw_"));
+}
+
 } // namespace
 
 bool lowering::ends_program(const clang::Stmt* s) const {
@@ -25,13 +30,15 @@ bool lowering::ends_program(const clang::Stmt* s) const {
     return binary->isCommaOp() && ends_program(binary->getRHS());
   const auto* invocation = dyn_cast<clang::CallExpr>(e);
   const clang::FunctionDecl* callee = invocation ? invocation->getDirectCallee() : nullptr;
-  return callee && callee->isNoReturn() && identifier_of(callee) != "__builtin_unreachable";
+  return callee && never_returns(callee) && identifier_of(callee) != "__builtin_unreachable";
 }
 
 bool lowering::runs_on_host(const clang::FunctionDecl* callee) const {
   const bool in_a_library = callee->getTemplateSpecializationKind() == clang::TSK_ExplicitInstantiationDeclaration;
-  if (callee->hasBody() && !in_a_library) return false;
-  return callee->isNoReturn() || (error_path_ && error_path_->conditional_depth == conditional_depth_);
+  // Such as std::__throw_bad_optional_access.
+  const bool only_throws = never_returns(callee) && callee->isInStdNamespace() && !callee->isTemplateInstantiation();
+  if (callee->hasBody() && !in_a_library && !only_throws) return false;
+  return never_returns(callee) || (error_path_ && error_path_->conditional_depth == conditional_depth_);
 }
 
 lowering::returned lowering::host_call(const clang::CallExpr* e, const clang::FunctionDecl* callee) {
@@ -39,6 +46,7 @@ lowering::returned lowering::host_call(const clang::CallExpr* e, const clang::Fu
   const std::optional<error_path> outer =
       continues_path ? std::nullopt : std::exchange(error_path_, error_path{.conditional_depth = conditional_depth_});
   ir::host_call made{.symbol = symbol_of(callee)};
+  if (never_returns(callee) && callee->isInlined()) result_.inline_callees.push_back(callee);
   if (const auto* member_call = dyn_cast<clang::CXXMemberCallExpr>(e))
     made.arguments.push_back(host_argument(member_call->getImplicitObjectArgument()));
   for (const clang::Expr* argument : e->arguments()) made.arguments.push_back(host_argument(argument));
@@ -48,7 +56,7 @@ lowering::returned lowering::host_call(const clang::CallExpr* e, const clang::Fu
   std::vector<ir::host_call>& calls = error_path_.value().calls;
   const expr result = made.result ? ir::call(*made.result, "result", {ir::integer(std::ssize(calls))}) : nullptr;
   calls.push_back(std::move(made));
-  if (callee->isNoReturn()) end_error_path();
+  if (never_returns(callee)) end_error_path();
   if (!continues_path) error_path_ = outer;
   return {result};
 }

@@ -37,6 +37,12 @@ std::optional<ir::type> lowering::scalar_type(clang::QualType type) const {
   if (type->isFloat16Type() || type->isHalfType()) return f16;
   if (type->isSpecificBuiltinType(clang::BuiltinType::Float)) return f32;
   if (type->isSpecificBuiltinType(clang::BuiltinType::Double)) return f64;
+  // <random> keeps the range of an engine in a long double, and a double gives the same numbers.
+  const auto scales_engine = [](const frame& f) {
+    return f.library && identifier_of(f.function) == "generate_canonical";
+  };
+  if (type->isSpecificBuiltinType(clang::BuiltinType::LongDouble) && std::ranges::any_of(frames_, scales_engine))
+    return f64;
   if (!type->isIntegralOrEnumerationType() || type->isBitIntType()) return std::nullopt;
   const bool is_signed = type->isSignedIntegerOrEnumerationType();
   switch (context_.getTypeSize(type)) {

@@ -120,6 +120,7 @@ private:
   // lower_constant.cpp
   expr evaluate(const clang::Expr* e) const;
   expr constant(const clang::APValue& value, clang::QualType type) const;
+  bool initialize_constant(const place& to, const clang::Expr* e);
   std::optional<place> constant_place(const clang::VarDecl* variable);
   bool put_bytes(const clang::APValue& value, clang::QualType type, std::uint8_t* to) const;
   place string_place(const clang::StringLiteral* text);

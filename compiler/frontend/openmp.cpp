@@ -126,7 +126,8 @@ private:
     checking.only_diagnose = true;
     site_context trial{checking, context_.places, context_.editor, context_.uses, {}, context_.result};
     for (const auto& [loop_start, loop] : region.loops) {
-      if (const clang::SourceLocation place = context_.editor.before(loop_start); place.isInvalid() || place.isMacroID())
+      if (const clang::SourceLocation place = context_.editor.before(loop_start);
+          place.isInvalid() || place.isMacroID())
         region.obstacle = "its parallel region has a loop inside a macro";
       if (region.obstacle.empty() && !translate_site(loop, trial))
         region.obstacle = fmt::format("so does the loop on line {}, in the same parallel region",

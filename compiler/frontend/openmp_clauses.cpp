@@ -2,37 +2,6 @@
 #include "frontend/openmp.hpp"
 
 namespace pcc::frontend {
-namespace {
-
-/// The operand of which `e` is a part or an element, if it is such.
-const clang::Stmt* whole_of(const clang::Stmt* e) {
-  const auto* conversion = dyn_cast<clang::CastExpr>(e);
-  const auto* call = dyn_cast<clang::CXXOperatorCallExpr>(e);
-  if (call && call->getOperator() == clang::OO_Subscript) return call->getArg(0);
-  if (const auto* subscript = dyn_cast<clang::ArraySubscriptExpr>(e)) return subscript->getBase();
-  if (const auto* member = dyn_cast<clang::MemberExpr>(e)) return member->getBase();
-  if (const auto* parentheses = dyn_cast<clang::ParenExpr>(e)) return parentheses->getSubExpr();
-  return conversion && conversion->getCastKind() == clang::CK_ArrayToPointerDecay ? conversion->getSubExpr() : nullptr;
-}
-
-bool is_only_read(const clang::ValueDecl* variable, const clang::Stmt* loop) {
-  std::set<const clang::Stmt*> read;
-  bool only_read = true;
-  for_each_stmt(loop, [&](const clang::Stmt* s) {
-    if (const auto* conversion = dyn_cast<clang::CastExpr>(s)) {
-      const clang::QualType to = conversion->getType();
-      const bool adds_const = conversion->getCastKind() == clang::CK_NoOp &&
-                              (to->isPointerType() ? to->getPointeeType() : to).isConstQualified();
-      if (adds_const || conversion->getCastKind() == clang::CK_LValueToRValue) read.insert(conversion->getSubExpr());
-    }
-    if (read.contains(s)) return void(read.insert(whole_of(s)));
-    const auto* name = dyn_cast<clang::DeclRefExpr>(s);
-    only_read &= !name || name->getDecl()->getCanonicalDecl() != variable;
-  });
-  return only_read;
-}
-
-} // namespace
 
 void apply_data_clauses(const marked_loop& loop, lowered_loop& lowered) {
   const openmp_directive& directive = loop.openmp->before(loop.loop).back();

@@ -16,9 +16,32 @@ inline int parityl(unsigned long __x) { return __builtin_popcountl(__x) & 1; }
 inline int parityll(unsigned long long __x) { return __builtin_popcountll(__x) & 1; }
 inline int ffs(int __x) { return __x ? __builtin_ctz(unsigned(__x)) + 1 : 0; }
 
+#define PCC_PRELUDE(_Tp, _Up, __divide) \
+struct __divide##_result { _Tp quot, rem; }; \
+inline __divide##_result __divide(_Tp __a, _Tp __b) { return {__a / __b, __a % __b}; } \
+inline bool add_overflow(_Up __a, _Up __b, _Up* __r) { return (*__r = __a + __b) < __a; } \
+inline bool sub_overflow(_Up __a, _Up __b, _Up* __r) { return *__r = __a - __b, __a < __b; } \
+inline bool mul_overflow(_Up __a, _Up __b, _Up* __r) { return *__r = __a * __b, __a != 0 && __a * __b / __a != __b; } \
+inline bool add_overflow(_Tp __a, _Tp __b, _Tp* __r) { return ((*__r = (_Tp)((_Up)__a + (_Up)__b)) < __a) != (__b < 0); } \
+inline bool sub_overflow(_Tp __a, _Tp __b, _Tp* __r) { return ((*__r = (_Tp)((_Up)__a - (_Up)__b)) > __a) != (__b < 0); } \
+inline bool mul_overflow(_Tp __a, _Tp __b, _Tp* __r) { \
+  const _Tp __p = *__r = (_Tp)((_Up)__a * (_Up)__b); \
+  return __a == -1 ? __b < 0 && __p < 0 : __a != 0 && __p / __a != __b; \
+}
+PCC_PRELUDE(int, unsigned, div)
+PCC_PRELUDE(long, unsigned long, ldiv)
+PCC_PRELUDE(long long, unsigned long long, lldiv)
+#undef PCC_PRELUDE
+
 inline int memcmp(const void* __a, const void* __b, unsigned long __n) {
   for (unsigned long __k = 0; __k < __n; ++__k)
     if (int __d = ((const unsigned char*)__a)[__k] - ((const unsigned char*)__b)[__k]) return __d;
+  return 0;
+}
+
+inline void* memchr(const void* __p, int __c, unsigned long __n) {
+  for (unsigned long __k = 0; __k < __n; ++__k)
+    if (((const unsigned char*)__p)[__k] == (unsigned char)__c) return (unsigned char*)__p + __k;
   return 0;
 }
 
@@ -120,6 +143,27 @@ inline _Complex _Tp ctanh(_Complex _Tp __z) { \
   const _Tp __m = 1 + __h * __h * __t * __t; \
   return __builtin_complex(__h * (1 + __t * __t) / __m, __t / __c / __c / __m); \
 } \
+inline _Complex _Tp casin(_Complex _Tp __z) { \
+  const _Complex _Tp __p = csqrt(__builtin_complex(1 - __real__ __z, -__imag__ __z)), __q = csqrt(_Tp(1) + __z); \
+  return __builtin_complex(_Fn(atan2)(__real__ __z, __real__ __p * __real__ __q - __imag__ __p * __imag__ __q), \
+                           _Fn(asinh)(__real__ __p * __imag__ __q - __imag__ __p * __real__ __q)); \
+} \
+inline _Complex _Tp cacos(_Complex _Tp __z) { \
+  const _Complex _Tp __p = csqrt(__builtin_complex(1 - __real__ __z, -__imag__ __z)), __q = csqrt(_Tp(1) + __z); \
+  return __builtin_complex(2 * _Fn(atan2)(__real__ __p, __real__ __q), \
+                           _Fn(asinh)(__real__ __q * __imag__ __p - __imag__ __q * __real__ __p)); \
+} \
+inline _Complex _Tp catanh(_Complex _Tp __z) { \
+  const _Tp __x = __real__ __z, __y = __imag__ __z; \
+  return __builtin_complex(_Fn(log1p)(4 * __x / ((1 - __x) * (1 - __x) + __y * __y)) / 4, \
+                           _Fn(atan2)(2 * __y, (1 - __x) * (1 + __x) - __y * __y) / 2); \
+} \
+inline _Complex _Tp cacosh(_Complex _Tp __z) { \
+  const _Complex _Tp __w = __times_i(cacos(__z)); \
+  return __builtin_signbit(__imag__ __z) ? -__w : __w; \
+} \
+inline _Complex _Tp casinh(_Complex _Tp __z) { return -__times_i(casin(__times_i(__z))); } \
+inline _Complex _Tp catan(_Complex _Tp __z) { return -__times_i(catanh(__times_i(__z))); } \
 inline _Complex _Tp csin(_Complex _Tp __z) { return -__times_i(csinh(__times_i(__z))); } \
 inline _Complex _Tp ccos(_Complex _Tp __z) { return ccosh(__times_i(__z)); } \
 inline _Complex _Tp ctan(_Complex _Tp __z) { return -__times_i(ctanh(__times_i(__z))); }

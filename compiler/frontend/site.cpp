@@ -128,6 +128,15 @@ std::string far_address(const root_source& root, generated_code& code) {
   return fmt::format("address_of({}())", name);
 }
 
+void keep_function(const clang::FunctionDecl* function, generated_code& code) {
+  strings parameters;
+  for (const clang::ParmVarDecl* each : function->parameters())
+    parameters.push_back(each->getType().getAsString(function->getASTContext().getPrintingPolicy()));
+  const std::string declarator = fmt::format("({}) = &::std::{}", fmt::join(parameters, ", "), identifier_of(function));
+  if (code.names.insert(declarator).second)
+    code.bottom += fmt::format("__attribute__((used)) void (*const kept{}){};\n", code.names.size(), declarator);
+}
+
 /// Leaves the template values that it takes to tell the kernels apart. False if they are not enough.
 bool choose_values(std::vector<instance>& all) {
   const auto tell_apart = [&](std::size_t without) {
@@ -167,6 +176,7 @@ std::string emit_site(std::vector<instance>& all, site_context& context) {
                                              : far_address(root, code));
     }
     each.launch = fmt::format("{}::launch({})", emit_kernel(each, context), fmt::join(arguments, ", "));
+    for (const clang::FunctionDecl* callee : each.lowered.inline_callees) keep_function(callee, code);
     each.values = template_values(each.loop->function);
     code.closures.laid_out.insert(each.lowered.host_closures.begin(), each.lowered.host_closures.end());
   }
@@ -193,7 +203,7 @@ std::string emit_site(std::vector<instance>& all, site_context& context) {
     for (const template_value& value : each.values)
       code.closures.numbered.insert(value.closures.begin(), value.closures.end());
   }
-  code.uses_fingerprints |= !all[0].values.empty();
+  if (!all[0].values.empty()) code.headers.insert("fingerprint");
   const std::string name = fmt::format("site_{:016x}", llvm::xxh3_64bits(fmt::format("{}{}", launches, parameters)));
   if (code.names.insert(name).second) {
     code.top += fmt::format("template <pcc_u64... Numbers> struct {} : unknown_site<Numbers...> {{}};\n", name);
@@ -223,15 +233,18 @@ bool translate_site(const std::vector<marked_loop>& instances, site_context& con
     const clang::SourceLocation start = context.editor.before(first.marked->getBeginLoc());
     if (start.isInvalid())
       throw ir::refusal(
-          {all[0].lowered.region.where, "pcc cannot rewrite a parallel loop in the middle of a macro that has a _Pragma, or in a system header"},
+          {all[0].lowered.region.where,
+           "pcc cannot rewrite a parallel loop in the middle of a macro that has a _Pragma, or in a system header"},
           {{all[0].lowered.region.where, "start the macro with the loop, or make it a function template"}});
     std::string launch = emit_site(all, context);
     if (!first.condition.empty()) launch = fmt::format("({}) ? {} : 0", first.condition, launch);
     // The loop stays, for the launches that must run in order. A switch, unlike an if, cannot take the user's else.
     context.editor.insert(
-        start,
-        fmt::format("switch ({}{}{}) case 0: ", init ? context.editor.cut(init->first, init->second) + "; " : "",
-                    first.function->isConstexpr() ? "__builtin_is_constant_evaluated() ? 0 : " : "", launch));
+        start, fmt::format("switch ({}{}{}) case 0: ", init ? context.editor.cut(init->first, init->second) + "; " : "",
+                           first.function->isConstexpr() ? "__builtin_is_constant_evaluated() ? 0 : " : "", launch));
+    for (const marked_loop& each : instances)
+      context.launches[each.loop] = {init ? cast<clang::ForStmt>(each.loop)->getInit() : nullptr,
+                                     !first.condition.empty()};
     return true;
   } catch (const ir::refusal& refusal) {
     context.places.report(refusal, first.function, stays_openmp);

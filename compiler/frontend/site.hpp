@@ -14,7 +14,7 @@ struct generated_code {
   std::string bottom; ///< likewise, after it
   std::set<std::string> names;
   closure_needs closures;
-  bool uses_fingerprints = false;
+  std::set<std::string> headers;            ///< of pcc, without their folder or suffix
   std::map<std::string, std::string> spirv; ///< by OpenCL source, which instantiations often share
   std::vector<codegen::opencl_form> forms;  ///< each once
 };
@@ -26,6 +26,12 @@ struct site_context {
   variable_uses uses;
   generated_code code;
   translation& result;
+
+  struct launch {
+    const clang::Stmt* init = nullptr; ///< the loop's first clause, if the host runs it
+    bool may_skip = false;             ///< the host may run the loop without asking the runtime
+  };
+  std::map<const clang::Stmt*, launch> launches; ///< the loops that have been translated
 };
 
 /// `instances` are the same statement in each function that it is part of. Reports what is refused, and

@@ -56,11 +56,16 @@ source_editor::source_editor(clang::Preprocessor& preprocessor)
 
 clang::SourceLocation source_editor::place_at(clang::SourceLocation where, bool is_after) const {
   const clang::LangOptions& language = preprocessor_.getLangOpts();
-  const clang::CharSourceRange written = clang::Lexer::getAsCharRange(sources_.getExpansionRange(where), sources_, language);
+  const clang::CharSourceRange written =
+      clang::Lexer::getAsCharRange(sources_.getExpansionRange(where), sources_, language);
   const clang::SourceLocation outside = is_after ? written.getEnd() : written.getBegin();
   if (where.isFileID()) return outside;
   const auto number = tokens.number_at(where);
-  if (!number) return (is_after ? clang::Lexer::isAtEndOfMacroExpansion : clang::Lexer::isAtStartOfMacroExpansion)(where, sources_, language, nullptr) ? outside : clang::SourceLocation();
+  if (!number)
+    return (is_after ? clang::Lexer::isAtEndOfMacroExpansion
+                     : clang::Lexer::isAtStartOfMacroExpansion)(where, sources_, language, nullptr)
+               ? outside
+               : clang::SourceLocation();
   const auto [first, end] = tokens.expansion_around(*number);
   if (*number == (is_after ? end - 1 : first)) return outside;
   for (std::size_t k = first; k < end; ++k)
@@ -103,14 +108,16 @@ std::string source_editor::cut(clang::SourceLocation from, clang::SourceLocation
 void source_editor::erase_everywhere(clang::SourceRange range) {
   const auto first = tokens.number_at(range.getBegin()), last = tokens.number_at(range.getEnd());
   for (std::size_t k = first.value_or(0); first && last && k <= *last; ++k) dropped_.insert(k);
-  const clang::SourceLocation from = sources_.getSpellingLoc(range.getBegin()), to = sources_.getSpellingLoc(range.getEnd());
+  const clang::SourceLocation from = sources_.getSpellingLoc(range.getBegin()),
+                              to = sources_.getSpellingLoc(range.getEnd());
   const clang::FileID file = sources_.getFileID(from);
   if (sources_.getFileEntryForID(file) && file == sources_.getFileID(to)) blank(from, after(to));
 }
 
 /// Each token of an argument keeps its line.
 void source_editor::write_out(std::size_t first, std::size_t end) {
-  const clang::CharSourceRange written = clang::Lexer::getAsCharRange(sources_.getExpansionRange(tokens[first].start()), sources_, preprocessor_.getLangOpts());
+  const clang::CharSourceRange written = clang::Lexer::getAsCharRange(sources_.getExpansionRange(tokens[first].start()),
+                                                                      sources_, preprocessor_.getLangOpts());
   std::string text;
   unsigned line = sources_.getExpansionLineNumber(written.getBegin());
   const auto go_to = [&](clang::SourceLocation place) {

@@ -1,3 +1,4 @@
+#include "frontend/hoisting.hpp"
 #include "frontend/openmp.hpp"
 #include "frontend/site.hpp"
 #include "frontend/task_captures.hpp"
@@ -42,6 +43,7 @@ public:
     check_task_captures(found, places);
     if (settings_.only_diagnose || ast.getDiagnostics().hasErrorOccurred()) return;
     rewrite_closures(context.code.closures, found, editor_, places);
+    if (hoist_transfers(found, context)) context.code.headers.insert("holding");
     for (const clang::SourceRange& attribute : found.attributes) editor_.erase_everywhere(attribute);
 
     if (settings_.listing == listing::spirv) list_spirv(context.code, ast.getDiagnostics());
@@ -50,9 +52,9 @@ public:
     result_.dependencies = editor_.dependencies();
     const generated_code& code = context.code;
     if (code.top.empty()) return;
-    result_.source = fmt::format("#include <pcc/site.hpp>\n{}{}{}{}",
-                                 code.uses_fingerprints ? "#include <pcc/fingerprint.hpp>\n" : "", enclosed(code.top),
-                                 result_.source, enclosed(code.bottom));
+    std::string includes = "#include <pcc/site.hpp>\n";
+    for (const std::string& header : code.headers) includes += fmt::format("#include <pcc/{}.hpp>\n", header);
+    result_.source = includes + enclosed(code.top) + result_.source + enclosed(code.bottom);
   }
 
 private:

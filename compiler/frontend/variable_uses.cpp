@@ -3,6 +3,84 @@
 #include <clang/Analysis/CFG.h>
 
 namespace pcc::frontend {
+namespace {
+
+/// The operand of which `e` is a part or an element, if it is such.
+const clang::Stmt* whole_of(const clang::Stmt* e) {
+  const auto* conversion = dyn_cast<clang::CastExpr>(e);
+  const auto* call = dyn_cast<clang::CXXOperatorCallExpr>(e);
+  if (call && call->getOperator() == clang::OO_Subscript) return call->getArg(0);
+  if (const auto* subscript = dyn_cast<clang::ArraySubscriptExpr>(e)) return subscript->getBase();
+  if (const auto* member = dyn_cast<clang::MemberExpr>(e)) return member->getBase();
+  if (const auto* parentheses = dyn_cast<clang::ParenExpr>(e)) return parentheses->getSubExpr();
+  return conversion && conversion->getCastKind() == clang::CK_ArrayToPointerDecay ? conversion->getSubExpr() : nullptr;
+}
+
+/// `also_harmless` gives the operand of a statement whose use counts as a read too, or null.
+bool is_only_read(const clang::ValueDecl* variable, const clang::Stmt* code,
+                  const std::function<const clang::Stmt*(const clang::Stmt*)>& also_harmless) {
+  std::set<const clang::Stmt*> read;
+  bool only_read = true;
+  for_each_stmt(code, [&](const clang::Stmt* s) {
+    if (const auto* conversion = dyn_cast<clang::CastExpr>(s)) {
+      const clang::QualType to = conversion->getType();
+      const bool adds_const = conversion->getCastKind() == clang::CK_NoOp &&
+                              (to->isPointerType() ? to->getPointeeType() : to).isConstQualified();
+      if (adds_const || conversion->getCastKind() == clang::CK_LValueToRValue) read.insert(conversion->getSubExpr());
+    }
+    read.insert(also_harmless(s));
+    if (read.contains(s)) return void(read.insert(whole_of(s)));
+    const auto* name = dyn_cast<clang::DeclRefExpr>(s);
+    only_read &= !name || name->getDecl()->getCanonicalDecl() != variable->getCanonicalDecl();
+  });
+  return only_read;
+}
+
+bool is_own_value(const clang::VarDecl* variable, const clang::FunctionDecl* function) {
+  return variable->hasLocalStorage() && variable->getDeclContext() == function &&
+         !variable->getType()->isReferenceType();
+}
+
+} // namespace
+
+bool is_only_read(const clang::ValueDecl* variable, const clang::Stmt* code) {
+  return is_only_read(variable, code, [](const clang::Stmt*) { return nullptr; });
+}
+
+bool keeps_its_target(const clang::VarDecl* variable, const clang::FunctionDecl* function) {
+  return is_own_value(variable, function) &&
+         is_only_read(variable, function->getBody(), [](const clang::Stmt* s) -> const clang::Stmt* {
+           if (const auto* call = dyn_cast<clang::CXXOperatorCallExpr>(s))
+             return call->getOperator() == clang::OO_Subscript ? call->getArg(0) : nullptr;
+           const auto* member = dyn_cast<clang::MemberExpr>(s);
+           return member && identifier_of(member->getMemberDecl()) != "swap" ? member->getBase() : nullptr;
+         });
+}
+
+bool is_changed_only_outside(const clang::VarDecl* variable, llvm::ArrayRef<const clang::Stmt*> parts,
+                             const clang::FunctionDecl* function) {
+  if (variable->getType().isConstQualified()) return true;
+  const auto changed_here = [](const clang::Stmt* s) -> const clang::Stmt* {
+    const auto* binary = dyn_cast<clang::BinaryOperator>(s);
+    const auto* unary = dyn_cast<clang::UnaryOperator>(s);
+    const clang::Expr* target = binary && binary->isAssignmentOp()         ? binary->getLHS()
+                                : unary && unary->isIncrementDecrementOp() ? unary->getSubExpr()
+                                                                           : nullptr;
+    const auto* name = dyn_cast_or_null<clang::DeclRefExpr>(target);
+    return name && !name->refersToEnclosingVariableOrCapture() ? name : nullptr;
+  };
+  return is_own_value(variable, function) && is_only_read(variable, function->getBody(), changed_here) &&
+         llvm::all_of(parts, [&](const clang::Stmt* s) { return is_only_read(variable, s); });
+}
+
+bool is_from_pack(const clang::ValueDecl* variable) {
+  const auto* owner =
+      isa<clang::ParmVarDecl>(variable) ? dyn_cast<clang::FunctionDecl>(variable->getDeclContext()) : nullptr;
+  const clang::FunctionDecl* pattern = owner ? owner->getTemplateInstantiationPattern() : nullptr;
+  return pattern && llvm::any_of(pattern->parameters(), [&](const clang::ParmVarDecl* p) {
+           return p->isParameterPack() && p->getDeclName() == variable->getDeclName();
+         });
+}
 
 struct variable_uses::function_facts {
   std::unique_ptr<clang::CFG> graph;

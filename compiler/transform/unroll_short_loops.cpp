@@ -9,30 +9,32 @@ using namespace ir;
 
 constexpr std::int64_t most_iterations = 16, most_statements = 400;
 
-/// Whether the loop indexes a private object, or stores to places that are the same in every parallel iteration.
-bool indexes_small_object(const region& r, const counted_loop& loop) {
-  bool found = false;
-  const auto is_read_by_data = [&](const expr& start) {
-    std::set<const variable*> short_indices;
-    walk(r.body, [&](const stmt& s) {
-      const auto* other = s.as<counted_loop>();
-      if (other && other->index != r.index && constant_of(other->count).value_or(INT64_MAX) <= most_iterations)
-        short_indices.insert(other->index);
-    });
-    bool read = false;
-    visit(r.body, [&](const expr& e) {
-      read |= e->op == op::dereference && same(base_of(e->operands[0]), start) &&
-              any_of(e->operands[0], [&](const expr& part) {
-                return part->variable && !r.find_host(part->variable) && !short_indices.contains(part->variable);
-              });
-    });
-    return read;
+/// The pointers through which something is read at an offset that unrolling would not make constant.
+std::set<const variable*> true_arrays(const region& r) {
+  std::set<const variable*> short_indices, arrays;
+  walk(r.body, [&](const stmt& s) {
+    const auto* loop = s.as<counted_loop>();
+    if (loop && loop->index != r.index && constant_of(loop->count).value_or(INT64_MAX) <= most_iterations)
+      short_indices.insert(loop->index);
+  });
+  const auto varies = [&](const expr& e) {
+    return e->variable && !r.find_host(e->variable) && !short_indices.contains(e->variable);
   };
+  visit(r.body, [&](const expr& e) {
+    if (e->op == op::dereference && any_of(e->operands[0], varies)) arrays.insert(base_of(e->operands[0])->variable);
+  });
+  return arrays;
+}
+
+/// Whether the loop indexes a private object, or stores to places that are the same in every parallel iteration.
+bool indexes_small_object(const region& r, const counted_loop& loop, const std::set<const variable*>& arrays) {
+  bool found = false;
   const auto note = [&](const expr& pointer, bool stores) {
     if (!mentions(pointer, loop.index)) return;
     const expr fixed = substitute(pointer, loop.index, integer(0));
     const array* base = base_of(fixed)->array;
-    found |= base ? base->space == space::thread && constant_of(offset_of(fixed)) : stores && r.is_invariant(fixed) && !is_read_by_data(base_of(fixed));
+    found |= base ? base->space == space::thread && constant_of(offset_of(fixed))
+                  : stores && r.is_invariant(fixed) && !arrays.contains(base_of(fixed)->variable);
   };
   visit(loop.body, [&](const expr& e) {
     if (e->op == op::dereference) note(e->operands[0], false);
@@ -80,13 +82,15 @@ bool unroll_short_loops(region& r) {
   std::map<const variable*, int> reads;
   visit(r.body, [&](const expr& e) { ++reads[e->variable]; });
   for (const variable* v : r.live_out()) ++reads[v];
+  const std::set<const variable*> arrays = true_arrays(r);
   replace_statements(r.body, [&](stmt& s, block& out) {
     const auto* loop = s.as<counted_loop>();
     const auto count = loop && loop->index != r.index ? constant_of(loop->count) : std::nullopt;
     std::int64_t size = 0;
     if (count && *count <= most_iterations) walk(loop->body, [&](const stmt&) { size += *count; });
     // One at a time, since `reads` is then out of date.
-    if (changed || !count || *count > most_iterations || size > most_statements || !indexes_small_object(r, *loop)) {
+    if (changed || !count || *count > most_iterations || size > most_statements ||
+        !indexes_small_object(r, *loop, arrays)) {
       out.push_back(std::move(s));
       return;
     }

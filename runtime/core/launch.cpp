@@ -1,6 +1,7 @@
 // The entry points of generated code.
 #include "core/dispatch.hpp"
 #include "core/graph.hpp"
+#include "core/holding.hpp"
 #include "core/host_run.hpp"
 #include "core/messages.hpp"
 #include "core/overlap.hpp"
@@ -59,7 +60,8 @@ void prepare_to_run_in_order(const loop& work, const std::string& reason) {
       all_read.touched.uses.push_back(use_of(whole->bytes(), each.flags | PCC_READS, whole));
   await_jobs(all_read.touched.uses);
   bring_to_host(all_read);
-  this_thread().held.release();
+  // Its body may call functions that launch, and announces nothing.
+  pcc_hold_plain_memory(0);
   for (const pcc_cell& cell : std::span(work.call.cells, work.call.cell_count))
     use_scalar(cell.address, cell.size, cell.written != 0 ? PCC_READS | PCC_WRITES : PCC_READS);
   count_serial_launch();
@@ -96,6 +98,7 @@ bool launch(pcc_call& call) {
   } else {
     await_jobs(work.touched.uses);
     dispatch(work, *space);
+    honour_claims(work);
   }
   return true;
 }
@@ -119,12 +122,4 @@ void pcc_read(void* to, const void* from, int size, int guarded) {
 void pcc_write(void* to, const void* from, int size) {
   use_scalar(to, size, PCC_WRITES);
   std::memcpy(to, from, size);
-}
-
-int pcc_hold_plain_memory(int on) {
-  thread_state& thread = this_thread();
-  const bool before = std::exchange(thread.holding, on != 0);
-  if (on == 0 && std::uncaught_exceptions() > 0) record_failure_of([&] { thread.held.release(); });
-  else if (on == 0) thread.held.release();
-  return before ? 1 : 0;
 }

@@ -60,6 +60,11 @@ void plain_memory::discard() noexcept {
   while (!active_.empty()) retire(active_.size() - 1);
 }
 
+void plain_memory::discard(range bytes) noexcept {
+  for (std::size_t k = active_.size(); k-- > 0;)
+    if (bytes.contains(active_[k]->bytes())) retire(k);
+}
+
 void plain_memory::retire(std::size_t index) noexcept {
   active_[index]->drop_replicas();
   active_[index]->reset(ownership::plain, {}, 0);

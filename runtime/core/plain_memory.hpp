@@ -22,6 +22,8 @@ public:
   void release();
   /// Frees it without bringing it back.
   void discard() noexcept;
+  /// Likewise the storages that lie inside `bytes`.
+  void discard(range bytes) noexcept;
 
 private:
   void retire(std::size_t index) noexcept;

@@ -36,6 +36,7 @@ struct thread_state {
 
   bool holding = false;
   plain_memory held;
+  std::vector<use> claims; ///< What the statements that are running touch on the host.
 
   detail::graph_record* graph = nullptr;
   device* batching_on = nullptr; ///< Where the graph's launches are held back.

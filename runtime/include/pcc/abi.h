@@ -237,9 +237,18 @@ PCC_API void pcc_read(void* to, const void* from, int size, int guarded);
 PCC_API void pcc_write(void* to, const void* from, int size);
 
 /* While holding is on, the calling thread promises to touch the plain memory of its launches only through launches,
- * pcc_read and pcc_write, so that memory may stay on the device. Turning it off brings everything back. Returns the
- * previous state. */
+ * pcc_read, pcc_write and claims, so that memory may stay on the device. Turning it off brings everything back. Returns
+ * the previous state. An array of at most PCC_NEVER_HELD bytes comes back after each launch all the same. */
+enum { PCC_NEVER_HELD = 64 };
 PCC_API int pcc_hold_plain_memory(int on);
+
+/* The host may read these bytes, or with PCC_WRITES change them, until the claim is dropped. Returns the number of
+ * claims that it made. The last to be made is the first to be dropped. */
+PCC_API int pcc_claim(pcc_u64 address, pcc_u64 size, int flags);
+PCC_API void pcc_drop_claims(int count);
+
+/* These bytes are about to be freed. Unless they are `unwanted`, they come back first. */
+PCC_API void pcc_forget(pcc_u64 address, pcc_u64 size, int unwanted);
 
 #ifdef __cplusplus
 }

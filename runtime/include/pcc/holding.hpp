@@ -1,0 +1,119 @@
+// What host code tells the runtime while plain memory is held on a device. Programs do not use it directly.
+//
+// It comes first in a translated file, ahead of the user's feature macros, so it includes no library header.
+#pragma once
+
+#include "generated.hpp"
+
+PCC_GENERATED_BEGIN
+namespace pcc {
+namespace detail {
+
+struct host_bytes {
+  pcc_u64 address, size;
+};
+
+// One piece of source serves all the instantiations of a template, so each of these takes any type.
+
+template <class T> host_bytes bytes_of(T& object) {
+  return {reinterpret_cast<pcc_u64>(__builtin_addressof(object)), sizeof object};
+}
+
+template <class T> auto elements_of(const T& all, int) -> decltype(sizeof *all.data() * all.size(), host_bytes()) {
+  return {reinterpret_cast<pcc_u64>(all.data()), sizeof *all.data() * all.size()};
+}
+template <class T> host_bytes elements_of(const T&, long) { return {}; }
+
+template <class T> auto first_of(const T& all, int) -> decltype(sizeof *all.data(), host_bytes()) {
+  return {reinterpret_cast<pcc_u64>(all.data()), sizeof *all.data()};
+}
+template <class T>
+auto first_of(const T& owner, long) -> decltype(sizeof *owner.get(), owner.get_deleter(), host_bytes()) {
+  return {reinterpret_cast<pcc_u64>(owner.get()), sizeof *owner.get()};
+}
+template <class T> host_bytes first_at(T* pointer) { return {reinterpret_cast<pcc_u64>(pointer), sizeof(T)}; }
+template <class T> auto first_of(const T& pointer, long) -> decltype(first_at(pointer)) { return first_at(pointer); }
+
+/// Lasts as long as a statement, and says what its own code touches.
+class host_use {
+public:
+  host_use() = default;
+  host_use(const host_use&) = delete;
+  host_use& operator=(const host_use&) = delete;
+  ~host_use() noexcept(false) { end(); }
+
+  host_use& nothing() { return was_holding_ = pcc_hold_plain_memory(1), *this; }
+  host_use& anything() { return was_holding_ = pcc_hold_plain_memory(0), *this; }
+
+  template <class T> host_use& object(T&& whole, bool writes) { return claim(bytes_of(whole), writes); }
+  template <class T> host_use& elements(const T& all, bool writes) { return claim(elements_of(all, 0), writes); }
+  template <class T, class Index> host_use& element(const T& all, const Index& index, bool writes) {
+    return claim(element_of(all, index, 0), writes);
+  }
+
+  void end() {
+    const int holding = was_holding_, claims = claims_;
+    was_holding_ = -1;
+    claims_ = 0;
+    if (claims > 0) pcc_drop_claims(claims);
+    if (holding >= 0) pcc_hold_plain_memory(holding);
+  }
+
+private:
+  template <class T, class Index>
+  static auto element_of(const T& all, const Index& index, int)
+      -> decltype(static_cast<pcc_u64>(index), first_of(all, 0)) {
+    const host_bytes first = first_of(all, 0);
+    return {first.address + static_cast<pcc_u64>(index) * first.size, first.size};
+  }
+  template <class T, class Index> static host_bytes element_of(const T&, const Index&, long) { return {}; }
+
+  host_use& claim(host_bytes bytes, bool writes) {
+    claims_ += pcc_claim(bytes.address, bytes.size, writes ? PCC_READS | PCC_WRITES : PCC_READS);
+    return *this;
+  }
+
+  int was_holding_ = -1, claims_ = 0;
+};
+
+/// Declared just after a variable, so that its memory is no longer held when it ends.
+class end_of_life {
+public:
+  /// For a variable that may own any memory. Nothing more is held until holding is next turned on.
+  end_of_life() = default;
+
+  /// Unless it is `unwanted`, as it is not when it is returned, its contents come back.
+  template <class T>
+  end_of_life(T& variable, bool unwanted)
+      : variable_(bytes_of(variable)), elements_(owned_by<T>), unwanted_(unwanted) {}
+
+  end_of_life(const end_of_life&) = delete;
+  end_of_life& operator=(const end_of_life&) = delete;
+
+  ~end_of_life() noexcept(false) {
+    if (!elements_) {
+      pcc_hold_plain_memory(0);
+      return;
+    }
+    const host_bytes elements = elements_(variable_.address);
+    pcc_forget(elements.address, elements.size, unwanted_);
+    pcc_forget(variable_.address, variable_.size, unwanted_);
+  }
+
+private:
+  template <class T> static auto owned(const T& all, int) -> decltype(all.capacity(), host_bytes()) {
+    return elements_of(all, 0);
+  }
+  template <class T> static host_bytes owned(const T&, long) { return {}; }
+  template <class T> static host_bytes owned_by(pcc_u64 address) {
+    return owned(*reinterpret_cast<const T*>(address), 0);
+  }
+
+  host_bytes variable_{};
+  host_bytes (*elements_)(pcc_u64) = nullptr;
+  bool unwanted_ = false;
+};
+
+} // namespace detail
+} // namespace pcc
+PCC_GENERATED_END

@@ -1,0 +1,119 @@
+// Reductions in the forms that people write, with starting values, ties and NaN.
+#include "case.hpp"
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <complex>
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+struct moments {
+  double sum = 1, squares = 2;
+  long count = 3;
+  moments& operator+=(const moments& other) {
+    sum += other.sum, squares += other.squares, count += other.count;
+    return *this;
+  }
+};
+
+struct best_fit {
+  double error;
+  int row, column;
+};
+
+double total_of_all = 5;
+
+int main() {
+  const int n = 1003;
+  std::vector<double> x(n);
+  std::vector<int> k(n);
+  for (int i = 0; i < n; ++i) x[i] = (i * 37 % 101) - 50, k[i] = i * 7919 % 257;
+
+  double minus = 100, twice = 0, product = 3, chained = 0;
+  unsigned char small = 250;
+  std::uint64_t mask = ~0ULL, bits = 0, parity = 9;
+  int positives = 0;
+  [[parallel]] for (int i = 0; i < n; ++i) {
+    minus -= x[i];
+    twice = x[i] + twice;
+    if (i % 2) twice += 1;
+    product *= i % 100 ? 1 : -2;
+    chained = chained + x[i] * x[i] - k[i];
+    small += k[i];
+    mask &= ~(1ULL << k[i] % 40), bits |= 1ULL << k[i] % 60, parity ^= k[i];
+    positives += x[i] > 0;
+    total_of_all++;
+  }
+  show("folds", minus, twice, product, chained, small, mask, bits, parity, positives, total_of_all);
+
+  bool all = true, any = false, found = false;
+  int last = -1, never = -7;
+  double private_value = 0;
+  [[parallel]] for (int i = 0; i < n; ++i) {
+    all = all && x[i] > -51;
+    any = any || k[i] == 256;
+    if (k[i] == 3) found = true, last = i;
+    if (k[i] < 0) never = i;
+    private_value = x[i] * 2;
+  }
+  show("flags", all, any, found, last, never, private_value);
+
+  double least = 0, most = -1e9, last_most = -1e9;
+  int first_at = -1, last_at = -1, widest = 0;
+  std::size_t index = 0;
+  [[parallel]] for (int i = 0; i < n; ++i) {
+    least = std::min(least, x[i]);
+    widest = k[i] > widest ? k[i] : widest;
+    if (x[i] > most) most = x[i], first_at = i;
+    if (x[i] >= last_most) {
+      last_at = i;
+      last_most = x[i];
+    }
+  }
+  [[parallel]] for (std::size_t i = 1; i < x.size(); ++i)
+    if (std::abs(x[i] - 3) < std::abs(x[index] - 3)) index = i;
+  show("extremes", least, widest, most, first_at, last_most, last_at, index);
+
+  best_fit best{1e9, -1, -1};
+  std::pair<int, int> smallest{1000, 0};
+  [[parallel]] for (int r = 0; r < 17; ++r)
+    for (int c = 0; c < 59; ++c) {
+      const double error = std::fabs(x[r * 59 + c] - 7.25);
+      if (error < best.error) best = {error, r, c};
+    }
+  [[parallel]] for (int i = 0; i < n; ++i)
+    smallest = std::min(smallest, {k[i], -i});
+  int low = 1000, low_at = n;
+  [[parallel]] for (int i = n - 1; i >= 0; --i)
+    if (k[i] < low || (k[i] == low && i < low_at)) low = k[i], low_at = i;
+  show("best", best.error, best.row, best.column, smallest.first, smallest.second, low, low_at);
+
+  moments m;
+  std::complex<double> z{1, 1};
+  std::array<double, 3> centre{1, 2, 3};
+  std::vector<double> sums(3, 10);
+  double powers[40] = {};
+  [[parallel]] for (int i = 0; i < n; ++i) {
+    m += {x[i], x[i] * x[i], 1};
+    z += std::complex<double>(x[i], k[i]);
+    for (int d = 0; d < 3; ++d) centre[d] += x[i] * d;
+    sums[1] += x[i];
+    for (int p = 0; p < 40; ++p) powers[p] += k[i] % (p + 1);
+  }
+  show("aggregates", m.sum, m.squares, m.count, z.real(), z.imag(), centre, sums, powers);
+
+  x[500] = std::numeric_limits<double>::quiet_NaN();
+  double kept = 0, skipped = 0, replaced = 0, lower = 1e9, upper = -1e9;
+  [[parallel]] for (int i = 0; i < n; ++i) {
+    kept = std::max(kept, x[i]);
+    skipped = std::fmax(skipped, x[i]);
+    replaced = replaced > x[i] - i ? replaced : x[i] - i;
+  }
+  show("nan", kept, skipped, replaced);
+  [[parallel]] for (int i = 0; i < 400; ++i) {
+    if (x[i] < lower) lower = x[i];
+    if (upper < x[i]) upper = x[i];
+  }
+  show("range", lower, upper);
+}

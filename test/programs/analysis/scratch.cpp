@@ -1,0 +1,41 @@
+// An array that each iteration fills before it reads is private, and keeps what the last iteration left.
+#include "case.hpp"
+#include <array>
+#include <vector>
+
+void transform(int rows, int n, double* a, const double* c, double* sum) {
+  [[parallel]] for (int r = 0; r < rows; ++r)
+    for (int q = 0; q < 3; ++q) {
+      for (int p = 0; p < n; ++p) {
+        sum[p] = 0;
+        for (int s = 0; s < n; ++s) sum[p] += a[(r * 3 + q) * n + s] * c[s * n + p];
+      }
+      for (int p = 0; p < n; ++p) a[(r * 3 + q) * n + p] = sum[p];
+    }
+}
+
+int main() {
+  const int rows = 37, n = 21;
+  std::vector<double> a(rows * 3 * n), c(n * n), sum(n + 2, -1);
+  for (std::size_t i = 0; i < a.size(); ++i) a[i] = i % 11;
+  for (std::size_t i = 0; i < c.size(); ++i) c[i] = i % 5;
+  transform(rows, n, a.data(), c.data(), sum.data());
+  show("pointer", a, sum);
+
+  double three[3], many[100] = {};
+  std::vector<double> out(rows);
+  [[parallel]] for (int i = 0; i < rows; ++i) {
+    for (int d = 0; d < 3; ++d) three[d] = i + d;
+    for (int d = 0; d < 100; ++d) many[d] = i * d;
+    out[i] = three[i % 3] + many[i * 7 % 100];
+  }
+  show("arrays", out, three, many);
+
+  std::vector<double> forward(n);
+  [[parallel]] for (int i = 0; i < rows; ++i) {
+    forward[0] = a[i * n];
+    for (int j = 1; j < n; ++j) forward[j] = forward[j - 1] * 0.5 + a[i * n + j];
+    for (int j = n - 1; j >= 0; --j) a[i * n + j] = forward[j];
+  }
+  show("recurrence", a, forward);
+}

@@ -1,0 +1,109 @@
+// However the host reaches an array between two launches, it sees the current values, and so does the next launch.
+// SERIAL-LAUNCHES: 3
+#include "case.hpp"
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <functional>
+#include <memory>
+#include <numeric>
+#include <thread>
+#include <vector>
+
+constexpr int n = 100;
+double global[n];
+double* remembered;
+
+void bump(double* x, int count = n) {
+  [[parallel]] for (int i = 0; i < count; ++i)
+    x[i] += i % 7 + 1;
+}
+
+void shift(const double* from, double* to) {
+  [[parallel]] for (int i = 0; i < n - 1; ++i)
+    to[i] = from[i] + 1;
+}
+
+double peek() { return global[5] + remembered[6]++; }
+
+std::vector<double> made(double start) {
+  std::vector<double> result(n, start);
+  bump(result.data());
+  return result;
+}
+
+double temporary(int t) {
+  double local[n] = {};
+  local[3] = t;
+  bump(local);
+  bump(local);
+  double sum = 0;
+  [[parallel]] for (const double value : local)
+    sum += value;
+  return sum;
+}
+
+struct reporter {
+  const std::vector<double>& values;
+  ~reporter() { show("destructor", values[4]); }
+};
+
+struct holder {
+  std::array<double, n> values{};
+  double first() const { return values[1]; }
+};
+
+int main() {
+  std::vector<double> a(n), b(n, 50);
+  remembered = a.data();
+  double &element = a[9], one = 0;
+  holder h;
+  const std::function<void()> hidden = [&] { a[2] *= 2; };
+  const auto owned = std::make_unique<double[]>(n);
+  std::atexit([] { show("exit", global[7]); });
+
+  for (int t = 0; t < 3; ++t) {
+    bump(a.data()), bump(global), bump(&one, 1), bump(h.values.data()), bump(owned.get());
+    show("named", element++, one++, h.first(), owned[t]++, a[t], *a.data(), global[t]);
+    bump(a.data()), bump(global);
+    show("callee", peek());
+    bump(a.data());
+    hidden();
+    bump(a.data());
+    std::thread([&] { a[3] = -a[3]; }).join();
+    bump(a.data());
+    show("algorithm", std::accumulate(a.begin(), a.end(), 0.0));
+    std::fill(a.begin() + 20, a.begin() + 30, t);
+    bump(a.data());
+    for (double& value : a) value += 0.5;
+    bump(a.data()), bump(b.data());
+    std::memcpy(b.data(), a.data(), 10 * sizeof(double));
+    bump(b.data());
+    a.swap(b), a[0] = 7, a.swap(b);
+    a[t] = temporary(t) + a[t + 1];
+    {
+      const reporter r{a};
+      bump(a.data());
+    }
+    for (int k = 0; k < 2; ++k) {
+      std::vector<double> fresh(n, k);
+      bump(fresh.data());
+      if (k == 1) b.swap(fresh);
+    }
+    const std::vector<double> returned = made(t);
+    show("returned", returned[8], made(-t)[8]);
+    b.resize(b.size() + 500, 1);
+    bump(b.data());
+    while (b[1] < 10) bump(b.data());
+    switch (t) {
+    case 0: bump(a.data()); [[fallthrough]];
+    case 1: a[50] = -1; break;
+    default: bump(a.data());
+    }
+#pragma GCC unroll 2
+    for (int k = 0; k < 4; ++k) b[k] += a[k];
+    shift(a.data(), a.data() + 1);
+    bump(global);
+    if (t == 2) show("last", a, b), bump(global), std::exit(0);
+  }
+}
