@@ -8,7 +8,7 @@ namespace {
 
 using clang::SourceLocation;
 using statements = std::vector<const clang::Stmt*>;
-using instances = std::vector<const clang::FunctionDecl*>;
+using function_instances = std::vector<const clang::FunctionDecl*>;
 
 bool is_loop(const clang::Stmt* s) {
   return isa<clang::ForStmt, clang::CXXForRangeStmt, clang::WhileStmt, clang::DoStmt>(s);
@@ -90,7 +90,7 @@ public:
       for (const clang::FunctionDecl* function : written_[start])
         for_each_callee(function, [&](const clang::FunctionDecl* callee) { called.insert(start_of(callee)); });
     for (const SourceLocation start : launching_) {
-      const instances& all = written_[start];
+      const function_instances& all = written_[start];
       if (!can_edit(all[0])) continue;
       const auto [first, end] = region_of(all);
       const bool throughout = called.contains(start) || is_in_header(all[0]);
@@ -142,7 +142,7 @@ private:
   }
 
   /// The half-open range of the statements of the body from the first launch to the last. Empty for one launch.
-  std::pair<std::size_t, std::size_t> region_of(const instances& all) {
+  std::pair<std::size_t, std::size_t> region_of(const function_instances& all) {
     std::size_t first = SIZE_MAX, end = 0;
     bool repeats = false;
     for (const clang::FunctionDecl* function : all) {
@@ -315,7 +315,7 @@ private:
 
   site_context& context_;
   source_editor& editor_;
-  std::map<SourceLocation, instances> written_; ///< by where their bodies start
+  std::map<SourceLocation, function_instances> written_; ///< by where their bodies start
   std::set<SourceLocation> launching_;
   const clang::FunctionDecl* function_ = nullptr;
   std::map<std::tuple<enum guard::form, SourceLocation, SourceLocation>, guard> guards_;
