@@ -122,6 +122,8 @@ public:
   /// Null if the device is out of memory.
   virtual std::unique_ptr<memory> allocate(std::size_t bytes) = 0;
   virtual std::unique_ptr<memory> allocate_pinned(std::size_t bytes) = 0;
+  /// Makes whole pages serve as pinned memory in copies, for as long as the result lives. Null if it cannot.
+  virtual std::unique_ptr<resource> lock_pages(void* /*first*/, std::size_t /*bytes*/) { return nullptr; }
 
   virtual void upload(int queue, address to, const char* pinned, rows shape) = 0;
   virtual void download(int queue, char* pinned, address from, rows shape) = 0;

@@ -36,7 +36,7 @@ void buffer_storage::free_memory::operator()(void* memory) const {
 // used.
 buffer_storage::host_memory buffer_storage::zeros(std::size_t bytes) {
   constexpr std::size_t cheap_to_clear = 128 << 10;
-  const bool maps = bytes > cheap_to_clear && !open_devices().empty();
+  const bool maps = bytes >= page_lock::smallest || (bytes > cheap_to_clear && !open_devices().empty());
   void* memory =
       maps ? mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) : std::calloc(bytes, 1);
   if (memory == nullptr || memory == MAP_FAILED)

@@ -11,6 +11,9 @@ struct buffer_storage : storage {
   static std::shared_ptr<buffer_storage> allocate(std::size_t count, std::size_t element, std::size_t alignment);
   static std::shared_ptr<buffer_storage> wrap(const void* host, std::size_t count, std::size_t element);
 
+  /// Pages are unlocked before they are freed.
+  ~buffer_storage() { drop_replicas(); }
+
   /// Buffers, slices and views hold `self` between them. Launches and jobs have their own shares.
   std::atomic<int> handles = 1;
   std::shared_ptr<buffer_storage> self;

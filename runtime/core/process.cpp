@@ -43,6 +43,7 @@ bool try_to_lock_all() {
 }
 
 void before_fork() {
+  page_lock::release_all();
   while (!try_to_lock_all()) std::this_thread::yield();
   had_threads = __libc_single_threaded == 0;
 }

@@ -157,6 +157,8 @@ replica* storage::place_on(device& holder) {
   last_launch = 1;
   replica& made = replicas_.emplace_back();
   static_cast<mirror&>(made) = {&holder, std::move(memory), bytes_.low - lead};
+  if (kind_ == ownership::owned && bytes_.size() >= page_lock::smallest)
+    made.pages = std::make_unique<page_lock>(*holder.backend, bytes_);
   return &made;
 }
 

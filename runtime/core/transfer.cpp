@@ -1,4 +1,4 @@
-// Everything is staged through pinned memory: the driver copies pageable memory at an eighth of the speed.
+// Pageable memory is staged through pinned memory: the driver copies it at an eighth of the speed.
 #include "core/transfer.hpp"
 
 #include "backends/cpu/cpu.hpp"
@@ -111,9 +111,29 @@ template <class Store> void fetch(const mirror& from, const range_set& bytes, co
   for (std::size_t k = 0; k < flights.size(); ++k) land(flights[(count + k) % flights.size()]);
 }
 
+/// Copies a few long ranges between locked pages and the device, and waits. False if they must be staged.
+bool copy_directly(deed way, const mirror& data, const range_set& bytes) {
+  if (!data.pages || bytes.empty() || bytes.bytes() <= short_copy * (bytes.end() - bytes.begin())) return false;
+  device& home = *data.home;
+  const bool is_upload = way == deed::upload;
+  const int queue = is_upload ? upload_queue : download_queue;
+  const touch used{&data.memory->history, is_upload};
+  return data.pages->try_copy(bytes.bytes(), [&] {
+    for (const range& each : bytes) {
+      const rows shape{std::size_t(each.size()), 1, std::size_t(each.size())};
+      home.queues.wait(home.queues.transfer(way, each.size(), queue, {&used, 1}, [&] {
+        if (is_upload) home.backend->upload(queue, data.at(each.low), pointer_to(each.low), shape);
+        else home.backend->download(queue, pointer_to(each.low), data.at(each.low), shape);
+      }));
+      count_transfer(is_upload ? direction::to_device : direction::to_host, each.size());
+    }
+  });
+}
+
 } // namespace
 
 void upload(const mirror& to, const range_set& bytes, int queue, std::int64_t shift) {
+  if (shift == 0 && copy_directly(deed::upload, to, bytes)) return;
   device& home = *to.home;
   if (bytes.bytes() > short_copy) queue = upload_queue;
   for_each_piece(bytes, [&](const piece& next) {
@@ -157,6 +177,7 @@ void copy_between_devices(const mirror& to, const mirror& from, const range_set&
 }
 
 void download(const mirror& from, const range_set& bytes) {
+  if (copy_directly(deed::download, from, bytes)) return;
   fetch(from, bytes,
         [](std::int64_t at, const char* staged, std::int64_t length) { std::memcpy(pointer_to(at), staged, length); });
 }

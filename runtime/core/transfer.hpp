@@ -1,8 +1,8 @@
 // Copies between the host and a device.
 #pragma once
 
+#include "core/page_lock.hpp"
 #include "core/pool.hpp"
-#include "core/ranges.hpp"
 
 namespace pcc::runtime {
 
@@ -12,7 +12,8 @@ struct device;
 struct mirror {
   device* home = nullptr;
   pooled memory;
-  std::int64_t origin = 0; ///< The host address for which the block's first byte stands.
+  std::int64_t origin = 0;          ///< The host address for which the block's first byte stands.
+  std::unique_ptr<page_lock> pages; ///< Null unless the host's pages may be locked.
 
   [[nodiscard]] address at(std::int64_t host) const { return {memory->allocation->handle, host - origin}; }
 };

@@ -1,5 +1,8 @@
 // Buffers, wrapped memory, views, and more data than a device holds.
+#include "core/page_lock.hpp"
 #include "fixture.hpp"
+
+#include <sys/wait.h>
 
 namespace pcc::test {
 namespace {
@@ -163,6 +166,29 @@ TEST_F(simulated, temporaries_come_from_the_pool_and_a_chain_needs_no_event) {
   EXPECT_EQ(gpu.allocations, allocations);
   EXPECT_LE(gpu.events, events + 1);
   EXPECT_EQ(data[0], 51);
+}
+
+TEST_P(own_memory, a_large_buffer_that_keeps_moving_stays_right_and_survives_a_fork) {
+  buffer<unsigned> data(runtime::page_lock::smallest / sizeof(unsigned));
+  const int copies_before = gpu_of(simulated_device()).copies;
+  for (unsigned round = 1; round <= 4; ++round) {
+    data.edit()[data.size() - 1] += 10;
+    sample_loop{.in = address_in(data), .out = address_in(data), .rows = 1, .columns = std::ssize(data), .add = 1}
+        .launch();
+    EXPECT_EQ(data.view()[data.size() - 1], 11 * round);
+  }
+  // Staged, it takes two copies each way.
+  if (GetParam() == "like_cuda") {
+    EXPECT_EQ(gpu_of(*target).copies - copies_before, 2 + 7);
+  }
+  const pid_t child = fork();
+  if (child == 0) _exit(data.view()[0] == 4 ? 0 : 1);
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+  data.edit()[0] = 7;
+  elementwise(data.slice(0, 100'000), data.slice(0, 100'000), 0, 1).launch();
+  EXPECT_EQ(data[0], 8);
 }
 
 TEST_F(simulated, independent_loops_use_separate_queues) {

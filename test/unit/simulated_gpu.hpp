@@ -27,6 +27,9 @@ public:
   void open(bool /*timed*/) override {}
   std::unique_ptr<runtime::memory> allocate(std::size_t bytes) override;
   std::unique_ptr<runtime::memory> allocate_pinned(std::size_t bytes) override;
+  std::unique_ptr<runtime::resource> lock_pages(void* /*first*/, std::size_t /*bytes*/) override {
+    return has_replay ? std::make_unique<runtime::resource>() : nullptr;
+  }
   void upload(int queue, runtime::address to, const char* pinned, runtime::rows shape) override;
   void download(int queue, char* pinned, runtime::address from, runtime::rows shape) override;
   void copy(int queue, runtime::address to, runtime::address from, std::size_t bytes) override;

@@ -76,6 +76,8 @@ struct driver_api {
   result (*free)(void*) = library["cuMemFree_v2"];
   result (*allocate_host)(void**, std::size_t, unsigned) = library["cuMemHostAlloc"];
   result (*free_host)(void*) = library["cuMemFreeHost"];
+  result (*register_host)(void*, std::size_t, unsigned) = library["cuMemHostRegister_v2"];
+  result (*unregister_host)(void*) = library["cuMemHostUnregister"];
   result (*copy_to_device)(pointer, const void*, std::size_t, object) = library["cuMemcpyHtoDAsync_v2"];
   result (*copy_to_host)(void*, pointer, std::size_t, object) = library["cuMemcpyDtoHAsync_v2"];
   result (*copy_on_device)(pointer, pointer, std::size_t, object) = library["cuMemcpyDtoDAsync_v2"];

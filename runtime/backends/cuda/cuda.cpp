@@ -193,6 +193,12 @@ public:
     return made;
   }
 
+  std::unique_ptr<resource> lock_pages(void* first, std::size_t bytes) override {
+    const use_context current(context_);
+    if (cu().register_host(first, bytes, 0) != 0) return nullptr;
+    return std::make_unique<allocation>(owned(first, {context_, cu().unregister_host}));
+  }
+
   void upload(int queue, address to, const char* pinned, rows shape) override {
     if (shape.count > 1) copy_rows(queue, side(pinned, shape), side(to, shape), shape);
     else call("copy to the device", cu().copy_to_device, pointer_to(to), pinned, shape.width, streams_[queue]);

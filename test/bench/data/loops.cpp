@@ -2,7 +2,9 @@
 #include "../harness.hpp"
 #include "peers.hpp"
 
+#include <array>
 #include <chrono>
+#include <thread>
 
 namespace {
 
@@ -63,7 +65,7 @@ bench::result small_call_row() {
   constexpr std::size_t n = 512;
   const std::vector<float> start = bench::random_values<float>(n);
   std::vector<float> ours(n);
-  const pinned_floats theirs = peer_pinned(n);
+  const auto theirs = peer_pinned<float>(n);
   const bench::peer_array on_device(start);
   const bench::times times = bench::compare(
       [&] { std::ranges::copy(start, ours.begin()), twice(ours); },
@@ -85,7 +87,7 @@ float largest(const std::vector<float>& values) {
 bench::result upload_row() {
   const std::size_t n = gibibyte_of_floats(), bytes = n * sizeof(float);
   const std::vector<float> values = bench::random_values<float>(n);
-  const pinned_floats pinned = peer_pinned(n);
+  const auto pinned = peer_pinned<float>(n);
   std::ranges::copy(values, pinned.get());
   const bench::peer_array on_device(values);
   std::vector<float> found{NAN};
@@ -96,43 +98,52 @@ bench::result upload_row() {
   return {"pinned cudaMemcpy", double(bytes), "GB/s", times};
 }
 
-void fill_batch(std::span<float> values, int batch) {
-  for (std::size_t i = 0; i < values.size(); ++i) values[i] = float(int(i & 255) + batch);
+/// With one thread the fill is the slowest stage, and with many the copy is.
+void fill_batch(std::span<long> values, long batch, std::size_t threads) {
+  std::vector<std::jthread> team;
+  for (std::size_t t = 0; t < threads; ++t)
+    team.emplace_back([=] {
+      const std::size_t end = values.size() * (t + 1) / threads;
+      for (std::size_t i = values.size() * t / threads; i < end; ++i) values[i] = batch + long(i);
+    });
 }
 
-bench::result double_buffering_row() {
-  constexpr int batches = 10;
-  const std::size_t n = gibibyte_of_floats(), bytes = n * sizeof(float);
-  pcc::buffer<float> even(n), odd(n), total(n);
-  pcc::graph accumulate{[&](const pcc::buffer<float>& input, float keep) {
+/// The median of three calls, after one to warm up.
+double seconds_for(const std::function<void()>& work) {
+  std::array<double, 4> seconds{};
+  for (double& each : seconds) {
+    const auto start = std::chrono::steady_clock::now();
+    work(), pcc::wait(), bench::peer::wait();
+    each = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  }
+  std::sort(seconds.begin() + 1, seconds.end());
+  return seconds[2];
+}
+
+bench::result double_buffering_row(std::size_t threads) {
+  constexpr long batches = 10;
+  const std::size_t n = gibibyte_of_floats() / 2, bytes = n * sizeof(long);
+  pcc::buffer<long> even(n), odd(n), total(n);
+  pcc::graph accumulate{[&](const pcc::buffer<long>& input, long keep) {
     [[parallel]] for (std::size_t i = 0; i < n; ++i)
       total[i] = keep * total[i] + input[i];
   }};
-  const auto pipeline = [&] {
-    for (int batch = 0; batch < batches; ++batch) {
-      pcc::buffer<float>& input = batch % 2 == 0 ? even : odd;
-      pcc::host_task(pcc::out(input), [batch](std::span<float> values) { fill_batch(values, batch); });
-      accumulate(input, batch == 0 ? 0.0F : 1.0F);
+  const double ours = seconds_for([&] {
+    for (long batch = 0; batch < batches; ++batch) {
+      pcc::buffer<long>& input = batch % 2 == 0 ? even : odd;
+      pcc::host_task(pcc::out(input), [=](std::span<long> values) { fill_batch(values, batch, threads); });
+      accumulate(input, batch == 0 ? 0 : 1);
     }
-  };
+  });
+  bench::check("pcc", total.view(), [](std::size_t i) { return batches * double(i) + 45; }, 0);
 
-  const pinned_floats pinned = peer_pinned(n);
-  const bench::peer_array input{std::vector<float>(n)}, sum{std::vector<float>(n)};
-  const std::function<void()> stages[]{[&] { fill_batch({pinned.get(), n}, 1); },
-                                       [&] { bench::peer::copy(input.data(), pinned.get(), bytes); },
-                                       [&] { peer_accumulate(sum.data(), input.data(), 1, n); }};
-  const auto time_of = [](const std::function<void()>& stage) {
-    const auto start = std::chrono::steady_clock::now();
-    stage(), bench::peer::wait();
-    return std::chrono::steady_clock::now() - start;
-  };
-  const auto slowest = std::ranges::max_element(stages, {}, time_of);
-  bench::times times = bench::compare(pipeline, *slowest);
-  times.peer_seconds *= batches;
-
-  bench::check("pcc", total.view(), [](std::size_t i) { return batches * double(i & 255) + 45; }, 0);
-  const char* names[]{"the fill alone", "the copy alone", "the kernel alone"};
-  return {names[slowest - stages], double(batches * bytes), "GB/s", times};
+  const auto pinned = peer_pinned<long>(n);
+  const bench::peer_array input{std::vector<long>(n)}, sum{std::vector<long>(n)};
+  const auto [slowest, name] = std::max<std::pair<double, std::string>>(
+      {{seconds_for([&] { fill_batch({pinned.get(), n}, 1, threads); }), "the fill alone"},
+       {seconds_for([&] { bench::peer::copy(input.data(), pinned.get(), bytes); }), "the copy alone"},
+       {seconds_for([&] { peer_accumulate(sum.data(), input.data(), 1, n); }), "the kernel alone"}});
+  return {name, double(batches * bytes), "GB/s", {ours, batches * slowest}};
 }
 
 void jacobi(std::vector<float>& now, std::vector<float>& next, int n, int steps) {
@@ -199,7 +210,8 @@ int main(int argc, char** argv) {
                      {"launches of random lengths", random_lengths_row},
                      {"small call on plain memory", small_call_row},
                      {"upload", upload_row},
-                     {"double buffering", double_buffering_row},
+                     {"double buffering", [] { return double_buffering_row(1); }},
+                     {"double buffering, parallel fill", [] { return double_buffering_row(12); }},
                      {"Jacobi time loop", jacobi_row},
                      {"short inner loops", short_loops_row}});
 }

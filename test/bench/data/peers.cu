@@ -14,7 +14,7 @@ __global__ void increment(int* values, std::size_t n) {
   if (index() < n) values[index()] += 1;
 }
 
-__global__ void accumulate(float* total, const float* input, float weight, std::size_t n) {
+__global__ void accumulate(long* total, const long* input, long weight, std::size_t n) {
   if (index() < n) total[index()] += weight * input[index()];
 }
 
@@ -39,15 +39,17 @@ __global__ void short_loops(float* __restrict__ out, const float* __restrict__ i
 
 } // namespace
 
-pinned_floats peer_pinned(std::size_t n) {
-  float* memory = nullptr;
-  if (cudaMallocHost(&memory, n * sizeof(float)) != cudaSuccess) throw std::runtime_error("no pinned memory");
-  return {memory, [](float* used) { cudaFreeHost(used); }};
+void* peer_allocate_pinned(std::size_t bytes) {
+  void* memory = nullptr;
+  if (cudaMallocHost(&memory, bytes) != cudaSuccess) throw std::runtime_error("no pinned memory");
+  return memory;
 }
+
+void peer_free_pinned(void* memory) { cudaFreeHost(memory); }
 
 void peer_increment(int* values, std::size_t n) { increment<<<groups(n), group>>>(values, n); }
 
-void peer_accumulate(float* total, const float* input, float weight, std::size_t n) {
+void peer_accumulate(long* total, const long* input, long weight, std::size_t n) {
   accumulate<<<groups(n), group>>>(total, input, weight, n);
 }
 

@@ -18,3 +18,16 @@ target_compile_options(ze_pcc_test PRIVATE -O0)
 target_include_directories(ze_pcc_test PRIVATE ${PROJECT_SOURCE_DIR}/runtime ${PROJECT_SOURCE_DIR}/runtime/include)
 target_include_directories(ze_pcc_test SYSTEM PRIVATE ${PCC_LEVEL_ZERO_HEADERS} ${PCC_OPENCL_HEADERS})
 target_link_libraries(ze_pcc_test PRIVATE ${CMAKE_DL_LIBS})
+
+# Translated programs run there too, and on OpenCL from their SPIR-V. All of them would take too long.
+if(PCC_BUILD_TRANSLATOR)
+  foreach(test data/order.cpp:level_zero data/specialised.cpp:level_zero data/specialised.cpp:opencl
+               loops/reductions.cpp:level_zero)
+    string(REGEX MATCH "(.*):(.*)" parts ${test})
+    add_test(NAME spirv/${test} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${Python3_EXECUTABLE} -B
+             ${PROJECT_SOURCE_DIR}/test/programs/run.py --run-only --out ${PROJECT_BINARY_DIR}/test/programs
+             --device ${CMAKE_MATCH_2} ${PROJECT_SOURCE_DIR}/test/programs/${CMAKE_MATCH_1})
+    set_tests_properties(spirv/${test} PROPERTIES FIXTURES_REQUIRED programs/${CMAKE_MATCH_1} SKIP_RETURN_CODE 77
+                                                  ENVIRONMENT PCC_BUILD_DIR=${PROJECT_BINARY_DIR})
+  endforeach()
+endif()

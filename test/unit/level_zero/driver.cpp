@@ -37,8 +37,6 @@ struct machine {
   PCC_IMPORT(CreateProgramWithIL);
   PCC_IMPORT(SetProgramSpecializationConstant);
   PCC_IMPORT(BuildProgram);
-  PCC_IMPORT(GetProgramInfo);
-  PCC_IMPORT(CreateProgramWithBinary);
   PCC_IMPORT(CreateKernel);
   PCC_IMPORT(SetKernelArg);
   PCC_IMPORT(SetKernelArgSVMPointer);
@@ -134,7 +132,9 @@ struct _ze_command_queue_handle_t {
   _ze_command_list_handle_t pending{true};
 };
 
+/// Its native form is the number of its constants, their ids and values, and the SPIR-V.
 struct _ze_module_handle_t {
+  std::vector<std::uint32_t> native;
   cl_program program;
 };
 
@@ -374,25 +374,31 @@ PCC_TABLE(Mem, mem) {
 
 PCC_TABLE(Module, module) {
   table->pfnCreate = [](auto, auto, const ze_module_desc_t* request, auto* made, auto*) {
-    const std::uint8_t* bytes = request->pInputModule;
-    const bool is_native = request->format == ZE_MODULE_FORMAT_NATIVE;
-    cl_program program = is_native ? cpu().CreateProgramWithBinary(cpu().context, 1, &cpu().device, &request->inputSize,
-                                                                   &bytes, nullptr, nullptr)
-                                   : cpu().CreateProgramWithIL(cpu().context, bytes, request->inputSize, nullptr);
-    if (program == nullptr) return is_native ? ZE_RESULT_ERROR_INVALID_NATIVE_BINARY : ZE_RESULT_ERROR_INVALID_ARGUMENT;
-    const ze_module_constants_t* constants = request->pConstants;
-    for (std::uint32_t k = 0; constants != nullptr && k < constants->numConstants; ++k)
-      require(cpu().SetProgramSpecializationConstant(program, constants->pConstantIds[k], sizeof(cl_long),
-                                                     constants->pConstantValues[k]) == CL_SUCCESS,
+    const auto* words = reinterpret_cast<const std::uint32_t*>(request->pInputModule);
+    std::vector<std::uint32_t> native;
+    if (request->format == ZE_MODULE_FORMAT_IL_SPIRV) {
+      const ze_module_constants_t* constants = request->pConstants;
+      native.push_back(constants == nullptr ? 0 : constants->numConstants);
+      for (std::uint32_t k = 0; k < native[0]; ++k) {
+        const auto* halves = static_cast<const std::uint32_t*>(constants->pConstantValues[k]);
+        native.insert(native.end(), {constants->pConstantIds[k], halves[0], halves[1]});
+      }
+    }
+    native.insert(native.end(), words, words + request->inputSize / sizeof *words);
+    const std::size_t head = 1 + 3 * std::size_t{native[0]};
+    if (head >= native.size()) return ZE_RESULT_ERROR_INVALID_NATIVE_BINARY;
+
+    cl_program program = cpu().CreateProgramWithIL(cpu().context, &native[head], (native.size() - head) * 4, nullptr);
+    for (std::size_t k = 1; k < head; k += 3)
+      require(cpu().SetProgramSpecializationConstant(program, native[k], sizeof(cl_long), &native[k + 1]) == CL_SUCCESS,
               "a module has no such constant");
-    if (cpu().BuildProgram(program, 0, nullptr, "", nullptr, nullptr) != CL_SUCCESS)
+    if (program == nullptr || cpu().BuildProgram(program, 0, nullptr, "", nullptr, nullptr) != CL_SUCCESS)
       return ZE_RESULT_ERROR_MODULE_BUILD_FAILURE;
-    return *made = new _ze_module_handle_t{program}, success;
+    return *made = new _ze_module_handle_t{native, program}, success;
   };
   table->pfnGetNativeBinary = [](auto module, std::size_t* size, std::uint8_t* bytes) {
-    cpu().GetProgramInfo(module->program, CL_PROGRAM_BINARY_SIZES, sizeof *size, size, nullptr);
-    if (bytes != nullptr)
-      cpu().GetProgramInfo(module->program, CL_PROGRAM_BINARIES, sizeof bytes, static_cast<void*>(&bytes), nullptr);
+    *size = std::span(module->native).size_bytes();
+    if (bytes != nullptr) std::memcpy(bytes, module->native.data(), *size);
     return success;
   };
   return success;
