@@ -99,7 +99,7 @@ std::optional<polynomial> index_arithmetic::comparable(const expr& e) {
   if (size_of(e->type) < 4) return polynomial::of(e);
   // A test or a quotient is no address, so a value that wraps may well be meant.
   std::vector<assumption> needed;
-  const polynomial p = index_arithmetic(region_, domain_, where_, needed).value(e);
+  polynomial p = index_arithmetic(region_, domain_, where_, needed).value(e);
   const bool plain = e->type != type::u64 && needed.empty();
   if (!plain && !assume_not_negative(p)) return std::nullopt;
   assumptions_.insert(assumptions_.end(), needed.begin(), needed.end());

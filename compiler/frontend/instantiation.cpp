@@ -139,6 +139,7 @@ std::uint64_t fingerprint_of(std::uint64_t seed, const std::vector<template_valu
 std::string fingerprint_text(std::uint64_t seed, const std::vector<template_value>& values) {
   if (values.empty()) return fmt::format("{:#x}ULL", seed);
   std::vector<std::string> spellings;
+  spellings.reserve(values.size());
   for (const template_value& value : values) spellings.push_back(value.spelling);
   return fmt::format("::pcc::detail::fingerprint_of<{}>({:#x}ULL)", fmt::join(spellings, ", "), seed);
 }

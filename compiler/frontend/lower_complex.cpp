@@ -28,7 +28,7 @@ complex_value lowering::complex(const clang::Expr* e) {
     return {first.real, list->getNumInits() > 1 ? scalar(list->getInit(1)) : first.imaginary_or_zero()};
   }
   if (const auto* unary = dyn_cast<clang::UnaryOperator>(e); unary && unary->isArithmeticOp()) {
-    const complex_value z = complex(unary->getSubExpr());
+    complex_value z = complex(unary->getSubExpr());
     if (unary->getOpcode() == clang::UO_Plus) return z;
     return {unary->getOpcode() == clang::UO_Minus ? negated(z.real) : z.real, negated(z.imaginary)};
   }

@@ -71,7 +71,7 @@ std::int64_t lowering::size_of(clang::QualType type) const {
 place lowering::new_object(std::string name, clang::QualType type) {
   ir::array* object = symbols_.new_array(name, ir::space::thread, size_of(type));
   object->site = here_.site;
-  return {ir::address(object), name};
+  return {ir::address(object), std::move(name)};
 }
 
 place lowering::lvalue(const clang::Expr* e) {

@@ -71,7 +71,7 @@ int node_count(const expr& e) {
   return count;
 }
 
-const expr& base_of(const expr& pointer) { return pointer->op == op::advance ? pointer->operands[0] : pointer; }
+expr base_of(const expr& pointer) { return pointer->op == op::advance ? pointer->operands[0] : pointer; }
 expr offset_of(const expr& pointer) { return pointer->op == op::advance ? pointer->operands[1] : integer(0); }
 
 bool mentions(const expr& e, const variable* v) {

@@ -137,7 +137,7 @@ expr bounded(expr pointer, expr bytes, std::string name);
 expr dereference(node load, expr pointer);
 
 /// A pointer without its `advance`, and the bytes of that advance.
-const expr& base_of(const expr& pointer);
+expr base_of(const expr& pointer);
 expr offset_of(const expr& pointer);
 
 inline expr operator+(expr a, expr b) { return binary(op::add, std::move(a), std::move(b)); }

@@ -119,7 +119,7 @@ class Program:
         with tempfile.TemporaryDirectory() as scratch:
             stats = Path(scratch, "stats.json")
             settings = {"PCC_DEVICE": device, "PCC_STATS": str(stats), "PCC_CACHE_DIR": f"{scratch}/cache"}
-            settings.update(word.split("=", 1) for word in self.words("ENV"))
+            settings.update(word.partition("=")[::2] for word in self.words("ENV"))
             result = execute([self.executable, *self.words("ARGS")], settings)
             self.check_messages(result)
             if self.directive("FAILS"):

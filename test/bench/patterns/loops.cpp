@@ -85,8 +85,10 @@ bench::result sparse_row() {
   std::vector<int> starts{0}, columns;
   for (int r = 0; r < rows; ++r) {
     int column = std::max(0, r - 512);
-    for (int left = int(64 * bench::random_fraction()); left > 0; --left)
-      if ((column += 1 + int(32 * bench::random_fraction())) < rows) columns.push_back(column);
+    for (int left = int(64 * bench::random_fraction()); left > 0; --left) {
+      column += 1 + int(32 * bench::random_fraction());
+      if (column < rows) columns.push_back(column);
+    }
     starts.push_back(int(columns.size()));
   }
   const int count = starts.back();
