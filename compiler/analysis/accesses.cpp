@@ -45,8 +45,14 @@ private:
         write->offset =
             note({write->target, write->offset, write->value->type, true, {}, write->value, write->name, s.where});
       if (auto* update = s.as<atomic_update>())
-        update->offset =
-            note({update->target, update->offset, update->value->type, true, update->operation, {}, {}, s.where});
+        update->offset = note({update->target,
+                               update->offset,
+                               update->value->type,
+                               true,
+                               update->by_user ? op::exchange : update->operation,
+                               {},
+                               {},
+                               s.where});
       inner_loops_.push_back(&s);
       if (auto* loop = s.as<counted_loop>()) statement(*loop, s.where);
       if (auto* loop = s.as<endless_loop>()) under(nullptr, s.where, [&] { run(loop->body); });

@@ -35,7 +35,7 @@ struct access {
   ir::expr offset;
   ir::type type = ir::type::u8;
   bool writes = false;
-  std::optional<ir::op> atomic;
+  std::optional<ir::op> atomic; ///< `exchange` for all that the program itself calls atomic
   ir::expr stored;
   std::string name; ///< what the source calls the array, or the member
   ir::location where;

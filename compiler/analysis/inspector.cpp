@@ -18,7 +18,8 @@ block with_note(const block& body, const stmt* owner, const stmt& note) {
   for (const stmt& s : body) {
     if (&s == owner) copy.push_back(note);
     const auto* write = s.as<store>();
-    if (s.as<atomic_update>() || (write && write->target->space == space::global)) continue;
+    if (s.as<atomic_update>() || s.as<barrier>() || s.as<shuffle>() || (write && write->target->space == space::global))
+      continue;
     const std::vector<const block*> inner = blocks_of(s);
     const std::vector<block*> copies = blocks_of(copy.emplace_back(s));
     for (std::size_t k = 0; k < inner.size(); ++k) *copies[k] = with_note(*inner[k], owner, note);
@@ -53,7 +54,7 @@ bool may_follow_store(const expr& e, const std::vector<access>& all, const regio
     if (gathered && (size_of(write.type) != size_of(e->type) || is_float(write.type) != is_float(e->type)))
       return false;
     const auto shared = std::ranges::mismatch(write.inner_loops, read->inner_loops).in1 - write.inner_loops.begin();
-    if (write.atomic || &write < &*read || shared > 1) return true;
+    if (write.atomic || (r.launch && r.launch->cooperates) || &write < &*read || shared > 1) return true;
     if (shared == 0) return false;
     const auto* loop = read->inner_loops[0]->as<counted_loop>();
     const auto stride = loop ? polynomial::of(read->offset).stride_of(loop->index) : std::nullopt;
@@ -126,7 +127,9 @@ std::optional<block> inspect(const region& r, const counted_loop& loop, const ac
   if (std::ranges::any_of(accumulators, [&](const accumulator& a) { return carried.contains(a.value); }))
     return std::nullopt;
   bool stale = false;
+  walk(loop.body, [&](const stmt& s) { stale |= result_of(s) && mentions(body, result_of(s)); });
   visit(body, [&](const expr& e) {
+    stale |= e->op == op::load && e->array->space == space::local;
     stale |= e->op == op::load && e->array->space == space::global && may_follow_store(e, all, r);
     stale |= e->array && e->array->run_time_bytes;
   });

@@ -92,6 +92,7 @@ private:
       live.put(number(a->target), false);
       return needed;
     }
+    if (const variable* result = result_of(s)) live.put(number(result), false);
     if (const auto* choice = s.as<branch>()) {
       bits other = live;
       const bool first = sweep(choice->then, live), second = sweep(choice->otherwise, other);

@@ -24,6 +24,7 @@ const dialect& host_dialect() {
                              .math = "__builtin_$0",
                              .math_f32 = "__builtin_$0f",
                              .calls = {
+                                 {"fence", "__sync_synchronize()"},
                                  {"group_x", "number"},
                                  {"groups_x", "tasks"},
                                  {"minimum", "::pcc::detail::minimum($0, $1)"},
@@ -59,6 +60,8 @@ const dialect& opencl_dialect() {
       .long_suffix = "L",
       .restrict_keyword = "restrict",
       .entry = "__kernel __attribute__((reqd_work_group_size($1, 1, 1))) void $0",
+      .free_entry = "__kernel void $0",
+      .sized_local = {", __local ulong* $0", ""},
       .offset_arguments = true,
       .no_fusing = "#pragma OPENCL FP_CONTRACT OFF\n",
       .pointer_spaces = {"__global ", "__global ", "__global ", "__local ", "", "__constant "},
@@ -74,6 +77,9 @@ const dialect& opencl_dialect() {
       .calls =
           {
               {"barrier", "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)"},
+              {"fence", "pcc_fence()"},
+              {"shuffle.u32", "pcc_take($0, $1)"},
+              {"shuffle.u64", "pcc_take_long($0, $1)"},
               {"local_id", "(int)get_local_id(0)"},
               {"group_x", "(int)get_group_id(0)"},
               {"group_y", "(int)get_group_id(1)"},
@@ -120,6 +126,21 @@ uint pcc_shuffle_xor(uint x, int mask) {
 #define pcc_shuffle_xor(x, mask) (x)
 #endif
 #define pcc_shuffle_long(x, mask) upsample(pcc_shuffle_xor((uint)((x) >> 32), mask), pcc_shuffle_xor((uint)(x), mask)))"},
+          {"pcc_take", R"(#if defined(cl_nv_pragma_unroll)
+uint pcc_take(uint x, int lane) {
+  asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(x) : "r"(lane));
+  return x;
+}
+#else
+#define pcc_take(x, lane) (x)
+#endif
+#define pcc_take_long(x, lane) upsample(pcc_take((uint)((x) >> 32), lane), pcc_take((uint)(x), lane)))"},
+          {"pcc_fence", R"(// NVIDIA's mem_fence reaches no further than the work-group.
+#if defined(cl_nv_pragma_unroll)
+#define pcc_fence() asm volatile("membar.gl;" ::: "memory")
+#else
+#define pcc_fence() mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#endif)"},
           {"atom_", "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable"},
           {"pcc_from_half", "float pcc_from_half(ushort bits) { return vload_half(0, (const half*)&bits); }"},
           {"pcc_f32_to_half",
@@ -136,6 +157,9 @@ const dialect& cuda_dialect() {
       .long_suffix = "LL",
       .restrict_keyword = "__restrict__",
       .entry = "extern \"C\" __global__ void __launch_bounds__($1$2) $0",
+      .free_entry = "#ifndef PCC_GROUP_LIMIT\n#define PCC_GROUP_LIMIT 256\n#endif\n"
+                    "extern \"C\" __global__ void __launch_bounds__(PCC_GROUP_LIMIT) $0",
+      .sized_local = {"", "  extern __shared__ __align__(16) char $0[];\n"},
       .array_spaces = {"", "", "", "__shared__ __align__(16) ", "__align__(8) ", "static const __align__(16) "},
       .loop_hints = device_hints,
       .any_alias = "pcc_any_$1",
@@ -147,6 +171,8 @@ const dialect& cuda_dialect() {
       .calls =
           {
               {"barrier", "__syncthreads()"},
+              {"fence", "__threadfence()"},
+              {"shuffle", "__shfl_sync(~0U, $0, $1)"},
               {"local_id", "(int)threadIdx.x"},
               {"group_x", "(int)blockIdx.x"},
               {"group_y", "(int)blockIdx.y"},
@@ -200,16 +226,15 @@ const dialect& cuda_dialect() {
   return bits;
 })"},
           {"pcc_atomic_add", R"(// The hardware's addition flushes subnormals, which only a tiny addend can show.
-__device__ inline void pcc_atomic_add(float* at, float x) {
-  if (!(fabsf(x) < 1e-30f)) {
-    atomicAdd(at, x);
-    return;
-  }
-  for (unsigned seen = *(volatile unsigned*)at, old = ~seen; seen != old;) {
+__device__ inline float pcc_atomic_add(float* at, float x) {
+  if (!(fabsf(x) < 1e-30f)) return atomicAdd(at, x);
+  unsigned seen = *(volatile unsigned*)at;
+  for (unsigned old = ~seen; seen != old;) {
     old = seen;
     const unsigned sum = __float_as_uint(__uint_as_float(old) + x);
     if (sum != old) seen = atomicCAS((unsigned*)at, old, sum);
   }
+  return __uint_as_float(seen);
 })"},
       }};
   return table;

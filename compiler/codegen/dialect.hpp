@@ -19,6 +19,9 @@ struct dialect {
   /// What comes before the parameters of the entry $0, for groups of $1 work-items. $2 is empty, or a comma and the
   /// number of groups that should fit in a multiprocessor.
   std::string_view entry;
+  std::string_view free_entry; ///< the same for groups whose size only a launch knows
+  /// Local memory $0, whose size only a launch knows: what follows the last parameter, and what starts the body.
+  std::array<std::string_view, 2> sized_local;
   bool offset_arguments = false; ///< an array is passed as a buffer and an offset
   std::string_view no_fusing;    ///< starts a program for --strict-fp
 

@@ -75,8 +75,12 @@ std::string device_entry(const dialect& language, const schedule::context& c, co
                        {to_string(n), name, type});
   }
   const std::string resident = s.resident_groups == 0 ? "" : ", " + to_string(s.resident_groups);
-  return fill(language.entry, {s.name, to_string(s.group_size), resident}) + "(\n    " + joined(parameters, ",\n    ") +
-         ") {\n" + prologue + p.print(body) + "}\n";
+  if (s.sized_local) {
+    parameters.back() += fill(language.sized_local[0], {p.declare(s.sized_local)});
+    prologue += fill(language.sized_local[1], {p.name(s.sized_local)});
+  }
+  return fill(s.group_items ? language.free_entry : language.entry, {s.name, to_string(s.group_size), resident}) +
+         "(\n    " + joined(parameters, ",\n    ") + ") {\n" + prologue + p.print(body) + "}\n";
 }
 
 std::string unpack_scalars(printer& p, const ir::kernel& k, const ir::block& body, const std::string& slots) {

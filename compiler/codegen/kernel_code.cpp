@@ -1,5 +1,6 @@
 #include "codegen/kernel_code.hpp"
 
+#include "codegen/checked_form.hpp"
 #include "codegen/entries.hpp"
 #include "codegen/plan.hpp"
 #include "schedule/narrow.hpp"
@@ -98,7 +99,7 @@ kernel_code generate_kernel_code(const ir::kernel& k, const std::function<std::s
   std::string tasks;
   for (const step* s : on_host.tuned) tasks += host_task(c, *s, arrays::apart);
   for (const step* s : on_host.cautious) tasks += host_task(c, *s, arrays::may_overlap);
-  code.host += tasks + plan_function(c, schedules) + combine_function(c);
+  code.host += tasks + plan_function(c, schedules) + combine_function(c) + check_function(c);
   return code;
 }
 

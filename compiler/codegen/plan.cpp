@@ -93,6 +93,8 @@ private:
     line(fill("::pcc::detail::add_step(plan, $0, $1, $2, $3, $4, $5);",
               {on_device ? quote(s.name) : "nullptr", on_device ? "nullptr" : s.name, text(s.groups),
                std::to_string(s.group_size), text(s.scratch_bytes), records}));
+    if (s.group_items)
+      line(fill("::pcc::detail::size_groups(plan, target, $0, $1);", {text(s.group_items), text(s.sized_local_bytes)}));
   }
 
   printer printer_{host_dialect()};

@@ -17,6 +17,7 @@ std::string atomic_name(op operation) {
   case op::bit_and: return "atomic_and";
   case op::bit_or: return "atomic_or";
   case op::bit_xor: return "atomic_xor";
+  case op::exchange: return "atomic_exchange";
   default: return "atomic_multiply";
   }
 }
@@ -28,13 +29,16 @@ void printer::statement(const ir::atomic_update& s) {
   const bool ordered = s.operation == op::minimum || s.operation == op::maximum;
   const ir::type native = ordered || ir::is_float(t) ? t : ir::unsigned_of(t);
   const bool lacking = ir::size_of(t) < 4 || (ordered && ir::is_float(t));
-  const auto* pattern = lacking ? nullptr : pattern_for(atomic_name(s.operation), native);
+  // The loop stores nothing where nothing changes, so a load needs no more than its first step.
+  const bool only_loads = s.operation == op::bit_or && ir::constant_of(s.value) == 0;
+  const auto* pattern = lacking || only_loads ? nullptr : pattern_for(atomic_name(s.operation), native);
   if (!pattern) {
     compare_and_swap(s);
     return;
   }
   const std::string pointer = pointer_cast(s.target, type(native)) + pointer_to(s.target, s.offset, t);
-  line(fill(*pattern, {pointer, print(ir::convert(native, s.value))}) + ';');
+  const std::string call = fill(*pattern, {pointer, print(ir::convert(native, s.value))});
+  line(s.result ? fill("$0 = ($1)$2;", {defined(s.result), type(t), call}) : call + ';');
 }
 
 void printer::compare_and_swap(const ir::atomic_update& s) {
@@ -45,11 +49,13 @@ void printer::compare_and_swap(const ir::atomic_update& s) {
   const std::string at = unique_name("at"), seen = unique_name("seen"), updated = unique_name("updated");
   const std::string old_name = names_[&old] = unique_name("old"), value_name = names_[&value] = unique_name("value");
   const auto operate = [&](const expr& element) {
-    return ir::bit_cast(bits, ir::operate(s.operation, ir::bit_cast(t, element), ir::use(&value)));
+    ir::atomic_update once = s;
+    once.value = ir::use(&value);
+    return ir::bit_cast(bits, ir::updated(once, ir::bit_cast(t, element)));
   };
 
   std::string address = pointer_to(s.target, s.offset, t);
-  expr result;
+  expr result, before = ir::use(&old);
   if (word == bits) {
     result = operate(ir::use(&old));
   } else {
@@ -58,7 +64,7 @@ void printer::compare_and_swap(const ir::atomic_update& s) {
     line(fill("$0 $1 = $2$3;", {bytes.substr(1, bytes.size() - 2), element, bytes, address}));
     line(fill("int $0 = (int)(($1)$2 & 3) * 8;", {name(&shift), type(ir::type::u64), element}));
     address = fill("($0 - $1 / 8)", {element, name(&shift)});
-    const expr before = ir::convert(bits, ir::binary(op::shift_right, ir::use(&old), ir::use(&shift)));
+    before = ir::convert(bits, ir::binary(op::shift_right, ir::use(&old), ir::use(&shift)));
     const expr change = ir::binary(op::bit_xor, ir::convert(word, before), ir::convert(word, operate(before)));
     result = ir::binary(op::bit_xor, ir::use(&old), ir::binary(op::shift_left, change, ir::use(&shift)));
   }
@@ -66,9 +72,11 @@ void printer::compare_and_swap(const ir::atomic_update& s) {
   const std::string cast = pointer_cast(s.target, type(word));
   line(fill("$0 $1 = $2$3;", {cast.substr(1, cast.size() - 2), at, cast, address}));
   line(type(t) + ' ' + value_name + " = " + print(s.value) + ';');
+  if (s.result) line(defined(s.result) + " = 0;");
   line(fill("for ($0 $1 = $2, $3 = ~$1; $1 != $3;) {",
             {type(word), seen, fill(*pattern_for("atomic_load", word), {at}), old_name}));
   line(fill("  $0 = $1;", {old_name, seen}));
+  if (s.result) line(fill("  $0 = $1;", {name(s.result), print(ir::bit_cast(t, before))}));
   line(fill("  $0 $1 = $2;", {type(word), updated, print(result)}));
   line(fill("  if ($0 != $1) $2 = $3;",
             {updated, old_name, seen, fill(*pattern_for("compare_exchange", word), {at, old_name, updated})}));

@@ -26,6 +26,7 @@ void find_far_reads(const ir::block& body, variable_set& assigned, variable_set&
         if (part->variable && !assigned.contains(part->variable)) far.insert(part->variable);
       });
     if (const auto* a = s.as<ir::assign>()) assign(a->target);
+    if (const ir::variable* result = ir::result_of(s)) assign(result);
     if (const auto* read = s.as<ir::wide_load>()) std::ranges::for_each(read->targets, assign);
     const auto* loop = s.as<ir::counted_loop>();
     const bool new_index = loop && assigned.insert(loop->index).second;
@@ -186,7 +187,13 @@ void printer::statement(const ir::leave& s) {
   line("goto " + label + ';');
 }
 
-void printer::statement(const ir::barrier& /*s*/) { line(std::string(dialect_->calls.at("barrier")) + ';'); }
+void printer::statement(const ir::barrier& s) {
+  line(std::string(dialect_->calls.at(s.role == ir::barrier::role::fence ? "fence" : "barrier")) + ';');
+}
+
+void printer::statement(const ir::shuffle& s) {
+  statement(ir::assign{s.result, ir::call(s.result->type, "shuffle", {s.value, s.lane})});
+}
 
 std::string printer::vector_place(const ir::array* a, const expr& offset, ir::type t, std::size_t lanes) {
   const std::string vector = std::string(dialect_->vector_elements.at(static_cast<int>(t))) + std::to_string(lanes);

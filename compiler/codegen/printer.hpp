@@ -75,6 +75,7 @@ private:
   void statement(const ir::scope& s);
   void statement(const ir::leave& s);
   void statement(const ir::barrier& s);
+  void statement(const ir::shuffle& s);
   void statement(const ir::wide_load& s);
   void statement(const ir::wide_store& s);
 

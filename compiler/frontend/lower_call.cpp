@@ -43,6 +43,8 @@ lowering::returned lowering::call(const clang::CallExpr* e, const place* to) {
   const clang::FunctionDecl* callee = callee_of(e);
   // What a buffer does to bring the host's copy up to date has no place in a kernel.
   if (identifier_of(callee).starts_with("on_host") && is_in_namespace(callee, "pcc")) return {};
+  for (const auto special : {&lowering::context_call, &lowering::atomic_call, &lowering::output_call})
+    if (auto result = (this->*special)(e, callee)) return *result;
   if (auto result = builtin(e, callee, to)) return *result;
   if (runs_on_host(callee)) return host_call(e, callee);
   callee = without_recursion(callee);

@@ -90,6 +90,7 @@ void lowering::end_error_path() {
   ir::region& region = result_.region;
   error_path& path = error_path_.value();
   if (iteration_label_ == 0) refuse("end the program before the loop starts");
+  if (region.launch) return record_path(true);
   region.error_paths.push_back(std::exchange(path.calls, {}));
   std::vector<expr> values{ir::integer(std::ssize(region.error_paths)), ir::use(region.position)};
   values.insert(values.end(), path.values.begin(), path.values.end());

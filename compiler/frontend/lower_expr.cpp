@@ -51,6 +51,7 @@ ir::expr lowering::scalar(const clang::Expr* e) {
   if (isa<clang::AbstractConditionalOperator, clang::CXXDefaultInitExpr>(e)) return read(materialize(e), e->getType());
   switch (e->getStmtClass()) {
   case Stmt::CXXThisExprClass: return this_place().pointer;
+  case Stmt::AtomicExprClass: return atomic(cast<clang::AtomicExpr>(e));
   case Stmt::ArrayInitIndexExprClass: return ir::convert(ir::type::u64, array_init_index_);
   case Stmt::OpaqueValueExprClass: return read(opaque_.at(cast<clang::OpaqueValueExpr>(e)), e->getType());
   case Stmt::CXXScalarValueInitExprClass:
@@ -260,6 +261,8 @@ void lowering::discard(const clang::Expr* e) {
     discard(binary->getLHS());
     discard(binary->getRHS());
     if (starts_error_path) error_path_.reset();
+  } else if (const auto* operation = dyn_cast<clang::AtomicExpr>(e)) {
+    atomic(operation);
   } else if (const auto* braces = dyn_cast<clang::StmtExpr>(e)) {
     statement(braces->getSubStmt());
   } else if (!isa<clang::CXXScalarValueInitExpr, clang::InitListExpr>(e)) {
@@ -273,8 +276,6 @@ void lowering::unsupported(const clang::Stmt* s) const {
   if (isa<clang::CXXNewExpr, clang::CXXDeleteExpr>(s))
     refuse("allocate or free memory", "use an array of constant length");
   if (isa<clang::CXXTypeidExpr>(s)) refuse("use typeid");
-  if (isa<clang::AtomicExpr>(s))
-    refuse("use this atomic operation", "update a plain variable: pcc finds the reduction");
   if (isa<clang::SwitchCase>(s))
     refuse("jump to a case label inside a nested block", "move the label out of the block");
   refuse(fmt::format("run this kind of {} yet ({})", isa<clang::Expr>(s) ? "expression" : "statement",

@@ -44,7 +44,9 @@ lowered_loop lowering::run(bool host_runs_init) {
   region.position = symbols_.new_variable("position", ir::type::i64);
   region.text_at = [&places = sites_](const ir::location& where) { return places.text_at(where); };
   try {
-    if (const auto* counted = dyn_cast<clang::ForStmt>(loop_.loop)) {
+    if (loop_.launch()) {
+      launch_kernel(loop_.launch());
+    } else if (const auto* counted = dyn_cast<clang::ForStmt>(loop_.loop)) {
       marked_for(counted, host_runs_init);
     } else {
       const auto* range = cast<clang::CXXForRangeStmt>(loop_.loop);
@@ -126,7 +128,8 @@ void lowering::refuse(const std::string& action, const std::string& fix) const {
   if (caller != frames_.rbegin())
     text = fmt::format("a device cannot run {}, which would have to {}", display_name(std::prev(caller)->function),
                        action);
-  const std::string general = R"(move this out of the loop, or mark the loop [[parallel("cpu")]])";
+  const std::string general = loop_.launch() ? "move this out of the kernel"
+                                             : R"(move this out of the loop, or mark the loop [[parallel("cpu")]])";
   throw ir::refusal({here_, text}, {{result_.region.where, fix.empty() || caller != frames_.rbegin() ? general : fix}});
 }
 

@@ -187,6 +187,21 @@ private:
   expr memory_call(std::string_view name, const clang::CallExpr* e);
   const clang::FunctionDecl* prelude_function(std::string_view name, clang::QualType first_parameter) const;
 
+  // lower_launch.cpp
+  void launch_kernel(const clang::CallExpr* e);
+  std::optional<returned> context_call(const clang::CallExpr* e, const clang::FunctionDecl* callee);
+  expr local_array(const expr& bytes, const expr& element);
+
+  // lower_atomic.cpp
+  expr atomic(const clang::AtomicExpr* e);
+  std::optional<returned> atomic_call(const clang::CallExpr* e, const clang::FunctionDecl* callee);
+  expr update_atomically(ir::atomic_update update, const expr& order);
+  void fence_for(const expr& order, bool acquires);
+
+  // lower_output.cpp
+  std::optional<returned> output_call(const clang::CallExpr* e, const clang::FunctionDecl* callee);
+  void record_path(bool ends_program);
+
   // lower_error_path.cpp
   bool ends_program(const clang::Stmt* s) const;
   bool runs_on_host(const clang::FunctionDecl* callee) const;

@@ -1,5 +1,7 @@
 #include "frontend/marked_loop.hpp"
 
+#include "frontend/launches.hpp"
+
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -45,6 +47,13 @@ public:
     return TraverseStmt(marked->getSubStmt());
   }
 
+  bool TraverseCallExpr(clang::CallExpr* call) override {
+    const bool launches = is_launch(call);
+    if (launches && function_ && !function_->isDependentContext()) found.loops.push_back({call, call, function_});
+    const llvm::SaveAndRestore inside(inside_loop_, inside_loop_ || launches);
+    return clang::DynamicRecursiveASTVisitor::TraverseCallExpr(call);
+  }
+
   found_loops found;
 
 private:
@@ -68,7 +77,12 @@ private:
 
 found_loops find_marked_loops(clang::ASTContext& context) {
   loop_finder finder(context.getSourceManager());
-  if (uses_of_attribute().any) finder.TraverseAST(context);
+  const std::vector<const clang::FunctionDecl*> launches = launch_instances(context);
+  for (const clang::FunctionDecl* each : launches)
+    uses_of_attribute().in_system_header |=
+        context.getSourceManager().isInSystemHeader(each->getPointOfInstantiation());
+  if (uses_of_attribute().any || !launches.empty()) finder.TraverseAST(context);
+  refuse_indirect_launches(launches, finder.found);
   return std::move(finder.found);
 }
 

@@ -11,14 +11,17 @@ inline constexpr std::string_view parallel_annotation = "pcc::parallel:";
 
 class openmp_directives;
 
-/// One marked loop in one function, or in one instantiation of a template.
+/// One marked loop or call of pcc::launch in one function, or in one instantiation of a template.
 struct marked_loop {
-  const clang::AttributedStmt* marked = nullptr;
+  const clang::Stmt* marked = nullptr;
   const clang::Stmt* loop = nullptr;
   const clang::FunctionDecl* function = nullptr;
   ir::attribute attribute = ir::attribute::plain;
   const openmp_directives* openmp = nullptr; ///< set if a directive marks it, and not the attribute
   std::string condition;                     ///< unless this is empty or true, the host runs the loop
+
+  /// Null for a loop.
+  const clang::CallExpr* launch() const { return dyn_cast<clang::CallExpr>(loop); }
 };
 
 struct found_loops {

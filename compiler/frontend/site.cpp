@@ -1,6 +1,7 @@
 #include "frontend/site.hpp"
 
 #include "codegen/kernel_code.hpp"
+#include "frontend/launches.hpp"
 #include "frontend/lower.hpp"
 #include "frontend/openmp.hpp"
 #include "ir/print.hpp"
@@ -87,8 +88,9 @@ std::string emit_kernel(const instance& each, site_context& context) {
                               : wanted == listing::cuda ? code.cuda
                                                         : code.opencl;
   if (context.settings.explain) {
-    context.result.explanation += fmt::format("{}:{}: parallel loop in {}\n", *region.where.file, region.where.line,
-                                              display_name(each.loop->function));
+    context.result.explanation +=
+        fmt::format("{}:{}: {} in {}\n", *region.where.file, region.where.line,
+                    region.launch ? "launch" : "parallel loop", display_name(each.loop->function));
     for (const strings& part : {code.explanation, compiled.explanation, launcher::explain_transfers(region, compiled)})
       for (const std::string& sentence : part) context.result.explanation += "  " + sentence + "\n";
   }
@@ -230,6 +232,13 @@ bool translate_site(const std::vector<marked_loop>& instances, site_context& con
   if (refused || context.settings.only_diagnose) return !refused;
 
   try {
+    if (first.launch()) {
+      if (rewrite_launch(first.launch(), emit_site(all, context), context.editor)) return true;
+      throw ir::refusal(
+          {all[0].lowered.region.where,
+           "pcc cannot rewrite a call of pcc::launch in a macro that has a _Pragma, or in a system header"},
+          {{all[0].lowered.region.where, "make the macro a function template"}});
+    }
     const clang::SourceLocation start = context.editor.before(first.marked->getBeginLoc());
     if (start.isInvalid())
       throw ir::refusal(

@@ -53,6 +53,7 @@ struct array {
   std::int64_t bytes = 0;         ///< for local, thread and constant arrays
   std::vector<std::uint8_t> data; ///< for constant arrays
   int site = 0;                   ///< of a thread array's declaration
+  int element = 0;                ///< bytes in what the program calls an element, if that is known
   /// For a thread array whose size only a launch knows: the kernel's i64 scalar that holds it, a multiple of 64.
   /// `bytes` is then larger than any stack, so the array always lives in scratch memory.
   variable* run_time_bytes = nullptr;
@@ -87,8 +88,9 @@ enum class op : std::uint8_t {
   less_equal,
   logical_and, ///< the second operand is evaluated only if it is needed
   logical_or,
-  select, ///< only the chosen operand is evaluated
-  call,   ///< `function`: see ir/functions.hpp
+  select,   ///< only the chosen operand is evaluated
+  call,     ///< `function`: see ir/functions.hpp
+  exchange, ///< gives the second operand; only as the operation of an atomic update
 
   // The rest exist only until pointers are resolved.
   address,     ///< of `array`

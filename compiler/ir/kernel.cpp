@@ -16,4 +16,15 @@ std::vector<const counted_loop*> joined_nest(const kernel& k) {
   return nest;
 }
 
+std::vector<expr> grid_values(const kernel& k) {
+  if (!k.grid) return {};
+  const grid& g = *k.grid;
+  std::vector<expr> values(g.local_size.begin(), g.local_size.end());
+  // The outermost count is the launch's own.
+  values.insert(values.end(), g.group_count.begin(), g.group_count.begin() + g.rank - 1);
+  for (const grid::local_array& each : g.local_arrays) values.push_back(each.bytes);
+  if (!g.cooperates) values.insert(values.end(), {g.placed, k.identity});
+  return values;
+}
+
 } // namespace pcc::ir

@@ -3,6 +3,7 @@
 
 #include "ir/stmt.hpp"
 
+#include <array>
 #include <deque>
 
 namespace pcc::ir {
@@ -35,6 +36,25 @@ enum class order : std::uint8_t {
   contiguous, ///< each copy takes one run of consecutive iterations, and `other` must be the run that follows
 };
 
+/// How the joined loops of a pcc::launch stand for its work-items. The first `rank` of them run over the global ids or,
+/// if the kernel has any `local_id`, over the group ids; the highest dimension is outermost. One loop follows for
+/// each `local_id`.
+struct grid {
+  struct local_array {
+    ir::array* array = nullptr;
+    expr bytes; ///< a constant or a scalar
+  };
+
+  int rank = 1;
+  bool has_groups = false;
+  bool cooperates = false;                     ///< it has barriers, shuffles or local arrays
+  std::array<variable*, 3> local_id{};         ///< null where the kernel never asks
+  std::array<expr, 3> local_size, group_count; ///< scalars or constants
+  expr placed;                                 ///< whether the program chose `local_size`
+  std::vector<local_array> local_arrays;
+  array* sub_group_slots = nullptr; ///< if it shuffles: a local array of 8 bytes for each work-item
+};
+
 struct kernel {
   std::shared_ptr<ir::symbols> symbols = std::make_shared<ir::symbols>();
   std::string name; ///< an identifier made of the enclosing function's name and the line
@@ -58,7 +78,22 @@ struct kernel {
   std::vector<accumulator> accumulators;
   block combine; ///< merges every `other` into its `value`
   ir::order order = ir::order::any;
+
+  /// The loop's variable in the source, which is `first + step * index`. The step is 0 if it is no such integer.
+  struct counter_facts {
+    std::string name;
+    expr first;
+    std::int64_t step = 0;
+  } counter;
+
+  std::optional<ir::grid> grid; ///< for a pcc::launch
+  array* output = nullptr;      ///< the one of `arrays` in which it records calls for the host to make
+  /// In a grid that does not cooperate: the number of the work-item, with dimension 0 varying fastest.
+  expr identity;
 };
+
+/// The expressions of the kernel's `grid` and `identity`.
+std::vector<expr> grid_values(const kernel& k);
 
 /// The marked loop and the loops joined to it, outermost first.
 std::vector<const counted_loop*> joined_nest(const kernel& k);

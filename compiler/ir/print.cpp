@@ -76,8 +76,13 @@ private:
       return fmt::format("{}[{}] = {}", write->target ? name(write->target) : "", text(write->offset),
                          text(write->value));
     if (const auto* update = s.as<atomic_update>())
-      return fmt::format("atomic {}[{}] {}= {}", name(update->target), text(update->offset),
-                         symbol_of(update->operation), text(update->value));
+      return fmt::format("{}atomic {}[{}] {}= {}{}", update->result ? name(update->result) + " = " : "",
+                         update->target ? name(update->target) : "", text(update->offset),
+                         update->operation == op::exchange ? "" : symbol_of(update->operation), text(update->value),
+                         update->expected ? " if it is " + text(update->expected) : "");
+    if (const auto* exchange = s.as<shuffle>())
+      return fmt::format("{} = shuffle({}, {})", name(exchange->result), text(exchange->value), text(exchange->lane));
+    if (const auto* wait = s.as<barrier>(); wait && wait->role == barrier::role::fence) return "fence";
     if (const auto* b = s.as<branch>()) return "if " + text(b->condition);
     if (const auto* loop = s.as<counted_loop>()) return heading(*loop);
     if (const auto* inner = s.as<scope>()) return fmt::format("scope {}", label(inner->label));

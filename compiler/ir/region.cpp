@@ -33,6 +33,7 @@ bool region::is_result(const host_value& cell) const {
 
 std::set<const variable*> region::live_out() const {
   std::set<const variable*> live(failure.begin(), failure.end());
+  if (counter_start) live.insert(counter_start);
   for (const host_value& value : host)
     if (is_result(value)) live.insert(value.current);
   return live;

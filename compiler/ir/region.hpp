@@ -49,6 +49,15 @@ struct host_call {
 
 enum class attribute : std::uint8_t { plain, cpu, independent };
 
+/// What a pcc::launch has besides a loop. At first that loop stands for all the work-items, which find their ids with
+/// the calls `global_id(index, d)`, `local_id(index, d)` and `group_id(index, d)`.
+struct launch {
+  std::array<variable*, 3> global_size{}, local_size{}; ///< host values
+  variable* flags = nullptr;                            ///< a host value: those of pcc_grid
+  std::set<const array*> local_arrays;                  ///< each gets its size in bytes from a store at offset -1
+  bool cooperates = false;                              ///< known once the grid is laid out
+};
+
 struct region {
   std::shared_ptr<ir::symbols> symbols = std::make_shared<ir::symbols>();
   std::string name;
@@ -58,11 +67,12 @@ struct region {
 
   /// Statements that run once, the marked loop, and more that run once.
   block body;
-  int loop_label = 0;             ///< of the scope around the marked loop, until that is counted
-  variable* index = nullptr;      ///< of the marked loop, once it is counted
-  std::string counter;            ///< what the source calls the loop's variable
-  std::int64_t counter_step = 0;  ///< 0 unless that is an integer with a constant step
-  std::pair<int, int> body_sites; ///< a half-open range
+  int loop_label = 0;                ///< of the scope around the marked loop, until that is counted
+  variable* index = nullptr;         ///< of the marked loop, once it is counted
+  std::string counter;               ///< what the source calls the loop's variable
+  std::int64_t counter_step = 0;     ///< 0 unless that is an integer with a constant step
+  variable* counter_start = nullptr; ///< if there is such a step: takes the first value, before the loop
+  std::pair<int, int> body_sites;    ///< a half-open range
 
   /// A global array, and the host's variable for its address. Memory that is reached through pointers which the
   /// kernel loads has none: its offsets are addresses.
@@ -82,6 +92,12 @@ struct region {
   /// the arguments of its calls.
   std::vector<variable*> failure;
   std::vector<std::vector<host_call>> error_paths;
+
+  /// Calls that the kernel records in the memory at `output`, a host value, and that the host makes afterwards.
+  std::vector<std::vector<host_call>> recorded_paths;
+  variable* output = nullptr;
+
+  std::optional<ir::launch> launch;
 
   /// The user's text at a location.
   std::function<std::string(const location&)> text_at;

@@ -18,7 +18,11 @@ template <class Block, class Stmt> std::vector<Block*> inner_blocks(Stmt& s) {
 template <class Expr, class Stmt> std::vector<Expr*> own_exprs(Stmt& s) {
   if (auto* a = s.template as<assign>()) return {&a->value};
   if (auto* write = s.template as<store>()) return {&write->offset, &write->value};
-  if (auto* update = s.template as<atomic_update>()) return {&update->offset, &update->value};
+  if (auto* update = s.template as<atomic_update>()) {
+    if (update->expected) return {&update->offset, &update->value, &update->expected};
+    return {&update->offset, &update->value};
+  }
+  if (auto* exchange = s.template as<shuffle>()) return {&exchange->value, &exchange->lane};
   if (auto* b = s.template as<branch>()) return {&b->condition};
   if (auto* loop = s.template as<counted_loop>()) {
     std::vector<Expr*> all{&loop->count, &loop->bound, &loop->first, &loop->step};
@@ -47,6 +51,15 @@ std::vector<block*> blocks_of(stmt& s) { return inner_blocks<block>(s); }
 std::vector<const block*> blocks_of(const stmt& s) { return inner_blocks<const block>(s); }
 std::vector<expr*> exprs_of(stmt& s) { return own_exprs<expr>(s); }
 std::vector<const expr*> exprs_of(const stmt& s) { return own_exprs<const expr>(s); }
+
+variable* result_of(const stmt& s) {
+  if (const auto* update = s.as<atomic_update>()) return update->result;
+  return s.as<shuffle>() ? s.as<shuffle>()->result : nullptr;
+}
+
+bool changes_memory(const stmt& s) {
+  return s.as<store>() || s.as<atomic_update>() || s.as<barrier>() || s.as<wide_store>();
+}
 
 void walk(block& body, const std::function<void(stmt&)>& see) { walk_block(body, see); }
 void walk(const block& body, const std::function<void(const stmt&)>& see) { walk_block(body, see); }
@@ -79,6 +92,7 @@ bool assigns(const block& body, const variable* v) {
   bool found = false;
   walk(body, [&](const stmt& s) {
     if (const auto* a = s.as<assign>()) found = found || a->target == v;
+    if (const variable* result = result_of(s)) found = found || result == v;
     if (const auto* loop = s.as<counted_loop>()) found = found || loop->index == v;
     if (const auto* read = s.as<wide_load>()) found = found || std::ranges::count(read->targets, v) != 0;
   });

@@ -26,11 +26,17 @@ struct store {
 
 /// `target[offset] = target[offset] <operation> value` as one indivisible step, on any type but f16. The operation is
 /// add, multiply, minimum, maximum, bit_and, bit_or or bit_xor. On floating point, minimum and maximum skip a NaN.
+/// Until pointers are resolved, `target` is null and `offset` is a pointer.
 struct atomic_update {
   array* target = nullptr;
   expr offset;
   op operation = op::add;
   expr value;
+
+  // The rest is for the atomic operations that the program spells out, whose operation may also be `exchange`.
+  bool by_user = false;
+  variable* result = nullptr; ///< takes the old value, and is assigned nowhere else
+  expr expected;              ///< if set, the update happens only where the old value has these bits
 };
 
 struct branch {
@@ -76,7 +82,21 @@ struct leave {
 };
 
 /// Waits for the work-group, and orders its accesses to memory.
-struct barrier {};
+struct barrier {
+  enum class role : std::uint8_t {
+    internal, ///< the compiler's own
+    user,     ///< kernel_context::barrier
+    fence,    ///< waits for nobody, and orders this work-item's accesses as the whole device sees them
+  };
+  barrier::role role = role::internal;
+};
+
+/// `result`, which is assigned nowhere else, takes the `value` of work-item number `lane` of the sub-group. They are
+/// u32 or u64, and `lane` is an i32.
+struct shuffle {
+  variable* result = nullptr;
+  expr value, lane;
+};
 
 /// Loads 2 or 4 neighbouring values of 32 or 64 bits, from an address that is a multiple of their total size. Only
 /// schedules for devices make these two.
@@ -93,8 +113,8 @@ struct wide_store {
 };
 
 struct stmt {
-  std::variant<assign, store, atomic_update, branch, counted_loop, endless_loop, scope, leave, barrier, wide_load,
-               wide_store>
+  std::variant<assign, store, atomic_update, branch, counted_loop, endless_loop, scope, leave, barrier, shuffle,
+               wide_load, wide_store>
       kind;
   location where;
 
@@ -109,6 +129,12 @@ std::vector<const block*> blocks_of(const stmt& s);
 /// The expressions that a statement evaluates itself.
 std::vector<expr*> exprs_of(stmt& s);
 std::vector<const expr*> exprs_of(const stmt& s);
+
+/// The variable in which an atomic update or a shuffle leaves a value, or null.
+variable* result_of(const stmt& s);
+
+/// Whether `s` itself changes memory, or lets the changes of other work-items be seen.
+bool changes_memory(const stmt& s);
 
 /// Calls `see` on each statement in program order, before those inside it.
 void walk(block& body, const std::function<void(stmt&)>& see);

@@ -18,12 +18,30 @@ expr identity_of(op operation, type t) {
 }
 
 expr operate(op operation, const expr& a, const expr& b) {
+  if (operation == op::exchange) return b;
   const type t = a->type;
   const bool ordered = operation == op::minimum || operation == op::maximum;
   if (is_float(t))
     return ordered ? call(t, operation == op::minimum ? "fmin" : "fmax", {a, b}) : binary(operation, a, b);
   const type wide = ordered ? widened(t) : unsigned_of(widened(t));
   return convert(t, binary(operation, convert(wide, a), convert(wide, b)));
+}
+
+expr updated(const atomic_update& update, const expr& old) {
+  const auto bits = [](const expr& e) {
+    return convert(unsigned_of(widened(e->type)), bit_cast(unsigned_of(e->type), e));
+  };
+  const expr value = operate(update.operation, old, update.value);
+  return update.expected ? select(equal(bits(old), bits(update.expected)), value, old) : value;
+}
+
+block without_atomicity(const stmt& s) {
+  const atomic_update& update = *s.as<atomic_update>();
+  const expr old = load(update.value->type, update.target, update.offset, s.where);
+  block plain{
+      {store{update.target, update.offset, updated(update, update.result ? use(update.result) : old)}, s.where}};
+  if (update.result) plain.insert(plain.begin(), {assign{update.result, old}, s.where});
+  return plain;
 }
 
 type widened(type t) { return size_of(t) >= 4 ? t : is_float(t) ? type::f32 : type::i32; }

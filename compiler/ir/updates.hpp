@@ -1,7 +1,7 @@
 // The operations of an `atomic_update`, as plain arithmetic on elements of any size.
 #pragma once
 
-#include "ir/expr.hpp"
+#include "ir/stmt.hpp"
 
 namespace pcc::ir {
 
@@ -9,6 +9,12 @@ expr identity_of(op operation, type t);
 
 /// Signed sums and products wrap, because the order in which they are taken is not the program's.
 expr operate(op operation, const expr& a, const expr& b);
+
+/// What `update` makes of the value `old`.
+expr updated(const atomic_update& update, const expr& old);
+
+/// The same as the atomic update `s`, for memory that no other thread touches.
+block without_atomicity(const stmt& s);
 
 /// The type in which arithmetic on `t` is done.
 type widened(type t);

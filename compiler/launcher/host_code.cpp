@@ -53,7 +53,8 @@ std::string host_code::operator()(const block& body) {
 }
 
 // The library's functions are declared under their symbols, since their own declarations come later in the file.
-void take_error_path(const region& r, host_code& code, std::string& declarations) {
+void take_error_path(const region& r, const std::vector<std::vector<host_call>>& paths, host_code& code,
+                     std::string& declarations) {
   int symbols = 0;
   const auto declare = [&](const std::string& symbol, const std::string& result, const std::string& parameters) {
     declarations +=
@@ -69,9 +70,9 @@ void take_error_path(const region& r, host_code& code, std::string& declarations
     if (e->type != type::pointer) return code(e);
     return code(e->op == op::constant ? integer(e->integer) : e->operands[0]);
   };
-  for (std::size_t path = 0; path < r.error_paths.size(); ++path) {
+  for (std::size_t path = 0; path < paths.size(); ++path) {
     std::vector<std::string> calls;
-    for (const host_call& made : r.error_paths[path]) {
+    for (const host_call& made : paths[path]) {
       std::vector<std::string> types, values;
       for (const expr& e : made.arguments) {
         types.push_back(code.printer.type(as_integer(e->type)));
@@ -86,6 +87,17 @@ void take_error_path(const region& r, host_code& code, std::string& declarations
     code.line("if ({} == {}) {{\n    pcc_hold_plain_memory(0);\n    {}\n  }}", code(use(r.failure[0])), path + 1,
               fmt::join(calls, "\n    "));
   }
+}
+
+std::string replay_function(const region& r) {
+  host_code code(r);
+  // A record has the path's number after its position and its size.
+  for (std::size_t k = 0; k < r.failure.size(); ++k)
+    if (k != 1) code.define(r.failure[k], fmt::format("from_slot<pcc_i64>(record[{}])", k == 0 ? 2 : k + 1));
+  std::string declarations;
+  take_error_path(r, r.recorded_paths, code, declarations);
+  return fmt::format("namespace output {{\n{}void replay(const pcc_slot* record) {{\n{}}}\n}}\n", declarations,
+                     code.text);
 }
 
 } // namespace pcc::launcher

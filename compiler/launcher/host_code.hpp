@@ -37,7 +37,11 @@ private:
   std::set<const void*> defined_;
 };
 
-/// The declarations and the statements that take the error path which the kernel has recorded, if any.
-void take_error_path(const ir::region& r, host_code& code, std::string& declarations);
+/// The declarations and the statements that take the one of `paths` which the kernel has recorded, if any.
+void take_error_path(const ir::region& r, const std::vector<std::vector<ir::host_call>>& paths, host_code& code,
+                     std::string& declarations);
+
+/// Defines `output::replay`, for pcc_replay_output.
+std::string replay_function(const ir::region& r);
 
 } // namespace pcc::launcher

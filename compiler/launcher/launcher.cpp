@@ -57,6 +57,7 @@ public:
     describe_arrays();
     describe_accesses();
     describe_dependences();
+    if (kernel_.grid) describe_grid();
     code_.line("call.operations = {};",
                code_(convert(type::f64, loop_.count) * operations_in(kernel_.loop.body, region_)));
     code_(loop_.afterwards);
@@ -99,7 +100,7 @@ private:
     for (const variable* v : kernel_.scalars) sizes.push_back(size_of(v->type));
     return fmt::format("const unsigned char scalar_sizes[] = {{{}}};\n"
                        "const pcc_kernel kernel = {{PCC_ABI_VERSION, 0{}{}{}, {}, {}, {}, {}, {}, {}, scalar_sizes, "
-                       "{}, plan, combine, {}}};\n",
+                       "{}, plan, combine, {}, check}};\n",
                        fmt::join(sizes, ", "), kernel_.strict_fp ? " | PCC_STRICT_FP" : "",
                        uses_double ? " | PCC_USES_DOUBLE" : "", kernel_.host_only ? " | PCC_HOST_ONLY" : "", id,
                        quote(kernel_.name), quote(*kernel_.where.file), kernel_.where.line, kernel_.joined_loops,
@@ -157,6 +158,13 @@ private:
                 {call(type::i64, "to_integer", {address(e->array)}) + e->operands[0], boolean(false)});
   }
 
+  std::string flags_of(const array* a) const {
+    const auto known = std::ranges::find(region_.globals, a, &region::global::array);
+    return fmt::format("0{}{}{}", inspected_.contains(a) ? " | PCC_ARRAY_INSPECTED" : "",
+                       a == kernel_.output ? " | PCC_ARRAY_OUTPUT" : "",
+                       known != region_.globals.end() && known->is_scratch ? " | PCC_ARRAY_SCRATCH" : "");
+  }
+
   void describe_arrays() {
     strings entries;
     for (const array* a : kernel_.arrays) {
@@ -165,8 +173,7 @@ private:
       entries.push_back(fmt::format("{{{}, to_pointer({}), {}, {}, {}}}", quote(a->name),
                                     base ? code_(use(base->target)) : "0",
                                     base && base->extent ? code_(base->extent) : "-1",
-                                    first == loop_.accesses.list.end() ? 1 : size_of(first->type),
-                                    inspected_.contains(a) ? "PCC_ARRAY_INSPECTED" : "0"));
+                                    first == loop_.accesses.list.end() ? 1 : size_of(first->type), flags_of(a)));
     }
     table("const pcc_array", "arrays", entries, "array_count");
   }
@@ -238,6 +245,22 @@ private:
                  number_of(second));
   }
 
+  void describe_grid() {
+    const grid& g = *kernel_.grid;
+    code_.line("pcc_grid& grid = *static_cast<pcc_grid*>(to_pointer(root0));\n  grid.repeats = {};",
+               code_(loop_.repeats));
+    code_.line("call.grid = grid;\n  call.grid.flags |= {} | {};", g.cooperates ? "PCC_GRID_COOPERATES" : "0",
+               g.sub_group_slots ? "PCC_GRID_SHUFFLES" : "0");
+    for (const grid::local_array& each : g.local_arrays)
+      code_.line("add_local_array(call.grid, {});", code_(each.bytes));
+    for (const std::size_t k : loop_.plain_updates)
+      if (const access& a = loop_.accesses.list[k]; a.array != loop_.rows)
+        code_.line("if (is_shared(accesses[{}], {}, {})) limit(call, 0, {});", number_of(k), kernel_.joined_loops,
+                   region_.is_invariant(a.offset),
+                   quote(fmt::format("several work-items update one element of '{}' on line {}; use std::atomic_ref",
+                                     a.array->name, a.where.line)));
+  }
+
   void describe_cells() {
     for (const host_value& cell : region_.host)
       if (region_.is_result(cell)) code_(use(cell.target));
@@ -260,7 +283,15 @@ private:
                    fmt::format("from_slot<{}>(results[{}])", code_.printer.type(a.value->type), defined.size()));
       defined.insert(a.value);
     }
-    if (!region_.failure.empty() && defined.contains(region_.failure[0])) take_error_path(region_, code_, declarations);
+    const bool may_fail = !region_.failure.empty() && defined.contains(region_.failure[0]);
+    if (kernel_.output) {
+      const expr never = integer(INT64_MAX);
+      declarations += replay_function(region_);
+      code_.line(
+          "pcc_replay_output(&kernel, output::replay, {});",
+          code_(may_fail ? select(equal(use(region_.failure[0]), integer(0)), never, use(region_.failure[1])) : never));
+    }
+    if (may_fail) take_error_path(region_, region_.error_paths, code_, declarations);
     for (const host_value& cell : region_.host)
       if (region_.is_result(cell) && !defined.contains(cell.current))
         code_.define(cell.current, code_(use(cell.target)));

@@ -9,6 +9,9 @@ namespace pcc::schedule {
 /// Of the tuned schedules. The cautious ones have small groups, which every device can run.
 constexpr int group_size = 256, small_group_size = 64;
 constexpr std::int64_t most_local_bytes = 32 << 10;
+/// A driver sets this much aside for every thread that the device could hold.
+constexpr std::int64_t most_private_bytes = 4 << 10;
+constexpr std::int64_t most_scratch_bytes = 512 << 20;
 /// Beyond this the work-items loop, and their stride still fits in 32 bits.
 constexpr std::int64_t most_groups = 1 << 21;
 /// About what a large GPU holds at once, for choices that an entry makes by itself.

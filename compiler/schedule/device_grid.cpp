@@ -6,13 +6,6 @@
 #include "schedule/strides.hpp"
 
 namespace pcc::schedule {
-namespace {
-
-/// A driver sets this much aside for every thread that the device could hold.
-constexpr std::int64_t most_private_bytes = 4 << 10;
-constexpr std::int64_t most_scratch_bytes = 512 << 20;
-
-} // namespace
 
 step with_reduction(context& c, const nest& n, step s) {
   s.writes_partials = reduces(c, n);

@@ -16,6 +16,8 @@ std::optional<int> element_size(const array* a, const std::vector<ir::touch>& to
   return size;
 }
 
+} // namespace
+
 void redirect(block& body, const array* from, array* to, const std::function<expr(const expr&)>& offset_of) {
   rewrite(body, [&](const expr& e) {
     if (e->op != op::load || e->array != from) return e;
@@ -31,8 +33,6 @@ void redirect(block& body, const array* from, array* to, const std::function<exp
       std::tie(u->target, u->offset) = std::pair(to, offset_of(u->offset));
   });
 }
-
-} // namespace
 
 expr move_to_scratch(const context& c, block& body, std::int64_t most_bytes, const expr& worker, const expr& workers) {
   array_set all = touched_in(body);

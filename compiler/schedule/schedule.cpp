@@ -4,6 +4,7 @@
 #include "schedule/contraction.hpp"
 #include "schedule/device.hpp"
 #include "schedule/distribute.hpp"
+#include "schedule/grid.hpp"
 #include "schedule/histograms.hpp"
 #include "schedule/host.hpp"
 #include "schedule/narrow.hpp"
@@ -65,7 +66,18 @@ std::optional<option> chunks_on_host(context& c, const nest& n) {
   return in_chunks(*split, few, {chunks, {serial_tasks(c, split->totals)}});
 }
 
+/// Whether the order of an iteration's atomic operations can be seen, so that its statements must stay as they are.
+bool has_ordered_atomics(const block& body) {
+  bool found = false;
+  walk(body, [&](const stmt& s) {
+    const auto* u = s.as<ir::atomic_update>();
+    found = found || s.as<ir::barrier>() || (u && (u->result || u->operation == op::exchange));
+  });
+  return found;
+}
+
 choice for_device(context& c, const nest& n) {
+  if (has_ordered_atomics(n.body)) return {one_iteration_each(c, n, group_size)};
   choice options = contraction_tiles(c, n);
   const bool tiled = !options.empty();
   offer(options, if_any(transposing_groups(c, n)));
@@ -84,6 +96,7 @@ choice for_device(context& c, const nest& n) {
 }
 
 choice for_host(context& c, const nest& n) {
+  if (has_ordered_atomics(n.body)) return {serial_tasks(c, n)};
   choice options = packed_tasks(c, n);
   offer(options, if_any(transposing_tasks(c, n)));
   if (const auto binned = with_private_bins(c, n, ir::space::thread)) {
@@ -121,11 +134,44 @@ phases with_registers(const context& c, phases all) {
   return all;
 }
 
+expr arrays_are_apart(const context& c) {
+  return c.kernel.arrays.size() > 1 ? is_zero(context::target("aliased")) : ir::boolean(true);
+}
+
+expr has_vectors() { return ir::call(type::boolean, "::pcc::detail::has_vectors"); }
+
+kernel_schedule schedule_cooperation(context& c, const nest& joined) {
+  const work_groups w = groups_of(c, joined);
+  const expr any_order = may_run_in_any_order({joined});
+  const option placed = as_placed(c, w);
+  const narrowing narrow = find_narrowing(c, {joined});
+  kernel_schedule result{.fits_32_bits = narrow.is_safe, .narrow_indices = narrow.indices};
+  result.device = {both(arrays_are_apart(c), any_order), {{placed}}};
+  result.host = {both(result.device.may_tune, has_vectors()), {{group_tasks(c, joined, w, instructions::vectors)}}};
+  if (!constant_of(any_order))
+    for (strategies* each : {&result.host, &result.device})
+      offer(each->cautious, {one_group_after_another(c, w)}, negation(any_order));
+  offer(result.device.cautious, {placed});
+  offer(result.host.cautious, {group_tasks(c, joined, w, instructions::baseline)});
+  return result;
+}
+
+/// Puts first the work-groups that the program asked for.
+void offer_placed(context& c, const nest& n, choice& options) {
+  const work_groups w = groups_of(c, n);
+  option placed = as_placed(c, w);
+  placed.condition = both(both(c.kernel.grid.value().placed, less_equal(w.items, context::target("max_group_size"))),
+                          less_equal(placed.step.value().groups, integer(INT32_MAX)));
+  placed.summary += ", if it has with_local";
+  options.insert(options.begin(), std::move(placed));
+}
+
 } // namespace
 
 kernel_schedule schedule_kernel(context& c) {
   const ir::kernel& k = c.kernel;
   const nest outer = nest_of(c, 1), joined = nest_of(c, k.joined_loops);
+  if (k.grid && k.grid->cooperates) return schedule_cooperation(c, joined);
   const expr all_independent = joined.axes.size() == 1
                                    ? ir::boolean(true)
                                    : at_least(context::target("independent_loops"), std::ssize(joined.axes));
@@ -139,7 +185,9 @@ kernel_schedule schedule_kernel(context& c) {
   add_cautious(outer, ir::boolean(true), true);
   if (k.host_only) return result;
 
-  const phases on_device = with_registers(c, distribute(c, joined));
+  const bool as_written = has_ordered_atomics(joined.body);
+  const phases on_device =
+      as_written ? phases{{joined}} : with_registers(c, k.grid ? phases{{joined}} : distribute(c, joined));
   // On the host, the parts of an iteration share its cache, so they are parted only for a larger gain.
   const bool gains =
       on_device.nests.size() == 1 || has_atomics(joined.body) ||
@@ -147,14 +195,14 @@ kernel_schedule schedule_kernel(context& c) {
   const phases on_host = gains ? on_device : with_registers(c, {{joined}});
 
   const auto may_tune = [&](const phases& all) {
-    const expr apart = k.arrays.size() > 1 ? is_zero(context::target("aliased")) : ir::boolean(true);
-    return both(both(all_independent, apart), both(all.condition, may_run_in_any_order(all.nests)));
+    return both(both(all_independent, arrays_are_apart(c)), both(all.condition, may_run_in_any_order(all.nests)));
   };
-  result.host.may_tune = both(may_tune(on_host), ir::call(type::boolean, "::pcc::detail::has_vectors"));
+  result.host.may_tune = both(may_tune(on_host), has_vectors());
   result.device.may_tune = both(may_tune(on_device), both(at_least(context::target("max_group_size"), group_size),
                                                           at_least(context::target("local_memory"), most_local_bytes)));
   for (const nest& n : on_host.nests) result.host.tuned.push_back(for_host(c, n));
   for (const nest& n : on_device.nests) result.device.tuned.push_back(for_device(c, n));
+  if (k.grid) offer_placed(c, on_device.nests.front(), result.device.tuned.front());
 
   const narrowing narrow = find_narrowing(c, on_device.nests);
   result.fits_32_bits = narrow.is_safe;

@@ -15,6 +15,10 @@ struct step {
   expr groups; ///< or tasks. This and the other expressions are for the plan
 
   int group_size = 1;
+  expr group_items; ///< instead of `group_size`, where only a launch knows it
+  /// Local memory whose size only a launch knows, if there is any.
+  array* sized_local = nullptr;
+  expr sized_local_bytes = integer(0);
   int resident_groups = 0; ///< if set, so many groups should fit in one multiprocessor's registers
   expr scratch_bytes = integer(0);
   bool writes_partials = false; ///< one record for each group

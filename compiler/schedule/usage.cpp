@@ -32,6 +32,7 @@ struct flow {
         if (part->variable && !state.contains(part->variable)) inputs.insert(part->variable);
       });
     if (const auto* a = s.as<ir::assign>()) state.insert(a->target);
+    if (variable* result = result_of(s)) state.insert(result);
     if (const auto* read = s.as<ir::wide_load>()) state.insert(read->targets.begin(), read->targets.end());
     if (const auto* b = s.as<ir::branch>()) return meet(through(b->then, state), through(b->otherwise, state));
     if (const auto* loop = s.as<ir::counted_loop>()) {
@@ -56,6 +57,7 @@ variable_set assigned_in(const block& body) {
   variable_set all;
   walk(body, [&](const stmt& s) {
     if (const auto* a = s.as<ir::assign>()) all.insert(a->target);
+    if (variable* result = result_of(s)) all.insert(result);
     if (const auto* loop = s.as<ir::counted_loop>()) all.insert(loop->index);
     if (const auto* read = s.as<ir::wide_load>()) all.insert(read->targets.begin(), read->targets.end());
   });

@@ -28,7 +28,9 @@ public:
     walk(body, [&](const stmt& s) {
       if (const auto* a = s.as<assign>()) ++assignments_[a->target];
       if (const auto* inner = s.as<counted_loop>()) ++assignments_[inner->index];
-      if (const auto* write = s.as<store>()) stores_.push_back(write);
+      if (const variable* result = result_of(s)) ++assignments_[result];
+      if (const auto* write = s.as<store>()) stores_.push_back(*write);
+      if (const auto* update = s.as<atomic_update>()) stores_.push_back({nullptr, update->offset, update->value});
     });
     std::map<const variable*, int> explained;
     for (const stmt& s : body) {
@@ -45,13 +47,13 @@ public:
   bool is_invariant(const expr& e) const {
     return !any_of(e, [&](const expr& part) {
       if (part->op != op::dereference) return assignments_.contains(part->variable);
-      return std::ranges::any_of(stores_, [&](const store* write) {
-        const array *a = base_of(write->offset)->array, *b = base_of(part->operands[0])->array;
+      return std::ranges::any_of(stores_, [&](const store& write) {
+        const array *a = base_of(write.offset)->array, *b = base_of(part->operands[0])->array;
         const auto is_known = [&](const expr& p) {
           return base_of(p)->array || region_->find_host(base_of(p)->variable);
         };
-        const bool distinct = a != b && is_known(write->offset) && is_known(part->operands[0]);
-        return !distinct && may_alias(write->value->type, part->type);
+        const bool distinct = a != b && is_known(write.offset) && is_known(part->operands[0]);
+        return !distinct && may_alias(write.value->type, part->type);
       });
     });
   }
@@ -97,7 +99,7 @@ private:
 
   const region* region_;
   std::map<const variable*, int> assignments_;
-  std::vector<const store*> stores_;
+  std::vector<store> stores_;
 };
 
 /// How many iterations pass `test`, in terms of the values before the first, or null. Unless the loop `may_break`, a
@@ -215,8 +217,11 @@ private:
       starts.push_back({assign{v, after(use(loop.index))}, where});
       ends.push_back({assign{v, after(maximum(count, integer(0)))}, where});
       if (tested && !v->temporary) loop.index->name = v->name;
-      if (tested && loop.index == region_.index && is_integer(v->type))
+      if (tested && loop.index == region_.index && is_integer(v->type)) {
         region_.counter_step = constant_of(step).value_or(0);
+        region_.counter_start = region_.symbols->new_variable(region_.counter + "_first", type::i64);
+        out.push_back({assign{region_.counter_start, wide(first)}, where});
+      }
       changed = true;
     }
     loop.body.insert(loop.body.begin(), starts.begin(), starts.end());

@@ -28,7 +28,8 @@ public:
       for (block* inner : blocks_of(s)) run(*inner);
       const int now = ++clock_;
       const auto* a = s.as<assign>();
-      if (s.as<store>() || s.as<atomic_update>()) changed_at_[nullptr] = now;
+      if (changes_memory(s)) changed_at_[nullptr] = now;
+      if (const variable* result = result_of(s)) changed_at_[result] = now;
       if (!a) continue;
       changed_at_[a->target] = now;
       if (appearances_[a->target] == 1 && assignments_[a->target] == 1 && node_count(a->value) < largest_expression &&

@@ -43,6 +43,9 @@ void resolve_pointers(ir::region& r);
 /// the other, as pcc_launch_gathered fills it.
 ir::array* translate_addresses(ir::region& r, ir::block& body, const ir::array* rows);
 
+/// Drops the results of atomic updates that nothing reads, and the fences that order nothing.
+void relax_atomics(ir::region& r);
+
 /// Leaves to the host the costly parts of `body` that are the same in every iteration.
 void hoist_invariants(ir::region& r, ir::block& body);
 

@@ -3,6 +3,7 @@
 #include "analysis/inspector.hpp"
 #include "analysis/scratch.hpp"
 #include "ir/print.hpp"
+#include "transform/lay_out_grid.hpp"
 #include "transform/passes.hpp"
 
 #include <algorithm>
@@ -50,6 +51,16 @@ void tidy(region& r) {
     changed |= traced("simplify_control", r, simplify_control(r));
     if (!changed) break;
   }
+}
+
+void tidy_effects(region& r) {
+  remove_dead(r);
+  relax_atomics(r);
+  walk(r.body, [](const stmt& s) {
+    for (const expr* e : exprs_of(s))
+      if (any_of(*e, [](const expr& part) { return part->op == op::call && part->function == "printed"; }))
+        throw refusal({s.where, "a device cannot use the result of a call that prints, since the host makes it later"});
+  });
 }
 
 /// Takes the statements before and after the marked loop out of the body, and returns the values that those before
@@ -160,10 +171,14 @@ void assemble(region& r, compiled_loop& out) {
   visit(k.combine, see);
   for (const touch& t : touches_of(r.body))
     if (t.array->run_time_bytes) used.insert(t.array->run_time_bytes);
+  if (k.counter.first) visit(k.counter.first, see);
+  for (const expr& e : grid_values(k)) visit(e, see);
   k.scalars.insert(k.scalars.end(), used.begin(), used.end());
   for (const region::global& g : r.globals)
     if (g.array != out.rows && std::ranges::count(out.accesses.list, g.array, &analysis::access::array) != 0)
       k.arrays.push_back(g.array);
+  for (const region::global& g : r.globals)
+    if (r.output && g.address == r.output && std::ranges::count(k.arrays, g.array) != 0) k.output = g.array;
   if (out.rows) k.arrays.insert(k.arrays.end(), {out.rows, out.segments});
   k.loop = r.loop();
 }
@@ -179,12 +194,14 @@ compiled_loop compile(region& r) {
   if (std::ranges::none_of(
           r.body, [&](const stmt& s) { return s.as<counted_loop>() && s.as<counted_loop>()->index == r.index; }))
     throw explain_uncounted(r);
-  const analysis::scratch_arrays scratch = analysis::privatise_scratch(r, r.loop());
-  for (const std::string& name : analysis::find_histograms(r, r.loop()))
+  tidy_effects(r);
+  const auto scratch = r.launch ? analysis::scratch_arrays() : analysis::privatise_scratch(r, r.loop());
+  for (const std::string& name : r.launch ? std::set<std::string>() : analysis::find_histograms(r, r.loop()))
     out.explanation.push_back(fmt::format("'{}' is a histogram, since iterations may update the same element", name));
   tidy(r);
 
   const auto starts = isolate_loop(r, out.afterwards);
+  if (starts.contains(r.counter_start)) out.kernel.counter = {r.counter, starts.at(r.counter_start), r.counter_step};
   const auto live_out = analysis::find_liveness(out.afterwards, r.live_out()).at_start;
   analysis::reductions reduced = analysis::find_reductions(r, r.loop().body, starts, live_out);
   for (const host_value& cell : r.host)
@@ -196,9 +213,16 @@ compiled_loop compile(region& r) {
   out.starts = std::move(reduced.starts);
   traced("find_reductions", r);
 
+  analysis::domain nest = r.launch ? lay_out_grid(r, out) : analysis::domain();
   out.accesses = analysis::find_accesses(r, r.loop());
-  const analysis::domain nest = find_nest(r, out.kernel.accumulators);
-  out.dependences = analysis::find_dependences(r, out.accesses.list, nest.loops.size());
+  if (r.launch) {
+    // That work-items do not race is the program's word.
+    out.dependences.joined_loops = nest.loops.size();
+    out.plain_updates = find_plain_updates(r, out.accesses.list);
+  } else {
+    nest = find_nest(r, out.kernel.accumulators);
+    out.dependences = analysis::find_dependences(r, out.accesses.list, nest.loops.size());
+  }
   out.dependences.limits.insert(out.dependences.limits.end(), scratch.limits.begin(), scratch.limits.end());
   out.kernel.joined_loops = static_cast<int>(out.dependences.joined_loops);
   make_inspectors(r, out);

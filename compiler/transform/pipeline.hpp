@@ -18,6 +18,10 @@ struct compiled_loop {
   /// Memory behind the pointers that the kernel loads, which each launch gathers, and the table of its parts.
   ir::array *rows = nullptr, *segments = nullptr;
   std::vector<std::string> explanation;
+
+  // For a pcc::launch.
+  ir::expr repeats;                       ///< that of pcc_grid
+  std::vector<std::size_t> plain_updates; ///< accesses that are a race wherever work-items share their element
 };
 
 /// Runs the passes. Throws a refusal. With PCC_DEBUG_PASSES set, it prints the IR after each that changes it.

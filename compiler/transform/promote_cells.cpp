@@ -41,7 +41,7 @@ struct place_key {
 struct place_uses {
   std::string name;
   location where;
-  bool stored = false, sure = false, live_object = false, in_loop = false;
+  bool stored = false, sure = false, live_object = false, in_loop = false, atomic = false;
 };
 
 struct base_uses {
@@ -84,6 +84,8 @@ private:
       for (const expr* e : exprs_of(s)) scan(*e, sure);
       if (const auto* write = s.as<store>())
         note(write->offset, write->value->type, {.name = write->name, .where = s.where, .stored = true, .sure = sure});
+      if (const auto* update = s.as<atomic_update>())
+        note(update->offset, update->value->type, {.stored = true, .atomic = true});
       const auto* counted = s.as<counted_loop>();
       const auto* inner = s.as<scope>();
       const bool marked = (counted && counted->index == region_.index) || (inner && inner->label == region_.loop_label);
@@ -121,6 +123,7 @@ private:
       place_uses& known = places_.try_emplace({canonical(pointer), t}, use).first->second;
       known.stored |= use.stored;
       known.sure |= use.sure;
+      known.atomic |= use.atomic;
       known.in_loop |= in_loop_;
     }
   }
@@ -128,6 +131,8 @@ private:
   bool is_cell(const place_key& key, const place_uses& uses) {
     const host_value& holder = *region_.find_host(base_of(key.address)->variable);
     const base_uses& base = bases_[holder.target];
+    // Work-items share what they store, wherever it is.
+    if (uses.atomic || (region_.launch && uses.stored)) return false;
     if (key.type == type::pointer || !uses.in_loop || (holder.live_object && !base.varying)) return true;
     if (is_integer(key.type) && !base.stored) return true;
     if (!last_) return false;

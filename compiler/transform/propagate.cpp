@@ -165,7 +165,8 @@ private:
     const int now = ++clock_;
     walk(body, [&](const stmt& s) {
       if (const auto* a = s.as<assign>()) set(a->target, {now});
-      if (s.as<store>()) set(memory, {now});
+      if (const variable* result = result_of(s)) set(result, {now});
+      if (changes_memory(s)) set(memory, {now});
     });
   }
 
@@ -187,6 +188,22 @@ private:
     try_block(s.body);
     forget_changes(s.body);
   }
+
+  void statement(atomic_update& s) {
+    update(s.offset, simplified(s.offset, true));
+    update(s.value, simplified(s.value, false));
+    if (s.expected) update(s.expected, simplified(s.expected, false));
+    if (s.result) set(s.result, {++clock_});
+    set(memory, {++clock_});
+  }
+
+  void statement(shuffle& s) {
+    update(s.value, simplified(s.value, false));
+    update(s.lane, simplified(s.lane, false));
+    set(s.result, {++clock_});
+  }
+
+  void statement(barrier&) { set(memory, {++clock_}); }
 
   template <class Other> void statement(Other&) {}
 

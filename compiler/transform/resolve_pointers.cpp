@@ -1,5 +1,6 @@
 // Devices have no pointer that can point anywhere. Each pointer becomes an integer, its address on the host, and each
 // access names the arrays that it can be in. Where that is more than one, the top byte of every pointer tells which.
+#include "ir/updates.hpp"
 #include "transform/passes.hpp"
 
 #include <algorithm>
@@ -44,6 +45,8 @@ public:
   }
 
 private:
+  static bool is_own(const array* a) { return a->space == space::thread || a->space == space::local; }
+
   static variable* as_integer(variable* v) {
     if (v->type == type::pointer) v->type = type::i64;
     return v;
@@ -72,7 +75,7 @@ private:
       return all;
     case op::dereference:
       for (const std::size_t k : targets(p->operands[0]))
-        if (const array* holder = bases_[k].array; holder->space == space::thread) all.merge(base_set(held_[holder]));
+        if (const array* holder = bases_[k].array; is_own(holder)) all.merge(base_set(held_[holder]));
         else if (holder->space == space::global) all.insert(base_for(nullptr, nullptr, p->function));
       return all;
     case op::convert: throw refusal({where_, "a device cannot turn an integer into a pointer"});
@@ -90,7 +93,7 @@ private:
       if (const auto* a = s.as<assign>(); a && a->value->type == type::pointer) hold(a->target, targets(a->value));
       if (const auto* write = s.as<store>(); write && write->value->type == type::pointer)
         for (const std::size_t k : targets(write->offset))
-          if (bases_[k].array->space == space::thread) hold(bases_[k].array, targets(write->value));
+          if (is_own(bases_[k].array)) hold(bases_[k].array, targets(write->value));
     });
     return grew;
   }
@@ -127,7 +130,7 @@ private:
     expr address = resolved(p, false);
     for (const std::size_t k : targets(p)) {
       array* target = bases_[k].array;
-      if (target->space == space::thread)
+      if (is_own(target))
         throw refusal({where_, "the address of a variable of the loop cannot leave the loop on a device"});
       if (target->space != space::constant) continue;
       const expr twin = use(region_.on_host(call(type::i64, "to_integer", {ir::address(target)}), target->name));
@@ -174,8 +177,24 @@ private:
     }
   }
 
+  block resolved(const atomic_update& original) {
+    block updates;
+    for (const std::size_t k : targets(original.offset)) {
+      stmt s{original, where_};
+      atomic_update& update = *s.as<atomic_update>();
+      for (expr* e : exprs_of(s)) *e = e == &update.offset ? offset_in(*e, k) : resolved(*e);
+      update.target = bases_[k].array;
+      block one = update.target->space == space::thread ? without_atomicity(s) : block{s};
+      if (!updates.empty())
+        one = {{branch{points_into(original.offset, k), std::move(one), std::move(updates)}, where_}};
+      updates = std::move(one);
+    }
+    return updates;
+  }
+
   void add(stmt& s, block& out) {
     where_ = s.where;
+    if (const auto* update = s.as<atomic_update>()) return append(out, resolved(*update));
     const auto* write = s.as<store>();
     if (!write) {
       for (expr* e : exprs_of(s)) *e = resolved(*e);

@@ -82,6 +82,7 @@ struct command {
   std::span<const address> memory; ///< The arrays, then scratch, then partial results.
   std::span<const pcc_slot> scalars;
   const unsigned char* scalar_sizes = nullptr;
+  int local_bytes = 0; ///< Beyond what the entry declares.
 
   /// Calls `pass(value, size)` for each argument of an entry that was written in OpenCL C.
   template <class Pass> void for_each_opencl_argument(const Pass& pass) const {
@@ -90,6 +91,7 @@ struct command {
       if (k + 2 < memory.size()) pass(&memory[k].offset, sizeof(std::int64_t));
     }
     for (std::size_t k = 0; k < scalars.size(); ++k) pass(&scalars[k], scalar_sizes[k]);
+    if (local_bytes != 0) pass(nullptr, local_bytes);
   }
 };
 

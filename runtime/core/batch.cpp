@@ -10,6 +10,7 @@ void batch::add(const command& work) {
   kept.entry = work.entry;
   kept.groups = work.groups;
   kept.local = work.local;
+  kept.local_bytes = work.local_bytes;
   kept.memory.assign(work.memory.begin(), work.memory.end());
   kept.scalars.assign(work.scalars.begin(), work.scalars.end());
   kept.scalar_sizes.assign(work.scalar_sizes, work.scalar_sizes + work.scalars.size());

@@ -21,8 +21,11 @@ private:
     std::vector<address> memory;
     std::vector<pcc_slot> scalars;
     std::vector<unsigned char> scalar_sizes;
+    int local_bytes = 0;
 
-    [[nodiscard]] command view() const { return {entry, groups, local, memory, scalars, scalar_sizes.data()}; }
+    [[nodiscard]] command view() const {
+      return {entry, groups, local, memory, scalars, scalar_sizes.data(), local_bytes};
+    }
     bool operator==(const kept_command&) const = default;
   };
   struct sequence {

@@ -1,8 +1,91 @@
 #include "core/checking.hpp"
 
+#include "core/access_checker.hpp"
 #include "core/messages.hpp"
+#include "core/overlap.hpp"
+#include "core/registry.hpp"
+#include "core/thread_state.hpp"
+
+#include <list>
 
 namespace pcc::runtime {
+namespace {
+
+/// Makes the host's copy of a part of a buffer current for a while.
+class peek {
+public:
+  peek(std::shared_ptr<buffer_storage> buffer, range bytes) : buffer_(std::move(buffer)) {
+    const use read = use_of(bytes.clipped(buffer_->bytes()), PCC_READS, buffer_.get());
+    await_jobs({&read, 1});
+    const std::lock_guard lock(buffer_->mutex);
+    stale_ = buffer_->peek(read.where.hull());
+  }
+  peek(const peek&) = delete;
+  peek& operator=(const peek&) = delete;
+  ~peek() {
+    const std::lock_guard lock(buffer_->mutex);
+    buffer_->end_peek(stale_);
+  }
+
+private:
+  std::shared_ptr<buffer_storage> buffer_;
+  range_set stale_;
+};
+
+/// The offsets that an array may have. A bare pointer has bounds only if it points into a buffer.
+range bounds_of(const pcc_array& array) {
+  const std::int64_t base = address_of(array.base);
+  if (array.extent >= 0 || base == 0) return {0, std::max<std::int64_t>(array.extent, 0)};
+  const auto buffer = find_buffer({base, base + 1});
+  return buffer ? range{buffer->bytes().low - base, buffer->bytes().high - base} : range{-base, PCC_NO_LIMIT};
+}
+
+/// The first line on which the loop reads an array.
+int line_of(const pcc_call& call, int array) {
+  for (const pcc_access& each : std::span(call.accesses, call.access_count))
+    if (each.array == array && (each.flags & PCC_READS) != 0) return each.line;
+  return 0;
+}
+
+} // namespace
+
+void check_accesses(const pcc_call& call) {
+  if (call.kernel->check == nullptr) return;
+  std::vector<pcc_access> accesses(call.accesses, call.accesses + call.access_count);
+  loop work{call};
+  work.call.accesses = accesses.data();
+  std::optional<verdict> found;
+  try {
+    work.touched.resolve(work.call);
+    found = test_overlaps(work.call, work.touched.inspected);
+    if (found->independent_loops == 0 && call.independent_loops > 0 && work.touched.sharpen(work.call))
+      found = test_overlaps(work.call, true);
+  } catch (const error&) {
+    // The launch will throw the same, unless the checked form can say more: which iteration is at fault.
+    found.reset();
+  }
+  if (found) {
+    await_jobs(work.touched.uses);
+    check_wrapped_memory(work);
+  }
+
+  std::vector<range> bounds;
+  std::list<peek> peeks;
+  for (int k = 0; k < call.array_count; ++k) {
+    const std::int64_t base = address_of(call.arrays[k].base);
+    const range offsets = bounds.emplace_back(bounds_of(call.arrays[k]));
+    const range bytes = found ? work.touched.arrays[k].hull : range{base + offsets.low, base + offsets.high};
+    if (const auto buffer = find_buffer(bytes); buffer && (call.arrays[k].flags & PCC_ARRAY_OUTPUT) == 0)
+      peeks.emplace_back(buffer, bytes);
+  }
+  this_thread().held.fetch_all();
+
+  // A loop that runs in order has no races.
+  const bool in_order = !found || found->independent_loops == 0;
+  pcc_checker checker(call, bounds, in_order || found->aliased, !in_order || call.grid.flags != 0);
+  const pcc_frame frame{call.scalars};
+  call.kernel->check(&frame, &checker);
+}
 
 void check_wrapped_memory(const loop& work) {
   for (const use& each : work.touched.uses) {
@@ -11,7 +94,7 @@ void check_wrapped_memory(const loop& work) {
     const std::optional<std::int64_t> changed = each.owner->find_unannounced_change(each.where.rows());
     if (!changed) continue;
     const pcc_array& array = work.call.arrays[each.array];
-    throw error(concat(location(work.kernel()), "element ",
+    throw error(concat(location(work.kernel(), line_of(work.call, each.array)), "element ",
                        (*changed - address_of(array.base)) / std::max(array.element, 1), " of '", array.name,
                        "' is in wrapped memory, and the host changed it without put()"));
   }

@@ -1,9 +1,12 @@
-// What checking mode does for wrapped memory.
+// What checking mode does before and after a loop.
 #pragma once
 
 #include "core/loop.hpp"
 
 namespace pcc::runtime {
+
+/// Runs the kernel's checked form, which changes no memory. Throws pcc::error for the first fault that it finds.
+void check_accesses(const pcc_call& call);
 
 /// Throws pcc::error if the loop would read wrapped memory that changed without put().
 void check_wrapped_memory(const loop& work);

@@ -1,5 +1,6 @@
 #include "core/device_run.hpp"
 
+#include "core/grid.hpp"
 #include "core/messages.hpp"
 
 #include "core/thread_state.hpp"
@@ -56,6 +57,7 @@ void device_run::choose_plan() {
   const pcc::device& properties = target_.backend->properties;
   if ((work_.kernel().flags & PCC_USES_DOUBLE) != 0 && !properties.has_double)
     throw error("it uses double, which the device lacks");
+  if (work_.call.grid.flags != 0) check_grid_limits(work_.call.grid, properties);
   pcc_target target = work_.target();
   target.language = target_.backend->language;
   target.is_gpu = properties.is_gpu ? 1 : 0;
@@ -159,6 +161,7 @@ ticket device_run::launch_steps(int queue, bool batched) {
     work.entry = entries_[k].handle;
     std::ranges::copy(step.groups, work.groups.begin());
     std::ranges::copy(step.local, work.local.begin());
+    work.local_bytes = step.local_bytes;
     last = target_.queues.launch(queue, touches, work, batched);
     has_effects_ = true;
   }

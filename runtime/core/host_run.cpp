@@ -1,6 +1,7 @@
 #include "core/host_run.hpp"
 
 #include "backends/cpu/cpu.hpp"
+#include "core/grid.hpp"
 #include "core/messages.hpp"
 #include "core/reports.hpp"
 
@@ -31,6 +32,7 @@ void bring_to_host(const loop& work) {
 void run_on_host(const loop& work, workspace& space) {
   constexpr std::int64_t scratch_alignment = 64;
   const timed_scope call(work.kernel(), "cpu", is_profiling() ? work.bytes_touched() : 0);
+  if (work.call.grid.flags != 0) check_grid_on(nullptr, work.call);
   bring_to_host(work);
 
   pcc_target target = work.target();

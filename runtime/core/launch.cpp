@@ -1,12 +1,15 @@
 // The entry points of generated code.
+#include "core/checking.hpp"
 #include "core/dispatch.hpp"
 #include "core/graph.hpp"
+#include "core/grid.hpp"
 #include "core/holding.hpp"
 #include "core/host_run.hpp"
 #include "core/messages.hpp"
 #include "core/overlap.hpp"
 #include "core/registry.hpp"
 #include "core/reports.hpp"
+#include "core/settings.hpp"
 #include "core/thread_state.hpp"
 
 #include <cstring>
@@ -74,7 +77,9 @@ bool launch(pcc_call& call) {
     throw error(concat("this program was translated for version ", call.kernel->version,
                        " of pcc's runtime interface, and libpcc has version ", int{PCC_ABI_VERSION},
                        ": build it again with the pcc that came with this library"));
-  current_placement();
+  const int placement = current_placement();
+  if (call.grid.flags != 0) admit_grid(call, placement);
+  if (current_settings().check) check_accesses(call);
   thread_state& thread = this_thread();
   const borrowed_workspace space;
   loop& work = space->current;
@@ -82,6 +87,7 @@ bool launch(pcc_call& call) {
   verdict found = test_overlaps(call, work.touched.inspected);
   if (found.independent_loops == 0 && call.independent_loops > 0 && work.touched.sharpen(call))
     found = test_overlaps(call, true);
+  if (call.grid.flags != 0) judge_grid(call, work.touched.inspected, found);
   work.call = call;
   work.aliased = found.aliased;
   work.independent_loops = found.independent_loops;

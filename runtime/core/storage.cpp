@@ -262,6 +262,22 @@ std::optional<std::int64_t> storage::find_unannounced_change(const range_set& re
   return checker_ ? checker_->find_change(read) : std::nullopt;
 }
 
+range_set storage::peek(const range_set& wanted) {
+  range_set stale = checker_ && !has_views() ? wanted - host_valid_ - merged_ : range_set();
+  fetch(wanted);
+  return stale;
+}
+
+void storage::end_peek(const range_set& stale) {
+  // Another thread may have taken some of them over since.
+  range_set elsewhere;
+  for (const replica& copy : replicas_) elsewhere |= stale & copy.valid;
+  if (elsewhere.empty() || has_views() || lent_to_read_.overlaps(elsewhere.hull())) return;
+  unsettle();
+  host_valid_ -= elsewhere;
+  expect_no_change(elsewhere);
+}
+
 void storage::expect_no_change(range_set touched) {
   if (!checker_) return;
   recall(touched.hull());

@@ -78,6 +78,9 @@ public:
 
   void start_checking() { checker_ = std::make_unique<wrap_checker>(bytes_); }
   [[nodiscard]] std::optional<std::int64_t> find_unannounced_change(const range_set& read) const;
+  /// Fetches, and returns the bytes that `end_peek` must make stale again, so that checking hides no missing get().
+  range_set peek(const range_set& wanted);
+  void end_peek(const range_set& stale);
   /// Follows a loop that touched these bytes. Those that are stale on the host are poisoned there.
   void expect_no_change(range_set touched);
 

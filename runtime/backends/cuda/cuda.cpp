@@ -98,7 +98,8 @@ public:
     arguments_.clear();
     for (pointer& value : values_) arguments_.push_back(&value);
 
-    kernel_node node{.function = work.entry, .arguments = arguments_.data()};
+    kernel_node node{
+        .function = work.entry, .shared_bytes = unsigned(work.local_bytes), .arguments = arguments_.data()};
     for (std::size_t d = 0; d < 3; ++d) {
       node.grid[d] = static_cast<unsigned>(work.groups[d]);
       node.block[d] = static_cast<unsigned>(work.local[d]);
@@ -247,7 +248,7 @@ public:
   void launch(int queue, const command& work) override {
     const kernel_node node = packer_.pack(work);
     call("launch a kernel", cu().launch, node.function, node.grid[0], node.grid[1], node.grid[2], node.block[0],
-         node.block[1], node.block[2], 0U, streams_[queue], node.arguments, nullptr);
+         node.block[1], node.block[2], node.shared_bytes, streams_[queue], node.arguments, nullptr);
   }
   std::unique_ptr<replay> make_replay(std::span<const command> commands) override {
     return std::make_unique<kernel_chain>(context_, streams_, commands);

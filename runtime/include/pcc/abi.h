@@ -25,7 +25,11 @@ typedef pcc_u64 pcc_slot;
 
 enum pcc_array_flags {
   /* The inspector reads this array, so the host copy must be current before it runs. */
-  PCC_ARRAY_INSPECTED = 1
+  PCC_ARRAY_INSPECTED = 1,
+  /* It came from pcc_open_output. */
+  PCC_ARRAY_OUTPUT = 2,
+  /* Iterations may read it while the last one writes it, and the translator knows that to be harmless. */
+  PCC_ARRAY_SCRATCH = 4
 };
 
 /* Memory that a kernel reaches through one pointer. On a device, its address keeps the host's remainder modulo 16. */
@@ -139,6 +143,7 @@ typedef struct pcc_step {
   void (*task)(const pcc_frame* frame, pcc_i64 number, pcc_i64 tasks);
   pcc_i64 groups[3];
   int local[3];
+  int local_bytes; /* unless it is 0: local memory, which in OpenCL is one more argument of the entry */
 } pcc_step;
 
 /* Steps run one after another. */
@@ -155,6 +160,8 @@ typedef struct pcc_plan {
 typedef struct pcc_range {
   pcc_i64 low, high;
 } pcc_range;
+
+struct pcc_checker;
 
 enum pcc_kernel_flags {
   PCC_STRICT_FP = 1, /* the device's compiler must not fuse multiply-adds */
@@ -181,7 +188,26 @@ typedef struct pcc_kernel {
   void (*combine)(const pcc_slot* scalars, const pcc_slot* partials, pcc_i64 count, pcc_slot* results);
   /* Widens ranges[k] to hold what inspectable access k touches in iterations [first, end). May be null. */
   void (*inspect)(const pcc_frame* frame, pcc_i64 first, pcc_i64 end, pcc_range* ranges);
+  /* Runs the whole loop on one thread, with every access through <pcc/checked.hpp>. May be null. */
+  void (*check)(const pcc_frame* frame, struct pcc_checker* checker);
 } pcc_kernel;
+
+enum pcc_grid_flags {
+  PCC_GRID = 1,
+  PCC_GRID_PLACED = 2,     /* the program chose the size of the groups */
+  PCC_GRID_COOPERATES = 4, /* the kernel has barriers, local arrays or shuffles, and so cannot run in order */
+  PCC_GRID_SHUFFLES = 8
+};
+enum { PCC_SUB_GROUP_SIZE = 32 };
+
+/* The work-items of a pcc::launch. All zeros for a loop. */
+typedef struct pcc_grid {
+  pcc_i64 global[3], local[3];
+  pcc_i64 flags;
+  pcc_i64 local_bytes;
+  /* A call leaves out the dimensions that its kernel never asks about. It takes this many calls to cover them. */
+  pcc_i64 repeats;
+} pcc_grid;
 
 /* One execution of a loop. The runtime may change what `scalars` and `accesses` point at. */
 typedef struct pcc_call {
@@ -202,6 +228,7 @@ typedef struct pcc_call {
   int independent_loops;
   const char* obstacle;
   double operations; /* an estimate of the arithmetic in the whole loop */
+  pcc_grid grid;
 } pcc_call;
 
 /* Runs a loop and returns 1. Returns 0 when the caller must run the loop itself, in order: the host then has the
@@ -235,6 +262,14 @@ PCC_API int pcc_launch_gathered(pcc_call* call, void (*gather)(const pcc_frame*,
  * loop might never read it: an address that cannot be read then gives zeros. */
 PCC_API void pcc_read(void* to, const void* from, int size, int guarded);
 PCC_API void pcc_write(void* to, const void* from, int size);
+
+/* Memory in which a kernel records calls for the host to make, such as those of printf. It starts with two slots: the
+ * bytes of the records so far, and the complement of the first position at which the program ends, if any. A record is
+ * its position in the serial order, its size in bytes, and what else `replay` needs. The first call gives the address
+ * for the calling thread's next launch. The second follows that launch, and replays the records up to `last`. */
+enum { PCC_OUTPUT_HEAD = 16, PCC_LARGEST_RECORD = 4096 };
+PCC_API pcc_i64 pcc_open_output(pcc_i64 bytes);
+PCC_API void pcc_replay_output(const pcc_kernel* kernel, void (*replay)(const pcc_slot* record), pcc_i64 last);
 
 /* While holding is on, the calling thread promises to touch the plain memory of its launches only through launches,
  * pcc_read, pcc_write and claims, so that memory may stay on the device. Turning it off brings everything back. Returns

@@ -142,5 +142,14 @@ inline void add_step(pcc_plan* plan, const char* entry, decltype(pcc_step::task)
   if (writes_partials) plan->partial_count = groups;
 }
 
+/// For the last step. CUDA's compiler must know of a large group, to keep the registers of each work-item few.
+inline void size_groups(pcc_plan* plan, const pcc_target* target, pcc_i64 items, pcc_i64 local_bytes) {
+  pcc_step& step = plan->steps[plan->step_count - 1];
+  step.local[0] = static_cast<int>(items);
+  step.local_bytes = static_cast<int>(local_bytes);
+  if (target->language == PCC_LANGUAGE_CUDA && items > 256)
+    plan->defines[plan->define_count++] = {"PCC_GROUP_LIMIT", items > 512 ? 1024 : 512};
+}
+
 } // namespace pcc::detail
 PCC_GENERATED_END

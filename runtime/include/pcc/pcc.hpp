@@ -6,5 +6,6 @@
 #include <pcc/devices.hpp>
 #include <pcc/error.hpp>
 #include <pcc/graph.hpp>
+#include <pcc/launch.hpp>
 #include <pcc/specialize.hpp>
 #include <pcc/tasks.hpp>

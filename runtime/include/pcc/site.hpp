@@ -3,7 +3,7 @@
 // It comes first in a translated file, ahead of the user's feature macros, so it includes no library header.
 #pragma once
 
-#include "generated.hpp"
+#include "checked.hpp"
 
 PCC_GENERATED_BEGIN
 namespace pcc::detail {
@@ -44,6 +44,20 @@ PCC_INLINE void limit(pcc_call& call, int independent_loops, const char* reason)
   if (independent_loops >= call.independent_loops) return;
   call.independent_loops = independent_loops;
   call.obstacle = reason;
+}
+
+/// Whether several work-items are sure to reach one element, or may reach the `only` one.
+PCC_INLINE bool is_shared(const pcc_access& access, int joined_loops, bool only) {
+  bool repeats = false;
+  for (int d = 0; d < minimum(joined_loops, access.rank); ++d)
+    repeats |= access.dimensions[d].stride == 0 && access.dimensions[d].first < access.dimensions[d].last;
+  return repeats && access.low < access.high && (only || (access.flags & PCC_DENSE) != 0);
+}
+
+/// Each starts at a multiple of 16 bytes. A negative size leaves a negative sum.
+PCC_INLINE void add_local_array(pcc_grid& grid, pcc_i64 bytes) {
+  grid.local_bytes =
+      minimum(bytes, grid.local_bytes) < 0 ? -1 : grid.local_bytes + (minimum(bytes, 1LL << 56) + 15) / 16 * 16;
 }
 
 PCC_INLINE void widen(pcc_range& range, pcc_i64 low, pcc_i64 high) {

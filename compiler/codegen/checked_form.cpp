@@ -1,0 +1,203 @@
+#include "codegen/checked_form.hpp"
+
+#include "codegen/entries.hpp"
+#include "ir/updates.hpp"
+#include "schedule/exchange.hpp"
+#include "schedule/grid.hpp"
+#include "schedule/private_arrays.hpp"
+
+#include <fmt/format.h>
+#include <pcc/checked.hpp>
+
+namespace pcc::codegen {
+namespace {
+
+using namespace schedule;
+
+constexpr std::int64_t most_stack_bytes = 64 << 10;
+
+class check_writer {
+public:
+  explicit check_writer(context& c)
+      : context_(c), kernel_(c.kernel), shared_(kernel_.arrays), checker_(spelled("checker")),
+        windows_(spelled("windows")), done_(kernel_.symbols->new_label()) {}
+
+  std::string write() {
+    walk(kernel_.loop.body, [&](const stmt& s) {
+      orders_ |= s.as<ir::barrier>() && s.as<ir::barrier>()->role == ir::barrier::role::fence;
+    });
+    block body = kernel_.grid && kernel_.grid->cooperates ? groups() : iterations();
+    body = context_.with_derived(
+        sequence(set(scratch_size_, scratch_bytes_), start_accumulators(context_), std::move(body)));
+    const auto after_size = std::ranges::find_if(body, [&](const stmt& s) { return assigns({s}, scratch_size_); }) + 1;
+    block head(body.begin(), after_size), rest(after_size, body.end());
+    const ir::kernel::counter_facts& counter = kernel_.counter;
+    const expr first = counter.step != 0 ? counter.first : integer(0);
+
+    std::string text = unpack_scalars(printer_, kernel_, sequence(body, stmt{ir::branch{first}}), "frame->scalars");
+    for (const stmt& s : head)
+      text += fmt::format("  const pcc_i64 {} = {};\n", printer_.declare(s.as<ir::assign>()->target),
+                          printer_.print(s.as<ir::assign>()->value));
+    text += fmt::format("  const pcc_window* windows = pcc_check_start(checker, sites, {}, {}, {}, {});\n"
+                        "  void* const {} = pcc_check_scratch(checker, {});\n",
+                        site_count_, quote(counter.name), printer_.print(first), counter.step,
+                        printer_.declare(context_.scratch), printer_.name(scratch_size_));
+    return fmt::format("static const pcc_site sites[] = {{\n{}{{}}}};\n"
+                       "PCC_BASELINE(\"off\") static void check(const pcc_frame* frame, pcc_checker* checker) {{\n"
+                       "  const pcc_i64 number = 0, tasks = 1;\n{}{}}}\n",
+                       sites_, text, printer_.print({{ir::scope{done_, std::move(rest)}}}));
+  }
+
+private:
+  expr spelled(const std::string& text) {
+    variable* v = context_.new_variable(text, type::i64);
+    printer_.declare(v, text);
+    return use(v);
+  }
+
+  stmt call(std::string function, std::vector<expr> arguments, const ir::location& where = {}) const {
+    arguments.insert(arguments.begin(), checker_);
+    return {ir::assign{context_.new_variable("checked", type::i32),
+                       ir::call(type::i32, std::move(function), std::move(arguments))},
+            where};
+  }
+
+  block iterations() {
+    who_ = kernel_.grid ? kernel_.identity : use(kernel_.loop.index);
+    block body{repeat(kernel_.loop.index, use(kernel_.scalars[1]), kernel_.loop.body)};
+    check_own_arrays(body);
+    check_shared_arrays(body);
+    scratch_bytes_ = move_to_scratch(context_, body, most_stack_bytes, integer(0));
+    return body;
+  }
+
+  block groups() {
+    work_groups w = groups_of(context_, nest_of(context_, kernel_.joined_loops));
+    who_ = number_in_group(w);
+    check_own_arrays(w.body);
+    replace_statements(w.body, [&](stmt& s, block& out) {
+      const auto* wait = s.as<ir::barrier>();
+      if (s.as<ir::shuffle>() || (wait && wait->role == ir::barrier::role::user))
+        out.push_back(call("pcc_check_arrival", {who_}));
+      if (s.as<ir::shuffle>()) out.push_back({ir::barrier{}, s.where});
+      out.push_back(std::move(s));
+    });
+    serial_group group = split_at_barriers(context_, w, false);
+
+    block start;
+    for (const auto& each : kernel_.grid->local_arrays) {
+      if (each.array == kernel_.grid->sub_group_slots) {
+        group.arrays.push_back(each);
+        continue;
+      }
+      start.push_back(call("pcc_check_local_array", {integer(std::ssize(shared_), type::i32), each.bytes}));
+      shared_.push_back(each.array);
+    }
+    check_shared_arrays(group.body);
+    block body = sequence(call("pcc_check_group", {}), std::move(group.body));
+    for (std::size_t k = w.axes.size(); k-- > 0;) body = {repeat(w.axes[k].index, w.axes[k].extent, std::move(body))};
+    scratch_bytes_ = pack_arrays(context_, body, group.arrays, context_.scratch, integer(0));
+    return sequence(std::move(start), std::move(body));
+  }
+
+  int number_of(const array* a) const {
+    const auto found = std::ranges::find(shared_, a);
+    return found == shared_.end() ? -1 : static_cast<int>(found - shared_.begin());
+  }
+
+  expr add_site(ir::location where, const ir::touch& t, int flags) {
+    if (!where.file) where = kernel_.where;
+    const int size = size_of(t.type);
+    const bool aligned = t.array && !t.unaligned;
+    const int element = !t.array || t.array->element != 0     ? (t.array ? t.array->element : 0)
+                        : t.array->space == ir::space::global ? 0
+                                                              : size;
+    sites_ +=
+        fmt::format("{{{}, {}, {}, {}, {}, {}, {}, {}}},\n", quote(*where.file), where.line,
+                    quote(t.array ? t.array->name : ""), number_of(t.array), size, aligned ? size : 1, element, flags);
+    return integer(site_count_++, type::i32);
+  }
+
+  /// Private arrays and tables have only their bounds to keep.
+  void check_own_arrays(block& body) {
+    const auto checked = [&](const ir::touch& t, const ir::location& where) {
+      if (t.array->space < ir::space::thread) return t.offset;
+      const expr bytes = t.array->run_time_bytes ? use(t.array->run_time_bytes)
+                                                 : integer(std::max(t.array->bytes, std::ssize(t.array->data)));
+      const auto known = constant_of(t.offset);
+      if (known && *known >= 0 && *known + size_of(t.type) <= constant_of(bytes)) return t.offset;
+      return ir::call(type::i64, "checked_offset",
+                      {checker_, add_site(where, t, 0), t.offset, integer(size_of(t.type), type::i32), bytes, who_});
+    };
+    rewrite(body, [&](const expr& e) {
+      return e->op == op::load ? with_operands(e, {checked({e->array, e->operands[0], e->type}, e->where)}) : e;
+    });
+    walk(body, [&](stmt& s) {
+      if (auto* w = s.as<ir::store>()) w->offset = checked({w->target, w->offset, w->value->type}, s.where);
+    });
+  }
+
+  expr checked_load(const ir::touch& t, const expr& site) {
+    return ir::call(t.type, fmt::format("checked_load<{}>", printer_.type(t.type)),
+                    {checker_, windows_ + number_of(t.array), site, t.offset, who_});
+  }
+
+  stmt checked_store(const expr& site, const expr& offset, const expr& value, const ir::location& where) {
+    const expr bits = ir::call(type::u64, fmt::format("to_slot<{}>", printer_.type(value->type)), {value});
+    return call("pcc_check_store", {site, offset, bits, who_}, where);
+  }
+
+  block checked_update(const ir::atomic_update& u, const ir::location& where) {
+    // Nothing is printed, and the real launch takes the first error path.
+    if (u.target == kernel_.output)
+      return u.operation == op::maximum ? block{{ir::leave{done_}}} : block{set(u.result, integer(INT32_MAX))};
+    const int flags = PCC_SITE_ATOMIC | (orders_ ? PCC_SITE_ORDERS : 0);
+    const type t = u.value->type;
+    variable *offset = context_.new_variable("offset", type::i64),
+             *old = u.result ? u.result : context_.new_variable("old", t);
+    const ir::touch place{u.target, use(offset), t};
+    const expr site = add_site(where, place, flags | PCC_SITE_WRITES);
+    return {set(offset, u.offset), set(old, checked_load(place, site)),
+            checked_store(site, use(offset), updated(u, use(old)), where)};
+  }
+
+  void check_shared_arrays(block& body) {
+    rewrite(body, [&](const expr& e) {
+      if (e->op != op::load || number_of(e->array) < 0) return e;
+      const ir::touch read{e->array, e->operands[0], e->type, false, false, e->unaligned};
+      return checked_load(read, add_site(e->where, read, 0));
+    });
+    replace_statements(body, [&](stmt& s, block& out) {
+      const auto* w = s.as<ir::store>();
+      if (const auto* wait = s.as<ir::barrier>()) {
+        const int flags = wait->role == ir::barrier::role::user ? 0 : PCC_SITE_SHUFFLES;
+        if (s.where.file && wait->role != ir::barrier::role::fence)
+          out.push_back(call("pcc_check_barrier", {add_site(s.where, {}, flags)}, s.where));
+      } else if (const auto* u = s.as<ir::atomic_update>()) {
+        append(out, checked_update(*u, s.where));
+      } else if (!w || number_of(w->target) < 0) {
+        out.push_back(std::move(s));
+      } else if (w->target != kernel_.output) {
+        const ir::touch write{w->target, w->offset, w->value->type, true, false, w->unaligned};
+        out.push_back(checked_store(add_site(s.where, write, PCC_SITE_WRITES), w->offset, w->value, s.where));
+      }
+    });
+  }
+
+  context& context_;
+  const ir::kernel& kernel_;
+  printer printer_{host_dialect()};
+  std::vector<array*> shared_; ///< the kernel's arrays, then its local ones
+  expr checker_, windows_, who_, scratch_bytes_;
+  variable* scratch_size_ = context_.new_variable("scratch_bytes", type::i64);
+  int done_;
+  bool orders_ = false;
+  std::string sites_;
+  int site_count_ = 0;
+};
+
+} // namespace
+
+std::string check_function(schedule::context& c) { return check_writer(c).write(); }
+
+} // namespace pcc::codegen
