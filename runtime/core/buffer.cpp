@@ -81,11 +81,11 @@ void get(const part& bytes) {
              [](runtime::storage& data, const use& wanted) { data.fetch(wanted.where.hull()); });
 }
 
-void open_view(const part& bytes) {
+void on_host_open_view(const part& bytes) {
   with_bytes(bytes, [](runtime::storage& data, const use& wanted) { data.open_view(wanted); });
 }
 
-void close_view(const part& bytes) noexcept {
+void on_host_close_view(const part& bytes) noexcept {
   if (bytes.bytes == 0) return;
   const use wanted = use_of(bytes);
   const std::lock_guard lock(wanted.owner->mutex);

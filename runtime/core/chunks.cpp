@@ -1,6 +1,7 @@
 #include "core/chunks.hpp"
 
 #include "core/host_run.hpp"
+#include "core/inspection.hpp"
 #include "core/loop_part.hpp"
 #include "core/messages.hpp"
 #include "core/thread_state.hpp"
@@ -26,9 +27,7 @@ std::int64_t iterations_within(const loop& whole, std::int64_t first, std::int64
                      " of ", target.memory.capacity(), " are free"));
 }
 
-} // namespace
-
-void run_in_chunks(const loop& whole, device& target, bool& has_effects) {
+void run_chunks(const loop& whole, device& target, bool& has_effects) {
   constexpr std::int64_t enough_to_fill_a_device = 512 << 20;
   auto first = static_cast<std::int64_t>(whole.call.scalars[0]);
   const auto end = static_cast<std::int64_t>(whole.call.scalars[1]);
@@ -39,11 +38,6 @@ void run_in_chunks(const loop& whole, device& target, bool& has_effects) {
   // Two chunks at a time, so that one is copied while the other runs.
   std::int64_t budget =
       std::min(smallest * 4 > capacity ? capacity : capacity / 2, std::max(enough_to_fill_a_device, smallest * 4));
-
-  // If the loop fails, what it did not get to write must still hold its old values.
-  loop all_read = whole;
-  for (use& each : all_read.touched.uses) each.reads = true;
-  bring_to_host(all_read);
 
   std::unique_ptr<running_part> previous;
   const auto finish_previous = [&] {
@@ -64,6 +58,22 @@ void run_in_chunks(const loop& whole, device& target, bool& has_effects) {
     first += count;
   }
   finish_previous();
+}
+
+} // namespace
+
+void run_in_chunks(const loop& whole, device& target, bool& has_effects) {
+  // If the loop fails, what it did not get to write must still hold its old values.
+  loop all_read = whole;
+  for (use& each : all_read.touched.uses) each.reads = true;
+  bring_to_host(all_read);
+
+  // Indices that come from data may split too, as those of a sparse matrix's rows do.
+  constexpr std::int64_t blocks = 4096;
+  std::optional<inspection> found;
+  if (whole.kernel().inspect != nullptr && whole.has_inspector_values && !whole.aliased)
+    all_read.inspected_blocks = &found.emplace(whole.call, blocks);
+  run_chunks(all_read, target, has_effects);
 }
 
 } // namespace pcc::runtime

@@ -1,6 +1,7 @@
 #include "core/footprint.hpp"
 
 #include "backends/cpu/cpu.hpp"
+#include "core/inspection.hpp"
 #include "core/messages.hpp"
 #include "core/registry.hpp"
 #include "core/thread_state.hpp"
@@ -69,26 +70,6 @@ void make_current(range bytes) {
     use_on_host({&read, 1});
   }
   this_thread().held.use_on_host(use_of(bytes, PCC_READS));
-}
-
-std::vector<pcc_range> run_inspector(const pcc_call& call) {
-  constexpr std::int64_t least_iterations = 4096;
-  std::vector<void*> bases(call.array_count);
-  for (int k = 0; k < call.array_count; ++k) bases[k] = call.arrays[k].base;
-  const pcc_frame frame{call.scalars, bases.data()};
-  const auto first = static_cast<std::int64_t>(call.scalars[0]), count = std::int64_t(call.scalars[1]) - first;
-  const std::int64_t parts = std::clamp<std::int64_t>(count / least_iterations, 1, cpu::threads());
-
-  constexpr pcc_range nothing{std::numeric_limits<pcc_i64>::max(), std::numeric_limits<pcc_i64>::min()};
-  std::vector<std::vector<pcc_range>> found(parts);
-  cpu::for_each(parts, [&](std::int64_t part) {
-    found[part].assign(call.access_count, nothing);
-    call.kernel->inspect(&frame, first + count * part / parts, first + count * (part + 1) / parts, found[part].data());
-  });
-  for (const auto& part : found)
-    for (int k = 0; k < call.access_count; ++k)
-      found[0][k] = {std::min(found[0][k].low, part[k].low), std::max(found[0][k].high, part[k].high)};
-  return found[0];
 }
 
 bool can_inspect(const pcc_call& call, const pcc_access& access) {
@@ -162,11 +143,13 @@ void footprint::inspect(pcc_call& call) {
     if (open_[k] != 0) this_thread().held.fetch_all();
     else if (access.low < access.high) make_current(shifted({access.low, access.high}, address_of(array.base)));
   }
-  const std::vector<pcc_range> found = run_inspector(call);
+  constexpr std::int64_t least_iterations = 4096;
+  const auto first = static_cast<std::int64_t>(call.scalars[0]), end = static_cast<std::int64_t>(call.scalars[1]);
+  const inspection found(call, std::clamp<std::int64_t>((end - first) / least_iterations, 1, cpu::threads()));
   for (int k = 0; k < call.access_count; ++k) {
     pcc_access& access = call.accesses[k];
     if (!can_inspect(call, access)) continue;
-    set_offsets(access, {found[k].low, found[k].high});
+    set_offsets(access, found.offsets(k, first, end));
     access.flags &= ~(unsure | PCC_DENSE);
     open_[k] = 0;
     check_container(call, access);

@@ -44,6 +44,7 @@ kept_loop::kept_loop(const loop& original)
   call.arrays = arrays_.data();
   call.accesses = accesses_.data();
   call.cell_count = call.pair_count = 0;
+  has_inspector_values = false;
 }
 
 pcc_frame workspace::frame_of(const pcc_call& call) {

@@ -7,12 +7,16 @@
 
 namespace pcc::runtime {
 
+class inspection;
+
 struct loop {
   pcc_call call{};
   footprint touched;
   bool aliased = false;
   int independent_loops = 1;
   bool demands_specialization = false;
+  bool has_inspector_values = true; ///< They follow the kernel's scalars in the caller's frame, and are not kept.
+  const inspection* inspected_blocks = nullptr; ///< If not null, parts of the loop get narrower ranges from it.
 
   [[nodiscard]] const pcc_kernel& kernel() const { return *call.kernel; }
   /// What the kernel's planner must know, less the description of the device.

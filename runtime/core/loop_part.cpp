@@ -1,5 +1,7 @@
 #include "core/loop_part.hpp"
 
+#include "core/inspection.hpp"
+
 namespace pcc::runtime {
 
 loop_part::loop_part(const loop& whole, std::int64_t first, std::int64_t end) : kept_loop(whole) {
@@ -7,6 +9,11 @@ loop_part::loop_part(const loop& whole, std::int64_t first, std::int64_t end) : 
   call.scalars[0] = first;
   call.scalars[1] = end;
   for (pcc_access& access : std::span(call.accesses, call.access_count)) {
+    if (inspected_blocks != nullptr && (access.flags & PCC_INSPECTABLE) != 0) {
+      const range found = inspected_blocks->offsets(int(&access - call.accesses), first, end);
+      access.low = std::max<pcc_i64>(access.low, found.empty() ? access.high : found.low);
+      access.high = std::min<pcc_i64>(access.high, found.empty() ? access.high : found.high);
+    }
     if ((access.flags & PCC_STRIDED) == 0 || access.rank == 0) continue;
     pcc_dimension& marked = access.dimensions[0];
     marked.first = std::max<pcc_i64>(marked.first, first);

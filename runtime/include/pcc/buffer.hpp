@@ -37,7 +37,7 @@ public:
     std::swap(how_, other.how_);
     return *this;
   }
-  ~view() { detail::close_view(bytes()); }
+  ~view() { detail::on_host_close_view(bytes()); }
 
   [[nodiscard]] std::size_t size() const { return size_; }        ///< The number of elements.
   [[nodiscard]] bool empty() const { return size_ == 0; }         ///< Whether there are none.
@@ -54,7 +54,7 @@ private:
 
   view(T* data, std::size_t size, detail::handle storage, detail::mode how)
       : data_(data), size_(size), storage_(std::move(storage)), how_(how) {
-    detail::open_view(bytes());
+    detail::on_host_open_view(bytes());
   }
   [[nodiscard]] detail::part bytes() const { return {storage_.get(), data_, size_ * sizeof(T), how_}; }
 

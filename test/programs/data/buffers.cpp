@@ -66,7 +66,9 @@ void elements_and_views() {
     REQUIRE(edited[0] == -1);
     edited[1] = -2;
   }
-  add(values.data(), 2, 10);
+  add(values.data(), 2, 4);
+  [[parallel]] for (int& value : values.edit())
+    value += 6;
   REQUIRE(values[0] == 9 && values[1] == 8);
 
   pcc::buffer<int> moved = std::move(values), none;

@@ -28,5 +28,15 @@ int main() {
 
   for (int i = 0; i < n; ++i) REQUIRE(out[i] == (i == 0 || i == n - 1 ? -1 : 2L * i));
   REQUIRE(total == 5 + (n - 2L) * (n - 1));
+
+  // The rows of a sparse matrix split too, where the inspector says.
+  std::vector<int> starts(n / 4 + 1);
+  for (int row = 0; row <= n / 4; ++row) starts[row] = 4 * row;
+  const long* const entries = in.data();
+  [[parallel]] for (int row = 0; row < n / 4; ++row) {
+    out[row] = 0;
+    for (int k = starts[row]; k < starts[row + 1]; ++k) out[row] += entries[k];
+  }
+  for (int row = 0; row < n / 4; ++row) REQUIRE(out[row] == 16L * row + 6);
   for (int k = 0; k < 3; ++k) REQUIRE(buffers[k][small - 1] == 9 + 3 * k);
 }
