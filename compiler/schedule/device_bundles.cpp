@@ -97,16 +97,17 @@ int wide_lanes(const block& body, variable* index) {
   return staggered ? 1 : count;
 }
 
-/// The axes along which one iteration loads what the next loads too, as in a stencil.
-std::vector<bundle> sharing_bundles(const nest& n, const axis& fastest) {
-  std::vector<bundle> bundles;
+/// Bundles along the axes where one iteration loads what the next loads too, as in a stencil. Likeliest first.
+std::vector<std::vector<bundle>> sharing_bundles(const nest& n, const axis& fastest) {
+  std::vector<variable*> shared;
   for (const axis& a : n.axes)
     if (a.index != fastest.index && has_pair(n.body, [&](const ir::touch& t, const ir::polynomial& distance) {
           return ir::polynomial::of(t.offset).stride_of(a.index) == distance;
         }))
-      bundles.push_back({a.index, 8});
-  if (bundles.size() < 2) return bundles;
-  return {{bundles.end()[-2].index, 2}, {bundles.back().index, 4}};
+      shared.push_back(a.index);
+  if (shared.empty()) return {};
+  if (shared.size() == 1) return {{{shared[0], 4}}};
+  return {{{shared.back(), 8}}, {{shared.end()[-2], 2}, {shared.back(), 4}}};
 }
 
 } // namespace
@@ -125,12 +126,10 @@ choice several_iterations_each(context& c, const nest& n) {
     options.push_back(std::move(*made));
   };
 
-  const std::vector<bundle> sharing =
-      order_of(c, n) == ir::order::any ? sharing_bundles(n, fastest) : std::vector<bundle>();
-  if (!sharing.empty()) {
-    offer(sharing, false, ", which share their loads", 0);
-    return options;
-  }
+  if (order_of(c, n) == ir::order::any)
+    for (const std::vector<bundle>& sharing : sharing_bundles(n, fastest))
+      offer(sharing, false, ", which share their loads", 0);
+  if (!options.empty()) return options;
   if (const int count = wide_lanes(n.body, fastest.index); count > 1)
     offer({{fastest.index, count}}, true, ", with 16-byte accesses where the arrays are aligned", 4 * count);
   if (order_of(c, n) != ir::order::contiguous && !calls_costly_functions(n.body))

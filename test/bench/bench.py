@@ -13,6 +13,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+import chart
+
 FOLDER = Path(__file__).resolve().parent
 BUILD = FOLDER.parents[1] / "build"
 
@@ -112,6 +114,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--row", action="append", default=[], help="only the rows whose names hold this text")
     parser.add_argument("--device", default="cpu", help="values of PCC_DEVICE; all but cpu race the NVIDIA peers")
     parser.add_argument("--json", type=Path, help="also write the rows to this file")
+    parser.add_argument("--chart", type=Path, help="also draw the ratios in this SVG file")
     parser.add_argument("--quick", action="store_true", help="small sizes: checks the results, and times nothing well")
     parser.add_argument("--compiler", default=BUILD / "bin/pcc-c++")
     parser.add_argument("--march", default="native", help="the CPU that the peers are built for")
@@ -136,6 +139,8 @@ def main() -> int:
     print_table(rows)
     if options.json:
         options.json.write_text(json.dumps(list(map(asdict, rows)), indent=2) + "\n")
+    if options.chart and rows:
+        options.chart.write_text(chart.draw({(row.name, row.device): row.ratio for row in rows}))
     return 0 if rows and all(passed for _, passed in results) else 1
 
 

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <future>
 #include <random>
+#include <thread>
 
 namespace bench {
 namespace {
@@ -53,8 +55,17 @@ std::size_t size(std::size_t on_gpu, std::size_t on_cpu, std::size_t quick) {
 
 double random_fraction() {
   // The fastest standard engine: rows fill gigabytes.
-  static std::linear_congruential_engine<std::uint64_t, 6364136223846793005U, 1, 0> engine(std::random_device{}());
+  thread_local std::linear_congruential_engine<std::uint64_t, 6364136223846793005U, 1, 0> engine(
+      std::random_device{}());
   return double(engine() >> 11) * 0x1p-53;
+}
+
+void in_parts(std::size_t count, const std::function<void(std::size_t, std::size_t)>& work) {
+  const std::size_t parts = std::min<std::size_t>(std::thread::hardware_concurrency(), count >> 16) + 1;
+  std::vector<std::future<void>> running(parts);
+  for (std::size_t part = 0; part < parts; ++part)
+    running[part] = std::async(std::launch::async, work, count * part / parts, count * (part + 1) / parts);
+  for (std::future<void>& each : running) each.get();
 }
 
 times compare(const std::function<void()>& ours, const std::function<void()>& theirs) {

@@ -23,9 +23,14 @@ std::size_t size(std::size_t on_gpu, std::size_t on_cpu, std::size_t quick);
 /// Uniform in [0, 1), and different on every run.
 double random_fraction();
 
+/// Calls `work(first, end)` on several threads, for parts that make up [0, count). Rows fill and check gigabytes.
+void in_parts(std::size_t count, const std::function<void(std::size_t, std::size_t)>& work);
+
 template <class T> std::vector<T> random_values(std::size_t count, double low = -1, double high = 1) {
   std::vector<T> values(count);
-  for (T& value : values) value = static_cast<T>(low + (high - low) * random_fraction());
+  in_parts(count, [&](std::size_t first, std::size_t end) {
+    for (std::size_t i = first; i < end; ++i) values[i] = static_cast<T>(low + (high - low) * random_fraction());
+  });
   return values;
 }
 
@@ -60,10 +65,12 @@ private:
 /// Throws unless every `got[i]` is within `tolerance` of `reference(i)`. A NaN never is.
 template <class Range, class Reference>
 void check(const std::string& whose, const Range& got, const Reference& reference, double tolerance) {
-  for (std::size_t i = 0; i < got.size(); ++i)
-    if (const double value = got[i], wanted = reference(i); !(std::abs(value - wanted) <= tolerance))
-      throw std::runtime_error(whose + " gave " + std::to_string(value) + " at " + std::to_string(i) + ", not " +
-                               std::to_string(wanted));
+  in_parts(got.size(), [&](std::size_t first, std::size_t end) {
+    for (std::size_t i = first; i < end; ++i)
+      if (const double value = got[i], wanted = reference(i); !(std::abs(value - wanted) <= tolerance))
+        throw std::runtime_error(whose + " gave " + std::to_string(value) + " at " + std::to_string(i) + ", not " +
+                                 std::to_string(wanted));
+  });
 }
 
 /// The same values on the host, for pcc and for the peer.

@@ -78,11 +78,7 @@ bench::result transpose_row() {
   auto a = bench::random_floats(std::size_t(n) * n), out = bench::poison(std::size_t(n) * n);
   const bench::times times = bench::compare([&] { transpose(out.ours, a.ours, n); },
                                             [&] { peer_transpose(out.theirs.data(), a.theirs.data(), n); });
-  std::vector<float> wanted(a.values.size());
-  for (int strip = 0; strip < n; strip += 8)
-    for (int j = 0; j < n; ++j)
-      for (int i = strip; i < std::min(strip + 8, n); ++i) wanted[j * n + i] = a.values[i * n + j];
-  out.check([&](std::size_t i) { return wanted[i]; }, 0);
+  out.check([&](std::size_t at) { return a.values[at % n * n + at / n]; }, 0);
   return {bench::on_gpu("cuBLAS"), 8.0 * n * n, "GB/s", times};
 }
 
