@@ -8,6 +8,7 @@ namespace pcc::schedule {
 
 /// Of the tuned schedules. The cautious ones have small groups, which every device can run.
 constexpr int group_size = 256, small_group_size = 64;
+constexpr int warp = 32;
 constexpr std::int64_t most_local_bytes = 32 << 10;
 /// A driver sets this much aside for every thread that the device could hold.
 constexpr std::int64_t most_private_bytes = 4 << 10;

@@ -8,7 +8,6 @@
 namespace pcc::schedule {
 namespace {
 
-constexpr int warp = 32;
 /// Copies of a larger body would cost more in compile time and registers than they could gain.
 constexpr int most_bundled_operations = 200;
 

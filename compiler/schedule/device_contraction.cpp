@@ -10,7 +10,7 @@ namespace pcc::schedule {
 namespace {
 
 /// A warp is a block of work-items, so that it reads few different operands.
-constexpr int warp_columns = 8, warp_rows = 4;
+constexpr int warp_columns = 8, warp_rows = warp / warp_columns;
 /// With a larger body, the loop over a tile's depth stays rolled and the blocks small.
 constexpr int most_light_operations = 8;
 
@@ -232,13 +232,13 @@ std::optional<option> tiled(context& c, const nest& n, const contraction& whole,
   grid.push_back({c.new_index(i.index->name + "_tile"), c.derive("tile_rows", divide_up(i.extent, shape.rows.tile()))});
   grid.push_back(
       {c.new_index(j.index->name + "_tile"), c.derive("tile_columns", divide_up(j.extent, shape.columns.tile()))});
-  const expr self = built_in("local_id"), warp = self / (warp_rows * warp_columns);
+  const expr self = built_in("local_id"), own_warp = self / warp;
   const int warps_across = shape.columns.workers / warp_columns;
   const block places =
       sequence(locate(c, grid, built_in("group_x")), set(rows.first, use(grid.end()[-2].index) * shape.rows.tile()),
                set(columns.first, use(grid.back().index) * shape.columns.tile()),
-               set(rows.worker, warp / warps_across * warp_rows + self / warp_columns % warp_rows),
-               set(columns.worker, warp % warps_across * warp_columns + self % warp_columns));
+               set(rows.worker, own_warp / warps_across * warp_rows + self / warp_columns % warp_rows),
+               set(columns.worker, own_warp % warps_across * warp_columns + self % warp_columns));
 
   lanes clamped(c, {rows.own_lanes(false), columns.own_lanes(false)});
   for (variable* v : whole.state) clamped.keep(v);

@@ -18,6 +18,13 @@ step for_each_item(context& c, const nest& n, std::string name, variable* item, 
   variable *self = c.new_index("self"), *workers = c.new_index("workers");
   step s{.name = std::move(name), .group_size = size};
   s.body = {set(self, built_in("group_x") * size + built_in("local_id")), set(workers, built_in("groups_x") * size)};
+  // Few long items are spread over all multiprocessors, at the price of idle warps in each group.
+  const bool spreads = has_loop(n.body) && order_of(c, n) != ir::order::contiguous;
+  if (spreads) {
+    const expr busy = minimum(divide_up(items, built_in("groups_x") * warp) * warp, integer(size));
+    s.body.front() =
+        set(self, select(less(built_in("local_id"), busy), built_in("group_x") * busy + built_in("local_id"), items));
+  }
   if (order_of(c, n) == ir::order::contiguous) {
     variable* share = c.new_index("share");
     s.body.push_back(set(share, divide_up(items, use(workers))));
@@ -31,7 +38,9 @@ step for_each_item(context& c, const nest& n, std::string name, variable* item, 
   const expr bytes = move_to_scratch(c, s.body, most_private_bytes, use(self), use(workers));
   if (constant_of(bytes) != 0)
     most = minimum(context::capacity() / group_size, integer(most_scratch_bytes / size) / maximum(bytes, integer(1)));
-  s.groups = clamp(divide_up(items, size), 1, most);
+  expr wanted = divide_up(items, size);
+  if (spreads) wanted = maximum(wanted, minimum(divide_up(items, warp), context::target("compute_units")));
+  s.groups = clamp(wanted, 1, most);
   s.scratch_bytes = s.groups * size * bytes;
   s.body = sequence(n.before, std::move(s.body), n.after);
   return with_reduction(c, n, std::move(s));
