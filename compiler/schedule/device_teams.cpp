@@ -133,7 +133,8 @@ private:
     const expr round = use(size) * depth, place = use(index) + use(turn) * use(size);
     out.push_back(set(whole, binary(op::bit_and, use(count), integer(0) - round)));
     out.push_back(range(index, use(member), use(whole), round,
-                        {repeat(turn, integer(depth), substitute(loop.body, index, place), loop_hint::unroll)}));
+                        {repeat(turn, integer(depth), substitute(loop.body, index, place), loop_hint::unroll)},
+                        loop_hint::keep_rolled));
     if (!written_in(loop.body).empty())
       return sequence(out,
                       range(index, use(whole) + use(member), use(count), use(size), loop.body, loop_hint::keep_rolled));

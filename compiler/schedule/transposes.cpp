@@ -75,21 +75,23 @@ std::optional<option> transposing_groups(context& c, const nest& n) {
   const expr x = use(tiles.x_first) + use(tiles.x), y = use(tiles.y_first) + use(tiles.y);
 
   variable *turn = c.new_index("turn"), *tile = c.new_index("tile");
-  const auto for_points = [&](variable* fast, variable* slow, const block& body) {
+  const auto for_points = [&](variable* fast, variable* slow, const block& body, loop_hint hint) {
     const expr self = built_in("local_id");
-    return repeat(turn, integer(side / rows_at_once),
-                  sequence(set(fast, self % side), set(slow, self / side + use(turn) * rows_at_once), body),
-                  loop_hint::unroll);
+    return block{repeat(turn, integer(side / rows_at_once),
+                        sequence(set(fast, self % side), set(slow, self / side + use(turn) * rows_at_once),
+                                 set(along.index, x), set(across.index, y), body),
+                        hint)};
   };
-  // Past the edge, loads repeat the last iteration's.
-  const block fill = sequence(set(along.index, minimum(x, along.extent - 1)),
-                              set(across.index, minimum(y, across.extent - 1)), tiles.fill);
-  const block work = sequence(
-      set(along.index, x), set(across.index, y),
-      when(both(less(use(along.index), along.extent), less(use(across.index), across.extent)), tiles.use_tile));
+  const expr whole =
+      both(less_equal(use(tiles.x_first) + side, along.extent), less_equal(use(tiles.y_first) + side, across.extent));
+  const expr inside = both(less(use(along.index), along.extent), less(use(across.index), across.extent));
+  const auto for_tile = [&](variable* fast, variable* slow, const block& body) {
+    return when(whole, for_points(fast, slow, body, loop_hint::unroll),
+                for_points(fast, slow, when(inside, body), loop_hint::keep_rolled));
+  };
   const stmt barrier{ir::barrier{}};
-  const block each = sequence(locate(c, tiles.grid, use(tile)), tiles.corner, for_points(tiles.y, tiles.x, fill),
-                              barrier, for_points(tiles.x, tiles.y, work), barrier);
+  const block each = sequence(locate(c, tiles.grid, use(tile)), tiles.corner, for_tile(tiles.y, tiles.x, tiles.fill),
+                              barrier, for_tile(tiles.x, tiles.y, tiles.use_tile), barrier);
   const expr count = volume(tiles.grid);
   tiles.made.step = with_reduction(
       c, n,
