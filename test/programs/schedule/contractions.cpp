@@ -2,6 +2,8 @@
 #include "Inputs/data.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 // An imperfect nest, in the order i, k, j, that accumulates in memory.
 void update(float* c, const float* a, const float* b, int rows, int columns, int depth, float alpha) {
@@ -56,6 +58,29 @@ void triangles(float* c, const float* a, const float* b, int n, int depth) {
     }
 }
 
+// A NaN in a result stays, and one in an operand is passed over.
+void relax(float* c, const float* a, const float* b, int rows, int columns, int depth) {
+  [[parallel]] for (int i = 0; i < rows; ++i)
+    for (int j = 0; j < columns; ++j)
+      for (int k = 0; k < depth; ++k)
+        c[i * columns + j] = std::min(c[i * columns + j], a[i * depth + k] + b[k * columns + j]);
+}
+
+// An imperfect nest that fills both halves of its result, with too long a body to unroll.
+void similarity(unsigned* c, const unsigned* a, int n, int depth) {
+  [[parallel]] for (int i = 0; i < n; ++i) {
+    c[i * n + i] = 1;
+    for (int j = i + 1; j < n; ++j) {
+      unsigned hash = 0;
+      for (int k = 0; k < depth; ++k) {
+        const unsigned x = a[k * n + i], y = a[k * n + j];
+        hash = ((hash ^ (hash >> 7)) * 31 + (x * y ^ (x + k))) * 5 + (x < y ? x - y : y | 8);
+      }
+      c[i * n + j] = c[j * n + i] = hash;
+    }
+  }
+}
+
 int main() {
   const int shapes[][3] = {{1, 1, 1}, {40, 30, 0}, {3, 5, 700}, {30, 33, 17}, {131, 70, 64}, {259, 530, 263}};
   for (const auto& [rows, columns, depth] : shapes) {
@@ -78,5 +103,15 @@ int main() {
     triangles(square.data(), numbers<float>((rows - 1) * depth).data(), numbers<float>((rows - 1) * depth).data(), rows,
               depth);
     show("triangles", digest(square));
+
+    auto a = numbers<float>(rows * depth + 1, -99, 99);
+    c.back() = a.front() = NAN;
+    relax(c.data(), a.data(), numbers<float>(depth * columns, 0, 99).data(), rows, columns, depth);
+    const bool kept = std::isnan(std::exchange(c.back(), 0));
+    show("relax", kept, digest(c));
+
+    std::vector<unsigned> hashes(rows * rows);
+    similarity(hashes.data(), numbers<unsigned>(rows * depth, 0, 99).data(), rows, depth);
+    show("similarity", digest(hashes));
   }
 }

@@ -44,8 +44,14 @@ void in_order(unsigned* out, unsigned* running, const unsigned* a, int rows, int
   }
 }
 
+// The sums are in the array that they read. They can stay in registers only if `row` is not among the first `depth`.
+void eliminate(unsigned* a, int row, int depth, int columns) {
+  [[parallel]] for (int j = 0; j < columns; ++j)
+    for (int k = 0; k < depth; ++k) a[row * columns + j] -= 3 * a[k * columns + j];
+}
+
 int main() {
-  for (const auto& [rows, columns] : {std::pair{1, 1}, {5, 0}, {3, 20'011}, {20'011, 12}, {301, 133}, {260, 1100}}) {
+  for (const auto& [rows, columns] : {std::pair{1, 1}, {5, 0}, {3, 40'011}, {20'011, 12}, {301, 133}, {260, 1100}}) {
     const int count = rows * columns;
     auto y = numbers<float>(rows), top = y;
     rows_of(y.data(), top.data(), numbers<float>(count, -20, 20).data(), numbers<float>(columns).data(), rows, columns);
@@ -62,5 +68,8 @@ int main() {
     auto hashes = numbers<unsigned>(rows, 0, 9), running = numbers<unsigned>(count, 0, 9);
     in_order(hashes.data(), running.data(), numbers<unsigned>(count, 0, 9).data(), rows, columns);
     show("in order", digest(hashes), digest(running));
+
+    for (const int row : {rows - 1, 0}) eliminate(running.data(), row, rows - 1, columns);
+    show("eliminate", digest(running));
   }
 }
