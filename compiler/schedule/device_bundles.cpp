@@ -96,8 +96,8 @@ int wide_lanes(const block& body, variable* index) {
   return staggered ? 1 : count;
 }
 
-/// Bundles along the axes where one iteration loads what the next loads too, as in a stencil. Likeliest first.
-std::vector<std::vector<bundle>> sharing_bundles(const nest& n, const axis& fastest) {
+/// Bundles along the axes where one iteration loads what the next loads too, as in a stencil.
+std::vector<bundle> sharing_bundles(const nest& n, const axis& fastest) {
   std::vector<variable*> shared;
   for (const axis& a : n.axes)
     if (a.index != fastest.index && has_pair(n.body, [&](const ir::touch& t, const ir::polynomial& distance) {
@@ -105,8 +105,8 @@ std::vector<std::vector<bundle>> sharing_bundles(const nest& n, const axis& fast
         }))
       shared.push_back(a.index);
   if (shared.empty()) return {};
-  if (shared.size() == 1) return {{{shared[0], 4}}};
-  return {{{shared.back(), 8}}, {{shared.end()[-2], 2}, {shared.back(), 4}}};
+  if (shared.size() == 1) return {{shared[0], 8}};
+  return {{shared.end()[-2], 2}, {shared.back(), 4}};
 }
 
 } // namespace
@@ -125,10 +125,10 @@ choice several_iterations_each(context& c, const nest& n) {
     options.push_back(std::move(*made));
   };
 
-  if (order_of(c, n) == ir::order::any)
-    for (const std::vector<bundle>& sharing : sharing_bundles(n, fastest))
-      offer(sharing, false, ", which share their loads", 0);
-  if (!options.empty()) return options;
+  if (const auto sharing = sharing_bundles(n, fastest); !sharing.empty() && order_of(c, n) == ir::order::any) {
+    offer(sharing, false, ", which share their loads", 0);
+    return options;
+  }
   if (const int count = wide_lanes(n.body, fastest.index); count > 1)
     offer({{fastest.index, count}}, true, ", with 16-byte accesses where the arrays are aligned", 4 * count);
   if (order_of(c, n) != ir::order::contiguous && !calls_costly_functions(n.body))

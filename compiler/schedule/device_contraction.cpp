@@ -14,6 +14,8 @@ constexpr int warp_columns = 8, warp_rows = warp / warp_columns;
 /// With a larger body, the loop over a tile's depth stays rolled and the blocks small.
 constexpr int most_light_operations = 8;
 
+constexpr int large_tile = 128;
+
 struct side_shape {
   int workers = 16, each = 4;
   int tile() const { return workers * each; }
@@ -268,9 +270,10 @@ std::optional<option> tiled(context& c, const nest& n, const contraction& whole,
   const expr fills = both(at_least(i.extent, shape.rows.tile() / 3), at_least(j.extent, shape.columns.tile() / 3));
   const expr units = context::target("compute_units");
   // Only a GPU has the registers for large blocks.
-  const expr busy = shape.resident_groups == 0 ? less_equal(units, volume(grid) * 8)
-                                               : both(less_equal(units * shape.resident_groups * 3, volume(grid) * 4),
-                                                      at_least(context::target("is_gpu"), 1));
+  const expr busy = shape.rows.tile() < large_tile
+                        ? less_equal(units, volume(grid) * 8)
+                        : both(less_equal(units * shape.resident_groups * 3, volume(grid) * 4),
+                               at_least(context::target("is_gpu"), 1));
   const expr in_range =
       both(at_least(volume(grid), 1), less_equal(volume(grid), integer(reduces(c, n) ? 1 << 16 : most_groups)));
   return option{.condition = both(both(fills, busy), both(at_least(count, 4), in_range)),
@@ -303,19 +306,18 @@ choice contraction_tiles(context& c, const nest& n) {
   auto whole = as_contraction(c, n);
   if (!whole) return {};
   use_hardware_extrema(c, *whole);
-  std::vector<tile_shape> shapes;
-  if (is_light(*whole) && whole->state_bytes == 4 && whole->widest_operand == 4)
-    shapes.push_back({{8, 16}, {16, 8}, 8, 2});
-  else if (is_light(*whole) && whole->state_bytes <= 8)
-    shapes.push_back({{16, 8}, {16, 8}, 32 / whole->widest_operand, 1});
   choice options;
-  for (const tile_shape& shape : shapes)
-    if (auto made = tiled(c, n, *whole, shape)) options.push_back(std::move(*made));
-  for (const int depth : {16, 8, 4})
-    if (auto made = tiled(c, n, *whole, {.depth = depth})) {
-      options.push_back(std::move(*made));
-      break;
-    }
+  const auto offer_first = [&](const std::vector<tile_shape>& shapes) {
+    for (const tile_shape& shape : shapes)
+      if (auto made = tiled(c, n, *whole, shape)) return options.push_back(std::move(*made));
+  };
+  // Blocks are as large as the registers allow, and tiles as deep as local memory does.
+  const bool slim = is_light(*whole) && whole->state_bytes == 4 && whole->widest_operand == 4;
+  if (slim) offer_first({{{8, 16}, {16, 8}, 8, 2}});
+  else if (is_light(*whole) && whole->state_bytes <= 8)
+    offer_first({{{16, 8}, {16, 8}, 32 / whole->widest_operand, 1}});
+  if (slim) offer_first({{{8, 8}, {16, 4}, 16, 3}, {{8, 8}, {16, 4}, 8, 3}});
+  else offer_first({{.depth = 16}, {.depth = 8}, {.depth = 4}});
   return options;
 }
 

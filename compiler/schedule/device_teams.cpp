@@ -2,6 +2,7 @@
 // loops with few and heavy iterations.
 #include "schedule/device.hpp"
 
+#include "ir/polynomial.hpp"
 #include "schedule/exchange.hpp"
 #include "schedule/inner_loops.hpp"
 #include "schedule/strides.hpp"
@@ -12,15 +13,33 @@ namespace pcc::schedule {
 namespace {
 
 constexpr int group_levels = std::countr_zero(unsigned{group_size}), warp_levels = 5;
-/// Iterations whose loads a work-item has in flight together.
-constexpr int depth = 4;
+constexpr int shortest_loop = 8;
 constexpr int most_unrolled_operations = 40;
+
+/// The body for a turn that is `turns` later. That goes last in each offset, so that the rest is computed once.
+block moved_on(const ir::counted_loop& loop, const expr& turns) {
+  const auto moved = [&](const expr& e) { return ir::substitute(e, loop.index, use(loop.index) + turns); };
+  const std::function<expr(const expr&)> move = [&](const expr& e) {
+    if (e->op == op::load && !reads_memory(e->operands[0]))
+      if (const auto stride = ir::polynomial::of(e->operands[0]).stride_of(loop.index))
+        return with_operands(e, {e->operands[0] + turns * stride->to_expr()});
+    if (!reads_memory(e)) return moved(e);
+    std::vector<expr> operands = e->operands;
+    std::ranges::transform(operands, operands.begin(), move);
+    return with_operands(e, std::move(operands));
+  };
+  block body = loop.body;
+  walk(body, [&](stmt& s) {
+    for (expr* e : exprs_of(s)) *e = move(*e);
+  });
+  return body;
+}
 
 class team_builder {
 public:
-  explicit team_builder(context& c)
+  team_builder(context& c, int depth)
       : levels(c.new_index("team_levels")), size(c.new_index("team_size")), member(c.new_index("member")),
-        active(c.new_variable("active", type::boolean)), c_(&c) {}
+        active(c.new_variable("active", type::boolean)), c_(&c), depth_(depth) {}
 
   variable *const levels, *const size, *const member, *const active;
   std::vector<expr> counts; ///< of the loops that were shared out
@@ -89,7 +108,7 @@ private:
   }
 
   std::optional<inner_reduction> worth_spreading(const ir::counted_loop& loop, const variable_set& live) const {
-    if (constant_of(loop.count).value_or(2 * depth) < 2 * depth) return std::nullopt;
+    if (constant_of(loop.count).value_or(shortest_loop) < shortest_loop) return std::nullopt;
     // In a nest of reductions, the loop that walks through memory is the one to share.
     for (const stmt& s : loop.body)
       if (const auto* inner = s.as<ir::counted_loop>();
@@ -121,34 +140,43 @@ private:
 
   block spread(const ir::counted_loop& loop, const inner_reduction& reduction) {
     counts.push_back(loop.count);
-    variable *count = c_->new_variable("count", type::i64), *whole = c_->new_variable("whole", type::i64);
+    variable *count = c_->new_variable("count", type::i64), *index = loop.index;
     block out{set(count, maximum(loop.count, integer(0)))};
     for (const ir::accumulator& a : reduction.state)
       if (is_own(a) && !same(a.identity, use(a.value)))
         out.push_back(set(a.value, select(is_zero(use(member)), use(a.value), a.identity)));
-    variable *index = loop.index, *turn = c_->new_index("turn");
     if (has_loop(loop.body) || operations_in(loop.body) > most_unrolled_operations)
       return sequence(out, range(index, use(member), use(count), use(size), loop.body));
 
-    const expr round = use(size) * depth, place = use(index) + use(turn) * use(size);
-    out.push_back(set(whole, binary(op::bit_and, use(count), integer(0) - round)));
-    out.push_back(range(index, use(member), use(whole), round,
-                        {repeat(turn, integer(depth), substitute(loop.body, index, place), loop_hint::unroll)},
-                        loop_hint::keep_rolled));
-    if (!written_in(loop.body).empty())
-      return sequence(out,
-                      range(index, use(whole) + use(member), use(count), use(size), loop.body, loop_hint::keep_rolled));
+    const expr round = use(size) * depth_;
+    const bool writes = !written_in(loop.body).empty();
+    // A count from data tends to be short.
+    if (!writes && !c_->estimate(loop.count))
+      return sequence(out, range(index, use(member), use(count), round, partial_round(loop, reduction, use(count)),
+                                 loop_hint::keep_rolled));
 
-    // The last round repeats an iteration where it runs out, and drops the result: branches would keep loads apart.
-    variable* clamped = c_->new_variable(index->name, type::i64);
-    block before{set(clamped, minimum(place, use(count) - 1))}, after;
+    variable *whole = c_->new_variable("whole", type::i64), *turn = c_->new_index("turn");
+    const block each = substitute(loop.body, index, use(index) + use(turn) * use(size));
+    out.push_back(set(whole, binary(op::bit_and, use(count), integer(0) - round)));
+    out.push_back(range(index, use(member), use(whole), round, {repeat(turn, integer(depth_), each, loop_hint::unroll)},
+                        loop_hint::keep_rolled));
+    return sequence(out,
+                    range(index, use(whole) + use(member), use(count), writes ? use(size) : round,
+                          writes ? loop.body : partial_round(loop, reduction, use(count)), loop_hint::keep_rolled));
+  }
+
+  /// Where the loop runs out, this repeats its last turn and drops the result: branches would keep the loads apart.
+  block partial_round(const ir::counted_loop& loop, const inner_reduction& reduction, const expr& count) const {
+    variable *last = c_->new_index("last"), *turn = c_->new_index("turn");
+    variable *wanted = c_->new_index("wanted"), *taken = c_->new_index("taken");
+    block before{set(wanted, use(turn) * use(size)), set(taken, minimum(use(wanted), use(last)))}, after;
     for (const ir::accumulator& a : reduction.state) {
       before.push_back(set(a.other, use(a.value)));
-      after.push_back(set(a.value, select(less(place, use(count)), use(a.value), use(a.other))));
+      after.push_back(set(a.value, select(less_equal(use(wanted), use(last)), use(a.value), use(a.other))));
     }
-    const block last = sequence(before, substitute(loop.body, index, use(clamped)), after);
-    return sequence(out, set(index, use(whole) + use(member)),
-                    when(less(use(index), use(count)), {repeat(turn, integer(depth), last, loop_hint::unroll)}));
+    const block each = sequence(before, moved_on(loop, use(taken)), after);
+    return {set(last, minimum(count - use(loop.index), use(size) * depth_) - 1),
+            repeat(turn, integer(depth_), each, loop_hint::unroll)};
   }
 
   block collect(inner_reduction reduction) const {
@@ -159,11 +187,12 @@ private:
   }
 
   context* c_;
+  int depth_;
   array_set written_, touched_; ///< since the last barrier
 };
 
 /// The logarithm of a team's size, for inner loops of about `count` iterations.
-expr levels_for(const expr& count, const expr& items, bool along_rows) {
+expr levels_for(const expr& count, const expr& items, bool along_rows, int depth) {
   const auto log_of = [](const expr& e) { return log2_of(maximum(e, integer(1))); };
   // Past a warp, a team pays for barriers.
   const expr for_rows = along_rows ? maximum(log_of(count / 32), integer(warp_levels)) : integer(0);
@@ -190,9 +219,9 @@ std::optional<block> sample_count(context& c, const nest& n, variable* mean) {
 
 } // namespace
 
-std::optional<option> team_for_each(context& c, const nest& n) {
+std::optional<option> team_for_each(context& c, const nest& n, int depth) {
   if (writes_thread_arrays(n.body) || order_of(c, n) == ir::order::contiguous) return std::nullopt;
-  team_builder team(c);
+  team_builder team(c, depth);
   const std::optional<block> shared = team.share(n.body, {}, true);
   if (!shared || team.counts.empty()) return std::nullopt;
 
@@ -208,7 +237,7 @@ std::optional<option> team_for_each(context& c, const nest& n) {
   step s{.name = "teams", .group_size = group_size};
   const expr resident = context::capacity() / group_size;
   if (longest) {
-    const expr levels = c.derive("levels", levels_for(longest, items, along_rows));
+    const expr levels = c.derive("levels", levels_for(longest, items, along_rows, depth));
     made.condition = both(made.condition, at_least(levels, 1));
     s.body = {set(team.levels, levels)};
     s.groups =
@@ -218,7 +247,7 @@ std::optional<option> team_for_each(context& c, const nest& n) {
     const auto sampling = sample_count(c, n, mean);
     if (!sampling) return std::nullopt;
     made.summary += "; their mean length sets its size";
-    s.body = sequence(*sampling, set(team.levels, levels_for(use(mean) + use(mean) / 2, items, along_rows)));
+    s.body = sequence(*sampling, set(team.levels, levels_for(use(mean) * 3 / 2, items, along_rows, depth)));
     s.groups = clamp(items, 1, reduces(c, n) ? resident : resident * 4);
   }
 
@@ -229,9 +258,12 @@ std::optional<option> team_for_each(context& c, const nest& n) {
                set(team.active, both(less(use(item), items), in_nest(n.axes))), *shared);
   append(s.body, {set(team.size, power_of_two(use(team.levels))),
                   set(team.member, binary(op::bit_and, self, use(team.size) - 1)),
-                  set(teams, binary(op::shift_right, integer(group_size), use(team.levels))),
-                  range(base, built_in("group_x") * use(teams), items, built_in("groups_x") * use(teams), each,
-                        loop_hint::keep_rolled)});
+                  set(teams, binary(op::shift_right, integer(group_size), use(team.levels)))});
+  // A group takes consecutive iterations, since those tend to look up the same places.
+  variable* share = c.new_index("share");
+  const expr start = built_in("group_x") * use(share);
+  append(s.body, {set(share, divide_up(divide_up(items, use(teams)), built_in("groups_x")) * use(teams)),
+                  range(base, start, minimum(start + use(share), items), use(teams), each, loop_hint::keep_rolled)});
   made.step = with_reduction(c, n, std::move(s));
   return made;
 }

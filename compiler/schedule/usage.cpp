@@ -115,7 +115,8 @@ bool calls_costly_functions(const block& body) {
 int operations_in(const block& body) {
   int count = 0;
   visit(body, [&](const expr& e) {
-    if (e->op == op::call) count += 10;
+    const ir::function* f = e->op == op::call ? ir::find_function(e->function) : nullptr;
+    if (e->op == op::call) count += f ? std::min(f->cost, 10) : 10;
     else if (!e->operands.empty() && e->type != type::i64) ++count;
   });
   return count;

@@ -12,9 +12,9 @@ namespace {
 
 bool quick_run = false;
 
-/// Long enough for pcc to compile and adopt a specialised kernel, and for clocks to rise.
-constexpr double warm_up_seconds = 0.5;
-constexpr double batch_seconds = 0.02;
+/// Long enough for pcc to try its schedules, and for clocks to rise. The first call, which compiles, comes before.
+constexpr double warm_up_seconds = 0.3;
+constexpr double batch_seconds = 0.01;
 constexpr int rounds = 11;
 
 class contender {

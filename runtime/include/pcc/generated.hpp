@@ -75,31 +75,35 @@ using any_f16 [[gnu::may_alias]] = unsigned short;
 using any_f32 [[gnu::may_alias]] = float;
 using any_f64 [[gnu::may_alias]] = double;
 
-template <class T> PCC_INLINE T from_slot(pcc_slot slot) {
-  T value;
+template <class Scalar> PCC_INLINE Scalar from_slot(pcc_slot slot) {
+  Scalar value;
   __builtin_memcpy(&value, &slot, sizeof value);
   return value;
 }
 
-template <class T> PCC_INLINE pcc_slot to_slot(T value) {
+template <class Scalar> PCC_INLINE pcc_slot to_slot(Scalar value) {
   pcc_slot slot = 0;
   __builtin_memcpy(&slot, &value, sizeof value);
   return slot;
 }
 
-template <class T> PCC_INLINE T minimum(T a, T b) { return b < a ? b : a; }
-template <class T> PCC_INLINE T maximum(T a, T b) { return a < b ? b : a; }
+template <class Scalar> PCC_INLINE Scalar minimum(Scalar a, Scalar b) { return b < a ? b : a; }
+template <class Scalar> PCC_INLINE Scalar maximum(Scalar a, Scalar b) { return a < b ? b : a; }
 
 // fmin and fmax, in a form that needs no call and has vector instructions.
-template <class T> PCC_INLINE T least_number(T a, T b) { return __builtin_isnan(a) ? b : minimum(a, b); }
-template <class T> PCC_INLINE T greatest_number(T a, T b) { return __builtin_isnan(a) ? b : maximum(a, b); }
+template <class Scalar> PCC_INLINE Scalar least_number(Scalar a, Scalar b) {
+  return __builtin_isnan(a) ? b : minimum(a, b);
+}
+template <class Scalar> PCC_INLINE Scalar greatest_number(Scalar a, Scalar b) {
+  return __builtin_isnan(a) ? b : maximum(a, b);
+}
 
 PCC_INLINE int leading_zeros(unsigned x) { return x == 0 ? 32 : __builtin_clz(x); }
 PCC_INLINE int leading_zeros(unsigned long long x) { return x == 0 ? 64 : __builtin_clzll(x); }
 
 #ifdef __FLT16_MAX__
 PCC_INLINE float from_half(unsigned short bits) { return static_cast<float>(__builtin_bit_cast(_Float16, bits)); }
-template <class T> PCC_INLINE unsigned short to_half(T x) {
+template <class Scalar> PCC_INLINE unsigned short to_half(Scalar x) {
   return __builtin_bit_cast(unsigned short, static_cast<_Float16>(x));
 }
 #endif
@@ -115,7 +119,9 @@ inline bool has_wide_vectors() { return false; }
 #endif
 
 inline pcc_i64 low_bits(const void* address) { return static_cast<pcc_i64>(reinterpret_cast<pcc_u64>(address) % 16); }
-template <class T> PCC_INLINE double magnitude(T x) { return maximum(__builtin_fabs(static_cast<double>(x)), 1.0); }
+template <class Scalar> PCC_INLINE double magnitude(Scalar x) {
+  return maximum(__builtin_fabs(static_cast<double>(x)), 1.0);
+}
 
 inline pcc_i64 task_count(double worthwhile, pcc_i64 most) {
   return static_cast<pcc_i64>(maximum(1.0, minimum(worthwhile, static_cast<double>(most))));
