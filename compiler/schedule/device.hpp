@@ -24,9 +24,13 @@ option one_iteration_each(context& c, const nest& n, int size);
 /// Several iterations for each work-item: 16-byte accesses, or neighbours that share their loads.
 choice several_iterations_each(context& c, const nest& n);
 
-/// Several work-items for each iteration, which share out its inner loops. Each has the loads of `depth` turns in
-/// flight.
-std::optional<option> team_for_each(context& c, const nest& n, int depth);
+struct team_loads {
+  int depth = 4; ///< each member has the loads of so many turns in flight
+  bool wide = false;
+};
+
+/// Several work-items for each iteration, which share out its inner loops.
+std::optional<option> team_for_each(context& c, const nest& n, team_loads loads = {});
 
 /// Tiles in local memory and registers, for nests like a matrix product.
 choice contraction_tiles(context& c, const nest& n);

@@ -2,10 +2,10 @@
 // loops with few and heavy iterations.
 #include "schedule/device.hpp"
 
-#include "ir/polynomial.hpp"
 #include "schedule/exchange.hpp"
 #include "schedule/inner_loops.hpp"
 #include "schedule/strides.hpp"
+#include "schedule/wide_turns.hpp"
 
 #include <bit>
 
@@ -16,33 +16,15 @@ constexpr int group_levels = std::countr_zero(unsigned{group_size}), warp_levels
 constexpr int shortest_loop = 8;
 constexpr int most_unrolled_operations = 40;
 
-/// The body for a turn that is `turns` later. That goes last in each offset, so that the rest is computed once.
-block moved_on(const ir::counted_loop& loop, const expr& turns) {
-  const auto moved = [&](const expr& e) { return ir::substitute(e, loop.index, use(loop.index) + turns); };
-  const std::function<expr(const expr&)> move = [&](const expr& e) {
-    if (e->op == op::load && !reads_memory(e->operands[0]))
-      if (const auto stride = ir::polynomial::of(e->operands[0]).stride_of(loop.index))
-        return with_operands(e, {e->operands[0] + turns * stride->to_expr()});
-    if (!reads_memory(e)) return moved(e);
-    std::vector<expr> operands = e->operands;
-    std::ranges::transform(operands, operands.begin(), move);
-    return with_operands(e, std::move(operands));
-  };
-  block body = loop.body;
-  walk(body, [&](stmt& s) {
-    for (expr* e : exprs_of(s)) *e = move(*e);
-  });
-  return body;
-}
-
 class team_builder {
 public:
-  team_builder(context& c, int depth)
+  team_builder(context& c, team_loads loads)
       : levels(c.new_index("team_levels")), size(c.new_index("team_size")), member(c.new_index("member")),
-        active(c.new_variable("active", type::boolean)), c_(&c), depth_(depth) {}
+        active(c.new_variable("active", type::boolean)), c_(&c), depth_(loads.depth), wide_(loads.wide) {}
 
   variable *const levels, *const size, *const member, *const active;
   std::vector<expr> counts; ///< of the loops that were shared out
+  expr alignment;           ///< what the plan must check for wide loads, or null if there are none
 
   /// Every work-item of the group must run the result, whether it is `active` or not.
   std::optional<block> share(const block& body, const variable_set& live_at_end, bool outermost) {
@@ -150,10 +132,10 @@ private:
 
     const expr round = use(size) * depth_;
     const bool writes = !written_in(loop.body).empty();
-    // A count from data tends to be short.
-    if (!writes && !c_->estimate(loop.count))
-      return sequence(out, range(index, use(member), use(count), round, partial_round(loop, reduction, use(count)),
-                                 loop_hint::keep_rolled));
+    if (const auto wide = wide_ ? in_wide_turns(*c_, loop, use(count), use(member), use(size)) : std::nullopt) {
+      alignment = alignment ? both(alignment, wide->condition) : wide->condition;
+      return sequence(out, wide->body);
+    }
 
     variable *whole = c_->new_variable("whole", type::i64), *turn = c_->new_index("turn");
     const block each = substitute(loop.body, index, use(index) + use(turn) * use(size));
@@ -174,7 +156,7 @@ private:
       before.push_back(set(a.other, use(a.value)));
       after.push_back(set(a.value, select(less_equal(use(wanted), use(last)), use(a.value), use(a.other))));
     }
-    const block each = sequence(before, moved_on(loop, use(taken)), after);
+    const block each = sequence(before, substitute(loop.body, loop.index, use(loop.index) + use(taken)), after);
     return {set(last, minimum(count - use(loop.index), use(size) * depth_) - 1),
             repeat(turn, integer(depth_), each, loop_hint::unroll)};
   }
@@ -188,6 +170,7 @@ private:
 
   context* c_;
   int depth_;
+  bool wide_;
   array_set written_, touched_; ///< since the last barrier
 };
 
@@ -219,11 +202,11 @@ std::optional<block> sample_count(context& c, const nest& n, variable* mean) {
 
 } // namespace
 
-std::optional<option> team_for_each(context& c, const nest& n, int depth) {
+std::optional<option> team_for_each(context& c, const nest& n, team_loads loads) {
   if (writes_thread_arrays(n.body) || order_of(c, n) == ir::order::contiguous) return std::nullopt;
-  team_builder team(c, depth);
+  team_builder team(c, loads);
   const std::optional<block> shared = team.share(n.body, {}, true);
-  if (!shared || team.counts.empty()) return std::nullopt;
+  if (!shared || team.counts.empty() || (loads.wide && !team.alignment)) return std::nullopt;
 
   const expr items = volume(n.axes);
   const bool along_rows = runs_along_rows(c, n);
@@ -234,10 +217,14 @@ std::optional<option> team_for_each(context& c, const nest& n, int depth) {
   option made{.condition = along_rows ? ir::boolean(true) : less(items, context::capacity() / 2),
               .summary =
                   "a team of threads for each iteration of " + names_of(n.axes) + ", which shares its inner loops"};
+  if (loads.wide) {
+    made.condition = both(made.condition, team.alignment);
+    made.summary += " in 16-byte loads";
+  }
   step s{.name = "teams", .group_size = group_size};
   const expr resident = context::capacity() / group_size;
   if (longest) {
-    const expr levels = c.derive("levels", levels_for(longest, items, along_rows, depth));
+    const expr levels = c.derive("levels", levels_for(longest, items, along_rows, loads.depth));
     made.condition = both(made.condition, at_least(levels, 1));
     s.body = {set(team.levels, levels)};
     s.groups =
@@ -247,7 +234,7 @@ std::optional<option> team_for_each(context& c, const nest& n, int depth) {
     const auto sampling = sample_count(c, n, mean);
     if (!sampling) return std::nullopt;
     made.summary += "; their mean length sets its size";
-    s.body = sequence(*sampling, set(team.levels, levels_for(use(mean) * 3 / 2, items, along_rows, depth)));
+    s.body = sequence(*sampling, set(team.levels, levels_for(use(mean) * 3 / 2, items, along_rows, loads.depth)));
     s.groups = clamp(items, 1, reduces(c, n) ? resident : resident * 4);
   }
 

@@ -41,8 +41,9 @@ block combine_team(context& c, const std::vector<ir::accumulator>& state, const 
   }
 
   const expr shuffled = minimum(levels, built_in("shuffle_levels"));
-  return {repeat(level, shuffled, sequence(by_shuffle, combine)),
-          range(level, shuffled, levels, nullptr, sequence(by_memory, combine))};
+  const loop_hint hint = constant_of(levels) ? loop_hint::none : loop_hint::keep_rolled;
+  return {repeat(level, shuffled, sequence(by_shuffle, combine), hint),
+          range(level, shuffled, levels, nullptr, sequence(by_memory, combine), hint)};
 }
 
 block start_accumulators(const context& c) {

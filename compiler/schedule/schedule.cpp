@@ -34,7 +34,7 @@ choice outclassing(choice options) {
 /// The options that need no more than one step and no more than the nest.
 choice on_grid(context& c, const nest& n, bool with_teams, bool with_bundles) {
   choice options;
-  if (with_teams) offer(options, if_any(team_for_each(c, n, 4)));
+  if (with_teams) offer(options, if_any(team_for_each(c, n)));
   if (with_bundles) offer(options, several_iterations_each(c, n));
   offer(options, {one_iteration_each(c, n, group_size)});
   return options;
@@ -91,6 +91,8 @@ choice for_device(context& c, const nest& n) {
     return options;
   }
   offer(options, if_any(chunks_on_device(c, n)));
+  // Rows stream through memory, and which way keeps most loads in flight depends on the device's compiler.
+  if (!tiled && runs_along_rows(c, n)) offer(options, if_any(team_for_each(c, n, {.wide = true})));
   offer(options, on_grid(c, n, true, !tiled && !transposed && !runs_along_rows(c, n)));
   return options;
 }

@@ -33,10 +33,10 @@ void add_rows(float* y, float* sums, const float* a, const float* x, int rows, i
   }
 }
 
-void sparse(float* y, const int* start, const int* column, const float* entry, const float* x, int rows) {
+void sparse(float* y, const int* start, const int* column, const double* entry, const float* x, int rows) {
   [[parallel]] for (int r = 0; r < rows; ++r) {
     float sum = 1;
-    for (int k = start[r]; k < start[r + 1]; ++k) sum += entry[k] * x[column[k]];
+    for (int k = start[r]; k < start[r + 1]; ++k) sum += float(entry[k]) * x[column[k]];
     y[r] = sum;
   }
 }
@@ -65,7 +65,7 @@ int main() {
     std::vector<int> start{0};
     for (const int length : numbers<int>(rows, 0, longest)) start.push_back(start.back() + length);
     std::vector<float> y(rows);
-    sparse(y.data(), start.data(), numbers<int>(start.back(), 0, 99).data(), numbers<float>(start.back()).data(),
+    sparse(y.data(), start.data(), numbers<int>(start.back(), 0, 99).data(), numbers<double>(start.back()).data(),
            numbers<float>(100).data(), rows);
     show("sparse", digest(y));
   }
