@@ -73,14 +73,16 @@ private:
   std::optional<polynomial> choose_pitch(const std::vector<polynomial>& strides, const subscript_pair& pair) const {
     const auto degree = [](const polynomial& p) { return p.terms().begin()->first.size(); };
     const polynomial* lowest = nullptr;
-    std::int64_t smallest = INT64_MAX, largest = 0;
-    for (const polynomial& stride : strides) {
-      if (degree(stride) > 0 && (!lowest || degree(stride) < degree(*lowest))) lowest = &stride;
-      smallest = std::min(smallest, stride.constant().value_or(INT64_MAX));
-      largest = std::max(largest, stride.constant().value_or(0));
+    std::set<std::int64_t> constants;
+    // A diagonal's stride is a pitch and a little more.
+    const auto rank = [&](const polynomial& p) { return std::pair(degree(p), p.terms().size()); };
+    for (const polynomial& stride : strides)
+      if (const auto known = stride.constant()) constants.insert(*known);
+      else if (!lowest || rank(stride) < rank(*lowest)) lowest = &stride;
+    if (!lowest) {
+      const auto row = constants.empty() ? constants.end() : constants.lower_bound(*constants.begin() * shortest_row);
+      return constant_rows_ && row != constants.end() ? std::optional(polynomial(*row)) : std::nullopt;
     }
-    if (!lowest)
-      return constant_rows_ && largest / shortest_row >= smallest ? std::optional(polynomial(largest)) : std::nullopt;
     // Rows 2i and 2i + 1 have half the pitch that the stride suggests.
     const auto& [leading, scale] = *lowest->terms().begin();
     std::int64_t common = scale;

@@ -64,7 +64,10 @@ void lowering::dispatch_statement(const clang::Stmt* s) {
   case Stmt::GotoStmtClass: {
     const auto target = frames_.back().labels.find(cast<clang::GotoStmt>(s)->getLabel());
     if (target != frames_.back().labels.end()) return jump(target->second, "goto");
-    refuse("take a goto that jumps backwards, into a block or out of the parallel loop", "use a loop or a flag");
+    const clang::SourceLocation label = cast<clang::GotoStmt>(s)->getLabel()->getLocation();
+    if (frames_.size() == 1 && !context_.getSourceManager().isPointWithin(label, loop_.loop->getBeginLoc(), loop_.loop->getEndLoc()))
+      return jump({}, "goto");
+    refuse("take a goto that jumps backwards or into a block", "use a loop or a flag");
   }
   case Stmt::CXXTryStmtClass:
     // Nothing in a kernel throws, so the library's handlers are dead.

@@ -1,6 +1,7 @@
 #include "frontend/site.hpp"
 
 #include "codegen/kernel_code.hpp"
+#include "frontend/host_loop.hpp"
 #include "frontend/launches.hpp"
 #include "frontend/lower.hpp"
 #include "frontend/openmp.hpp"
@@ -41,6 +42,14 @@ bool compile(std::vector<instance>& all, bool host_runs_init, site_context& cont
     refused |= !lowered.refusals.empty();
   }
   return refused;
+}
+
+/// Whether the loop asks for the CPU, and has refusals that are all about devices. Those are dropped in any case.
+bool needs_host_loop(std::vector<instance>& all) {
+  if (all[0].loop->attribute != ir::attribute::cpu) return false;
+  std::size_t dropped = 0;
+  for (instance& each : all) dropped += std::erase_if(each.lowered.refusals, [](const ir::refusal& r) { return r.only_devices; });
+  return dropped > 0 && llvm::all_of(all, [](const instance& each) { return each.lowered.refusals.empty(); });
 }
 
 /// The first clause of a for loop, if it calls something and can be moved out of the loop.
@@ -120,8 +129,8 @@ std::string far_address(const root_source& root, generated_code& code) {
     code.top += fmt::format("struct {0} {{}};\npcc_i64 address_of({0});\n", name);
     code.bottom +=
         is_hidden
-            ? fmt::format("template <auto P> struct expose_{0} {{ friend pcc_i64 address_of({0}) {{ return "
-                          "to_integer(P); }} }};\n"
+            ? fmt::format("template <auto pcc_pointer> struct expose_{0} {{ friend pcc_i64 address_of({0}) {{ return "
+                          "to_integer(pcc_pointer); }} }};\n"
                           "template struct expose_{0}<&::{1}>;\n",
                           name, qualified)
             : fmt::format("pcc_i64 address_of({}) {{ return reinterpret_cast<pcc_i64>(__builtin_addressof(::{})); }}\n",
@@ -225,6 +234,13 @@ bool translate_site(const std::vector<marked_loop>& instances, site_context& con
   auto init = compile(all, false, context) && !first.openmp ? movable_init(first.loop, context.editor) : std::nullopt;
   if (init) compile(all, true, context);
   const clang::Stmt* stays_openmp = first.openmp ? first.marked : nullptr;
+  if (needs_host_loop(all)) {
+    try {
+      return translate_host_loop(instances, context), true;
+    } catch (const ir::refusal& refusal) {
+      return context.places.report(refusal, first.function), false;
+    }
+  }
   bool refused = false;
   for (const instance& each : all)
     for (const ir::refusal& refusal : each.lowered.refusals)

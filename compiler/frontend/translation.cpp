@@ -5,6 +5,7 @@
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Lex/Preprocessor.h>
+#include <clang/Lex/PreprocessorOptions.h>
 
 namespace pcc::frontend {
 namespace {
@@ -22,6 +23,8 @@ public:
     predefines.insert(std::min(predefines.find("# 1 \"<command line>\""), predefines.size()), prelude);
     preprocessor.setPredefines(std::move(predefines));
     uses_of_attribute() = {};
+    for (const auto& [definition, is_undefined] : preprocessor.getPreprocessorOpts().Macros)
+      if (!definition.starts_with('_') && !definition.starts_with("PCC_")) macros_.insert(definition.substr(0, definition.find_first_of("=(")));
     if (settings.openmp) openmp_.emplace(preprocessor, editor_.tokens);
   }
 
@@ -51,13 +54,20 @@ public:
     result_.source = editor_.result(settings_.movable);
     result_.dependencies = editor_.dependencies();
     const generated_code& code = context.code;
-    if (code.top.empty()) return;
+    if (code.top.empty() && code.headers.empty()) return;
     std::string includes = "#include <pcc/site.hpp>\n";
     for (const std::string& header : code.headers) includes += fmt::format("#include <pcc/{}.hpp>\n", header);
-    result_.source = includes + enclosed(code.top) + result_.source + enclosed(code.bottom);
+    result_.source = without_macros(includes + enclosed(code.top)) + result_.source + enclosed(code.bottom);
   }
 
 private:
+  /// Generated code has names of its own, such as N and T, which the user's -D options may define.
+  std::string without_macros(std::string code) const {
+    for (const std::string& name : macros_)
+      code = fmt::format("#pragma push_macro(\"{0}\")\n#undef {0}\n{1}#pragma pop_macro(\"{0}\")\n", name, code);
+    return code;
+  }
+
   void list_spirv(const generated_code& code, clang::DiagnosticsEngine& diagnostics) {
     try {
       result_.listing = compile_to_spirv(code.forms);
@@ -77,6 +87,7 @@ private:
   const options& settings_;
   translation& result_;
   source_editor editor_;
+  std::set<std::string> macros_;
   std::optional<openmp_directives> openmp_;
 };
 

@@ -130,8 +130,10 @@ struct remark {
 struct refusal : std::exception {
   remark error;
   std::vector<remark> notes;
+  bool only_devices = false; ///< the host's threads can run the loop as it is written
 
   refusal(remark error, std::vector<remark> notes = {}) : error(std::move(error)), notes(std::move(notes)) {}
+  refusal of_devices() && { return only_devices = true, std::move(*this); }
   const char* what() const noexcept override { return error.text.c_str(); }
 };
 

@@ -55,11 +55,10 @@ std::string host_code::operator()(const block& body) {
 // The library's functions are declared under their symbols, since their own declarations come later in the file.
 void take_error_path(const region& r, const std::vector<std::vector<host_call>>& paths, host_code& code,
                      std::string& declarations) {
-  int symbols = 0;
   const auto declare = [&](const std::string& symbol, const std::string& result, const std::string& parameters) {
-    declarations +=
-        fmt::format("{} library_function{}({}) __asm__({});\n", result, symbols, parameters, codegen::quote(symbol));
-    return fmt::format("library_function{}", symbols++);
+    std::string name = fmt::format("pcc_function_{:x}", std::hash<std::string>()(result + symbol + parameters));
+    declarations += fmt::format("extern \"C\" {} {}({}) __asm__({});\n", result, name, parameters, codegen::quote(symbol));
+    return name;
   };
   const auto as_integer = [](type t) { return t == type::pointer ? type::i64 : t; };
   const auto argument = [&](const expr& e) -> std::string {

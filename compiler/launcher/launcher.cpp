@@ -132,7 +132,7 @@ private:
         if ((a.array == loop_.rows) != gathers) continue;
         visit(body, declare);
         if (gathers) rewrite(body, [&](const expr& e) { return read_through_runtime(e, p); });
-        else visit(body, [&](const expr& e) { inspected_.insert(e->array); });
+        else rewrite(body, [&](const expr& e) { return read_in_place(e, p); });
         const std::string note = gathers ? fmt::format("pcc_touch(touches, {}, low, high, {})", index,
                                                        a.atomic   ? "PCC_UPDATES"
                                                        : a.writes ? "PCC_WRITES"
@@ -149,6 +149,13 @@ private:
                             head, loops);
     }
     return text;
+  }
+
+  /// Gathered memory is current on the host, and its offsets are addresses.
+  expr read_in_place(const expr& e, const codegen::printer& p) {
+    if (e->op == op::load && e->array == loop_.rows) return call(e->type, fmt::format("read_local<{}>", p.type(e->type)), e->operands);
+    inspected_.insert(e->array);
+    return e;
   }
 
   /// The runtime has not seen the launch yet, so the host's copy of a buffer may be stale.

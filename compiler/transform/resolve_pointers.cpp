@@ -28,7 +28,7 @@ public:
     }
     for (const auto& entry : held_) tagged_ |= entry.second.size() > 1;
     if (tagged_ && bases_.size() > most_tags)
-      throw refusal({region_.where, "this loop chooses among more arrays than a kernel can tell apart"});
+      throw refusal({region_.where, "this loop chooses among more arrays than a kernel can tell apart"}).of_devices();
 
     std::vector<variable*> pointer_results;
     for (const host_value& value : region_.host)
@@ -78,7 +78,7 @@ private:
         if (const array* holder = bases_[k].array; is_own(holder)) all.merge(base_set(held_[holder]));
         else if (holder->space == space::global) all.insert(base_for(nullptr, nullptr, p->function));
       return all;
-    case op::convert: throw refusal({where_, "a device cannot turn an integer into a pointer"});
+    case op::convert: throw refusal({where_, "a device cannot turn an integer into a pointer"}).of_devices();
     default: return all;
     }
   }
@@ -131,7 +131,7 @@ private:
     for (const std::size_t k : targets(p)) {
       array* target = bases_[k].array;
       if (is_own(target))
-        throw refusal({where_, "the address of a variable of the loop cannot leave the loop on a device"});
+        throw refusal({where_, "the address of a variable of the loop cannot leave the loop on a device"}).of_devices();
       if (target->space != space::constant) continue;
       const expr twin = use(region_.on_host(call(type::i64, "to_integer", {ir::address(target)}), target->name));
       address =

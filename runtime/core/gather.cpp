@@ -103,6 +103,13 @@ public:
                 [&](pcc_i64 low, int count) { pcc_read(&bytes[offset_of(low)], to_pointer(low), count, 0); });
   }
 
+  packed_copy(const packed_copy&) = delete;
+  packed_copy& operator=(const packed_copy&) = delete;
+  ~packed_copy() {
+    pcc_forget(detail::to_integer(bytes.data()), bytes.size(), 1);
+    pcc_forget(detail::to_integer(table.data()), table.size() * sizeof(pcc_i64), 1);
+  }
+
   void put_back(std::span<const pcc_range> written, const std::vector<std::uint8_t>& before) const {
     for (const pcc_range& part : written) {
       const pcc_i64 shift = offset_of(part.low) - part.low;
@@ -124,12 +131,6 @@ private:
   }
 
   std::vector<pcc_range> segments_;
-};
-
-/// The packed copy ends with the launch, so it cannot be held on a device.
-struct not_holding {
-  int before = pcc_hold_plain_memory(0);
-  ~not_holding() { pcc_hold_plain_memory(before); }
 };
 
 } // namespace
@@ -166,7 +167,6 @@ void pcc_touch(pcc_touches* touches, pcc_i64 iteration, pcc_i64 low, pcc_i64 hig
 
 int pcc_launch_gathered(pcc_call* call, void (*gather)(const pcc_frame*, pcc_i64, pcc_i64, pcc_touches*), int test) {
   using namespace pcc::runtime;
-  const not_holding released;
   std::vector<pcc_array> arrays(call->arrays, call->arrays + call->array_count);
   std::vector<void*> bases(arrays.size());
   std::ranges::transform(arrays, bases.begin(), &pcc_array::base);
@@ -179,20 +179,34 @@ int pcc_launch_gathered(pcc_call* call, void (*gather)(const pcc_frame*, pcc_i64
   if (meets_other_data(*call, frame, touches.list))
     pcc::detail::limit(*call, 0, "a pointer that it loads leads into other data that it uses");
 
+  const auto launch = [&](void* base, pcc_i64 size, int flags, std::span<pcc_i64> table) {
+    const auto describe = [&](int from_end, void* start, pcc_i64 bytes, int how) {
+      const int number = call->array_count - from_end;
+      arrays[number].base = start;
+      arrays[number].extent = bytes;
+      call->accesses[call->access_count - from_end] = {number, how | PCC_UNBOUNDED, call->kernel->line, 0, 0, 0, 0, 1};
+    };
+    describe(2, base, size, flags);
+    describe(1, table.data(), std::ssize(table) * 8, PCC_READS);
+    pcc_call packed = *call;
+    packed.arrays = arrays.data();
+    return pcc_launch(&packed);
+  };
+  if (call->independent_loops == 0 || stays_on_host(*call, touches.list)) {
+    for (const int kind : {int{PCC_UPDATES}, int{PCC_WRITES}})
+      for (const pcc_range& part : joined(touches.list, kind)) use_here({part.low, part.high}, kind == PCC_WRITES ? PCC_UPDATES : int{PCC_READS});
+    // One segment, in which an address is its own offset. The array's extent says nothing of how far those go.
+    std::array<pcc_i64, 3> identity{1, 0, 0};
+    pcc_kernel on_host = *call->kernel;
+    on_host.flags |= PCC_HOST_ONLY | PCC_USES_ADDRESSES;
+    return launch_as(on_host);
+  }
+
   packed_copy copy(touches.list);
   const std::vector<pcc_range> written = joined(touches.list, PCC_WRITES);
   const std::vector<std::uint8_t> before = written.empty() ? std::vector<std::uint8_t>() : copy.bytes;
-  const auto describe = [&](int from_end, void* base, pcc_i64 size, int flags) {
-    const int number = call->array_count - from_end;
-    arrays[number].base = base;
-    arrays[number].extent = size;
-    call->accesses[call->access_count - from_end] = {number, flags | PCC_UNBOUNDED, call->kernel->line, 0, 0, 0, 0, 1};
-  };
-  describe(2, copy.bytes.data(), std::ssize(copy.bytes), written.empty() ? int{PCC_READS} : int{PCC_UPDATES});
-  describe(1, copy.table.data(), std::ssize(copy.table) * 8, PCC_READS);
-  pcc_call packed = *call;
-  packed.arrays = arrays.data();
-  if (!pcc_launch(&packed)) return 0;
+  if (launch(copy.bytes.data(), std::ssize(copy.bytes), written.empty() ? int{PCC_READS} : int{PCC_UPDATES}, copy.table) == 0) return 0;
+  pcc_drop_claims(pcc_claim(pcc::detail::to_integer(copy.bytes.data()), copy.bytes.size(), PCC_READS));
   copy.put_back(written, before);
   return 1;
 }

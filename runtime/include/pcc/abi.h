@@ -258,6 +258,18 @@ PCC_API void pcc_touch(pcc_touches* touches, pcc_i64 iteration, pcc_i64 low, pcc
 PCC_API int pcc_launch_gathered(pcc_call* call, void (*gather)(const pcc_frame*, pcc_i64, pcc_i64, pcc_touches*),
                                 int test);
 
+/* A loop whose body stays C++. Each of the host's threads calls `run` once. That takes batches of iterations, which come
+ * in increasing order, and then calls pcc_finish_iterations, after which no other thread's `run` goes on from there
+ * until this one returns. Throws what the earliest failing iteration threw. */
+typedef struct pcc_host_loop {
+  int waits; /* the body may call pcc_wait_turn, which returns once all earlier iterations are over */
+  int sums;
+} pcc_host_loop;
+PCC_API void pcc_run_on_threads(const pcc_host_loop* site, void (*run)(const void* state), const void* state);
+PCC_API pcc_range pcc_take_iterations(void);
+PCC_API void pcc_wait_turn(void);
+PCC_API void pcc_finish_iterations(void);
+
 /* Copies a scalar that may live in a buffer, or in plain memory that is held on a device. With `guarded`, the serial
  * loop might never read it: an address that cannot be read then gives zeros. */
 PCC_API void pcc_read(void* to, const void* from, int size, int guarded);

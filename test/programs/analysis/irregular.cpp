@@ -32,6 +32,11 @@ void rows(double** a, double** b, int n, int m) {
     for (int j = 0; j < m; ++j) b[i][j] = a[i][j] - a[i - 1][j];
 }
 
+void sparse_rows(int n, double** values, int** columns, const double* x, double* y) {
+  [[parallel]] for (int i = 0; i < n; ++i)
+    for (int j = 0; j < 8; ++j) y[i] += values[i][j] * x[columns[i][j]];
+}
+
 void fields(field* all, int count) {
   [[parallel]] for (int f = 0; f < count; ++f)
     for (int j = 0; j < all[f].n; ++j) all[f].v[j] += all[f].u[j] * f;
@@ -75,7 +80,11 @@ int main() {
     a.push_back(ragged[i].data()), b.push_back(out[i].data()), all.push_back({i % 9, a[i], b[i]});
   rows(a.data(), b.data(), 50, 8);
   fields(all.data(), 50);
-  show("rows", sums, out);
+  std::vector<int*> columns;
+  for (int i = 0; i < 50; ++i) index[i] = i * 3 % 50, columns.push_back(&index[i % 40]);
+  std::vector<double> products(50);
+  sparse_rows(50, a.data(), columns.data(), sums.data(), products.data());
+  show("rows", sums, out, products);
 
   const auto owned = std::make_unique<int[]>(n);
   [[parallel]] for (int i = 0; i < n; ++i) {

@@ -1,4 +1,5 @@
 // Loops over pointers and iterators, with narrow and wrapping counters, and the values that they leave.
+// FLAGS: -DN=3 -DIndex=4
 #include "case.hpp"
 #include <algorithm>
 #include <array>
@@ -14,6 +15,14 @@
     [[parallel]] for (auto& each : v)                                                                                  \
       each *= by;                                                                                                      \
   } while (0)
+
+void mirror(int m, int fixed[20][20], int* flat) {
+  [[parallel]] for (int i = 0; i < m; ++i)
+    for (int j = i; j < m; ++j) {
+      fixed[j][i] = fixed[i][j] = i - j * j;
+      flat[j * m + i] = flat[i * m + j] = j - i * i;
+    }
+}
 
 int calls = 0;
 int start() { return ++calls; }
@@ -65,5 +74,7 @@ int main(int argc, char**) {
     a[j] = a[n - 1 - j];
   [[parallel]] for (int j = 0; j < 64; ++j)
     if (const int partner = j ^ 4; partner > j && b[j] < b[partner]) std::swap(b[j], b[partner]);
-  show("indices", a, b);
+  int fixed[20][20], flat[400];
+  mirror(19 + argc, fixed, flat);
+  show("indices", a, b, fixed, flat);
 }

@@ -1,0 +1,253 @@
+#include "frontend/shared_state.hpp"
+
+#include "frontend/library_model.hpp"
+
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace pcc::frontend {
+namespace {
+
+constexpr int deepest_call = 16, most_steps = 200'000;
+
+/// How a number, or the choice of an element, depends on the iteration.
+enum class variation : std::uint8_t { none, somehow, one_to_one };
+
+/// What is known of an expression: the outer variable that it is part of or points into, and how it varies.
+struct origin {
+  const clang::ValueDecl* root = nullptr;
+  const clang::FieldDecl* field = nullptr;
+  frontend::variation variation = variation::none;
+  bool is_outer_self = false; ///< it is the `this` of the function around the loop, whose members are roots
+
+  origin with(frontend::variation more) const { return {root, field, std::max(variation, more), is_outer_self}; }
+  origin blurred() const { return {root, field, std::min(variation, variation::somehow)}; }
+};
+
+/// These have state that the C library keeps.
+bool has_hidden_state(const clang::FunctionDecl* function) {
+  return function->isExternC() &&
+         llvm::is_contained({"printf", "fprintf", "vprintf", "vfprintf", "puts", "fputs", "putchar", "putc", "fputc", "fwrite", "fread", "fgets", "fscanf", "scanf", "perror",
+                             "rand", "random", "drand48", "lrand48", "strtok", "exit"},
+                            identifier_of(function));
+}
+
+class change_finder {
+public:
+  change_finder(const variable_list& counters, const variable_list& copied) {
+    for (const clang::VarDecl* v : copied) known_[v] = {};
+    for (const clang::VarDecl* v : counters) known_[v] = {.variation = variation::one_to_one};
+  }
+
+  origin visit(const clang::Stmt* s) {
+    if (!s || ++steps_ > most_steps) return {};
+    if (const auto* name = dyn_cast<clang::DeclRefExpr>(s)) return variable(name->getDecl());
+    if (const auto* e = dyn_cast<clang::MemberExpr>(s)) return member(e);
+    if (isa<clang::CXXThisExpr>(s)) return self_;
+    if (const auto* e = dyn_cast<clang::ArraySubscriptExpr>(s)) return element(e, e->getBase(), e->getIdx());
+    if (const auto* e = dyn_cast<clang::BinaryOperator>(s)) return binary(e);
+    if (const auto* e = dyn_cast<clang::CallExpr>(s)) return call(e, e->getDirectCallee(), {e->getArgs(), e->getNumArgs()});
+    if (const auto* e = dyn_cast<clang::CXXConstructExpr>(s)) return call(e, e->getConstructor(), {e->getArgs(), e->getNumArgs()});
+    if (const auto* declaration = dyn_cast<clang::DeclStmt>(s)) {
+      for (const clang::Decl* d : declaration->decls())
+        if (const auto* v = dyn_cast<clang::VarDecl>(d); v && v->hasLocalStorage()) bind(v, visit(v->getInit()));
+      return {};
+    }
+    origin found;
+    for (const clang::Stmt* child : s->children())
+      if (const origin part = visit(child); part.root || !found.root) found = part.with(found.variation);
+    if (const auto* e = dyn_cast<clang::UnaryOperator>(s); e && e->isIncrementDecrementOp()) change(e->getSubExpr(), found, true);
+    if (isa<clang::ReturnStmt>(s)) returned_ = found;
+    const auto* conversion = dyn_cast<clang::CastExpr>(s);
+    const bool loses = isa<clang::AbstractConditionalOperator>(s) || (conversion && conversion->getCastKind() == clang::CK_FloatingToIntegral);
+    return loses ? found.blurred() : found;
+  }
+
+  /// An array in which iterations read other elements than they write is shared too.
+  void compare_subscripts() {
+    for (const auto& [key, spellings] : subscripts_)
+      if (stored_.contains(key) && !std::ranges::includes(stored_[key], spellings)) add({key.first, key.second});
+  }
+
+  std::set<const clang::ValueDecl*> changed, partly_changed;
+
+private:
+  using key = std::pair<const clang::ValueDecl*, const clang::FieldDecl*>;
+
+  /// A copy is the iteration's own, unless it leads to the original.
+  void bind(const clang::VarDecl* v, origin value) {
+    const clang::QualType type = v->getType();
+    const bool refers = type->isReferenceType() || type->isPointerType() || (holds_pointers(type) && !type.isDestructedType());
+    known_[v] = refers ? value : origin{.variation = value.variation};
+  }
+
+  origin variable(const clang::ValueDecl* v) {
+    if (const auto* binding = dyn_cast<clang::BindingDecl>(v)) v = binding->getDecomposedDecl();
+    if (const auto found = known_.find(v); found != known_.end()) return found->second;
+    const auto* declared = dyn_cast<clang::VarDecl>(v);
+    return declared && declared->getTLSKind() == clang::VarDecl::TLS_None ? origin{declared->getCanonicalDecl()} : origin();
+  }
+
+  origin member(const clang::MemberExpr* e) {
+    origin object = visit(e->getBase());
+    const auto* field = dyn_cast<clang::FieldDecl>(e->getMemberDecl());
+    if (!field) return isa<clang::VarDecl>(e->getMemberDecl()) ? variable(e->getMemberDecl()) : object;
+    if (std::exchange(object.is_outer_self, false)) object.root = field;
+    if (object.root && !is_library(field)) object.field = field;
+    return object;
+  }
+
+  origin element(const clang::Expr* whole, const clang::Expr* base, const clang::Expr* index) {
+    const origin array = visit(base), place = visit(index);
+    const origin found = array.with(number(place));
+    if (depth_ == 0 && found.root && array.variation == variation::none && found.variation == variation::one_to_one) {
+      llvm::FoldingSetNodeID spelling;
+      index->Profile(spelling, found.root->getASTContext(), true);
+      subscripts_[{found.root, found.field}].insert(spellings_[whole] = spelling.ComputeHash());
+    }
+    return found;
+  }
+
+  origin binary(const clang::BinaryOperator* e) {
+    const origin right = visit(e->getRHS()), left = visit(e->getLHS());
+    if (e->isAssignmentOp()) change(e->getLHS(), left, e->isCompoundAssignmentOp() || (right.root == left.root && right.field == left.field));
+    const auto* name = dyn_cast<clang::DeclRefExpr>(e->getLHS()->IgnoreParens());
+    if (e->getOpcode() == clang::BO_Assign && name && known_.contains(name->getDecl()) && !name->getDecl()->getType()->isReferenceType())
+      bind(cast<clang::VarDecl>(name->getDecl()), right.with(left.variation));
+    if (e->isAssignmentOp()) return left;
+    if (e->getType()->isPointerType()) return e->getLHS()->getType()->isPointerType() ? left.with(number(right)) : right.with(number(left));
+    const origin both{.variation = std::max(number(left), number(right))};
+    return e->isAdditiveOp() || e->getOpcode() == clang::BO_Mul ? both : both.blurred();
+  }
+
+  /// A number that was loaded from an element varies as the data does.
+  static variation number(const origin& o) { return (o.root ? o.blurred() : o).variation; }
+
+  void change(const clang::Expr* target, const origin& place, bool updates) {
+    const auto* name = dyn_cast<clang::DeclRefExpr>(target->IgnoreParenImpCasts());
+    if (!place.root || (name && known_.contains(name->getDecl()) && !name->getDecl()->getType()->isReferenceType() && name->getType()->isScalarType())) return;
+    if (place.variation == variation::none || (updates && place.variation == variation::somehow)) add(place);
+    for_each_stmt(target, [&](const clang::Stmt* s) {
+      if (const auto found = spellings_.find(s); found != spellings_.end()) stored_[{place.root, place.field}].insert(found->second);
+    });
+  }
+
+  void add(const origin& place) {
+    changed.insert(place.field ? place.field : place.root);
+    partly_changed.insert(place.root);
+  }
+
+  origin call(const clang::Expr* e, const clang::FunctionDecl* callee, llvm::ArrayRef<const clang::Expr*> written) {
+    std::vector<const clang::Expr*> arguments(written.begin(), written.end());
+    if (const auto* member_call = dyn_cast<clang::CXXMemberCallExpr>(e)) arguments.insert(arguments.begin(), member_call->getImplicitObjectArgument());
+    const auto* method = dyn_cast_or_null<clang::CXXMethodDecl>(callee);
+    const bool is_map = !arguments.empty() && is_std(arguments[0]->getType(), {"map", "unordered_map"});
+    const bool packs_bits = !arguments.empty() && is_std(e->getType(), {"_Bit_reference"});
+    if (method && is_library(method) && method->getOverloadedOperator() == clang::OO_Subscript && !is_map && !packs_bits)
+      return element(e, arguments[0], arguments[1]);
+    std::vector<origin> values;
+    for (const clang::Expr* each : arguments) values.push_back(visit(each));
+    if (packs_bits && values[0].root) add(values[0]);
+    const clang::FunctionDecl* definition = nullptr;
+    if (callee && !is_library(callee) && !callee->isTrivial() && !(method && method->isVirtual()) && callee->hasBody(definition) && depth_ < deepest_call)
+      return enter(definition, values);
+
+    const library_effect effect = callee && is_library(callee) && !is_map ? effect_of(callee) : library_effect::unknown;
+    const bool only_points = effect == library_effect::points || effect == library_effect::passes_on;
+    origin result;
+    for (const auto& [source, value] : llvm::zip(arguments, values)) {
+      const clang::QualType type = source->getType(), target = type->isPointerType() ? type->getPointeeType() : type;
+      // A function that pcc cannot see may well use its own part of an array.
+      const bool is_reachable = source->isGLValue() || (type->isPointerType() ? effect != library_effect::unknown || isa<clang::UnaryOperator>(source->IgnoreParenImpCasts()) : is_std(type, {"span"}) || is_iterator(type));
+      if (is_reachable && !target.isConstQualified() && !only_points && effect != library_effect::reads && !is_atomic(target))
+        change(source, value, !callee || callee->getOverloadedOperator() != clang::OO_Equal);
+      result = result.root ? result.with(number(value)) : value.with(result.variation);
+    }
+    const bool refers = e->isGLValue() || e->getType()->isPointerType() || only_points;
+    return refers && (only_points || !e->getType()->isArithmeticType()) ? result : origin{.variation = result.blurred().variation};
+  }
+
+  static bool is_iterator(clang::QualType type) {
+    const clang::RecordDecl* record = type->getAsRecordDecl();
+    return record && identifier_of(record).ends_with("iterator");
+  }
+
+  static bool is_atomic(clang::QualType type) {
+    const clang::RecordDecl* record = type->getAsRecordDecl();
+    return record && is_library(record) && identifier_of(record).find("atomic") != std::string_view::npos;
+  }
+
+  origin enter(const clang::FunctionDecl* callee, llvm::ArrayRef<origin> values) {
+    const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
+    const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(callee);
+    const bool has_object = method && method->isImplicitObjectMemberFunction() && !constructor;
+    const bool is_lambda = has_object && method->getParent()->isLambda();
+    const origin object = has_object ? values.consume_front() : origin();
+    const llvm::SaveAndRestore self(self_, is_lambda ? origin{.is_outer_self = true} : object), result(returned_, {});
+    const llvm::SaveAndRestore deeper(depth_, depth_ + 1);
+    for (const auto& [parameter, value] : llvm::zip(callee->parameters(), values)) bind(parameter, value);
+    if (constructor)
+      for (const clang::CXXCtorInitializer* member : constructor->inits()) visit(member->getInit());
+    visit(callee->getBody());
+    return returned_;
+  }
+
+  std::map<const clang::ValueDecl*, origin> known_;
+  origin self_{.is_outer_self = true}, returned_;
+  std::map<key, std::set<unsigned>> subscripts_, stored_;
+  std::map<const clang::Stmt*, unsigned> spellings_;
+  int depth_ = 0, steps_ = 0;
+};
+
+class use_finder {
+public:
+  explicit use_finder(const change_finder& changes) : changes_(changes) {}
+
+  /// Adds the outermost expressions of `s` that name shared state, or call something that does.
+  void search(const clang::Stmt* s, std::vector<const clang::Expr*>& uses) {
+    if (!s) return;
+    const auto* name = dyn_cast<clang::DeclRefExpr>(s);
+    const auto* member = dyn_cast<clang::MemberExpr>(s);
+    const auto* call = dyn_cast<clang::CallExpr>(s);
+    const auto* construction = dyn_cast<clang::CXXConstructExpr>(s);
+    const clang::FunctionDecl* callee = call ? call->getDirectCallee() : construction ? construction->getConstructor() : nullptr;
+    const clang::Expr* base = member ? member->getBase()->IgnoreParenImpCasts() : nullptr;
+    const auto* base_name = dyn_cast_or_null<clang::DeclRefExpr>(base);
+    std::vector<const clang::Expr*> inside;
+    if (!base_name || !isa<clang::FieldDecl>(member->getMemberDecl()) || is_in(changes_.changed, base_name->getDecl()))
+      for (const clang::Stmt* child : s->children()) search(child, inside);
+    if ((name && is_in(changes_.partly_changed, name->getDecl())) || (member && is_in(changes_.changed, member->getMemberDecl())) ||
+        (callee && reaches(callee)) || (isa<clang::LambdaExpr>(s) && !inside.empty()))
+      inside = {cast<clang::Expr>(s)};
+    uses.insert(uses.end(), inside.begin(), inside.end());
+  }
+
+private:
+  static bool is_in(const std::set<const clang::ValueDecl*>& all, const clang::ValueDecl* d) {
+    return all.contains(cast<clang::ValueDecl>(d->getCanonicalDecl()));
+  }
+
+  bool reaches(const clang::FunctionDecl* callee) {
+    if (is_library(callee)) return has_hidden_state(callee);
+    if (const auto [known, added] = reaching_.try_emplace(callee, false); !added) return known->second;
+    std::vector<const clang::Expr*> uses;
+    search(callee->getBody(), uses);
+    return reaching_[callee] = !uses.empty();
+  }
+
+  const change_finder& changes_;
+  std::map<const clang::FunctionDecl*, bool> reaching_;
+};
+
+} // namespace
+
+std::vector<const clang::Expr*> uses_of_shared_state(const clang::Stmt* body, const variable_list& counters,
+                                                     const variable_list& copied) {
+  change_finder changes(counters, copied);
+  changes.visit(body);
+  changes.compare_subscripts();
+  std::vector<const clang::Expr*> uses;
+  use_finder(changes).search(body, uses);
+  return uses;
+}
+
+} // namespace pcc::frontend

@@ -1,0 +1,103 @@
+// [[parallel("cpu")]] takes any C++, and still gives the serial answer.
+// DEVICES: cpu
+// ENV: OMP_NUM_THREADS=4
+#include "case.hpp"
+#include <algorithm>
+#include <atomic>
+#include <functional>
+#include <iostream>
+#include <list>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <random>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+struct shape {
+  virtual ~shape() = default;
+  virtual double area() const = 0;
+};
+struct disc : shape {
+  explicit disc(double r) : radius(r) {}
+  double area() const override { return 3 * radius * radius; }
+  double radius;
+};
+
+long calls = 0;
+long fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
+long counted(int n) { return calls = calls * 3 % 1000 + n; }
+
+struct survey {
+  std::vector<long> found;
+  long total = 0;
+  void note(long value) { found.push_back(value); }
+  void run(int n) {
+    [[parallel("cpu")]] for (int i = 0; i < n; ++i) {
+      const long value = fibonacci(i % 18);
+      total = total / 2 + value;
+      if (value % 2 == 0) note(value);
+    }
+  }
+};
+
+template <class Body> void for_each_index(int n, Body body) {
+  [[parallel("cpu")]] for (int i = 0; i < n; ++i) body(i);
+}
+
+int main() {
+  const int n = 500;
+  std::vector<std::unique_ptr<shape>> shapes;
+  for (int i = 0; i < n; ++i) shapes.push_back(std::make_unique<disc>(i * 37 % 101));
+  std::vector<std::string> names(n);
+  std::vector<double> areas(n);
+  double sum = 1, last = 0, most = 0;
+  int i = 0, j = 0, at = -1, large = 0;
+  [[parallel("cpu")]] for (i = 0; i < n; ++i) {
+    last = shapes[i]->area();
+    for (j = 0; j < i % 4; ++j) names[i] += std::to_string(i + j);
+    areas[i] = last;
+    sum += last;
+    if (last > 1000) ++large;
+    if (last > most) most = last, at = i;
+  }
+  show("scalars", names, areas, sum, last, most, i, j, at, large);
+
+  std::map<int, int> lengths;
+  std::vector<int> bins(7);
+  std::vector<bool> odd(n);
+  std::string joined;
+  std::mt19937 engine;
+  std::mutex mutex;
+  std::atomic<int> seen = 0;
+  [[parallel("cpu")]] for (const std::string& name : names) {
+    ++seen;
+    const std::lock_guard lock(mutex);
+    ++lengths[int(name.size())];
+    bins[std::hash<std::string>()(name) % 7] += int(engine() % 5);
+    joined += name.substr(0, 1);
+  }
+  [[parallel("cpu")]] for (int k = 1; k < n; ++k) {
+    odd[k] = fibonacci(k % 12) % 2 != 0;
+    areas[k] = areas[k - 1] / 2 + double(counted(k));
+    if (k % 100 == 0) std::cout << "at " << k << std::endl, std::printf("again %d\n", k);
+  }
+  show("shared", lengths[0], lengths[9], bins, joined, seen.load(), odd, areas, calls);
+
+  survey s;
+  s.run(n);
+  std::list<int> numbers(50, 9);
+  [[parallel("cpu")]] for (auto it = numbers.begin(); it != numbers.end(); ++it) *it = int(fibonacci(*it));
+  const std::function<double(int)> hidden = [](int k) { return k * 0.5; };
+  for_each_index(n, [&](int k) { areas[k] += hidden(k); });
+  for_each_index(n, [&](int k) { sum = sum / 2 + hidden(k); });
+  show("members", s.found, s.total, numbers, areas, sum);
+
+  try {
+    [[parallel("cpu")]] for (int k = 0; k < n; ++k)
+      if (fibonacci(k % 20) > 2000) throw std::runtime_error(std::to_string(k));
+  } catch (const std::runtime_error& error) {
+    std::printf("first failure %s\n", error.what());
+  }
+}
