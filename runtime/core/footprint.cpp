@@ -1,6 +1,7 @@
 #include "core/footprint.hpp"
 
 #include "backends/cpu/cpu.hpp"
+#include "core/host_run.hpp"
 #include "core/inspection.hpp"
 #include "core/messages.hpp"
 #include "core/registry.hpp"
@@ -61,15 +62,6 @@ range readable_part(range bytes, std::int64_t base) {
   while (found.high < bytes.high && is_readable(found.high)) found.high += page;
   while (found.low > bytes.low && is_readable(found.low - page)) found.low -= page;
   return found.clipped(bytes);
-}
-
-void make_current(range bytes) {
-  if (const auto buffer = find_buffer(bytes)) {
-    const use read = use_of(bytes.clipped(buffer->bytes()), PCC_READS, buffer.get());
-    await_jobs({&read, 1});
-    use_on_host({&read, 1});
-  }
-  this_thread().held.use_on_host(use_of(bytes, PCC_READS));
 }
 
 bool can_inspect(const pcc_call& call, const pcc_access& access) {
@@ -141,7 +133,8 @@ void footprint::inspect(pcc_call& call) {
     const pcc_array& array = call.arrays[access.array];
     if ((array.flags & PCC_ARRAY_INSPECTED) == 0) continue;
     if (open_[k] != 0) this_thread().held.fetch_all();
-    else if (access.low < access.high) make_current(shifted({access.low, access.high}, address_of(array.base)));
+    else if (access.low < access.high)
+      use_host_bytes(shifted({access.low, access.high}, address_of(array.base)), PCC_READS);
   }
   constexpr std::int64_t least_iterations = 4096;
   const auto first = static_cast<std::int64_t>(call.scalars[0]), end = static_cast<std::int64_t>(call.scalars[1]);

@@ -1,6 +1,11 @@
 // Loops that load pointers and follow them: a vector of vectors, T**, a struct that points at arrays. What they reach
 // is packed into one plain array, and the bytes that the kernel changes there are put back.
+#include "core/host_run.hpp"
+#include "core/registry.hpp"
+#include "core/thread_state.hpp"
+
 #include <algorithm>
+#include <cstring>
 #include <array>
 #include <cstdint>
 #include <pcc/abi.h>
@@ -63,6 +68,11 @@ bool iterations_meet(std::span<const reach> touches) {
 bool meets_other_data(const pcc_call& call, const pcc_frame& frame, std::span<const reach> touches) {
   const std::vector<pcc_range> all = joined(touches, PCC_UPDATES), written = joined(touches, PCC_WRITES);
   std::vector<pcc_range> inspected(call.access_count);
+  for (const pcc_array& array : std::span(call.arrays, call.array_count)) {
+    if ((array.flags & PCC_ARRAY_INSPECTED) == 0) continue;
+    this_thread().held.fetch_all();
+    if (const auto buffer = find_buffer(range_at(array.base, 1))) use_host_bytes(buffer->bytes(), PCC_READS);
+  }
   if (call.kernel->inspect) call.kernel->inspect(&frame, 0, static_cast<pcc_i64>(call.scalars[1]), inspected.data());
   for (int k = 0; k < call.access_count - 2; ++k) {
     const pcc_access& access = call.accesses[k];
@@ -80,10 +90,13 @@ bool meets_other_data(const pcc_call& call, const pcc_frame& frame, std::span<co
   });
 }
 
-/// Calls `copy` on pieces whose size fits in an int.
-template <class Copy> void in_pieces(pcc_i64 low, pcc_i64 high, const Copy& copy) {
-  constexpr pcc_i64 piece = 1 << 30;
-  for (; low < high; low += piece) copy(low, static_cast<int>(std::min(piece, high - low)));
+/// Packing takes the host about as long as this many operations for each byte.
+bool stays_on_host(const pcc_call& call, std::span<const reach> touches) {
+  constexpr double operations_to_pack = 50;
+  double bytes = 0;
+  for (const pcc_range& part : joined(touches, PCC_UPDATES)) bytes += static_cast<double>(part.high - part.low);
+  const int placement = (call.kernel->flags & PCC_HOST_ONLY) != 0 ? detail::on_cpu : current_placement();
+  return placement == detail::on_cpu || (placement == detail::automatic && call.operations < operations_to_pack * bytes);
 }
 
 class packed_copy {
@@ -98,9 +111,10 @@ public:
     }
     table.resize(std::max<std::size_t>(table.size(), 3));
     bytes.resize(size + 1);
-    for (const pcc_range& part : joined(touches, PCC_UPDATES))
-      in_pieces(part.low, part.high,
-                [&](pcc_i64 low, int count) { pcc_read(&bytes[offset_of(low)], to_pointer(low), count, 0); });
+    for (const pcc_range& part : joined(touches, PCC_UPDATES)) {
+      use_host_bytes({part.low, part.high}, PCC_READS);
+      std::memcpy(&bytes[offset_of(part.low)], to_pointer(part.low), part.high - part.low);
+    }
   }
 
   packed_copy(const packed_copy&) = delete;
@@ -113,11 +127,9 @@ public:
   void put_back(std::span<const pcc_range> written, const std::vector<std::uint8_t>& before) const {
     for (const pcc_range& part : written) {
       const pcc_i64 shift = offset_of(part.low) - part.low;
-      for (pcc_i64 low = part.low, high = 0; low < part.high; low = high + 1) {
-        for (high = low; high < part.high && bytes[high + shift] != before[high + shift];) ++high;
-        in_pieces(low, high,
-                  [&](pcc_i64 first, int count) { pcc_write(to_pointer(first), &bytes[first + shift], count); });
-      }
+      use_host_bytes({part.low, part.high}, PCC_UPDATES);
+      for (pcc_i64 at = part.low; at < part.high; ++at)
+        if (bytes[at + shift] != before[at + shift]) *static_cast<std::uint8_t*>(to_pointer(at)) = bytes[at + shift];
     }
   }
 
@@ -179,7 +191,7 @@ int pcc_launch_gathered(pcc_call* call, void (*gather)(const pcc_frame*, pcc_i64
   if (meets_other_data(*call, frame, touches.list))
     pcc::detail::limit(*call, 0, "a pointer that it loads leads into other data that it uses");
 
-  const auto launch = [&](void* base, pcc_i64 size, int flags, std::span<pcc_i64> table) {
+  const auto launch = [&](const pcc_kernel& kernel, void* base, pcc_i64 size, int flags, std::span<pcc_i64> table) {
     const auto describe = [&](int from_end, void* start, pcc_i64 bytes, int how) {
       const int number = call->array_count - from_end;
       arrays[number].base = start;
@@ -189,24 +201,25 @@ int pcc_launch_gathered(pcc_call* call, void (*gather)(const pcc_frame*, pcc_i64
     describe(2, base, size, flags);
     describe(1, table.data(), std::ssize(table) * 8, PCC_READS);
     pcc_call packed = *call;
+    packed.kernel = &kernel;
     packed.arrays = arrays.data();
     return pcc_launch(&packed);
   };
   if (call->independent_loops == 0 || stays_on_host(*call, touches.list)) {
     for (const int kind : {int{PCC_UPDATES}, int{PCC_WRITES}})
-      for (const pcc_range& part : joined(touches.list, kind)) use_here({part.low, part.high}, kind == PCC_WRITES ? PCC_UPDATES : int{PCC_READS});
-    // One segment, in which an address is its own offset. The array's extent says nothing of how far those go.
+      for (const pcc_range& part : joined(touches.list, kind)) use_host_bytes({part.low, part.high}, kind == PCC_WRITES ? PCC_UPDATES : int{PCC_READS});
+    // One segment, in which an address is its own offset.
     std::array<pcc_i64, 3> identity{1, 0, 0};
     pcc_kernel on_host = *call->kernel;
-    on_host.flags |= PCC_HOST_ONLY | PCC_USES_ADDRESSES;
-    return launch_as(on_host);
+    on_host.flags |= PCC_HOST_ONLY;
+    return launch(on_host, nullptr, -1, PCC_READS, identity);
   }
 
   packed_copy copy(touches.list);
   const std::vector<pcc_range> written = joined(touches.list, PCC_WRITES);
   const std::vector<std::uint8_t> before = written.empty() ? std::vector<std::uint8_t>() : copy.bytes;
-  if (launch(copy.bytes.data(), std::ssize(copy.bytes), written.empty() ? int{PCC_READS} : int{PCC_UPDATES}, copy.table) == 0) return 0;
-  pcc_drop_claims(pcc_claim(pcc::detail::to_integer(copy.bytes.data()), copy.bytes.size(), PCC_READS));
+  if (launch(*call->kernel, copy.bytes.data(), std::ssize(copy.bytes), written.empty() ? int{PCC_READS} : int{PCC_UPDATES}, copy.table) == 0) return 0;
+  use_host_bytes(range_at(copy.bytes.data(), std::ssize(copy.bytes)), PCC_READS);
   copy.put_back(written, before);
   return 1;
 }

@@ -1,6 +1,7 @@
 // Hands out the iterations of a loop whose body stays C++, and keeps the parts that ask for it in serial order.
 #include "backends/cpu/cpu.hpp"
 #include "core/buffer_storage.hpp"
+#include "core/host_run.hpp"
 #include "core/registry.hpp"
 #include "core/reports.hpp"
 #include "core/settings.hpp"
@@ -57,12 +58,8 @@ void work_on(shared_loop& loop, std::int64_t number, void (*run)(const void*), c
 
 /// The body may reach any memory whose address the program has.
 void bring_exposed_memory_to_host() {
-  for (const auto& each : all_buffers()) {
-    if (!each->is_exposed()) continue;
-    const use all = use_of(each->bytes(), PCC_READS | PCC_WRITES, each.get());
-    await_jobs({&all, 1});
-    use_on_host({&all, 1});
-  }
+  for (const auto& each : all_buffers())
+    if (each->is_exposed()) use_host_bytes(each->bytes(), PCC_READS | PCC_WRITES);
 }
 
 } // namespace

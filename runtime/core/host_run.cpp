@@ -3,8 +3,8 @@
 #include "backends/cpu/cpu.hpp"
 #include "core/grid.hpp"
 #include "core/messages.hpp"
+#include "core/registry.hpp"
 #include "core/reports.hpp"
-
 #include "core/thread_state.hpp"
 
 namespace pcc::runtime {
@@ -15,6 +15,16 @@ struct host_tuner : tuner {
 };
 
 } // namespace
+
+void use_host_bytes(range bytes, int flags) {
+  if (plain_memory& held = this_thread().held; !held.empty()) held.use_on_host(use_of(bytes, flags));
+  while (const auto buffer = bytes.empty() ? nullptr : find_buffer(bytes)) {
+    const use wanted = use_of(bytes.clipped(buffer->bytes()), flags, buffer.get());
+    await_jobs({&wanted, 1});
+    use_on_host({&wanted, 1});
+    bytes.low = buffer->bytes().high;
+  }
+}
 
 void bring_to_host(const loop& work) {
   use_on_host(work.touched.uses);

@@ -39,18 +39,6 @@ bool should_defer(const loop& work) {
   });
 }
 
-/// Makes the host's copy of a scalar current.
-void use_scalar(const void* address, int size, int flags) {
-  const range bytes = range_at(address, size);
-  if (const auto buffer = find_buffer(bytes)) {
-    const use wanted = use_of(bytes.clipped(buffer->bytes()), flags, buffer.get());
-    await_jobs({&wanted, 1});
-    use_on_host({&wanted, 1});
-  } else if (plain_memory& held = this_thread().held; !held.empty()) {
-    held.use_on_host(use_of(bytes, flags));
-  }
-}
-
 void prepare_to_run_in_order(const loop& work, const std::string& reason) {
   if (is_first_warning(topic::in_order, work.kernel().id))
     warn(concat(location(work.kernel()), "this loop runs in order on the host: ", reason));
@@ -66,7 +54,7 @@ void prepare_to_run_in_order(const loop& work, const std::string& reason) {
   // Its body may call functions that launch, and announces nothing.
   pcc_hold_plain_memory(0);
   for (const pcc_cell& cell : std::span(work.call.cells, work.call.cell_count))
-    use_scalar(cell.address, cell.size, cell.written != 0 ? PCC_READS | PCC_WRITES : PCC_READS);
+    use_host_bytes(range_at(cell.address, cell.size), cell.written != 0 ? PCC_READS | PCC_WRITES : PCC_READS);
   count_serial_launch();
   const timed_scope counted(work.kernel(), "serial", 0);
   this_thread().last_device = nullptr;
@@ -117,7 +105,7 @@ using namespace pcc::runtime;
 int pcc_launch(pcc_call* call) { return launch(*call) ? 1 : 0; }
 
 void pcc_read(void* to, const void* from, int size, int guarded) {
-  use_scalar(from, size, PCC_READS);
+  use_host_bytes(range_at(from, size), PCC_READS);
   // The frames of the callers can be read, and asking the system would take longer than a launch.
   const range stack = this_thread().stack, here = range_at(&size, 1);
   const bool in_a_caller = stack.contains(here) && range{here.low, stack.high}.contains(range_at(from, size));
@@ -126,6 +114,6 @@ void pcc_read(void* to, const void* from, int size, int guarded) {
 }
 
 void pcc_write(void* to, const void* from, int size) {
-  use_scalar(to, size, PCC_WRITES);
+  use_host_bytes(range_at(to, size), PCC_WRITES);
   std::memcpy(to, from, size);
 }
