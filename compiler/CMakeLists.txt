@@ -22,7 +22,7 @@ target_link_libraries(pcc_compiler PUBLIC fmt::fmt PRIVATE PkgConfig::isl)
 pcc_compile_by_folder(pcc_compiler ${core_sources})
 
 # Objects, since nothing refers to the attribute's registration.
-file(GLOB frontend_sources CONFIGURE_DEPENDS frontend/*.cpp)
+file(GLOB frontend_sources CONFIGURE_DEPENDS frontend/*.cpp frontend/host/*.cpp)
 add_library(pcc_frontend OBJECT ${frontend_sources})
 target_link_libraries(pcc_frontend PUBLIC pcc_compiler pcc_clang)
 target_compile_options(pcc_frontend PRIVATE -O0)

@@ -29,7 +29,12 @@ conflict solve(const access& a, const access& b, std::size_t levels, const subsc
     overflow += fmt::format(" or {0} + {1} > {3} or {0} - {2} < -{3}", difference, within.widths[0], within.widths[1],
                             p.sum(pitch, 'a'));
   }
-  const std::string is_long = p.is_long(a.domain, 'a') + " and " + p.is_long(b.domain, 'b');
+  // Where rows were not found, a long inner loop might just be one that runs past the end of a short row.
+  const auto long_enough = [&](const access& each, char side) {
+    return parts.rows.empty() && has_unknown_count(each) ? p.is_long(each.domain, side, 2)
+                                                         : p.is_long(each.domain, side);
+  };
+  const std::string is_long = long_enough(a, 'a') + " and " + long_enough(b, 'b');
 
   conflict result{.analysed = !p.incomplete, .approximate = p.approximate};
   if (!parts.rows.empty()) result.undecided = p.condition(p.solve(overflow));

@@ -18,8 +18,6 @@ namespace {
 
 /// isl gives up on a problem after this many steps.
 constexpr unsigned long most_operations = 300'000;
-/// A dependence counts as proven if it is there whenever the loops have this many iterations.
-constexpr int long_loop = 16;
 
 using ast = owned<isl_ast_expr, isl_ast_expr_free>;
 
@@ -75,10 +73,10 @@ problem::problem(const region& r) : region_(r) {
   isl_ctx_reset_error(context());
 }
 
-std::string problem::is_long(const domain& in, char side) {
+std::string problem::is_long(const domain& in, char side, int iterations) {
   std::string text = "0 = 0";
   for (const domain::loop& loop : in.loops)
-    if (!constant_of(loop.count)) text += fmt::format(" and {} >= {}", unknown(use(loop.index), side), long_loop - 1);
+    if (!constant_of(loop.count)) text += fmt::format(" and {} >= {}", unknown(use(loop.index), side), iterations - 1);
   return text;
 }
 

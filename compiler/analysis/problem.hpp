@@ -25,8 +25,8 @@ public:
   /// What it cannot express is left out.
   void add_domain(const domain& in, char side);
 
-  /// A constraint that the loops are not trivially short.
-  std::string is_long(const domain& in, char side);
+  /// A constraint that the loops are not trivially short. What holds under it counts as proven.
+  std::string is_long(const domain& in, char side, int iterations = 16);
 
   /// The values of `kept`, sums of unknowns, in the pairs of iterations that satisfy `extra`. With none, it is the
   /// host values for which there is such a pair.

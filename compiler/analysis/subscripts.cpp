@@ -98,13 +98,14 @@ private:
 
 } // namespace
 
+bool has_unknown_count(const access& a) {
+  return std::any_of(std::next(a.domain.loops.begin()), a.domain.loops.end(),
+                     [](const domain::loop& loop) { return !constant_of(loop.count); });
+}
+
 std::optional<subscripts> split_offsets(const access& a, const access& b, const region& r) {
   if (!is_closed(a.offset, a.domain, r) || !is_closed(b.offset, b.domain, r)) return std::nullopt;
   // With constant counts, isl solves the flat problem at once.
-  const auto has_unknown_count = [](const access& each) {
-    return std::any_of(std::next(each.domain.loops.begin()), each.domain.loops.end(),
-                       [](const domain::loop& loop) { return !constant_of(loop.count); });
-  };
   splitter pass(r, has_unknown_count(a) || has_unknown_count(b));
   if (!pass.split({polynomial::of(a.offset), polynomial::of(b.offset), {size_of(a.type), size_of(b.type)}}))
     return std::nullopt;

@@ -24,6 +24,9 @@ struct subscripts {
   std::vector<row> rows;
 };
 
+/// Whether it is in an inner loop whose count is not a constant.
+bool has_unknown_count(const access& a);
+
 /// In the result, nothing that varies is multiplied by an unknown.
 std::optional<subscripts> split_offsets(const access& a, const access& b, const ir::region& r);
 

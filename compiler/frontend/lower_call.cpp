@@ -110,6 +110,10 @@ std::vector<place> lowering::arguments_for(const clang::FunctionDecl* callee,
   const clang::FunctionDecl* definition = callee->isTrivial() ? callee : definition_of(callee);
   std::vector<place> bound;
   for (std::size_t k = 0; k < arguments.size(); ++k) {
+    if (k >= definition->getNumParams()) {
+      discard(arguments[k]);
+      continue;
+    }
     const clang::ParmVarDecl* parameter = definition->getParamDecl(k);
     const clang::QualType type = parameter->getType();
     const auto located = at(arguments[k]);
@@ -139,7 +143,8 @@ const clang::FunctionDecl* lowering::definition_of(const clang::FunctionDecl* ca
     refuse(fmt::format("call {}, whose body is not in this translation unit", name),
            "define the function in this file, or as inline in a header");
   }
-  if (definition->isVariadic()) refuse(fmt::format("call {}, which takes a variable number of arguments", name));
+  if (definition->isVariadic() && !is_library(definition))
+    refuse(fmt::format("call {}, which takes a variable number of arguments", name));
   return definition;
 }
 

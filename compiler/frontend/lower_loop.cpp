@@ -130,7 +130,8 @@ void lowering::refuse(const std::string& action, const std::string& fix) const {
                        action);
   const std::string general = loop_.launch() ? "move this out of the kernel"
                                              : R"(move this out of the loop, or mark the loop [[parallel("cpu")]])";
-  throw ir::refusal({here_, text}, {{result_.region.where, fix.empty() || caller != frames_.rbegin() ? general : fix}}).of_devices();
+  throw ir::refusal({here_, text}, {{result_.region.where, fix.empty() || caller != frames_.rbegin() ? general : fix}})
+      .of_devices();
 }
 
 llvm::SaveAndRestore<ir::location> lowering::at(const clang::Stmt* s) {
@@ -142,7 +143,8 @@ void lowering::add(ir::stmt s) {
   if (++statements_ > most_statements)
     throw ir::refusal({result_.region.where, fmt::format("this loop has more than {} statements once its calls are "
                                                          "inlined, which is too large for a kernel",
-                                                         most_statements)}).of_devices();
+                                                         most_statements)})
+        .of_devices();
   out_->push_back(std::move(s));
 }
 

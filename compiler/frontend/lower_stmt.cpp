@@ -65,7 +65,8 @@ void lowering::dispatch_statement(const clang::Stmt* s) {
     const auto target = frames_.back().labels.find(cast<clang::GotoStmt>(s)->getLabel());
     if (target != frames_.back().labels.end()) return jump(target->second, "goto");
     const clang::SourceLocation label = cast<clang::GotoStmt>(s)->getLabel()->getLocation();
-    if (frames_.size() == 1 && !context_.getSourceManager().isPointWithin(label, loop_.loop->getBeginLoc(), loop_.loop->getEndLoc()))
+    if (frames_.size() == 1 &&
+        !context_.getSourceManager().isPointWithin(label, loop_.loop->getBeginLoc(), loop_.loop->getEndLoc()))
       return jump({}, "goto");
     refuse("take a goto that jumps backwards or into a block", "use a loop or a flag");
   }

@@ -1,7 +1,7 @@
 #include "frontend/site.hpp"
 
 #include "codegen/kernel_code.hpp"
-#include "frontend/host_loop.hpp"
+#include "frontend/host/cpu_loop.hpp"
 #include "frontend/launches.hpp"
 #include "frontend/lower.hpp"
 #include "frontend/openmp.hpp"
@@ -48,7 +48,8 @@ bool compile(std::vector<instance>& all, bool host_runs_init, site_context& cont
 bool needs_host_loop(std::vector<instance>& all) {
   if (all[0].loop->attribute != ir::attribute::cpu) return false;
   std::size_t dropped = 0;
-  for (instance& each : all) dropped += std::erase_if(each.lowered.refusals, [](const ir::refusal& r) { return r.only_devices; });
+  for (instance& each : all)
+    dropped += std::erase_if(each.lowered.refusals, [](const ir::refusal& r) { return r.only_devices; });
   return dropped > 0 && llvm::all_of(all, [](const instance& each) { return each.lowered.refusals.empty(); });
 }
 

@@ -1,4 +1,4 @@
-#include "frontend/hoisting.hpp"
+#include "frontend/host/hoisting.hpp"
 #include "frontend/openmp.hpp"
 #include "frontend/site.hpp"
 #include "frontend/task_captures.hpp"
@@ -24,7 +24,8 @@ public:
     preprocessor.setPredefines(std::move(predefines));
     uses_of_attribute() = {};
     for (const auto& [definition, is_undefined] : preprocessor.getPreprocessorOpts().Macros)
-      if (!definition.starts_with('_') && !definition.starts_with("PCC_")) macros_.insert(definition.substr(0, definition.find_first_of("=(")));
+      if (!definition.starts_with('_') && !definition.starts_with("PCC_"))
+        macros_.insert(definition.substr(0, definition.find_first_of("=(")));
     if (settings.openmp) openmp_.emplace(preprocessor, editor_.tokens);
   }
 

@@ -57,7 +57,8 @@ void take_error_path(const region& r, const std::vector<std::vector<host_call>>&
                      std::string& declarations) {
   const auto declare = [&](const std::string& symbol, const std::string& result, const std::string& parameters) {
     std::string name = fmt::format("pcc_function_{:x}", std::hash<std::string>()(result + symbol + parameters));
-    declarations += fmt::format("extern \"C\" {} {}({}) __asm__({});\n", result, name, parameters, codegen::quote(symbol));
+    declarations +=
+        fmt::format("extern \"C\" {} {}({}) __asm__({});\n", result, name, parameters, codegen::quote(symbol));
     return name;
   };
   const auto as_integer = [](type t) { return t == type::pointer ? type::i64 : t; };

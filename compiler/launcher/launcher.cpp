@@ -153,7 +153,8 @@ private:
 
   /// Gathered memory is current on the host, and its offsets are addresses.
   expr read_in_place(const expr& e, const codegen::printer& p) {
-    if (e->op == op::load && e->array == loop_.rows) return call(e->type, fmt::format("read_local<{}>", p.type(e->type)), e->operands);
+    if (e->op == op::load && e->array == loop_.rows)
+      return call(e->type, fmt::format("read_local<{}>", p.type(e->type)), e->operands);
     inspected_.insert(e->array);
     return e;
   }

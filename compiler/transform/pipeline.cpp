@@ -69,7 +69,8 @@ std::map<const variable*, expr> isolate_loop(region& r, block& afterwards) {
   std::map<const variable*, expr> starts;
   const auto refuse = [&] {
     throw refusal({r.where, "a device cannot prepare this parallel loop"},
-                  {{r.where, "compute its range, or its first value, in a statement before the loop"}}).of_devices();
+                  {{r.where, "compute its range, or its first value, in a statement before the loop"}})
+        .of_devices();
   };
   auto s = r.body.begin();
   for (; s != r.body.end() && !(s->as<counted_loop>() && s->as<counted_loop>()->index == r.index); ++s) {
@@ -147,7 +148,8 @@ void make_inspectors(region& r, compiled_loop& out) {
     else if (!address)
       throw refusal(
           {a.where, fmt::format("the part of '{}' that this loop reaches cannot be found before it runs", a.name)},
-          {{r.where, "its address depends on what the loop computes; keep the data in one flat container"}}).of_devices();
+          {{r.where, "its address depends on what the loop computes; keep the data in one flat container"}})
+          .of_devices();
     if (!address) out.rows = a.array;
   }
 }

@@ -5,9 +5,9 @@
 #include "core/thread_state.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <pcc/abi.h>
 #include <pcc/site.hpp>
 #include <span>
@@ -96,7 +96,8 @@ bool stays_on_host(const pcc_call& call, std::span<const reach> touches) {
   double bytes = 0;
   for (const pcc_range& part : joined(touches, PCC_UPDATES)) bytes += static_cast<double>(part.high - part.low);
   const int placement = (call.kernel->flags & PCC_HOST_ONLY) != 0 ? detail::on_cpu : current_placement();
-  return placement == detail::on_cpu || (placement == detail::automatic && call.operations < operations_to_pack * bytes);
+  return placement == detail::on_cpu ||
+         (placement == detail::automatic && call.operations < operations_to_pack * bytes);
 }
 
 class packed_copy {
@@ -207,7 +208,8 @@ int pcc_launch_gathered(pcc_call* call, void (*gather)(const pcc_frame*, pcc_i64
   };
   if (call->independent_loops == 0 || stays_on_host(*call, touches.list)) {
     for (const int kind : {int{PCC_UPDATES}, int{PCC_WRITES}})
-      for (const pcc_range& part : joined(touches.list, kind)) use_host_bytes({part.low, part.high}, kind == PCC_WRITES ? PCC_UPDATES : int{PCC_READS});
+      for (const pcc_range& part : joined(touches.list, kind))
+        use_host_bytes({part.low, part.high}, kind == PCC_WRITES ? PCC_UPDATES : int{PCC_READS});
     // One segment, in which an address is its own offset.
     std::array<pcc_i64, 3> identity{1, 0, 0};
     pcc_kernel on_host = *call->kernel;
@@ -218,7 +220,9 @@ int pcc_launch_gathered(pcc_call* call, void (*gather)(const pcc_frame*, pcc_i64
   packed_copy copy(touches.list);
   const std::vector<pcc_range> written = joined(touches.list, PCC_WRITES);
   const std::vector<std::uint8_t> before = written.empty() ? std::vector<std::uint8_t>() : copy.bytes;
-  if (launch(*call->kernel, copy.bytes.data(), std::ssize(copy.bytes), written.empty() ? int{PCC_READS} : int{PCC_UPDATES}, copy.table) == 0) return 0;
+  if (launch(*call->kernel, copy.bytes.data(), std::ssize(copy.bytes),
+             written.empty() ? int{PCC_READS} : int{PCC_UPDATES}, copy.table) == 0)
+    return 0;
   use_host_bytes(range_at(copy.bytes.data(), std::ssize(copy.bytes)), PCC_READS);
   copy.put_back(written, before);
   return 1;

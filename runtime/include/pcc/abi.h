@@ -258,9 +258,9 @@ PCC_API void pcc_touch(pcc_touches* touches, pcc_i64 iteration, pcc_i64 low, pcc
 PCC_API int pcc_launch_gathered(pcc_call* call, void (*gather)(const pcc_frame*, pcc_i64, pcc_i64, pcc_touches*),
                                 int test);
 
-/* A loop whose body stays C++. Each of the host's threads calls `run` once. That takes batches of iterations, which come
- * in increasing order, and then calls pcc_finish_iterations, after which no other thread's `run` goes on from there
- * until this one returns. Throws what the earliest failing iteration threw. */
+/* A loop whose body stays C++. Each of the host's threads calls `run` once. That takes batches of iterations, which
+ * come in increasing order, and then calls pcc_finish_iterations, after which no other thread's `run` goes on from
+ * there until this one returns. Throws what the earliest failing iteration threw. */
 typedef struct pcc_host_loop {
   int waits; /* the body may call pcc_wait_turn, which returns once all earlier iterations are over */
   int sums;

@@ -24,6 +24,11 @@ void mirror(int m, int fixed[20][20], int* flat) {
     }
 }
 
+void short_rows(int n, int dimensions, int points[][3]) {
+  [[parallel]] for (int i = 0; i < n; ++i)
+    for (int d = 0; d < dimensions; ++d) points[i][d] = i * d;
+}
+
 int calls = 0;
 int start() { return ++calls; }
 
@@ -76,5 +81,7 @@ int main(int argc, char**) {
     if (const int partner = j ^ 4; partner > j && b[j] < b[partner]) std::swap(b[j], b[partner]);
   int fixed[20][20], flat[400];
   mirror(19 + argc, fixed, flat);
-  show("indices", a, b, fixed, flat);
+  int points[30][3];
+  short_rows(30, 2 + argc, points);
+  show("indices", a, b, fixed, flat, points);
 }

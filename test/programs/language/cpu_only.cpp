@@ -43,7 +43,8 @@ struct survey {
 };
 
 template <class Body> void for_each_index(int n, Body body) {
-  [[parallel("cpu")]] for (int i = 0; i < n; ++i) body(i);
+  [[parallel("cpu")]] for (int i = 0; i < n; ++i)
+    body(i);
 }
 
 int main() {
@@ -88,7 +89,8 @@ int main() {
   survey s;
   s.run(n);
   std::list<int> numbers(50, 9);
-  [[parallel("cpu")]] for (auto it = numbers.begin(); it != numbers.end(); ++it) *it = int(fibonacci(*it));
+  [[parallel("cpu")]] for (auto it = numbers.begin(); it != numbers.end(); ++it)
+    *it = int(fibonacci(*it));
   const std::function<double(int)> hidden = [](int k) { return k * 0.5; };
   for_each_index(n, [&](int k) { areas[k] += hidden(k); });
   for_each_index(n, [&](int k) { sum = sum / 2 + hidden(k); });

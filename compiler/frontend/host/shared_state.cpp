@@ -1,13 +1,13 @@
-#include "frontend/shared_state.hpp"
+#include "frontend/host/shared_state.hpp"
 
-#include "frontend/library_model.hpp"
+#include "frontend/host/library_model.hpp"
 
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace pcc::frontend {
 namespace {
 
-constexpr int deepest_call = 16, most_steps = 200'000;
+constexpr int deepest_call = 16, most_visits = 200'000;
 
 /// How a number, or the choice of an element, depends on the iteration.
 enum class variation : std::uint8_t { none, somehow, one_to_one };
@@ -26,8 +26,9 @@ struct origin {
 /// These have state that the C library keeps.
 bool has_hidden_state(const clang::FunctionDecl* function) {
   return function->isExternC() &&
-         llvm::is_contained({"printf", "fprintf", "vprintf", "vfprintf", "puts", "fputs", "putchar", "putc", "fputc", "fwrite", "fread", "fgets", "fscanf", "scanf", "perror",
-                             "rand", "random", "drand48", "lrand48", "strtok", "exit"},
+         llvm::is_contained({"printf", "fprintf", "vprintf", "vfprintf", "puts",    "fputs",  "putchar",
+                             "putc",   "fputc",   "fwrite",  "fread",    "fgets",   "fscanf", "scanf",
+                             "perror", "rand",    "random",  "drand48",  "lrand48", "strtok", "exit"},
                             identifier_of(function));
 }
 
@@ -39,14 +40,16 @@ public:
   }
 
   origin visit(const clang::Stmt* s) {
-    if (!s || ++steps_ > most_steps) return {};
+    if (!s || ++steps_ > most_visits) return {};
     if (const auto* name = dyn_cast<clang::DeclRefExpr>(s)) return variable(name->getDecl());
     if (const auto* e = dyn_cast<clang::MemberExpr>(s)) return member(e);
     if (isa<clang::CXXThisExpr>(s)) return self_;
     if (const auto* e = dyn_cast<clang::ArraySubscriptExpr>(s)) return element(e, e->getBase(), e->getIdx());
     if (const auto* e = dyn_cast<clang::BinaryOperator>(s)) return binary(e);
-    if (const auto* e = dyn_cast<clang::CallExpr>(s)) return call(e, e->getDirectCallee(), {e->getArgs(), e->getNumArgs()});
-    if (const auto* e = dyn_cast<clang::CXXConstructExpr>(s)) return call(e, e->getConstructor(), {e->getArgs(), e->getNumArgs()});
+    if (const auto* e = dyn_cast<clang::CallExpr>(s))
+      return call(e, e->getDirectCallee(), {e->getArgs(), e->getNumArgs()});
+    if (const auto* e = dyn_cast<clang::CXXConstructExpr>(s))
+      return call(e, e->getConstructor(), {e->getArgs(), e->getNumArgs()});
     if (const auto* declaration = dyn_cast<clang::DeclStmt>(s)) {
       for (const clang::Decl* d : declaration->decls())
         if (const auto* v = dyn_cast<clang::VarDecl>(d); v && v->hasLocalStorage()) bind(v, visit(v->getInit()));
@@ -55,10 +58,12 @@ public:
     origin found;
     for (const clang::Stmt* child : s->children())
       if (const origin part = visit(child); part.root || !found.root) found = part.with(found.variation);
-    if (const auto* e = dyn_cast<clang::UnaryOperator>(s); e && e->isIncrementDecrementOp()) change(e->getSubExpr(), found, true);
+    if (const auto* e = dyn_cast<clang::UnaryOperator>(s); e && e->isIncrementDecrementOp())
+      change(e->getSubExpr(), found, true);
     if (isa<clang::ReturnStmt>(s)) returned_ = found;
     const auto* conversion = dyn_cast<clang::CastExpr>(s);
-    const bool loses = isa<clang::AbstractConditionalOperator>(s) || (conversion && conversion->getCastKind() == clang::CK_FloatingToIntegral);
+    const bool loses = isa<clang::AbstractConditionalOperator>(s) ||
+                       (conversion && conversion->getCastKind() == clang::CK_FloatingToIntegral);
     return loses ? found.blurred() : found;
   }
 
@@ -76,7 +81,8 @@ private:
   /// A copy is the iteration's own, unless it leads to the original.
   void bind(const clang::VarDecl* v, origin value) {
     const clang::QualType type = v->getType();
-    const bool refers = type->isReferenceType() || type->isPointerType() || (holds_pointers(type) && !type.isDestructedType());
+    const bool refers =
+        type->isReferenceType() || type->isPointerType() || (holds_pointers(type) && !type.isDestructedType());
     known_[v] = refers ? value : origin{.variation = value.variation};
   }
 
@@ -84,7 +90,8 @@ private:
     if (const auto* binding = dyn_cast<clang::BindingDecl>(v)) v = binding->getDecomposedDecl();
     if (const auto found = known_.find(v); found != known_.end()) return found->second;
     const auto* declared = dyn_cast<clang::VarDecl>(v);
-    return declared && declared->getTLSKind() == clang::VarDecl::TLS_None ? origin{declared->getCanonicalDecl()} : origin();
+    return declared && declared->getTLSKind() == clang::VarDecl::TLS_None ? origin{declared->getCanonicalDecl()}
+                                                                          : origin();
   }
 
   origin member(const clang::MemberExpr* e) {
@@ -109,12 +116,15 @@ private:
 
   origin binary(const clang::BinaryOperator* e) {
     const origin right = visit(e->getRHS()), left = visit(e->getLHS());
-    if (e->isAssignmentOp()) change(e->getLHS(), left, e->isCompoundAssignmentOp() || (right.root == left.root && right.field == left.field));
+    if (e->isAssignmentOp())
+      change(e->getLHS(), left, e->isCompoundAssignmentOp() || (right.root == left.root && right.field == left.field));
     const auto* name = dyn_cast<clang::DeclRefExpr>(e->getLHS()->IgnoreParens());
-    if (e->getOpcode() == clang::BO_Assign && name && known_.contains(name->getDecl()) && !name->getDecl()->getType()->isReferenceType())
+    if (e->getOpcode() == clang::BO_Assign && name && known_.contains(name->getDecl()) &&
+        !name->getDecl()->getType()->isReferenceType())
       bind(cast<clang::VarDecl>(name->getDecl()), right.with(left.variation));
     if (e->isAssignmentOp()) return left;
-    if (e->getType()->isPointerType()) return e->getLHS()->getType()->isPointerType() ? left.with(number(right)) : right.with(number(left));
+    if (e->getType()->isPointerType())
+      return e->getLHS()->getType()->isPointerType() ? left.with(number(right)) : right.with(number(left));
     const origin both{.variation = std::max(number(left), number(right))};
     return e->isAdditiveOp() || e->getOpcode() == clang::BO_Mul ? both : both.blurred();
   }
@@ -124,10 +134,13 @@ private:
 
   void change(const clang::Expr* target, const origin& place, bool updates) {
     const auto* name = dyn_cast<clang::DeclRefExpr>(target->IgnoreParenImpCasts());
-    if (!place.root || (name && known_.contains(name->getDecl()) && !name->getDecl()->getType()->isReferenceType() && name->getType()->isScalarType())) return;
+    if (!place.root || (name && known_.contains(name->getDecl()) && !name->getDecl()->getType()->isReferenceType() &&
+                        name->getType()->isScalarType()))
+      return;
     if (place.variation == variation::none || (updates && place.variation == variation::somehow)) add(place);
     for_each_stmt(target, [&](const clang::Stmt* s) {
-      if (const auto found = spellings_.find(s); found != spellings_.end()) stored_[{place.root, place.field}].insert(found->second);
+      if (const auto found = spellings_.find(s); found != spellings_.end())
+        stored_[{place.root, place.field}].insert(found->second);
     });
   }
 
@@ -138,17 +151,20 @@ private:
 
   origin call(const clang::Expr* e, const clang::FunctionDecl* callee, llvm::ArrayRef<const clang::Expr*> written) {
     std::vector<const clang::Expr*> arguments(written.begin(), written.end());
-    if (const auto* member_call = dyn_cast<clang::CXXMemberCallExpr>(e)) arguments.insert(arguments.begin(), member_call->getImplicitObjectArgument());
+    if (const auto* member_call = dyn_cast<clang::CXXMemberCallExpr>(e))
+      arguments.insert(arguments.begin(), member_call->getImplicitObjectArgument());
     const auto* method = dyn_cast_or_null<clang::CXXMethodDecl>(callee);
     const bool is_map = !arguments.empty() && is_std(arguments[0]->getType(), {"map", "unordered_map"});
     const bool packs_bits = !arguments.empty() && is_std(e->getType(), {"_Bit_reference"});
-    if (method && is_library(method) && method->getOverloadedOperator() == clang::OO_Subscript && !is_map && !packs_bits)
+    if (method && is_library(method) && method->getOverloadedOperator() == clang::OO_Subscript && !is_map &&
+        !packs_bits)
       return element(e, arguments[0], arguments[1]);
     std::vector<origin> values;
     for (const clang::Expr* each : arguments) values.push_back(visit(each));
     if (packs_bits && values[0].root) add(values[0]);
     const clang::FunctionDecl* definition = nullptr;
-    if (callee && !is_library(callee) && !callee->isTrivial() && !(method && method->isVirtual()) && callee->hasBody(definition) && depth_ < deepest_call)
+    if (callee && !is_library(callee) && !callee->isTrivial() && !(method && method->isVirtual()) &&
+        callee->hasBody(definition) && depth_ < deepest_call)
       return enter(definition, values);
 
     const library_effect effect = callee && is_library(callee) && !is_map ? effect_of(callee) : library_effect::unknown;
@@ -157,13 +173,19 @@ private:
     for (const auto& [source, value] : llvm::zip(arguments, values)) {
       const clang::QualType type = source->getType(), target = type->isPointerType() ? type->getPointeeType() : type;
       // A function that pcc cannot see may well use its own part of an array.
-      const bool is_reachable = source->isGLValue() || (type->isPointerType() ? effect != library_effect::unknown || isa<clang::UnaryOperator>(source->IgnoreParenImpCasts()) : is_std(type, {"span"}) || is_iterator(type));
-      if (is_reachable && !target.isConstQualified() && !only_points && effect != library_effect::reads && !is_atomic(target))
+      const bool is_reachable =
+          source->isGLValue() || (type->isPointerType() ? effect != library_effect::unknown ||
+                                                              isa<clang::UnaryOperator>(source->IgnoreParenImpCasts())
+                                                        : is_std(type, {"span"}) || is_iterator(type));
+      if (is_reachable && !target.isConstQualified() && !only_points && effect != library_effect::reads &&
+          !is_atomic(target))
         change(source, value, !callee || callee->getOverloadedOperator() != clang::OO_Equal);
       result = result.root ? result.with(number(value)) : value.with(result.variation);
     }
     const bool refers = e->isGLValue() || e->getType()->isPointerType() || only_points;
-    return refers && (only_points || !e->getType()->isArithmeticType()) ? result : origin{.variation = result.blurred().variation};
+    return refers && (only_points || !e->getType()->isArithmeticType())
+               ? result
+               : origin{.variation = result.blurred().variation};
   }
 
   static bool is_iterator(clang::QualType type) {
@@ -209,14 +231,17 @@ public:
     const auto* member = dyn_cast<clang::MemberExpr>(s);
     const auto* call = dyn_cast<clang::CallExpr>(s);
     const auto* construction = dyn_cast<clang::CXXConstructExpr>(s);
-    const clang::FunctionDecl* callee = call ? call->getDirectCallee() : construction ? construction->getConstructor() : nullptr;
+    const clang::FunctionDecl* callee = call           ? call->getDirectCallee()
+                                        : construction ? construction->getConstructor()
+                                                       : nullptr;
     const clang::Expr* base = member ? member->getBase()->IgnoreParenImpCasts() : nullptr;
     const auto* base_name = dyn_cast_or_null<clang::DeclRefExpr>(base);
     std::vector<const clang::Expr*> inside;
     if (!base_name || !isa<clang::FieldDecl>(member->getMemberDecl()) || is_in(changes_.changed, base_name->getDecl()))
       for (const clang::Stmt* child : s->children()) search(child, inside);
-    if ((name && is_in(changes_.partly_changed, name->getDecl())) || (member && is_in(changes_.changed, member->getMemberDecl())) ||
-        (callee && reaches(callee)) || (isa<clang::LambdaExpr>(s) && !inside.empty()))
+    if ((name && is_in(changes_.partly_changed, name->getDecl())) ||
+        (member && is_in(changes_.changed, member->getMemberDecl())) || (callee && reaches(callee)) ||
+        (isa<clang::LambdaExpr>(s) && !inside.empty()))
       inside = {cast<clang::Expr>(s)};
     uses.insert(uses.end(), inside.begin(), inside.end());
   }

@@ -1,4 +1,4 @@
-#include "frontend/library_model.hpp"
+#include "frontend/host/library_model.hpp"
 
 #include <pcc/abi.h>
 

@@ -1,9 +1,9 @@
 // Every thread steps through the whole loop, and runs the body for the iterations that it takes. What touches state
 // that iterations share waits for all earlier iterations, which gives it its serial meaning whatever it does.
-#include "frontend/host_loop.hpp"
+#include "frontend/host/cpu_loop.hpp"
 
+#include "frontend/host/shared_state.hpp"
 #include "frontend/openmp_directives.hpp"
-#include "frontend/shared_state.hpp"
 
 namespace pcc::frontend {
 namespace {
@@ -29,9 +29,13 @@ bool is_sum(const clang::VarDecl* v, const clang::Stmt* body) {
     const auto* e = dyn_cast_or_null<clang::Expr>(s);
     const auto* step = e ? dyn_cast<clang::UnaryOperator>(e->IgnoreImplicit()) : nullptr;
     const auto* update = e ? dyn_cast<clang::CompoundAssignOperator>(e->IgnoreImplicit()) : nullptr;
-    const bool adds = update && (update->getOpcode() == clang::BO_AddAssign || update->getOpcode() == clang::BO_SubAssign) &&
+    const bool adds = update &&
+                      (update->getOpcode() == clang::BO_AddAssign || update->getOpcode() == clang::BO_SubAssign) &&
                       update->getComputationResultType()->isIntegerType() == v->getType()->isIntegerType();
-    additions += (adds && is_name_of(update->getLHS(), v)) || (step && step->isIncrementDecrementOp() && is_name_of(step->getSubExpr(), v)) ? 1 : 0;
+    additions += (adds && is_name_of(update->getLHS(), v)) ||
+                         (step && step->isIncrementDecrementOp() && is_name_of(step->getSubExpr(), v))
+                     ? 1
+                     : 0;
   };
   count(body);
   for_each_stmt(body, [&](const clang::Stmt* s) {
@@ -47,7 +51,8 @@ bool is_set_first(const clang::VarDecl* v, const clang::Stmt* s) {
   if (const auto* loop = dyn_cast<clang::ForStmt>(s)) return loop->getInit() && is_set_first(v, loop->getInit());
   if (const auto* e = dyn_cast<clang::Expr>(s)) {
     const auto* assignment = dyn_cast<clang::BinaryOperator>(e->IgnoreImplicit());
-    return assignment && assignment->getOpcode() == clang::BO_Assign && is_name_of(assignment->getLHS(), v) && mentions_of(v, e) == 1;
+    return assignment && assignment->getOpcode() == clang::BO_Assign && is_name_of(assignment->getLHS(), v) &&
+           mentions_of(v, e) == 1;
   }
   bool may_skip = !isa<clang::CompoundStmt>(s);
   for (const clang::Stmt* inner : s->children()) {
@@ -63,10 +68,13 @@ variable_list counters_of(const marked_loop& loop, sites& places) {
   variable_list counters;
   for (const clang::Expr* clause : {counted->getCond(), counted->getInc()})
     for (const clang::VarDecl* v : outer_variables(clause)) {
-      const bool steps = !v->getType().isConstQualified() && !is_only_read(v, clause) && (v->getType()->isScalarType() || clause == counted->getInc());
+      const bool steps = !v->getType().isConstQualified() && !is_only_read(v, clause) &&
+                         (v->getType()->isScalarType() || clause == counted->getInc());
       if (steps && !llvm::is_contained(counters, v)) counters.push_back(v);
       if (v->getType()->isScalarType() && !is_only_read(v, counted->getBody()))
-        throw ir::refusal({places.add(loop.marked), fmt::format("the body changes '{}', on which the parallel loop's condition depends", identifier_of(v))});
+        throw ir::refusal(
+            {places.add(loop.marked),
+             fmt::format("the body changes '{}', on which the parallel loop's condition depends", identifier_of(v))});
     }
   if (counters.empty() || !llvm::all_of(counters, [](const clang::VarDecl* v) { return v->hasLocalStorage(); }))
     throw ir::refusal({places.add(loop.marked), "this parallel loop must step a local variable"});
@@ -79,7 +87,8 @@ copies copies_for(const marked_loop& loop, sites& places) {
   if (isa<clang::ForStmt>(loop.loop))
     for (const clang::VarDecl* v : counters_of(loop, places)) found[v->getNameAsString()] = copy_kind::counter;
   for (const clang::VarDecl* v : outer_variables(body)) {
-    if (!v->getType()->isScalarType() || is_only_read(v, body) || !is_changed_only_outside(v, {}, loop.function) || mentions_of(v, loop.loop) > mentions_of(v, body) || llvm::is_contained(counters_of(loop, places), v))
+    if (!v->getType()->isScalarType() || is_only_read(v, body) || !is_changed_only_outside(v, {}, loop.function) ||
+        mentions_of(v, loop.loop) > mentions_of(v, body) || llvm::is_contained(counters_of(loop, places), v))
       continue;
     if (is_sum(v, body)) found[v->getNameAsString()] = copy_kind::sum;
     else if (is_set_first(v, body)) found[v->getNameAsString()] = copy_kind::last_value;
@@ -99,7 +108,10 @@ const clang::Expr* add_waits(const std::vector<marked_loop>& instances, const co
   for (const auto& [start, e] : waits) {
     // A construction need not be written as an expression, so then the whole iteration waits.
     const bool is_written = !isa<clang::CXXConstructExpr>(e) && context.editor.before(start).isValid();
-    if (!is_written) return context.editor.insert(context.editor.before(body_of(instances[0].loop)->getBeginLoc()), "if (pcc_wait_turn(), false) {} else "), e;
+    if (!is_written)
+      return context.editor.insert(context.editor.before(body_of(instances[0].loop)->getBeginLoc()),
+                                   "if (pcc_wait_turn(), false) {} else "),
+             e;
   }
   for (const auto& [start, e] : waits) {
     context.editor.insert(context.editor.before(start), "(pcc_wait_turn(), ");
@@ -122,7 +134,8 @@ void translate_host_loop(const std::vector<marked_loop>& instances, site_context
   source_editor& editor = context.editor;
   const clang::SourceLocation start = editor.before(first.marked->getBeginLoc()), end = editor.after(first.loop);
   if (start.isInvalid() || end.isInvalid() || !editor.tokens.number_at(start))
-    throw ir::refusal({where, "pcc cannot rewrite this parallel loop, which is in a system header or in a macro with a _Pragma"});
+    throw ir::refusal(
+        {where, "pcc cannot rewrite this parallel loop, which is in a system header or in a macro with a _Pragma"});
 
   std::string before, element;
   clang::SourceLocation close;
@@ -138,8 +151,10 @@ void translate_host_loop(const std::vector<marked_loop>& instances, site_context
     const clang::SourceLocation open = editor.tokens[editor.tokens.number_at(range->getForLoc()).value() + 1].start();
     const clang::SourceLocation declaration = range->getInit() ? editor.after(range->getInit()) : editor.after(open);
     before = editor.cut(editor.after(open), declaration);
-    element = editor.cut(declaration, editor.before(range->getColonLoc())) + " = static_cast<decltype(pcc_element)&&>(pcc_element);";
-    before += fmt::format(" auto&& pcc_range = {};", editor.cut(editor.after(range->getColonLoc()), editor.before(close)));
+    element = editor.cut(declaration, editor.before(range->getColonLoc())) +
+              " = static_cast<decltype(pcc_element)&&>(pcc_element);";
+    before +=
+        fmt::format(" auto&& pcc_range = {};", editor.cut(editor.after(range->getColonLoc()), editor.before(close)));
     editor.insert(editor.before(range->getColonLoc()), "auto&& pcc_element ");
     editor.insert(editor.before(close), "pcc_range");
   }
@@ -149,22 +164,30 @@ void translate_host_loop(const std::vector<marked_loop>& instances, site_context
   std::string captures, merges;
   for (const auto& [name, kind] : copied) {
     before += fmt::format(" auto& pcc_outer_{0} = {0};", name);
-    captures += fmt::format(fmt::runtime(kind == copy_kind::counter ? ", {0}" : ", {0} = ::pcc::detail::zero_like({0})"), name);
-    merges += fmt::format(fmt::runtime(kind == copy_kind::sum          ? " pcc_outer_{0} += {0};"
-                                       : kind == copy_kind::last_value ? " if (pcc_worker.took_last()) pcc_outer_{0} = {0};"
-                                                                       : " pcc_outer_{0} = {0};"), name);
+    captures +=
+        fmt::format(fmt::runtime(kind == copy_kind::counter ? ", {0}" : ", {0} = ::pcc::detail::zero_like({0})"), name);
+    merges +=
+        fmt::format(fmt::runtime(kind == copy_kind::sum          ? " pcc_outer_{0} += {0};"
+                                 : kind == copy_kind::last_value ? " if (pcc_worker.took_last()) pcc_outer_{0} = {0};"
+                                                                 : " pcc_outer_{0} = {0};"),
+                    name);
   }
   const bool sums = llvm::any_of(copied, [](const auto& entry) { return entry.second == copy_kind::sum; });
-  editor.insert(start, fmt::format("{{ {} ::pcc::detail::run_on_threads({{{}, {}}}, [&{}](::pcc::detail::worker& pcc_worker) mutable {{ ",
-                                   before, waits != nullptr, sums, captures));
+  editor.insert(
+      start, fmt::format(
+                 "{{ {} ::pcc::detail::run_on_threads({{{}, {}}}, [&{}](::pcc::detail::worker& pcc_worker) mutable {{ ",
+                 before, waits != nullptr, sums, captures));
   editor.insert(end, fmt::format(" }} pcc_worker.finish();{} }}); }}", merges));
   context.code.headers.insert("host_loop");
 
   if (!context.settings.explain) return;
-  context.result.explanation += fmt::format("{}:{}: parallel loop in {}\n  its body stays C++, and runs on the CPU's threads\n", *where.file, where.line, display_name(first.function));
+  context.result.explanation +=
+      fmt::format("{}:{}: parallel loop in {}\n  its body stays C++, and runs on the CPU's threads\n", *where.file,
+                  where.line, display_name(first.function));
   if (waits)
-    context.result.explanation += fmt::format("  at '{}' on line {}, an iteration waits for all earlier ones, since they share what that changes\n",
-                                              context.places.text_at(context.places.add(waits)), context.places.add(waits).line);
+    context.result.explanation += fmt::format(
+        "  at '{}' on line {}, an iteration waits for all earlier ones, since they share what that changes\n",
+        context.places.text_at(context.places.add(waits)), context.places.add(waits).line);
 }
 
 } // namespace pcc::frontend

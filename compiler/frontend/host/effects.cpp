@@ -1,8 +1,8 @@
 // The walk follows calls. It does not tell one call of a function from another, or one member of a local object from
 // another, and it repeats until what the local variables may point at stops growing.
-#include "frontend/host_effects.hpp"
+#include "frontend/host/effects.hpp"
 
-#include "frontend/library_model.hpp"
+#include "frontend/host/library_model.hpp"
 #include "frontend/sites.hpp"
 #include "frontend/variable_uses.hpp"
 

@@ -1,7 +1,7 @@
-#include "frontend/hoisting.hpp"
+#include "frontend/host/hoisting.hpp"
 
-#include "frontend/host_effects.hpp"
-#include "frontend/library_model.hpp"
+#include "frontend/host/effects.hpp"
+#include "frontend/host/library_model.hpp"
 
 namespace pcc::frontend {
 namespace {
