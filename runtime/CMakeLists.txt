@@ -12,6 +12,8 @@ set_target_properties(pcc_runtime_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
   UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 24) # a third of the time, which goes on the standard headers
 set_source_files_properties(core/vector_math.cpp PROPERTIES COMPILE_OPTIONS -fno-math-errno)
+# A launch looks up its thread's state many times. OpenMP's runtime needs this model already.
+target_compile_options(pcc_runtime_objects PRIVATE -ftls-model=initial-exec -fno-plt)
 target_include_directories(pcc_runtime_objects PUBLIC . include)
 target_include_directories(pcc_runtime_objects SYSTEM PRIVATE
   ${PCC_OPENCL_HEADERS} ${PCC_LEVEL_ZERO_HEADERS} ${PCC_XXHASH_HEADERS})

@@ -182,7 +182,7 @@ std::vector<device> devices() {
 }
 
 device last_device() {
-  const runtime::device* last = runtime::this_thread().last_device;
+  const runtime::device* last = runtime::this_thread().work->last_device;
   return last == nullptr ? runtime::cpu::properties() : last->backend->properties;
 }
 

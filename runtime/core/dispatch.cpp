@@ -31,7 +31,7 @@ void run_on_device(const loop& work, device& target, workspace& space, bool& has
   }
   if (!fits) run_in_chunks(work, target, has_effects);
   count_launch(target.backend->kind);
-  thread.last_device = &target;
+  thread.work->ran_on(&target);
 }
 
 /// Calls `action(has_effects)`. Returns false if it failed in time for the CPU to take over, and `may_fall_back`.
@@ -107,7 +107,7 @@ bool run_on_team(const loop& whole, const device_team& team) {
     if (each.target != nullptr) each.start();
   // In the order of the iterations, as reductions need. The CPU comes first, so it works while the others do.
   for (; !shares.empty(); shares.pop_front()) shares.front().finish();
-  thread.last_device = team.back();
+  thread.work->ran_on(team.back());
   return true;
 }
 

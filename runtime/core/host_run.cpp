@@ -62,7 +62,7 @@ void run_on_host(const loop& work, workspace& space) {
   frame.partials = space.partials.data();
 
   count_launch(backend::cpu);
-  this_thread().last_device = nullptr;
+  this_thread().work->ran_on(nullptr);
   const timed_scope kernel(deed::kernel);
   const double start = chosen.timed != nullptr ? seconds_now() : 0;
   for (const pcc_step& step : std::span(plan.steps, plan.step_count))

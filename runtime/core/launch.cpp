@@ -57,7 +57,7 @@ void prepare_to_run_in_order(const loop& work, const std::string& reason) {
     use_host_bytes(range_at(cell.address, cell.size), cell.written != 0 ? PCC_READS | PCC_WRITES : PCC_READS);
   count_serial_launch();
   const timed_scope counted(work.kernel(), "serial", 0);
-  this_thread().last_device = nullptr;
+  this_thread().work->ran_on(nullptr);
 }
 
 bool launch(pcc_call& call) {

@@ -52,6 +52,9 @@ void add_interval(interval done) {
   if (record.intervals.size() == most_intervals) warn("PCC_TRACE keeps only the first million events");
 }
 
+working_for::working_for(loop_profile* loop) : outer_(std::exchange(current_loop, loop)) {}
+working_for::~working_for() { current_loop = outer_; }
+
 timed_scope::timed_scope(deed what) : what_(what) {}
 
 timed_scope::timed_scope(const pcc_kernel& kernel, const std::string& device, std::int64_t bytes_touched)

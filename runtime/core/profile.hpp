@@ -34,6 +34,18 @@ double seconds_now();
 loop_profile* profiled_loop();
 void add_interval(interval done);
 
+/// Charges a helper thread's deeds to another thread's loop, while it lives.
+class working_for {
+public:
+  explicit working_for(loop_profile* loop);
+  working_for(const working_for&) = delete;
+  working_for& operator=(const working_for&) = delete;
+  ~working_for();
+
+private:
+  loop_profile* outer_;
+};
+
 /// Times a part of the calling thread's work, if profiling is on.
 class timed_scope {
 public:

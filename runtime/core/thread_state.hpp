@@ -15,7 +15,9 @@ struct workspace;
 struct activity {
   void add(const device& on, ticket work);
   void wait_for_devices();
+  void ran_on(const device* where) { last_device.store(where, std::memory_order_relaxed); }
 
+  std::atomic<const device*> last_device = nullptr;
   std::atomic<int> jobs = 0;
   std::int64_t job_bytes = 0; ///< What they use, under the scheduler's lock.
 
@@ -29,7 +31,6 @@ struct thread_state {
 
   std::shared_ptr<activity> work = std::make_shared<activity>();
   int placement = detail::from_settings;
-  device* last_device = nullptr;
   bool demands_specialization = false;
 
   range stack;

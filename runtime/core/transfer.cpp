@@ -5,13 +5,19 @@
 #include "core/devices.hpp"
 #include "core/reports.hpp"
 
+#include <bit>
 #include <cstring>
-#include <optional>
 
 namespace pcc::runtime {
 namespace {
 
-constexpr std::int64_t piece_bytes = 8 << 20, short_copy = 256 << 10, longest_pitch = 1 << 30;
+constexpr std::int64_t short_copy = 256 << 10, longest_piece = 4 << 20, longest_pitch = 1 << 30;
+
+/// One thread copies about 7 GB a second, and a link takes 50.
+std::int64_t threads_for(std::int64_t bytes) {
+  constexpr std::int64_t most_threads = 10;
+  return bytes < 2 * short_copy ? 1 : std::min({bytes / short_copy, most_threads, std::int64_t{cpu::threads()}});
+}
 
 /// What one command copies.
 struct piece {
@@ -19,10 +25,14 @@ struct piece {
 
   [[nodiscard]] std::int64_t bytes() const { return width * count; }
   [[nodiscard]] rows shape() const { return {std::size_t(width), std::size_t(count), std::size_t(pitch)}; }
+  /// Calls `visit(address, offset in the packed piece)`.
+  template <class Visit> void for_each_row(const Visit& visit) const {
+    for (std::int64_t row = 0; row < count; ++row) visit(first + row * pitch, row * width);
+  }
 };
 
 /// Cuts long ranges, and gathers evenly spaced ones of equal length.
-template <class Visit> void for_each_piece(const range_set& bytes, const Visit& visit) {
+template <class Visit> void cut_into_pieces(const range_set& bytes, std::int64_t piece_bytes, const Visit& visit) {
   for (const range* next = bytes.begin(); next != bytes.end();) {
     const range first = *next++;
     if (first.size() > piece_bytes) {
@@ -39,19 +49,19 @@ template <class Visit> void for_each_piece(const range_set& bytes, const Visit& 
   }
 }
 
-/// Calls `visit(address, offset in the packed piece, length)` for all of a piece, from several threads if it is long.
-template <class Visit> void for_each_stretch(const piece& whole, const Visit& visit) {
-  constexpr std::int64_t most_threads = 8;
-  const std::int64_t total = whole.bytes();
-  const std::int64_t parts =
-      total < 2 * short_copy ? 1 : std::min({total / short_copy, most_threads, cpu::threads() + 0L});
-  cpu::for_each(parts, [&](std::int64_t part) {
-    const std::int64_t end = total * (part + 1) / parts;
-    for (std::int64_t offset = total * part / parts; offset < end;) {
-      const std::int64_t column = offset % whole.width, length = std::min(whole.width - column, end - offset);
-      visit(whole.first + offset / whole.width * whole.pitch + column, offset, length);
-      offset += length;
-    }
+/// Each thread takes the next piece when it is free, so one that the system holds up delays no other.
+template <class Visit> void for_each_piece(const range_set& bytes, const Visit& visit) {
+  const std::int64_t threads = threads_for(bytes.bytes());
+  if (threads == 1) return cut_into_pieces(bytes, longest_piece, visit);
+  // Powers of two, so that the pool of pinned memory has few sizes.
+  const auto share = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(bytes.bytes() / threads / 4)));
+  std::vector<piece> pieces;
+  cut_into_pieces(bytes, std::clamp(share, short_copy, longest_piece),
+                  [&](const piece& next) { pieces.push_back(next); });
+  std::atomic<std::size_t> taken = 0;
+  cpu::for_each(threads, [&, caller = profiled_loop()](std::int64_t /*thread*/) {
+    const working_for charged(caller);
+    for (std::size_t k = taken++; k < pieces.size(); k = taken++) visit(pieces[k]);
   });
 }
 
@@ -74,41 +84,25 @@ void store_changes(char* to, const char* now, const char* before, std::int64_t l
   bytewise(at, length);
 }
 
-/// Keeps a few pieces in flight, and hands each stretch to `store(address, staged bytes, length)` as it arrives.
+/// Hands each row to `store(address, staged bytes, length)` as it arrives.
 template <class Store> void fetch(const mirror& from, const range_set& bytes, const Store& store) {
   if (bytes.empty()) return;
   device& home = *from.home;
   const ticket written = from.memory->history.write;
-  const bool follows = bytes.bytes() <= short_copy && home.queues.is_latest(written);
-  const int queue = follows ? written.queue : download_queue;
-
-  struct flight {
-    piece what;
-    pooled staging;
-  };
-  std::array<flight, 3> flights;
-  std::size_t count = 0;
-  const auto land = [&](flight& arriving) {
-    if (!arriving.staging) return;
-    home.queues.wait(arriving.staging->history);
-    const char* staged = arriving.staging->allocation->host;
-    for_each_stretch(arriving.what, [&](std::int64_t at, std::int64_t offset, std::int64_t length) {
-      store(at, staged + offset, length);
-    });
-    count_transfer(direction::to_host, arriving.what.bytes());
-    arriving.staging.reset();
-  };
+  const bool is_short = bytes.bytes() <= short_copy;
+  const int queue = is_short && home.queues.is_latest(written) ? written.queue : download_queue;
   for_each_piece(bytes, [&](const piece& next) {
-    flight& slot = flights[count++ % flights.size()];
-    land(slot);
-    slot = {next, home.pinned.take(next.bytes())};
-    const std::array touches{touch{&from.memory->history, false}, touch{&slot.staging->history, true}};
+    const pooled staging = home.pinned.take(next.bytes());
+    char* staged = staging->allocation->host;
+    const std::array touches{touch{&from.memory->history, false}, touch{&staging->history, true}};
     const ticket copied = home.queues.transfer(deed::download, next.bytes(), queue, touches, [&] {
-      home.backend->download(queue, slot.staging->allocation->host, from.at(next.first), next.shape());
+      home.backend->download(queue, staged, from.at(next.first), next.shape());
     });
-    if (next.bytes() > short_copy) home.queues.mark(copied);
+    if (!is_short) home.queues.mark(copied);
+    home.queues.wait(copied);
+    next.for_each_row([&](std::int64_t at, std::int64_t offset) { store(at, staged + offset, next.width); });
+    count_transfer(direction::to_host, next.bytes());
   });
-  for (std::size_t k = 0; k < flights.size(); ++k) land(flights[(count + k) % flights.size()]);
 }
 
 /// Copies a few long ranges between locked pages and the device, and waits. False if they must be staged.
@@ -139,14 +133,14 @@ void upload(const mirror& to, const range_set& bytes, int queue, std::int64_t sh
   for_each_piece(bytes, [&](const piece& next) {
     const pooled staging = home.pinned.take(next.bytes());
     char* staged = staging->allocation->host;
-    for_each_stretch(next, [&](std::int64_t at, std::int64_t offset, std::int64_t length) {
-      std::memcpy(staged + offset, pointer_to(at + shift), length);
+    next.for_each_row([&](std::int64_t at, std::int64_t offset) {
+      std::memcpy(staged + offset, pointer_to(at + shift), next.width);
     });
     const std::array touches{touch{&to.memory->history, true}, touch{&staging->history, false}};
     const ticket copied = home.queues.transfer(deed::upload, next.bytes(), queue, touches, [&] {
       home.backend->upload(queue, to.at(next.first), staged, next.shape());
     });
-    if (next.bytes() > short_copy) home.queues.mark(copied);
+    if (queue == upload_queue) home.queues.mark(copied);
     count_transfer(direction::to_device, next.bytes());
   });
 }
@@ -189,8 +183,10 @@ void download_changes(const mirror& from, const range_set& bytes, std::int64_t s
 }
 
 void copy_on_host(char* to, const char* from, std::int64_t bytes) {
-  for_each_stretch({0, bytes, 1, bytes}, [&](std::int64_t /*at*/, std::int64_t offset, std::int64_t length) {
-    std::memcpy(to + offset, from + offset, length);
+  const std::int64_t parts = threads_for(bytes);
+  cpu::for_each(parts, [&](std::int64_t part) {
+    const std::int64_t first = bytes * part / parts;
+    std::memcpy(to + first, from + first, bytes * (part + 1) / parts - first);
   });
 }
 

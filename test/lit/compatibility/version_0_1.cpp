@@ -72,7 +72,20 @@ void devices() {
   assert(values[3] == 2 && pcc::last_device().id == "cpu");
 }
 
+void work_groups() {
+  pcc::buffer<int> total(1);
+  pcc::launch(pcc::grid{8, 4}.with_local(4, 2), [&](pcc::kernel_context context) {
+    auto tile = context.local_array<int, 8>();
+    const auto self = context.local_id(1) * context.local_size(0) + context.local_id(0);
+    tile[self] = int(context.global_id(0) + context.group_id(1) * context.global_size(0));
+    context.barrier();
+    std::atomic_ref<int>(total[0]) += tile[7 - self];
+  });
+  assert(total[0] == 4 * 28 + 16 * 8);
+}
+
 int main() {
+  work_groups();
   data_and_order();
   devices();
 }
