@@ -6,17 +6,21 @@
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <fmt/format.h>
-#include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/MC/TargetRegistry.h>
-#include <llvm/Support/CrashRecoveryContext.h>
+#include <llvm/Support/Errno.h>
+#include <llvm/Support/Signals.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 #include <pcc/abi.h>
+
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 namespace pcc::frontend {
 namespace {
@@ -93,6 +97,8 @@ void prepare(llvm::Module& module, const llvm::Module* earlier) {
   }
 }
 
+/// In a child process: the target keeps labels from one module to the next, and a crash in it should lose only this
+/// one.
 std::string write_spirv(llvm::Module& module) {
   LLVMInitializeSPIRVTargetInfo();
   LLVMInitializeSPIRVTarget();
@@ -101,47 +107,41 @@ std::string write_spirv(llvm::Module& module) {
   std::string problem;
   const llvm::Target* target = llvm::TargetRegistry::lookupTarget(module.getTargetTriple(), problem);
   if (target == nullptr) throw spirv_failure(problem);
-  module.getContext().setDiagnosticHandlerCallBack(
-      [](const llvm::DiagnosticInfo* said, void* text) {
-        if (said->getSeverity() == llvm::DS_Error) *static_cast<std::string*>(text) = "LLVM's SPIR-V target refused it";
-      },
-      &problem);
+  const std::unique_ptr<llvm::TargetMachine> machine(target->createTargetMachine(
+      module.getTargetTriple(), "", "", {}, std::nullopt, std::nullopt, llvm::CodeGenOptLevel::None));
 
-  llvm::SmallString<0> bytes;
-  llvm::CrashRecoveryContext::Enable();
-  const bool finished = llvm::CrashRecoveryContext().RunSafely([&] {
-    const std::unique_ptr<llvm::TargetMachine> machine(target->createTargetMachine(
-        module.getTargetTriple(), "", "", {}, std::nullopt, std::nullopt, llvm::CodeGenOptLevel::None));
-    llvm::raw_svector_ostream stream(bytes);
+  const int file = memfd_create("spirv", MFD_CLOEXEC);
+  const pid_t child = file < 0 ? -1 : fork();
+  llvm::raw_fd_ostream stream(file, true);
+  if (child < 0) throw spirv_failure(std::strerror(errno));
+  if (child == 0) {
+    llvm::sys::unregisterHandlers();
     llvm::legacy::PassManager passes;
     machine->addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile);
     passes.run(module);
-  });
-  llvm::CrashRecoveryContext::Disable();
-  if (!finished || !problem.empty()) throw spirv_failure(finished ? problem : "LLVM's SPIR-V target crashed");
-  return bytes.str().str();
+    stream.flush();
+    _exit(module.getContext().getDiagHandlerPtr()->HasErrors || stream.has_error() ? 1 : 0);
+  }
+  int status = 0;
+  const bool ended = llvm::sys::RetryAfterSignal(-1, waitpid, child, &status, 0) == child;
+  const auto bytes = llvm::MemoryBuffer::getOpenFile(file, "spirv", -1, false);
+  if (!ended || status != 0 || !bytes) throw spirv_failure("LLVM's SPIR-V target failed on it");
+  return (*bytes)->getBuffer().str();
 }
 
 } // namespace
 
 std::string compile_to_spirv(std::span<const codegen::opencl_form> forms) {
-  auto context = std::make_unique<llvm::LLVMContext>();
+  llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> all;
   for (const codegen::opencl_form& form : forms) {
-    std::unique_ptr<llvm::Module> module = parse_opencl(with_constants(form), *context);
+    std::unique_ptr<llvm::Module> module = parse_opencl(with_constants(form), context);
     prepare(*module, all.get());
     if (!all) all = std::move(module);
     else if (llvm::Linker::linkModules(*all, std::move(module))) throw spirv_failure("its forms cannot be linked");
   }
   if (!all) throw spirv_failure("there is no kernel for a device");
-  try {
-    return write_spirv(*all);
-  } catch (const spirv_failure&) {
-    // After a crash, neither is in a state to be destroyed.
-    llvm::BuryPointer(std::move(all));
-    llvm::BuryPointer(std::move(context));
-    throw;
-  }
+  return write_spirv(*all);
 }
 
 } // namespace pcc::frontend

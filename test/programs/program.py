@@ -5,11 +5,14 @@ import math
 import os
 import re
 import shlex
+import shutil
 import signal
 import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+
+from spirv import embedded_modules
 
 FOLDER = Path(__file__).resolve().parent
 PCC_ONLY_FLAGS = {"--strict-fp", "--openmp"}
@@ -94,8 +97,15 @@ class Program:
             self.check_refusals(result)
             return
         expect_success("pcc-c++", result)
+        expect("has no SPIR-V" not in result.stderr, result.stderr)
+        self.validate_spirv()
         if not self.checks_itself:
             self.record_reference([word for word in arguments if word not in PCC_ONLY_FLAGS])
+
+    def validate_spirv(self) -> None:
+        for module in embedded_modules(self.executable.read_bytes()) if shutil.which("spirv-val") else []:
+            result = subprocess.run(["spirv-val", "-"], input=module, capture_output=True)
+            expect(result.returncode == 0, f"a SPIR-V module is not valid: {result.stderr.decode()}")
 
     def record_reference(self, arguments: list[str]) -> None:
         with tempfile.TemporaryDirectory() as scratch:
