@@ -213,6 +213,12 @@ private:
 
 bool is_light(const contraction& whole) { return operations_in(whole.loop.body) <= most_light_operations; }
 
+bool only_multiplies_and_adds(const block& body) {
+  const auto* update = body.size() == 1 ? body.front().as<ir::assign>() : nullptr;
+  return update && operations_in(body) == 2 &&
+         any_of(update->value, [](const expr& e) { return e->op == op::multiply; });
+}
+
 /// Runs `body` in each lane. A copy of it for each would take long to compile, so the rows take turns: their state
 /// then passes through memory, which alone can be indexed.
 block finish(const context& c, const lanes& group, const block& body) {
@@ -314,8 +320,9 @@ choice contraction_tiles(context& c, const nest& n) {
   // Blocks are as large as the registers allow, and tiles as deep as local memory does.
   const bool slim = is_light(*whole) && whole->state_bytes == 4 && whole->widest_operand == 4;
   if (slim) offer_first({{{8, 16}, {16, 8}, 8, 2}});
-  else if (is_light(*whole) && whole->state_bytes <= 8)
-    offer_first({{{16, 8}, {16, 8}, 32 / whole->widest_operand, 1}});
+  // More warps help where a turn is more than a multiply-add.
+  if (is_light(*whole) && whole->state_bytes <= 8 && !(slim && only_multiplies_and_adds(whole->loop.body)))
+    offer_first({{{16, 8}, {16, 8}, 32 / whole->widest_operand, slim ? 2 : 1}});
   if (slim) offer_first({{{8, 8}, {16, 4}, 16, 3}, {{8, 8}, {16, 4}, 8, 3}});
   else offer_first({{.depth = 16}, {.depth = 8}, {.depth = 4}});
   return options;

@@ -217,10 +217,8 @@ std::optional<option> team_for_each(context& c, const nest& n, team_loads loads)
   option made{.condition = along_rows ? ir::boolean(true) : less(items, context::capacity() / 2),
               .summary =
                   "a team of threads for each iteration of " + names_of(n.axes) + ", which shares its inner loops"};
-  if (loads.wide) {
-    made.condition = both(made.condition, team.alignment);
-    made.summary += " in 16-byte loads";
-  }
+  if (loads.wide) made.condition = both(made.condition, team.alignment);
+  made.summary += loads.wide ? " in 16-byte loads" : " in rounds of " + std::to_string(loads.depth);
   step s{.name = "teams", .group_size = group_size};
   const expr resident = context::capacity() / group_size;
   if (longest) {

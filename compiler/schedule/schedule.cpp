@@ -91,9 +91,14 @@ choice for_device(context& c, const nest& n) {
     return options;
   }
   offer(options, if_any(chunks_on_device(c, n)));
-  // Rows stream through memory, and which way keeps most loads in flight depends on the device's compiler.
-  if (!tiled && runs_along_rows(c, n)) offer(options, if_any(team_for_each(c, n, {.wide = true})));
-  offer(options, on_grid(c, n, true, !tiled && !transposed && !runs_along_rows(c, n)));
+  const bool by_rows = runs_along_rows(c, n), streams_rows = by_rows && !tiled;
+  if (streams_rows) {
+    // Which way keeps the most loads in flight depends on the device's compiler, so tuning gets two.
+    const bool dense = has_only_steady_loops(c, n.body);
+    offer(options, if_any(team_for_each(c, n, {.wide = !dense})));
+    offer(options, if_any(team_for_each(c, n, {.depth = dense ? 2 : 8})));
+  }
+  offer(options, on_grid(c, n, !streams_rows, !tiled && !transposed && !by_rows));
   return options;
 }
 

@@ -126,10 +126,19 @@ class Program:
             expect(refused, f"line {wanted} should be refused with /{pattern}/\n{result.stderr}")
 
     def run(self, device: str) -> None:
+        with tempfile.TemporaryDirectory() as cache:
+            self.run_with(device, [f"PCC_CACHE_DIR={cache}", *self.words("ENV")])
+            for setting in self.words("AGAIN"):
+                try:
+                    self.run_with(device, [f"PCC_CACHE_DIR={cache}", *self.words("ENV"), setting])
+                except Mismatch as problem:
+                    raise Mismatch(f"with {setting}, {problem}") from problem
+
+    def run_with(self, device: str, assignments: list[str]) -> None:
         with tempfile.TemporaryDirectory() as scratch:
             stats = Path(scratch, "stats.json")
-            settings = {"PCC_DEVICE": device, "PCC_STATS": str(stats), "PCC_CACHE_DIR": f"{scratch}/cache"}
-            settings.update(word.partition("=")[::2] for word in self.words("ENV"))
+            settings = {"PCC_DEVICE": device, "PCC_STATS": str(stats)}
+            settings.update(word.partition("=")[::2] for word in assignments)
             result = execute([self.executable, *self.words("ARGS")], settings)
             self.check_messages(result)
             if self.directive("FAILS"):

@@ -1,4 +1,5 @@
 // Tiled contractions of several kinds, from a single result to several tiles with ragged edges.
+// AGAIN: PCC_CANDIDATE=1
 #include "Inputs/data.hpp"
 
 #include <algorithm>

@@ -1,4 +1,5 @@
 // Inner loops shared by a team, cut into chunks or vectorised, for short and long rows and for few and many.
+// AGAIN: PCC_CANDIDATE=1 PCC_CANDIDATE=2
 #include "Inputs/data.hpp"
 
 #include <algorithm>

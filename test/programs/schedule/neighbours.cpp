@@ -1,4 +1,5 @@
 // Stencils and transposes, at sizes that leave partial tiles on every side.
+// AGAIN: PCC_CANDIDATE=1
 #include "Inputs/data.hpp"
 
 void five_points(float* out, const float* a, int rows, int n) {

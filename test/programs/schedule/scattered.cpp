@@ -1,4 +1,5 @@
 // Histograms with private bins, updates that become sums, and sparse rows.
+// AGAIN: PCC_CANDIDATE=1 PCC_CANDIDATE=2
 #include "Inputs/data.hpp"
 
 #include <algorithm>

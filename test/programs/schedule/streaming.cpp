@@ -1,4 +1,5 @@
 // Wide and bundled accesses give the serial answer at any length and alignment, for any size of element.
+// AGAIN: PCC_CANDIDATE=1 PCC_CANDIDATE=2
 #include "Inputs/data.hpp"
 
 void mix(float* out, const unsigned char* bytes, const double* weights, short* halves, int n) {

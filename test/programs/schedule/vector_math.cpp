@@ -1,5 +1,6 @@
 // Math functions in lanes, along the marked loop and along an inner one, keep their special values.
 // TOLERANCE: 2e-5
+// AGAIN: PCC_CANDIDATE=1
 #include "Inputs/data.hpp"
 
 #include <cmath>

@@ -1,0 +1,92 @@
+// Each shape of accesses gets its schedule, and a loop that only resembles it does not.
+// RUN: %pcc --no-spirv --explain %s -- -std=c++20 | grep -v 'is copied' | FileCheck %s
+// RUN: %pcc --no-spirv --emit=cuda %s -- -std=c++20 | FileCheck %s --check-prefix=CUDA
+
+// CHECK-LABEL: in 'by_columns'
+// CHECK-NEXT:  on a device: a thread for each 4 iterations {{.*}} 16-byte accesses
+// CHECK:       with neighbours along 'j'
+// CUDA-LABEL:  by_columns_line{{[0-9]+}}_wide(
+// CUDA:        float4 {{.*}} = *(float4*)(in_ +
+// CUDA:        *(float4*)(out_ + {{.*}} = make_float4(
+void by_columns(float* out, const float* in, int n) {
+  [[parallel]] for (int j = 0; j < n; ++j)
+    for (int i = 0; i < n; ++i) out[i * n + j] = 2 * in[i * n + j];
+}
+
+// CHECK-LABEL: in 'sum'
+// CUDA-LABEL:  sum_line{{[0-9]+}}_wide(
+// CUDA-NOT:    atomic
+// CUDA:        __shfl_xor_sync
+// CUDA-NOT:    atomic
+float sum(const float* x, int n) {
+  float total = 0;
+  [[parallel]] for (int i = 0; i < n; ++i) total += x[i];
+  return total;
+}
+
+// CHECK-LABEL: in 'shortest_paths'
+// CHECK-NEXT:  on a device: a contraction over 'k' in tiles of 128 by 128
+// CHECK:       on the CPU: a contraction over 'k' in packed tiles
+// CUDA-LABEL:  shortest_paths_line{{[0-9]+}}_tiles(
+// CUDA:        __shared__
+// CUDA:        fminf(
+void shortest_paths(float* c, const float* a, const float* b, int n) {
+  [[parallel]] for (int i = 0; i < n; ++i)
+    for (int k = 0; k < n; ++k)
+      for (int j = 0; j < n; ++j)
+        if (const float length = a[i * n + k] + b[k * n + j]; length < c[i * n + j]) c[i * n + j] = length;
+}
+
+// CHECK-LABEL: in 'symmetric'
+// CHECK:       on a device, part 2: a contraction over 'k'
+void symmetric(double* c, const double* a, int n) {
+  [[parallel]] for (int i = 0; i < n; ++i) {
+    c[i * n + i] = 1;
+    for (int j = i + 1; j < n; ++j) {
+      double sum = 0;
+      for (int k = 0; k < n; ++k) sum += a[k * n + i] * a[k * n + j];
+      c[i * n + j] = c[j * n + i] = sum;
+    }
+  }
+}
+
+// CHECK-LABEL: in 'transpose'
+// CHECK-NEXT:  on a device: tiles of 64 by 64 iterations, read along 'j' and written along 'i'
+void transpose(int* out, const int* in, int n) {
+  [[parallel]] for (int i = 0; i < n; ++i)
+    for (int j = 0; j < n; ++j) out[j * n + i] = in[i * n + j];
+}
+
+// CHECK-LABEL: in 'stencil'
+// CHECK-NEXT:  which share their loads
+void stencil(float* out, const float* in, int n) {
+  [[parallel]] for (int i = 1; i < n; ++i)
+    for (int j = 0; j < n; ++j) out[i * n + j] = in[(i - 1) * n + j] + in[i * n + j];
+}
+
+// CHECK-LABEL: in 'sparse'
+// CHECK-NEXT:  a team of threads {{.*}} in 16-byte loads; their mean length sets its size
+void sparse(double* y, const int* start, const int* column, const double* entry, const double* x, int rows) {
+  [[parallel]] for (int r = 0; r < rows; ++r) {
+    y[r] = 0;
+    for (int k = start[r]; k < start[r + 1]; ++k) y[r] += entry[k] * x[column[k]];
+  }
+}
+
+// CHECK-LABEL: in 'running_sums'
+// CHECK-NOT:   team
+// CHECK-NOT:   chunks
+void running_sums(int* a, int n) {
+  [[parallel]] for (int i = 0; i < n; ++i)
+    for (int j = 1; j < n; ++j) a[i * n + j] += a[i * n + j - 1];
+}
+
+// CHECK-LABEL: in 'histogram'
+// CHECK-NEXT:  the first bins of a histogram in local memory
+// CHECK:       on the CPU: {{.*}} its own copy of the first bins
+// CUDA-LABEL:  histogram_line{{[0-9]+}}_wide(
+// CUDA:        atomicAdd((unsigned*)(counts_bins_ +
+// CUDA:        atomicCAS(
+void histogram(unsigned short* counts, const int* keys, int n) {
+  [[parallel]] for (int i = 0; i < n; ++i) ++counts[keys[i]];
+}
