@@ -11,6 +11,7 @@ struct root_source {
   const clang::ValueDecl* variable = nullptr; ///< null for `this`
   bool named_in_loop = false;                 ///< the loop's own text names it, so its name works at the loop
   clang::QualType type;
+  unsigned users = 0;                            ///< a bit for each of the fused loops that use it
   const clang::CXXRecordDecl* closure = nullptr; ///< of the lambda that names it, for a static variable out of reach
 };
 
@@ -28,5 +29,8 @@ struct lowered_loop {
 /// Inlines every call, and puts every variable in memory: the passes clean that up. With `host_runs_init`, the loop's
 /// first clause has already run when the launch starts.
 lowered_loop lower(const marked_loop& loop, bool host_runs_init, sites& places);
+
+/// For a jump out of a marked loop.
+ir::refusal early_exit(const std::string& keyword, const ir::location& where, const ir::location& loop);
 
 } // namespace pcc::frontend

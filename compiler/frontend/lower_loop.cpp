@@ -88,6 +88,7 @@ void lowering::marked_iterations(const clang::Expr* condition, const clang::Expr
                        statement(body);
                      });
                    })});
+    fused_bodies();
     region.body_sites.second = sites_.next_site();
     statement(step);
   });
@@ -95,8 +96,22 @@ void lowering::marked_iterations(const clang::Expr* condition, const clang::Expr
   emit(ir::scope{region.loop_label, {{ir::endless_loop{std::move(iteration)}, here_}}});
 }
 
+void lowering::fused_bodies() {
+  const auto counter_of = [](const clang::Stmt* loop) {
+    return cast<clang::VarDecl>(cast<clang::DeclStmt>(cast<clang::ForStmt>(loop)->getInit())->getSingleDecl());
+  };
+  for (const clang::ForStmt* next : loop_.fused) {
+    ++fused_;
+    frames_.back().variables[counter_of(next)] = variable_place(counter_of(loop_.loop));
+    continue_.label = iteration_label_ = symbols_.new_label();
+    emit(ir::scope{iteration_label_, collect([&] { with_cleanups([&] { statement(next->getBody()); }); })});
+  }
+  result_.region.is_fused = std::exchange(fused_, 0) > 0;
+}
+
 place lowering::root_place(const clang::ValueDecl* variable, clang::QualType type) {
   const auto [known, added] = outer_places_.try_emplace(variable);
+  for (root_source& root : result_.roots) root.users |= root.variable == variable ? 1U << fused_ : 0;
   if (!added) return known->second;
   ir::region& region = result_.region;
   const std::string name = variable ? variable->getNameAsString() : "this";
@@ -109,7 +124,7 @@ place lowering::root_place(const clang::ValueDecl* variable, clang::QualType typ
                          .live_object = true});
   region.roots.push_back({.name = name});
   bool named_in_loop = variable == nullptr;
-  for_each_stmt(loop_.loop, [&](const clang::Stmt* s) {
+  for_each_stmt(fused_ == 0 ? loop_.loop : loop_.fused[fused_ - 1], [&](const clang::Stmt* s) {
     const auto* reference = dyn_cast<clang::DeclRefExpr>(s);
     named_in_loop |= variable && reference && !reference->hasQualifier() && !reference->hasExplicitTemplateArgs() &&
                      reference->getDecl()->getCanonicalDecl() == variable->getCanonicalDecl();
@@ -118,7 +133,8 @@ place lowering::root_place(const clang::ValueDecl* variable, clang::QualType typ
   named_in_loop |= is_local && declared->getDeclContext()->Encloses(loop_.function);
   const auto* closure =
       is_local && !named_in_loop ? cast<clang::CXXMethodDecl>(frames_.back().function)->getParent() : nullptr;
-  result_.roots.push_back({variable, named_in_loop, variable ? type.getNonReferenceType() : type, closure});
+  result_.roots.push_back(
+      {variable, named_in_loop, variable ? type.getNonReferenceType() : type, 1U << fused_, closure});
   return known->second = {ir::use(address), name};
 }
 

@@ -239,12 +239,14 @@ void lowering::return_statement(const clang::ReturnStmt* s) {
   jump({current.return_label, current.cleanups}, "return");
 }
 
+ir::refusal early_exit(const std::string& keyword, const ir::location& where, const ir::location& loop) {
+  return ir::refusal(
+      {where, fmt::format("'{}' would end the parallel loop early, but its iterations run at the same time", keyword)},
+      {{loop, "record the result in a variable and use 'continue', or remove [[parallel]]"}});
+}
+
 void lowering::jump(const jump_target& target, const std::string& keyword) {
-  if (target.label == 0)
-    throw ir::refusal(
-        {here_,
-         fmt::format("'{}' would end the parallel loop early, but its iterations run at the same time", keyword)},
-        {{result_.region.where, "record the result in a variable and use 'continue', or remove [[parallel]]"}});
+  if (target.label == 0) throw early_exit(keyword, here_, result_.region.where);
   run_cleanups(target.cleanups);
   emit(ir::leave{target.label});
 }

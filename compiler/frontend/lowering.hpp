@@ -62,6 +62,7 @@ private:
   void marked_for(const clang::ForStmt* loop, bool host_runs_init);
   void marked_iterations(const clang::Expr* condition, const clang::Expr* step, const clang::Stmt* variable,
                          const clang::Stmt* body);
+  void fused_bodies();
   place root_place(const clang::ValueDecl* variable, clang::QualType type);
   [[noreturn]] void refuse(const std::string& action, const std::string& fix = "") const;
   llvm::SaveAndRestore<ir::location> at(const clang::Stmt* s);
@@ -227,6 +228,7 @@ private:
   ir::block flags_; ///< clears each cleanup's `exists`, as an iteration starts
   jump_target break_, continue_;
   int iteration_label_ = 0;
+  std::size_t fused_ = 0;                   ///< how many loops come before the one whose body is being lowered
   std::optional<place> aggregate_;          ///< the one whose list is being lowered
   std::optional<place> initialized_object_; ///< what `this` means in a default initialiser of one of its members
   expr array_init_index_;

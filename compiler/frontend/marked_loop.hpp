@@ -19,6 +19,7 @@ struct marked_loop {
   ir::attribute attribute = ir::attribute::plain;
   const openmp_directives* openmp = nullptr; ///< set if a directive marks it, and not the attribute
   std::string condition;                     ///< unless this is empty or true, the host runs the loop
+  std::vector<const clang::ForStmt*> fused;  ///< the loops after it whose bodies join its own
 
   /// Null for a loop.
   const clang::CallExpr* launch() const { return dyn_cast<clang::CallExpr>(loop); }

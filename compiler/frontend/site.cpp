@@ -1,6 +1,7 @@
 #include "frontend/site.hpp"
 
 #include "codegen/kernel_code.hpp"
+#include "frontend/fusion.hpp"
 #include "frontend/host/cpu_loop.hpp"
 #include "frontend/launches.hpp"
 #include "frontend/lower.hpp"
@@ -174,6 +175,16 @@ std::optional<std::int64_t> size_of_class(const instance& each, const std::strin
   return std::nullopt;
 }
 
+std::string name_at_loop(const clang::ValueDecl* variable) {
+  if (!is_from_pack(variable)) return variable->getNameAsString();
+  const auto earlier = cast<clang::FunctionDecl>(variable->getDeclContext())
+                           ->parameters()
+                           .take_front(cast<clang::ParmVarDecl>(variable)->getFunctionScopeIndex());
+  const auto place = llvm::count_if(
+      earlier, [&](const clang::ParmVarDecl* other) { return other->getDeclName() == variable->getDeclName(); });
+  return fmt::format("::pcc::detail::pack_element({}, {}...)", place, identifier_of(variable));
+}
+
 /// Defines the site's template, and returns the call of it. Its arguments are the instantiation's fingerprint and the
 /// sizes of the classes that the kernel reads, so the host compiler must agree on those.
 std::string emit_site(std::vector<instance>& all, site_context& context) {
@@ -182,7 +193,7 @@ std::string emit_site(std::vector<instance>& all, site_context& context) {
   for (instance& each : all) {
     strings arguments;
     for (const root_source& root : each.lowered.roots) {
-      const std::string name = root.variable ? root.variable->getNameAsString() : "this";
+      const std::string name = root.variable ? name_at_loop(root.variable) : "this";
       if (root.named_in_loop && !llvm::is_contained(named, name)) named.push_back(name);
       arguments.push_back(root.named_in_loop ? fmt::format("root{}", std::ranges::find(named, name) - named.begin())
                                              : far_address(root, code));
@@ -226,6 +237,24 @@ std::string emit_site(std::vector<instance>& all, site_context& context) {
   return fmt::format("::pcc::detail::{}<{}>::launch({})", name, fmt::join(keys, ", "), fmt::join(arguments, ", "));
 }
 
+/// The start of an expression that runs the loop together with those after it, or nothing.
+std::string emit_fused_site(std::vector<marked_loop> loops, site_context& context) {
+  for (marked_loop& each : loops) each.fused = loops_to_fuse(each, context.editor);
+  const auto followers = [](const marked_loop& each) { return each.fused.size(); };
+  for (std::size_t count = followers(std::ranges::min(loops, {}, followers)); count > 0; --count) {
+    std::vector<instance> all;
+    for (marked_loop& each : loops) each.fused.resize(count), all.push_back({&each});
+    compile(all, false, context);
+    if (!llvm::all_of(all, [](const instance& each) { return keeps_meaning(each.lowered, each.compiled); })) continue;
+    for (instance& each : all)
+      each.compiled.explanation.push_back(fmt::format("this kernel also does the next {}, unless arrays overlap",
+                                                      count == 1 ? "loop" : fmt::format("{} loops", count)));
+    for (const clang::ForStmt* next : loops[0].fused) context.fused.insert(next->getBeginLoc());
+    return fmt::format("::pcc::detail::ran_fused({}, {}) ? 1 : ", emit_site(all, context), count);
+  }
+  return "";
+}
+
 } // namespace
 
 bool translate_site(const std::vector<marked_loop>& instances, site_context& context) {
@@ -250,6 +279,8 @@ bool translate_site(const std::vector<marked_loop>& instances, site_context& con
 
   try {
     if (first.launch()) {
+      for (const marked_loop& each : instances)
+        context.launches[each.loop].on_host = {each.launch()->getArg(0), each.launch()->getArg(1)};
       if (rewrite_launch(first.launch(), emit_site(all, context), context.editor)) return true;
       throw ir::refusal(
           {all[0].lowered.region.where,
@@ -263,14 +294,17 @@ bool translate_site(const std::vector<marked_loop>& instances, site_context& con
            "pcc cannot rewrite a parallel loop in the middle of a macro that has a _Pragma, or in a system header"},
           {{all[0].lowered.region.where, "start the macro with the loop, or make it a function template"}});
     std::string launch = emit_site(all, context);
+    if (context.fused.contains(first.loop->getBeginLoc())) launch = "::pcc::detail::ran_already() ? 1 : " + launch;
+    else if (!init) launch = emit_fused_site(instances, context) + launch;
     if (!first.condition.empty()) launch = fmt::format("({}) ? {} : 0", first.condition, launch);
     // The loop stays, for the launches that must run in order. A switch, unlike an if, cannot take the user's else.
     context.editor.insert(
         start, fmt::format("switch ({}{}{}) case 0: ", init ? context.editor.cut(init->first, init->second) + "; " : "",
                            first.function->isConstexpr() ? "__builtin_is_constant_evaluated() ? 0 : " : "", launch));
-    for (const marked_loop& each : instances)
-      context.launches[each.loop] = {init ? cast<clang::ForStmt>(each.loop)->getInit() : nullptr,
-                                     !first.condition.empty()};
+    for (const marked_loop& each : instances) {
+      context.launches[each.loop] = {.may_skip = !first.condition.empty()};
+      if (init) context.launches[each.loop].on_host = {cast<clang::ForStmt>(each.loop)->getInit()};
+    }
     return true;
   } catch (const ir::refusal& refusal) {
     context.places.report(refusal, first.function, stays_openmp);

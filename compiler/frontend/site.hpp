@@ -28,10 +28,11 @@ struct site_context {
   translation& result;
 
   struct launch {
-    const clang::Stmt* init = nullptr; ///< the loop's first clause, if the host runs it
-    bool may_skip = false;             ///< the host may run the loop without asking the runtime
+    std::vector<const clang::Stmt*> on_host; ///< the parts that the host runs
+    bool may_skip = false;                   ///< the host may run the loop without asking the runtime
   };
   std::map<const clang::Stmt*, launch> launches; ///< the loops that have been translated
+  std::set<clang::SourceLocation> fused;         ///< the loops that may run as part of one before them
 };
 
 /// `instances` are the same statement in each function that it is part of. Reports what is refused, and

@@ -64,6 +64,7 @@ struct region {
   location where;
   ir::attribute attribute = attribute::plain;
   bool strict_fp = false;
+  bool is_fused = false; ///< it stands for several loops, which run one by one if it cannot
 
   /// Statements that run once, the marked loop, and more that run once.
   block body;

@@ -99,12 +99,12 @@ private:
     std::vector<int> sizes;
     for (const variable* v : kernel_.scalars) sizes.push_back(size_of(v->type));
     return fmt::format("const unsigned char scalar_sizes[] = {{{}}};\n"
-                       "const pcc_kernel kernel = {{PCC_ABI_VERSION, 0{}{}{}, {}, {}, {}, {}, {}, {}, scalar_sizes, "
+                       "const pcc_kernel kernel = {{PCC_ABI_VERSION, 0{}{}{}{}, {}, {}, {}, {}, {}, {}, scalar_sizes, "
                        "{}, plan, combine, {}, check}};\n",
                        fmt::join(sizes, ", "), kernel_.strict_fp ? " | PCC_STRICT_FP" : "",
-                       uses_double ? " | PCC_USES_DOUBLE" : "", kernel_.host_only ? " | PCC_HOST_ONLY" : "", id,
-                       quote(kernel_.name), quote(*kernel_.where.file), kernel_.where.line, kernel_.joined_loops,
-                       sizes.size(), kernel_.accumulators.size(),
+                       uses_double ? " | PCC_USES_DOUBLE" : "", kernel_.host_only ? " | PCC_HOST_ONLY" : "",
+                       region_.is_fused ? " | PCC_FUSED" : "", id, quote(kernel_.name), quote(*kernel_.where.file),
+                       kernel_.where.line, kernel_.joined_loops, sizes.size(), kernel_.accumulators.size(),
                        inspector.starts_with("void inspect") ? "inspect" : "nullptr");
   }
 

@@ -126,7 +126,12 @@ expr count_of(const expr& test, const loop_facts& facts, bool may_break) {
                           !any_of(test, [](const expr& e) { return e->type == type::pointer; })))
       return nullptr;
     if (low->type == type::u32) return unit ? wide(known == 1 ? high - low : low - high) : nullptr;
-    return tidy(wide(high) - wide(low)) / (known ? step : select(equal(step, integer(0)), integer(1), step));
+    const expr distance = tidy(wide(high) - wide(low));
+    const expr count = distance / (known ? step : select(equal(step, integer(0)), integer(1), step));
+    if (!may_break) return count;
+    // A pointer that steps over its limit, or away from it, goes on until the break.
+    const expr arrives = both(equal(distance % step, integer(0)), less_equal(integer(0), count));
+    return select(arrives, count, integer(std::int64_t{1} << 40));
   }
   if (known && *known < 0) return nullptr;
   // No loop lives to see 2^62 iterations, so a larger limit can only mean that it ends by a break.

@@ -67,6 +67,8 @@ bool launch(pcc_call& call) {
                        ": build it again with the pcc that came with this library"));
   const int placement = current_placement();
   if (call.grid.flags != 0) admit_grid(call, placement);
+  const bool is_fused = (call.kernel->flags & PCC_FUSED) != 0;
+  if (is_fused && current_settings().check) return false;
   if (current_settings().check) check_accesses(call);
   thread_state& thread = this_thread();
   const borrowed_workspace space;
@@ -76,6 +78,7 @@ bool launch(pcc_call& call) {
   if (found.independent_loops == 0 && call.independent_loops > 0 && work.touched.sharpen(call))
     found = test_overlaps(call, true);
   if (call.grid.flags != 0) judge_grid(call, work.touched.inspected, found);
+  if (is_fused && (found.independent_loops == 0 || !work.touched.unknown.empty())) return false;
   work.call = call;
   work.aliased = found.aliased;
   work.independent_loops = found.independent_loops;

@@ -3,6 +3,7 @@
 #include "frontend/host/cpu_loop.hpp"
 
 #include "frontend/host/shared_state.hpp"
+#include "frontend/lower.hpp"
 #include "frontend/openmp_directives.hpp"
 
 namespace pcc::frontend {
@@ -60,6 +61,21 @@ bool is_set_first(const clang::VarDecl* v, const clang::Stmt* s) {
     for_each_stmt(inner, [&](const clang::Stmt* part) { may_skip |= isa<clang::ContinueStmt, clang::GotoStmt>(part); });
   }
   return false;
+}
+
+/// Lowering stops at what it refuses, and so may not have seen these.
+void refuse_exits(const clang::Stmt* s, const marked_loop& loop, bool can_break, sites& places) {
+  if (!s || isa<clang::LambdaExpr>(s)) return;
+  const auto* jump = dyn_cast<clang::GotoStmt>(s);
+  const clang::SourceManager& sources = loop.function->getASTContext().getSourceManager();
+  const char* keyword = isa<clang::ReturnStmt>(s)                ? "return"
+                        : isa<clang::BreakStmt>(s) && !can_break ? "break"
+                                                                 : nullptr;
+  if (jump && !sources.isPointWithin(jump->getLabel()->getLocation(), loop.loop->getBeginLoc(), loop.loop->getEndLoc()))
+    keyword = "goto";
+  if (keyword) throw early_exit(keyword, places.add(s), places.add(loop.marked));
+  can_break |= isa<clang::ForStmt, clang::CXXForRangeStmt, clang::WhileStmt, clang::DoStmt, clang::SwitchStmt>(s);
+  for (const clang::Stmt* child : s->children()) refuse_exits(child, loop, can_break, places);
 }
 
 variable_list counters_of(const marked_loop& loop, sites& places) {
@@ -125,6 +141,7 @@ const clang::Expr* add_waits(const std::vector<marked_loop>& instances, const co
 void translate_host_loop(const std::vector<marked_loop>& instances, site_context& context) {
   const marked_loop& first = instances[0];
   const ir::location where = context.places.add(first.marked);
+  refuse_exits(body_of(first.loop), first, false, context.places);
   copies copied = copies_for(first, context.places);
   for (const marked_loop& other : instances) {
     const copies theirs = copies_for(other, context.places);

@@ -187,9 +187,10 @@ private:
     // Going into a branch spares the paths that do not take it.
     const bool goes_inside = launches || isa<clang::SwitchCase>(s) || (!is_loop(s) && s->getBeginLoc().isFileID());
     const std::optional<control> parts = goes_inside ? control_of(s) : std::nullopt;
-    if (const auto site = context_.launches.find(s); site != context_.launches.end()) {
+    const auto* e = dyn_cast<clang::Expr>(s);
+    if (const auto site = context_.launches.find(e ? e->IgnoreImplicit() : s); site != context_.launches.end()) {
       if (site->second.may_skip) around.effects.obstacle = "the host may run it";
-      else if (site->second.init) around.effects = effects({site->second.init}, true);
+      else if (!site->second.on_host.empty()) around.effects = effects(site->second.on_host, true);
     } else if (goes_inside && isa<clang::CompoundStmt>(s)) {
       start = editor_.after(s->getBeginLoc());
       for (const clang::Stmt* inner : s->children()) statement(inner, std::exchange(start, editor_.after(inner)), true);

@@ -110,6 +110,7 @@ library_effect effect_of(const clang::FunctionDecl* function) {
   const auto* method = dyn_cast<clang::CXXMethodDecl>(function);
   const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(function);
   const auto is = [name = function->getNameAsString()](names list) { return llvm::is_contained(list, name); };
+  if (is_in_namespace(function, "pcc") && method && identifier_of(method->getParent()) == "grid") return reads;
   if (is_in_namespace(function, "pcc"))
     return method && identifier_of(method->getParent()) == "buffer" && is({"size", "empty", "operator[]"}) ? points
                                                                                                            : unknown;

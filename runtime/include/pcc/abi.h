@@ -166,7 +166,8 @@ struct pcc_checker;
 enum pcc_kernel_flags {
   PCC_STRICT_FP = 1, /* the device's compiler must not fuse multiply-adds */
   PCC_USES_DOUBLE = 2,
-  PCC_HOST_ONLY = 4 /* [[parallel("cpu")]] */
+  PCC_HOST_ONLY = 4, /* [[parallel("cpu")]] */
+  PCC_FUSED = 8      /* it stands for several loops: where it cannot run, pcc_launch does nothing and returns 0 */
 };
 
 /* What is the same in every launch of a loop. */

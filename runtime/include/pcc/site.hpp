@@ -65,6 +65,20 @@ PCC_INLINE void widen(pcc_range& range, pcc_i64 low, pcc_i64 high) {
   range = {empty ? low : minimum(range.low, low), empty ? high : maximum(range.high, high)};
 }
 
+/// The first byte of an element of a parameter pack. Another instantiation's pack may be shorter.
+template <class... T> PCC_INLINE const char& pack_element(unsigned place, const T&... all) {
+  const void* const addresses[] = {__builtin_addressof(all)..., ""};
+  return *static_cast<const char*>(addresses[minimum<unsigned>(place, sizeof...(T))]);
+}
+
+/// How many of the calling thread's next loops have run already, fused with one before them.
+inline int& loops_ahead() {
+  static __thread int count = 0;
+  return count;
+}
+PCC_INLINE bool ran_fused(int launched, int followers) { return launched != 0 && (loops_ahead() = followers) > 0; }
+PCC_INLINE bool ran_already() { return loops_ahead() > 0 && loops_ahead()-- > 0; }
+
 /// What a loop's site falls back on if the translator did not meet it with these types.
 template <pcc_u64... Numbers> struct unknown_site {
   static_assert(sizeof...(Numbers) == 0, "pcc and the host compiler disagree about the types that this parallel loop "

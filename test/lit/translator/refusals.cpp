@@ -1,0 +1,107 @@
+// What is refused, each beside a similar loop that is not. docs/kernels.md lists these.
+// RUN: %pcc --verify %s -- -std=c++20 -Xclang -verify-ignore-unexpected=note
+#include <cstdlib>
+#include <functional>
+#include <iostream>
+#include <string>
+#include <vector>
+
+void dependences(std::vector<double>& x, double (*p)[3], int n, int m, double carried) {
+  // expected-error@+3 {{iterations of this parallel loop depend on each other through 'x'}}
+  // expected-note@+2 {{iteration i writes x[i]}}
+  // expected-note@+1 {{iteration i + 1 reads it here as x[i - 1]}}
+  [[parallel]] for (int i = 1; i < n; ++i) x[i] += x[i - 1];
+  [[parallel]] for (int i = 1; i < n; i += 2) x[i] += x[i - 1];
+  [[parallel("independent")]] for (int i = 1; i < n; ++i) x[i] += x[i - 1];
+  [[parallel("cpu")]] for (int i = 1; i < n; ++i) x[i] += x[i - 1]; // expected-error {{through 'x'}}
+  [[parallel]] for (int i = 0; i < n; ++i) x[i / 2] = i;            // expected-error {{through 'x'}}
+  [[parallel]] for (int i = 0; i < n; ++i) x[i / 2] += i;
+  [[parallel]] for (int i = 1; i < n; ++i)
+    for (int j = 0; j < m; ++j) x[i * m + j] = x[(i - 1) * m + j]; // expected-error {{through 'x'}}
+  [[parallel]] for (int i = 0; i < n; ++i)
+    for (int j = 1; j < m; ++j) x[i * m + j] = x[i * m + j - 1];
+  [[parallel]] for (int i = 0; i < n; ++i)
+    for (int j = 0; j < m; ++j) p[i][j] = i;
+  [[parallel]] for (int i = 0; i < n; ++i) x[i] = carried += x[i];         // expected-error {{through 'carried'}}
+  [[parallel]] for (int i = 0; i < n; ++i) carried = carried * 2 + x[i];   // expected-error {{through 'carried'}}
+  [[parallel]] for (int i = 0; i < n; ++i) carried = carried + 2 * x[i];
+  x[0] = carried;
+}
+
+void scratch(double* x, double* row, int* list, int n, int m) {
+  [[parallel]] for (int i = 0; i < n; ++i)
+    for (int j = 0; j < m; ++j) {
+      x[i * m + j] = row[j]; // expected-error {{through 'row'}}
+      row[j] = i;
+    }
+  [[parallel]] for (int i = 0; i < n; ++i)
+    for (int j = 0; j < m; ++j) {
+      row[j] = i;
+      x[i * m + j] = row[j / 2];
+    }
+  [[parallel]] for (int i = 0; i < n; ++i) {
+    int count = 0;
+    for (int j = 0; j < m; ++j)
+      if (x[i * m + j] > 0) list[count++] = j; // expected-error {{share the scratch array 'list'}}
+    for (int k = 0; k < count; ++k) row[i] += list[k];
+  }
+}
+
+int shapes(int* a, int n) {
+  [[parallel]] for (int i = 1; i < n; i *= 2) a[i] = 0;      // expected-error {{number of iterations}}
+  [[parallel]] for (float x = 0; x < 1; x += 0.5f) a[0] = 0; // expected-error {{number of iterations}}
+  [[parallel]] for (int i = 0; a[i] != 0; ++i) a[i] = 1;     // expected-error {{number of iterations}}
+  [[parallel]] for (int i = 0; i < n; ++i)
+    if (a[i] == 0) --n; // expected-error {{the body changes 'n'}}
+  [[parallel]] for (int i = 0; i < n; ++i)
+    if (a[i] == 0) return i; // expected-error {{'return' would end the parallel loop early}}
+  [[parallel("cpu")]] for (int i = 0; i < n; ++i)
+    if (std::rand() == 0) break; // expected-error {{'break' would end the parallel loop early}}
+  [[parallel]] for (int i = 0; i < n; ++i)
+    if (a[i] == 0) goto out; // expected-error {{'goto' would end the parallel loop early}}
+  [[parallel]] for (int i = 0; i < n; ++i) {
+    if (a[i] == 0) goto next;
+    a[i] = 2;
+  next:;
+  }
+  [[parallel("gpu")]] for (int i = 0; i < n; ++i) a[i] = 0; // expected-error {{takes no argument}}
+out:
+  return 0;
+}
+
+struct shape {
+  virtual double area() const;
+};
+double elsewhere(double);
+double inner(double x) { return elsewhere(x); } // expected-error {{'elsewhere', whose body is not in this translation}}
+double outer(double x) { return inner(x); }     // expected-note {{'inner' is called here}}
+int factorial(int n) { return n < 2 ? 1 : n * factorial(n - 1); } // expected-error {{recursive call of 'factorial'}}
+int next_number() {
+  static int count = 0;
+  return ++count; // expected-error {{static variable 'count'}}
+}
+
+void host_only(std::vector<double>& x, const shape& s, double (*f)(double), const std::function<double(int)>& g, int n) {
+  [[parallel]] for (int i = 0; i < n; ++i) {
+    x[i] = outer(i); // expected-note {{'outer' is called here}}
+    x[i] = factorial(i) + next_number();
+    x[i] = s.area();                 // expected-error {{virtual function 'area'}}
+    x[i] = f(i);                     // expected-error {{pointer to a function}}
+    x[i] = g(i);                     // expected-error {{cannot run 'operator()'}}
+    x[i] = std::rand();              // expected-error {{cannot call 'rand'}}
+    x[i] = *new double;              // expected-error {{allocate or free memory}}
+    std::vector<double> more(i);   // expected-error 1+ {{cannot run}}
+    std::cout << i;                  // expected-error {{cannot}}
+    x[i] = (long double)i / 3;       // expected-error {{'long double'}}
+    if (x[i] < 0) throw i;           // expected-error {{throw an exception}}
+    asm("nop");                      // expected-error {{inline assembly}}
+  }
+  [[parallel("cpu")]] for (int i = 0; i < n; ++i) x[i] = outer(i) + s.area() + f(i) + g(i) + factorial(i);
+}
+
+void lengths(double* x, int n) {
+  [[parallel]] for (int i = 0; i < n; ++i) {
+    double row[n]; // expected-error {{length is known only at run time}} expected-warning {{variable length}}
+    x[i] = 0;
+  }
+}

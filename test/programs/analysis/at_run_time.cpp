@@ -1,0 +1,56 @@
+// What only a launch can find out: dependences at some sizes, indices past the end, and error paths.
+// SERIAL-LAUNCHES: 2
+// FAILS: iteration 41 has 2.5
+#include "case.hpp"
+#include <optional>
+#include <pcc/error.hpp>
+#include <stdexcept>
+#include <vector>
+
+void shift(std::vector<int>& a, int n, int by) {
+  [[parallel]] for (int i = 0; i < n; ++i)
+    a[i + by] = a[i] + 1;
+}
+
+void fill_rows(std::vector<int>& a, int rows, int columns, int pitch) {
+  [[parallel]] for (int i = 0; i < rows; ++i)
+    for (int j = 0; j < columns; ++j) a[i * pitch + j] = i;
+}
+
+template <class Error, class Action> bool throws(Action action) {
+  try {
+    action();
+  } catch (const Error&) {
+    return true;
+  }
+  return false;
+}
+
+int main() {
+  std::vector<int> a(100);
+  shift(a, 50, 50);
+  shift(a, 50, 0);
+  REQUIRE(a[0] == 1 && a[99] == 1);
+  shift(a, 50, 1);
+  REQUIRE(a[50] == 51);
+  fill_rows(a, 10, 10, 10);
+  REQUIRE(a[9] == 0 && a[99] == 9);
+  fill_rows(a, 10, 10, 9);
+  REQUIRE(a[9] == 1 && a[90] == 9);
+
+  REQUIRE(throws<pcc::error>([&] { shift(a, 50, 51); }) && a[51] == 5);
+  std::vector<std::optional<int>> maybe(100, 1);
+  maybe[70].reset();
+  REQUIRE(throws<std::bad_optional_access>([&] {
+    [[parallel]] for (int i = 0; i < 100; ++i)
+      a[i] = maybe[i].value();
+  }));
+
+  std::vector<double> x(100, 1);
+  x[41] = 2.5, x[87] = 7;
+  [[parallel]] for (int i = 0; i < 100; ++i)
+    if (x[i] > 2) {
+      std::fprintf(stderr, "iteration %d has %g\n", i, x[i]);
+      std::exit(3);
+    }
+}

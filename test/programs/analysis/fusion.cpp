@@ -1,0 +1,50 @@
+// Adjacent loops run as one kernel only where that gives the same answer. Fused, 13 loops make 10 launches.
+// STATS: sum(launches.values()) == 10
+#include "case.hpp"
+#include <vector>
+
+double three(int n, double* y, const double* x, double a) {
+  double sum = 0;
+  [[parallel]] for (int i = 0; i < n; ++i)
+    y[i] *= a;
+  [[parallel]] for (int j = 0; j < n; ++j)
+    y[j] += x[j];
+  [[parallel]] for (int i = 0; i < n; ++i)
+    sum += y[i] * y[i];
+  return sum;
+}
+
+void two(int n, double* a, const double* b, double* c) {
+  [[parallel]] for (int i = 0; i < n; ++i)
+    a[i] += 1;
+  [[parallel]] for (int i = 0; i < n; ++i)
+    c[i] = a[i] + b[i];
+}
+
+int main() {
+  const int n = 100;
+  std::vector<double> x(n + 1), y(n + 1, 2), z(n + 1);
+  std::vector<int> order(n);
+  for (int i = 0; i < n; ++i) x[i] = i % 9, order[i] = i * 7 % n;
+  show("fused", three(n, y.data(), x.data(), 3), y);
+  two(n, x.data(), y.data(), z.data());
+  two(n, x.data(), x.data() + 1, z.data());
+  show("overlap", x, z);
+
+  double last = 0;
+  [[parallel]] for (int i = 0; i < n; ++i)
+    x[i] += 2;
+  [[parallel]] for (int i = 0; i < n; ++i)
+    y[i] = x[i + 1];
+  show("neighbour", y);
+  [[parallel]] for (int i = 0; i < n; ++i)
+    last = x[i] += 1;
+  [[parallel]] for (int i = 0; i < n; ++i)
+    x[i] -= last;
+  show("scalar", x);
+  [[parallel]] for (int i = 0; i < n; ++i)
+    x[i] *= 2;
+  [[parallel]] for (int i = 0; i < n; ++i)
+    z[i] = x[order[i]];
+  show("indirect", z);
+}
