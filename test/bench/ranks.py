@@ -34,18 +34,19 @@ def main() -> None:
         stars = [write_star(Path(scratch, f"{star}.csv"), generator) for star in range(options.stars)]
 
         def run(ranks: int) -> tuple[float, str]:
-            results = Path(scratch, "results")
-            results.unlink(missing_ok=True)
+            """A second run on as many ranks finds nothing left to do."""
+            results = Path(scratch, f"results-{ranks}")
             command = [options.mpirun, "-n", str(ranks), options.survey.resolve(), results, *stars]
             start = time.perf_counter()
             subprocess.run(command, env=os.environ | {"PCC_DEVICE": "cpu", "OMP_NUM_THREADS": "1"}, check=True)
             return time.perf_counter() - start, results.read_text()
 
-        (alone, expected), (together, found) = run(1), run(options.ranks)
+        (alone, expected), (together, found), (start_up, _) = run(1), run(options.ranks), run(options.ranks)
     if found != expected:
         sys.exit("ranks.py: the results depend on the number of ranks")
     efficiency = alone / together / options.ranks
     print(f"1 rank: {alone:.2f} s, {options.ranks} ranks: {together:.2f} s, efficiency {efficiency:.2f}")
+    print(f"Of the time on {options.ranks} ranks, {start_up:.2f} s go on starting and ending MPI.")
 
 
 if __name__ == "__main__":

@@ -58,6 +58,8 @@ public:
   }
 
 private:
+  static constexpr std::size_t most_held = 6;
+
   struct range {
     std::size_t first = 0, last = 0;
 
@@ -121,9 +123,14 @@ private:
     std::size_t next = left.first;
     int awaited = 0;
     std::map<std::size_t, report> arrived;
+    // Each rank has batches waiting, so that it is not idle while rank 0 is busy with an item. Towards the end it has
+    // fewer, so that all finish together.
+    std::vector<std::size_t> held(size());
     const auto hand_out = [&](int rank) {
-      if (left.empty()) return;
+      const std::size_t share = (left.last - left.first) / batch / held.size();
+      if (left.empty() || held[rank] >= std::clamp<std::size_t>(share / 2, 2, most_held)) return;
       send(left.take(batch), rank);
+      ++held[rank];
       ++awaited;
     };
     const auto accept = [&](report bytes) {
@@ -132,9 +139,8 @@ private:
       arrived.emplace(items.first, std::move(bytes));
     };
 
-    // Each rank has a second batch waiting, so that it is not idle while rank 0 is busy with an item.
     const range own = left.take(1);
-    for (int round = 0; round < 2; ++round)
+    for (std::size_t round = 0; round < most_held; ++round)
       for (int rank = 1; rank < size(); ++rank) hand_out(rank);
     if (!own.empty()) accept(work_on(own));
     while (true) {
@@ -143,17 +149,25 @@ private:
       if (left.empty() && awaited == 0) return;
 
       MPI_Status status;
-      int has_message = 1;
+      bool has_message = true;
       if (left.empty()) MPI_Probe(MPI_ANY_SOURCE, 0, ranks_, &status);
-      else MPI_Iprobe(MPI_ANY_SOURCE, 0, ranks_, &has_message, &status);
-      if (has_message == 0) {
+      else has_message = has_waiting_message(status);
+      if (!has_message) {
         accept(work_on(left.take(1)));
         continue;
       }
       accept(collect(status));
       --awaited;
+      --held[status.MPI_SOURCE];
       hand_out(status.MPI_SOURCE);
     }
+  }
+
+  // A probe may fail and yet take in a message that the next one finds.
+  bool has_waiting_message(MPI_Status& status) {
+    int found = 0;
+    for (int tries = 0; tries < 3 && found == 0; ++tries) MPI_Iprobe(MPI_ANY_SOURCE, 0, ranks_, &found, &status);
+    return found != 0;
   }
 
   report collect(const MPI_Status& status) {
