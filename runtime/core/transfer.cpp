@@ -13,9 +13,9 @@ namespace {
 
 constexpr std::int64_t short_copy = 256 << 10, longest_piece = 4 << 20, longest_pitch = 1 << 30;
 
-/// One thread copies about 7 GB a second, and a link takes 50.
+/// One thread copies 3 to 7 GB a second, and a link takes 50.
 std::int64_t threads_for(std::int64_t bytes) {
-  constexpr std::int64_t most_threads = 10;
+  constexpr std::int64_t most_threads = 16;
   return bytes < 2 * short_copy ? 1 : std::min({bytes / short_copy, most_threads, std::int64_t{cpu::threads()}});
 }
 

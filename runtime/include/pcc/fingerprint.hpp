@@ -96,12 +96,21 @@ constexpr pcc_u64 fingerprint_of_builtin(pcc_u64 size, bool is_real, bool is_sig
   template <>                                                                                                          \
   struct fingerprint<T> : number<fingerprint_of_builtin(sizeof(T), static_cast<T>(1) / 2 > 0,                          \
                                                         static_cast<T>(-1) < static_cast<T>(0), __is_same(T, bool))> { \
-  };
-PCC_BUILTIN(bool)
-PCC_BUILTIN(char)
-PCC_BUILTIN(signed char) PCC_BUILTIN(unsigned char) PCC_BUILTIN(short) PCC_BUILTIN(unsigned short) PCC_BUILTIN(int)
-    PCC_BUILTIN(unsigned) PCC_BUILTIN(long) PCC_BUILTIN(unsigned long) PCC_BUILTIN(long long)
-        PCC_BUILTIN(unsigned long long) PCC_BUILTIN(float) PCC_BUILTIN(double)
+  }
+PCC_BUILTIN(bool);
+PCC_BUILTIN(char);
+PCC_BUILTIN(signed char);
+PCC_BUILTIN(unsigned char);
+PCC_BUILTIN(short);
+PCC_BUILTIN(unsigned short);
+PCC_BUILTIN(int);
+PCC_BUILTIN(unsigned);
+PCC_BUILTIN(long);
+PCC_BUILTIN(unsigned long);
+PCC_BUILTIN(long long);
+PCC_BUILTIN(unsigned long long);
+PCC_BUILTIN(float);
+PCC_BUILTIN(double);
 #undef PCC_BUILTIN
 
 } // namespace pcc::detail

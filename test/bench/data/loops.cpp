@@ -100,9 +100,9 @@ bench::result upload_row() {
 
 /// With one thread the fill is the slowest stage, and with many the copy is.
 void fill_batch(std::span<long> values, long batch, std::size_t threads) {
-  std::vector<std::jthread> team;
+  std::vector<std::jthread> team(threads);
   for (std::size_t t = 0; t < threads; ++t)
-    team.emplace_back([=] {
+    team[t] = std::jthread([=] {
       const std::size_t end = values.size() * (t + 1) / threads;
       for (std::size_t i = values.size() * t / threads; i < end; ++i) values[i] = batch + long(i);
     });

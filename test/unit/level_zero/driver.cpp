@@ -384,7 +384,7 @@ PCC_TABLE(Module, module) {
         native.insert(native.end(), {constants->pConstantIds[k], halves[0], halves[1]});
       }
     }
-    native.insert(native.end(), words, words + request->inputSize / sizeof *words);
+    std::copy_n(words, request->inputSize / 4, std::back_inserter(native));
     const std::size_t head = 1 + 3 * std::size_t{native[0]};
     if (head >= native.size()) return ZE_RESULT_ERROR_INVALID_NATIVE_BINARY;
 
