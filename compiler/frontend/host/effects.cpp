@@ -214,7 +214,7 @@ private:
       return inside(all);
     if (one.kind == target::kind::anywhere && one.name.part == part::object) return all;
     one.kind = target::kind::inside;
-    one.name = {part::element, one.name.path, index ? context_.editor.copy(index) : "0"};
+    one.name = {part::element, one.name.path, index ? "+(" + context_.editor.copy(index) + ")" : "0"};
     return {one};
   }
 

@@ -58,7 +58,7 @@ bool is_self_contained(clang::QualType type) {
   const clang::CXXRecordDecl* record = (type->isPointerType() ? type->getPointeeType() : type)->getAsCXXRecordDecl();
   if (!record || !is_library(record)) return false;
   if (type->isPointerType()) return identifier_of(record) == "_IO_FILE";
-  if (is_in_namespace(record, "pcc")) return identifier_of(record) == "buffer";
+  if (is_in_namespace(record, "pcc")) return llvm::is_contained(names{"buffer", "grid"}, identifier_of(record));
   return llvm::is_contained(names{"ios_base", "exception"}, identifier_of(record)) ||
          (record->hasDefinition() &&
           llvm::any_of(record->bases(), [](const auto& base) { return is_self_contained(base.getType()); }));

@@ -5,7 +5,7 @@
 
 namespace pcc::frontend {
 
-/// Whether it is a stream, an exception or a pcc::buffer, which looks after its own memory.
+/// Whether it is a stream, an exception, a pcc::grid or a pcc::buffer, which looks after its own memory.
 bool is_self_contained(clang::QualType type);
 
 /// Whether an object of this type may lead to memory outside itself that a kernel could use.

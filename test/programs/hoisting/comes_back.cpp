@@ -67,7 +67,12 @@ int main() {
     show("named", element++, one++, h.first(), owned[t]++, a[t], *a.data(), global[t]);
     bump(a.data()), bump(global);
     show("callee", peek());
-    bump(a.data());
+    constexpr int last = n - 1;
+    [&a] {
+      bump(a.data()), a[0] += 1;
+      a[last] = 0;
+      bump(a.data());
+    }();
     hidden();
     bump(a.data());
     std::thread([&] { a[3] = -a[3]; }).join();
