@@ -20,8 +20,11 @@ constexpr int rounds = 11;
 class contender {
 public:
   contender(const std::function<void()>& call, void (*wait)()) : call_(call), wait_(wait) {
-    double last = time_batch();
-    for (double spent = 0; !quick_run && spent < warm_up_seconds; spent += last) last = time_batch();
+    double last = time_batch(), spent = 0;
+    while (!quick_run && spent < warm_up_seconds) {
+      last = time_batch();
+      spent += last;
+    }
     calls_ = quick_run ? 1 : int(std::ceil(batch_seconds / last));
   }
 
