@@ -67,9 +67,10 @@ template <class T> constexpr auto to_number(T value, int) -> decltype(static_cas
   return static_cast<pcc_u64>(value);
 }
 template <class T> constexpr pcc_u64 to_number(T, long) { return 0; }
-template <auto Value> using number_for = number<to_number(Value, 0)>;
+/// A function type, which none of the patterns for the user's templates can match.
+template <auto Value> using number_for = void(number<to_number(Value, 0)>);
 
-template <pcc_u64 Value> struct fingerprint<number<Value>> : number<Value> {};
+template <pcc_u64 Value> struct fingerprint<void(number<Value>)> : number<Value> {};
 template <class T> struct fingerprint<const T> : number<mix(shape::constant, fingerprint<T>::value)> {};
 template <class T> struct fingerprint<T&> : number<mix(shape::reference, fingerprint<T>::value)> {};
 template <class T> struct fingerprint<T&&> : fingerprint<T&> {};
