@@ -101,8 +101,8 @@ int main() {
     show("distances", total, digest(out));
 
     auto square = numbers<float>(rows * rows);
-    triangles(square.data(), numbers<float>((rows - 1) * depth).data(), numbers<float>((rows - 1) * depth).data(), rows,
-              depth);
+    triangles(square.data(), numbers<float>((rows - 1) * depth).data(),
+              numbers<float>((rows - 1) * depth, -3, 5).data(), rows, depth);
     show("triangles", digest(square));
 
     auto a = numbers<float>(rows * depth + 1, -99, 99);

@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <vector>
 
-/// Whole numbers from `low` to `high`, different in each call.
+/// Whole numbers from `low` to `high`, which depend on the arguments alone: compilers order calls differently.
 template <class T> std::vector<T> numbers(std::size_t count, int low = -4, int high = 4) {
-  static std::uint32_t state = 1;
+  auto state = std::uint32_t((count * 31 + low) * 31 + high + sizeof(T)) * 2654435761U;
   std::vector<T> values(count);
   for (T& value : values) {
     state = state * 1664525 + 1013904223;
