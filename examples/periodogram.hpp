@@ -21,20 +21,36 @@ inline frequency_grid frequencies_for(const light_curve& curve) {
   return {step, int(1 / (shortest_period_days * step))};
 }
 
+/// The least-squares fit of a sine of one frequency.
+class sine_fit {
+public:
+  /// `frequency` is in cycles a day.
+  explicit sine_fit(double frequency) : omega_(2 * std::numbers::pi * frequency) {}
+
+  void add(double time, double value, double weight) {
+    const double s = std::sin(omega_ * time), c = std::cos(omega_ * time);
+    ss_ += weight * s * s;
+    cc_ += weight * c * c;
+    sc_ += weight * s * c;
+    ys_ += weight * value * s;
+    yc_ += weight * value * c;
+  }
+
+  /// How much of the variance the sine explains.
+  double power() const {
+    // Evenly spaced times leave the fit undetermined at some frequencies.
+    const double determinant = ss_ * cc_ - sc_ * sc_;
+    if (!(determinant > 1e-9 * (ss_ + cc_) * (ss_ + cc_))) return 0;
+    return (ys_ * ys_ * cc_ - 2 * ys_ * yc_ * sc_ + yc_ * yc_ * ss_) / determinant;
+  }
+
+private:
+  double omega_, ss_ = 0, cc_ = 0, sc_ = 0, ys_ = 0, yc_ = 0;
+};
+
 /// How much of the curve's variance a sine of this many cycles a day explains.
 inline double power_at(const light_curve& curve, double frequency) {
-  double ss = 0, cc = 0, sc = 0, ys = 0, yc = 0;
-  for (std::size_t p = 0; p < curve.time.size(); ++p) {
-    const double phase = 2 * std::numbers::pi * frequency * curve.time[p];
-    const double s = std::sin(phase), c = std::cos(phase), w = curve.weight[p];
-    ss += w * s * s;
-    cc += w * c * c;
-    sc += w * s * c;
-    ys += w * curve.value[p] * s;
-    yc += w * curve.value[p] * c;
-  }
-  // Evenly spaced times leave the fit undetermined at some frequencies.
-  const double determinant = ss * cc - sc * sc;
-  return determinant > 1e-9 * (ss + cc) * (ss + cc) ? (ys * ys * cc - 2 * ys * yc * sc + yc * yc * ss) / determinant
-                                                    : 0;
+  sine_fit fit(frequency);
+  for (std::size_t p = 0; p < curve.time.size(); ++p) fit.add(curve.time[p], curve.value[p], curve.weight[p]);
+  return fit.power();
 }

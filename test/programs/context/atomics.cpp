@@ -1,0 +1,66 @@
+// std::atomic_ref and std::atomic in parallel loops.
+#include "case.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <vector>
+
+template <class T> void raise_to(T& best, T value) {
+  const std::atomic_ref shared(best);
+  T seen = shared.load(std::memory_order_relaxed);
+  while (seen < value && !shared.compare_exchange_weak(seen, value)) {
+  }
+}
+
+struct tally {
+  int n = 5000;
+  unsigned bits = 0;
+  std::atomic<long> sum = 0;
+
+  void count() {
+    [[parallel]] for (int i = 0; i < n; ++i) {
+      std::atomic_ref(bits) |= 1U << (i % 20);
+      sum += i;
+    }
+  }
+};
+
+int main() {
+  constexpr int n = 5000;
+  std::vector<float> singles(4);
+  std::vector<double> doubles(4);
+  std::vector<unsigned char> bytes(7);
+  std::vector<short> shorts(3);
+  float best = -1;
+  long long longest = -1, flips = 0;
+  [[parallel]] for (int i = 0; i < n; ++i) {
+    std::atomic_ref(singles[i % 4]).fetch_add(0.5F);
+    std::atomic_ref(doubles[i % 3]) -= i;
+    ++std::atomic_ref(bytes[i % 7]);
+    std::atomic_ref(shorts[i % 3]).fetch_sub(2);
+    std::atomic_ref(flips).fetch_xor(i * 1000003LL);
+    raise_to(best, float(i * 37 % 1001));
+    raise_to(longest, i * 37LL % 1001 << 33);
+  }
+  show("updates", singles, doubles, bytes, shorts, best, longest, flips);
+
+  // Old values: a queue, one owner for each slot, and a chain of exchanges that loses nothing.
+  std::vector<int> queue(n), owners(10), taken(n), tickets(n);
+  std::size_t length = 0;
+  int last = -1, wins = 0;
+  double clock = 0;
+  [[parallel]] for (int i = 0; i < n; ++i) {
+    if (i % 3 == 0) queue[std::atomic_ref(length)++] = i;
+    int nobody = 0;
+    if (std::atomic_ref(owners[i % 10]).compare_exchange_strong(nobody, i + 1)) ++wins;
+    taken[i] = std::atomic_ref(last).exchange(i);
+    tickets[i] = int(std::atomic_ref(clock) += 1);
+  }
+  taken.push_back(last);
+  for (auto* each : {&queue, &taken, &tickets}) std::ranges::sort(*each);
+  show("old values", length, wins, queue, taken, tickets);
+
+  tally counts;
+  counts.count();
+  show("members", counts.bits, counts.sum.load());
+}

@@ -1,0 +1,147 @@
+// Each report of checking mode, beside a case that must stay silent.
+// ENV: PCC_CHECK=1
+// SERIAL-LAUNCHES: 1
+#include "case.hpp"
+
+#include <pcc/pcc.hpp>
+
+#include <atomic>
+#include <cmath>
+#include <numeric>
+#include <string>
+#include <vector>
+
+std::string report;
+
+/// Whether `action` throws a report that names this line and holds all of `parts`.
+template <class Action> bool reports(int line, std::vector<std::string> parts, const Action& action) {
+  try {
+    action();
+    return false;
+  } catch (const pcc::error& error) {
+    report = error.what();
+  }
+  parts.push_back("checking.cpp:" + std::to_string(line) + ": ");
+  for (const std::string& part : parts)
+    if (report.find(part) == std::string::npos) return std::fprintf(stderr, "%s\n", report.c_str()), false;
+  return true;
+}
+
+void loops() {
+  std::vector<int> place(100), in(100, 5), out(100);
+  std::iota(place.begin(), place.end(), 0);
+  constexpr int line = __LINE__;
+  const auto scatter = [&](int* to) {
+    [[parallel]] for (int i = 10; i < 100; i += 2) {
+      int own[4] = {};
+      own[in[i] % 8 / 2] = in[i];
+      to[place[i]] = own[2] + own[3];
+    }
+  };
+  place[60] = 20;
+  scatter(out.data());
+  in[60] = 6;
+  REQUIRE(reports(line + 5, {"race on index 20 of 'to'", "iteration i = 60 writes", "iteration i = 20 writes"}, [&] { scatter(out.data()); }));
+  REQUIRE(out[20] == 5);
+  in[60] = -4;
+  REQUIRE(reports(line + 4, {"index -2", "i = 60", "'own' has 4 elements"}, [&] { scatter(out.data()); }));
+  in[60] = 5, place[60] = 100;
+  const auto resident = pcc::wrap(out);
+  REQUIRE(reports(line + 5, {"index 100", "i = 60", "'to' has 100 elements"}, [&] { scatter(out.data()); }));
+}
+
+struct particle {
+  float x, y, z;
+};
+
+void indices() {
+  std::vector<particle> particles(10);
+  std::vector<int> next{1, 2, 3, 4, 5, 6, 7, 8, 9, 10};
+  constexpr int line = __LINE__;
+  const auto shift = [&](int by) { [[parallel]] for (int i = 0; i < 10; ++i) particles[i + by].y = 1; };
+  const auto follow = [&] { [[parallel]] for (int i = 0; i < 9; ++i) particles[i].x = particles[next[i]].x + 1; };
+  shift(0);
+  REQUIRE(reports(line + 1, {"index 10", "i = 9", "'particles' has 10 elements"}, [&] { shift(1); }));
+  REQUIRE(reports(line + 2, {"race on index 1", "i = 1 writes", "i = 0 reads"}, follow));
+
+  // A histogram is no race, and neither is what runs in order.
+  std::vector<int> counts(2);
+  [[parallel]] for (int i = 0; i < 10; ++i) ++counts[next[i] % 2];
+  int *from = next.data(), *to = from + 1;
+  [[parallel]] for (int i = 0; i < 9; ++i) to[i] = from[i];
+  REQUIRE(counts[0] == 5 && next[9] == 1);
+}
+
+enum class fault { none, no_barrier, early_store, some_wait, some_shuffle, unwritten, past_the_end, between_groups };
+
+void groups() {
+  std::vector<int> out(128);
+  int total = 0;
+  constexpr int line = __LINE__;
+  const auto run = [&](fault f) {
+    pcc::launch(pcc::grid{64, 2}.with_local(32, 2), [&, f](pcc::kernel_context context) {
+      const auto tile = context.local_array<int, 64>();
+      const int me = int(context.local_id(1) * 32 + context.local_id(0)), group = int(context.group_id(0));
+      if (f != fault::unwritten || me != 7 || group == 0) tile[me] = me;
+      if (f != fault::some_wait || me < 40) context.barrier();
+      int value = tile[f == fault::past_the_end ? me + 1 : 63 - me] + tile[0];
+      if (f != fault::early_store) context.barrier();
+      tile[me] = value + 1;
+      if (f != fault::no_barrier) context.barrier();
+      value = tile[63 - me];
+      if (me < (f == fault::some_shuffle ? 16 : 32)) value += context.sub_group_sum(1);
+      std::atomic_ref(total) += 1;
+      out[f == fault::between_groups ? me : group * 64 + me] = value + group;
+    });
+  };
+  run(fault::none);
+  REQUIRE(total == 128 && out[3] == 36 && out[127] == 65);
+  REQUIRE(reports(line + 6, {"only 40 of the 64", "barrier", "work-item (8, 1)"}, [&] { run(fault::some_wait); }));
+  REQUIRE(reports(line + 7, {"index 7 of 'tile'", "never written", "group (1, 0)"}, [&] { run(fault::unwritten); }));
+  REQUIRE(reports(line + 7, {"index 64", "work-item (31, 1)", "'tile' has 64"}, [&] { run(fault::past_the_end); }));
+  REQUIRE(reports(line + 9, {"race on index 0 of 'tile'", "no barrier"}, [&] { run(fault::early_store); }));
+  REQUIRE(reports(line + 11, {"race on index 63 of 'tile'", "no barrier"}, [&] { run(fault::no_barrier); }));
+  REQUIRE(reports(line + 12, {"only 16 of the 32", "sub-group"}, [&] { run(fault::some_shuffle); }));
+  REQUIRE(reports(line + 14, {"race on index 0 of 'out'", "group (0, 0)"}, [&] { run(fault::between_groups); }));
+  REQUIRE(total == 128);
+}
+
+/// The last group to finish reads what the others wrote, which an atomic counter has ordered.
+void handing_over() {
+  std::vector<int> parts(8);
+  int finished = 0, sum = 0;
+  pcc::launch(pcc::grid{8}.with_local(1), [&](pcc::kernel_context context) {
+    parts[context.group_id(0)] = 3;
+    if (std::atomic_ref(finished).fetch_add(1) == 7) sum = std::accumulate(parts.begin(), parts.end(), 0);
+  });
+  REQUIRE(sum == 24);
+}
+
+void wrapped_memory() {
+  std::vector<float> values(100, 1), doubled(100);
+  const auto resident = pcc::wrap(values);
+  constexpr int line = __LINE__;
+  const auto read = [&] { [[parallel]] for (int i = 0; i < 100; ++i) doubled[i] = 2 * values[i]; };
+  const bool has_own_memory = (read(), pcc::last_device().id != "cpu");
+  [[parallel]] for (int i = 0; i < 50; ++i) values[i] = 3;
+  [[parallel]] for (int i = 50; i < 100; ++i)
+    if (doubled[i] * float(i) > 150) values[i] = 4;
+  REQUIRE(std::isnan(values[0]) == has_own_memory && std::isnan(values[99]) == has_own_memory && values[60] == 1);
+  read();
+  REQUIRE(doubled[0] == 6 && std::isnan(values[0]) == has_own_memory);
+  resident.get();
+  REQUIRE(values[0] == 3 && values[60] == 1 && values[99] == 4);
+  values[5] = 9;
+  REQUIRE(reports(line + 1, {"element 5 of 'values'", "put()"}, read));
+  resident.put();
+  read();
+  REQUIRE(doubled[5] == 18);
+}
+
+int main() {
+  loops();
+  indices();
+  groups();
+  handing_over();
+  wrapped_memory();
+}
