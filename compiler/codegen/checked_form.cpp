@@ -55,11 +55,14 @@ private:
     return use(v);
   }
 
+  stmt evaluate(std::string function, std::vector<expr> arguments, const ir::location& where) const {
+    variable* unused = context_.new_variable("checked", type::i32);
+    return {ir::assign{unused, ir::call(type::i32, std::move(function), std::move(arguments))}, where};
+  }
+
   stmt call(std::string function, std::vector<expr> arguments, const ir::location& where = {}) const {
     arguments.insert(arguments.begin(), checker_);
-    return {ir::assign{context_.new_variable("checked", type::i32),
-                       ir::call(type::i32, std::move(function), std::move(arguments))},
-            where};
+    return evaluate(std::move(function), std::move(arguments), where);
   }
 
   block iterations() {
@@ -109,9 +112,7 @@ private:
     if (!where.file) where = kernel_.where;
     const int size = size_of(t.type);
     const bool aligned = t.array && !t.unaligned;
-    const int element = !t.array || t.array->element != 0     ? (t.array ? t.array->element : 0)
-                        : t.array->space == ir::space::global ? 0
-                                                              : size;
+    const int element = t.array && t.array->element != 0 ? t.array->element : size;
     sites_ +=
         fmt::format("{{{}, {}, {}, {}, {}, {}, {}, {}}},\n", quote(*where.file), where.line,
                     quote(t.array ? t.array->name : ""), number_of(t.array), size, aligned ? size : 1, element, flags);
@@ -139,12 +140,12 @@ private:
 
   expr checked_load(const ir::touch& t, const expr& site) {
     return ir::call(t.type, fmt::format("checked_load<{}>", printer_.type(t.type)),
-                    {checker_, windows_ + number_of(t.array), site, t.offset, who_});
+                    {windows_ + convert(type::i64, site), t.offset, who_});
   }
 
   stmt checked_store(const expr& site, const expr& offset, const expr& value, const ir::location& where) {
-    const expr bits = ir::call(type::u64, fmt::format("to_slot<{}>", printer_.type(value->type)), {value});
-    return call("pcc_check_store", {site, offset, bits, who_}, where);
+    return evaluate(fmt::format("checked_store<{}>", printer_.type(value->type)),
+                    {windows_ + convert(type::i64, site), offset, who_, value}, where);
   }
 
   block checked_update(const ir::atomic_update& u, const ir::location& where) {

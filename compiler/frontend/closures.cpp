@@ -45,6 +45,17 @@ std::string list_captures(const written_lambda& written, source_editor& editor) 
   return "";
 }
 
+/// Whether the lambda uses the value of a constant that is local to a function around it.
+bool uses_outer_constant(const clang::LambdaExpr* lambda) {
+  bool found = false;
+  for_each_stmt(lambda->getBody(), [&](const clang::Stmt* s) {
+    const auto* name = dyn_cast<clang::DeclRefExpr>(s);
+    const auto* variable = name && name->isNonOdrUse() ? dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
+    found |= variable && variable->hasLocalStorage() && !lambda->getLambdaClass()->Encloses(variable->getDeclContext());
+  });
+  return found;
+}
+
 std::string wrap(const written_lambda& written, source_editor& editor) {
   if (!written.numbered && written.preludes.empty()) return "";
   const clang::LambdaExpr* lambda = written.instances[0];
@@ -65,6 +76,7 @@ std::string wrap(const written_lambda& written, source_editor& editor) {
 
 void rewrite_closures(const closure_needs& needs, const found_loops& found, source_editor& editor, sites& places) {
   std::map<clang::SourceLocation, written_lambda> lambdas;
+  std::set<clang::SourceLocation> list_captures_of;
   for (const auto& [closure, lambda] : found.lambdas) {
     if (closure->isDependentContext()) continue;
     written_lambda& written = lambdas[lambda->getBeginLoc()];
@@ -74,7 +86,17 @@ void rewrite_closures(const closure_needs& needs, const found_loops& found, sour
     if (const auto preludes = needs.preludes.find(closure); preludes != needs.preludes.end())
       written.preludes.insert(preludes->second.begin(), preludes->second.end());
   }
+  // g++ provisionally captures a constant that a lambda with a capture default uses, and then hides it from the lambdas
+  // inside that have none.
+  for (const auto& [closure, lambda] : found.lambdas) {
+    if (!needs.laid_out.contains(closure) || lambda->getCaptureDefault() == clang::LCD_None) continue;
+    for (const clang::DeclContext* outer = closure->getParent(); outer; outer = outer->getParent())
+      if (const auto around = found.lambdas.find(dyn_cast<clang::CXXRecordDecl>(outer));
+          around != found.lambdas.end() && !outer->isDependentContext() && uses_outer_constant(around->second))
+        list_captures_of.insert(around->second->getBeginLoc());
+  }
   for (const auto& [where, written] : lambdas) {
+    if (!written.laid_out && list_captures_of.contains(where)) list_captures(written, editor);
     std::string problem = written.laid_out ? list_captures(written, editor) : "";
     if (problem.empty()) problem = wrap(written, editor);
     if (!problem.empty()) places.report({{places.add(written.instances[0]), problem}});

@@ -118,6 +118,7 @@ ir::expr lowering::cast_value(const clang::CastExpr* e) {
 
 place lowering::decay(const clang::Expr* array) {
   place whole = lvalue(array);
+  note_element(whole.name, array->getType());
   const auto* type = context_.getAsConstantArrayType(array->getType());
   // A row belongs to its matrix, and a last member of one element may be the start of more.
   if (type && type->getZExtSize() > 1 && isa<clang::DeclRefExpr, clang::MemberExpr>(array->IgnoreParenImpCasts()))

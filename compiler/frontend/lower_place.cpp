@@ -142,6 +142,7 @@ place lowering::pointee(const clang::Expr* pointer) {
     case clang::CK_LValueToRValue: {
       const auto located = at(pointer);
       const place holder = lvalue(inner);
+      if (isa<clang::DeclRefExpr>(inner->IgnoreParens())) note_element(holder.name, inner->getType()->getPointeeType());
       return {read(holder, ir::type::pointer), holder.name};
     }
     default: break;
@@ -225,7 +226,15 @@ place lowering::member_place(const place& object, const clang::FieldDecl* field)
   place result = field_place(object, field);
   if (field->getType()->isReferenceType()) return {read(result, field->getType()), result.name};
   if (field->getType()->isPointerType()) result.extent = container_extent(object, field);
+  if (result.extent) note_element(result.name, field->getType()->getPointeeType());
   return result;
+}
+
+void lowering::note_element(const std::string& name, clang::QualType element) {
+  if (element->isIncompleteType() || element->isFunctionType() || element->isVariablyModifiedType()) return;
+  const auto size = static_cast<int>(size_of(context_.getBaseElementType(element)));
+  int& known = result_.region.element_sizes.try_emplace(name, size).first->second;
+  if (known != size) known = 0;
 }
 
 /// If `field` is where a container keeps its elements, how many bytes they fill.

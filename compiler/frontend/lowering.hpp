@@ -111,6 +111,7 @@ private:
   place cast_place(const clang::CastExpr* e);
   std::int64_t base_offset(const clang::CastExpr* e) const;
   std::int64_t base_offset(const clang::CXXRecordDecl* derived, const clang::CXXRecordDecl* base) const;
+  void note_element(const std::string& name, clang::QualType element);
   expr container_extent(const place& object, const clang::FieldDecl* field);
   expr read(const place& from, ir::type type, bool live_object = false);
   expr read(const place& from, clang::QualType type) {

@@ -27,6 +27,7 @@ struct host_value {
   bool before_loop = false;    ///< a cell that is read once, so that the loop is free to change it
   variable* current = nullptr; ///< for a cell that the loop assigns: the variable that starts as `target`
   location where;
+  variable* container = nullptr; ///< for a cell that is an element: the host value that has the extent
 };
 
 /// One of the user's variables that the loop uses and does not declare.
@@ -99,6 +100,9 @@ struct region {
   variable* output = nullptr;
 
   std::optional<ir::launch> launch;
+
+  /// For messages: the bytes in an element of the arrays of each name, or 0 if they differ.
+  std::map<std::string, int> element_sizes;
 
   /// The user's text at a location.
   std::function<std::string(const location&)> text_at;

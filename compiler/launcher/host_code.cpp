@@ -30,10 +30,21 @@ void host_code::require(const expr& e) {
   if (value->kind == host_value::kind::root) return define(e->variable, fmt::format("root{}", value->root));
   const std::string source = (*this)(value->value);
   if (value->kind == host_value::kind::computed) return define(e->variable, source);
+  if (value->container && !value->guarded) check_bounds(*value, source);
   const bool is_private = value->root >= 0 && !region_.roots[value->root].may_alias;
   const std::string type = printer.type(e->variable->type);
   define(e->variable, is_private ? fmt::format("read_local<{}>({})", type, source)
                                  : fmt::format("read_cell<{}>({}, {})", type, source, value->guarded));
+}
+
+void host_code::check_bounds(const host_value& cell, const std::string& address) {
+  const std::string base = (*this)(use(cell.container)), extent = (*this)(region_.find_host(cell.container)->extent);
+  const int size = size_of(cell.target->type);
+  const auto element = region_.element_sizes.find(cell.container->name);
+  line("check_cell({{{}, to_pointer({}), {}, {}}}, {}, {}, {}, {});", codegen::quote(cell.container->name), base,
+       extent, element == region_.element_sizes.end() ? size : element->second, address, size,
+       codegen::quote(*region_.where.file),
+       cell.where.file == region_.where.file ? cell.where.line : region_.where.line);
 }
 
 void host_code::define(const variable* v, const std::string& value) {

@@ -32,6 +32,7 @@ public:
 
 private:
   void require(const ir::expr& e);
+  void check_bounds(const ir::host_value& cell, const std::string& address);
 
   const ir::region& region_;
   std::set<const void*> defined_;

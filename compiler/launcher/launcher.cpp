@@ -93,19 +93,32 @@ private:
                          [&](const access& a) { return a.array != loop_.rows; });
   }
 
+  /// Whether the translator or the launch has an exact answer to every question of bounds and of dependence.
+  bool is_proven() const {
+    const auto is_exact = [&](const access& a) {
+      const auto f = footprint_of(polynomial::of(a.offset), a.domain, region_);
+      return f && f->exact;
+    };
+    return !region_.launch && region_.attribute != attribute::independent &&
+           std::ranges::all_of(loop_.accesses.list, is_exact) &&
+           std::ranges::all_of(touches_of(kernel_.loop.body),
+                               [](const touch& t) { return t.array->space == space::global; });
+  }
+
   std::string describe_kernel(const std::string& id, const std::string& inspector) const {
     bool uses_double = false;
     visit(kernel_.loop.body, [&](const expr& e) { uses_double |= e->type == type::f64; });
     std::vector<int> sizes;
     for (const variable* v : kernel_.scalars) sizes.push_back(size_of(v->type));
-    return fmt::format("const unsigned char scalar_sizes[] = {{{}}};\n"
-                       "const pcc_kernel kernel = {{PCC_ABI_VERSION, 0{}{}{}{}, {}, {}, {}, {}, {}, {}, scalar_sizes, "
-                       "{}, plan, combine, {}, check}};\n",
-                       fmt::join(sizes, ", "), kernel_.strict_fp ? " | PCC_STRICT_FP" : "",
-                       uses_double ? " | PCC_USES_DOUBLE" : "", kernel_.host_only ? " | PCC_HOST_ONLY" : "",
-                       region_.is_fused ? " | PCC_FUSED" : "", id, quote(kernel_.name), quote(*kernel_.where.file),
-                       kernel_.where.line, kernel_.joined_loops, sizes.size(), kernel_.accumulators.size(),
-                       inspector.starts_with("void inspect") ? "inspect" : "nullptr");
+    return fmt::format(
+        "const unsigned char scalar_sizes[] = {{{}}};\n"
+        "const pcc_kernel kernel = {{PCC_ABI_VERSION, 0{}{}{}{}{}, {}, {}, {}, {}, {}, {}, scalar_sizes, "
+        "{}, plan, combine, {}, check}};\n",
+        fmt::join(sizes, ", "), kernel_.strict_fp ? " | PCC_STRICT_FP" : "", uses_double ? " | PCC_USES_DOUBLE" : "",
+        kernel_.host_only ? " | PCC_HOST_ONLY" : "", region_.is_fused ? " | PCC_FUSED" : "",
+        is_proven() ? " | PCC_PROVEN" : "", id, quote(kernel_.name), quote(*kernel_.where.file), kernel_.where.line,
+        kernel_.joined_loops, sizes.size(), kernel_.accumulators.size(),
+        inspector.starts_with("void inspect") ? "inspect" : "nullptr");
   }
 
   /// The inspectors get the host values that the kernel does not take in slots after its own.
@@ -181,7 +194,10 @@ private:
       entries.push_back(fmt::format("{{{}, to_pointer({}), {}, {}, {}}}", quote(a->name),
                                     base ? code_(use(base->target)) : "0",
                                     base && base->extent ? code_(base->extent) : "-1",
-                                    first == loop_.accesses.list.end() ? 1 : size_of(first->type), flags_of(a)));
+                                    a->element != 0                      ? a->element
+                                    : first == loop_.accesses.list.end() ? 1
+                                                                         : size_of(first->type),
+                                    flags_of(a)));
     }
     table("const pcc_array", "arrays", entries, "array_count");
   }

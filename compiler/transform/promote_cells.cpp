@@ -156,7 +156,8 @@ private:
                     .guarded = guarded,
                     .before_loop = !uses.in_loop && !uses.stored,
                     .current = uses.stored ? region_.symbols->new_variable(name, key.type) : nullptr,
-                    .where = uses.where};
+                    .where = uses.where,
+                    .container = holder.extent ? holder.target : nullptr};
     if (cell.current) starts.push_back({assign{cell.current, use(cell.target)}, uses.where});
     region_.host.push_back(cell);
     return cell.current ? cell.current : cell.target;

@@ -41,6 +41,8 @@ public:
       if (tagged_) region_.body.push_back({assign{v, untagged(use(as_integer(v)))}, region_.where});
     for (const host_value& value : region_.host) as_integer(value.target);
     for (const base& each : bases_)
+      if (each.array->element == 0) each.array->element = region_.element_sizes[each.array->name];
+    for (const base& each : bases_)
       if (each.array->space == space::global) region_.globals.push_back({each.array, each.host});
   }
 
@@ -127,6 +129,8 @@ private:
 
   /// The host's address for what `p` points at.
   expr host_address(const expr& p) {
+    if (p->op == op::select)
+      return select(resolved(p->operands[0]), host_address(p->operands[1]), host_address(p->operands[2]));
     expr address = resolved(p, false);
     for (const std::size_t k : targets(p)) {
       array* target = bases_[k].array;

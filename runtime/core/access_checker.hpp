@@ -18,9 +18,10 @@ public:
   void size_local_array(int number, pcc_i64 bytes);
   void* scratch(pcc_i64 bytes);
 
-  /// Stores `value`, or returns what it loads.
-  template <bool Stores> pcc_slot touch(int site, pcc_i64 offset, pcc_slot value, pcc_i64 who);
   [[noreturn]] void report_outside(int site, pcc_i64 offset, pcc::runtime::range bounds, pcc_i64 who) const;
+
+  /// The addresses among `bytes` whose values the run has changed through this array.
+  [[nodiscard]] pcc::runtime::range_set changes(int number, pcc::runtime::range bytes);
 
   void start_group();
   void arrive(pcc_i64 who) { arrived_[who] = 1; }
@@ -35,16 +36,32 @@ private:
     bool is_local = false;
   };
 
-  template <class Word, bool Stores> pcc_slot touch(int site, pcc_i64 offset, pcc_slot value, pcc_i64 who);
+  /// What an access needs at once.
+  struct route {
+    pcc_checker* checker = nullptr;
+    int site = 0, size = 0;
+    array target;
+    shadow::mark first; ///< Its mark for ticket 0.
+  };
+  using toucher = decltype(pcc_window::load);
+
+  void give_records();
+  template <bool Stores> static toucher toucher_for(const route& way);
+  /// Stores `value`, or returns what it loads. It covers one granule, a `Word`, unless it `Spans` several.
+  template <class Word, bool Stores, bool Spans>
+  static pcc_slot touch(void* state, pcc_i64 offset, pcc_i64 who, pcc_slot value);
+  static pcc_slot load_unwritten(void* state, pcc_i64 offset, pcc_i64 who, pcc_slot unused);
+  template <class Word, bool Stores>
+  Word touch_granule(const array& target, pcc_i64 offset, shadow::mark now, Word wanted);
+  void check_bounds(const route& way, pcc_i64 offset, pcc_i64 who) const;
   [[nodiscard]] bool is_concurrent(shadow::mark earlier, shadow::mark now) const;
-  [[nodiscard]] bool races(shadow::mark earlier, shadow::mark now);
-  void observe(shadow::cell& cell, shadow::mark now) const;
-  void change(shadow::cell& cell, shadow::mark now, pcc_i64 offset);
+  void judge(shadow::mark earlier, shadow::mark now, pcc_i64 offset);
+  void observe(shadow::cell cell, shadow::mark now) const;
+  void change(shadow::cell cell, shadow::mark now, pcc_i64 offset);
 
   // access_reports.cpp
   [[nodiscard]] std::string where(int site) const;
   [[nodiscard]] std::string name_of(std::uint64_t ticket) const;
-  [[nodiscard]] std::int64_t element_of(int site) const;
   [[nodiscard]] std::int64_t index_of(int site, pcc_i64 offset) const;
   [[noreturn]] void report_race(shadow::mark earlier, shadow::mark now, pcc_i64 offset) const;
   [[noreturn]] void report_unwritten(shadow::mark now, pcc_i64 offset) const;
@@ -54,6 +71,7 @@ private:
   bool may_overlap_, finds_races_;
   std::span<const pcc_site> sites_;
   std::vector<array> arrays_;
+  std::vector<route> routes_;
   std::vector<pcc_window> windows_;
   std::deque<shadow> shadows_;
   std::vector<std::max_align_t> scratch_;

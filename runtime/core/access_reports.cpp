@@ -34,13 +34,8 @@ std::string pcc_checker::name_of(std::uint64_t ticket) const {
   return concat("work-item ", text_of(point, grid), " in group ", text_of(group, grid));
 }
 
-std::int64_t pcc_checker::element_of(int site) const {
-  const pcc_site& access = sites_[site];
-  return std::max(access.element != 0 || access.array < 0 ? access.element : call_.arrays[access.array].element, 1);
-}
-
 std::int64_t pcc_checker::index_of(int site, pcc_i64 offset) const {
-  return offset < 0 ? ((offset + 1) / element_of(site)) - 1 : offset / element_of(site);
+  return offset < 0 ? ((offset + 1) / sites_[site].element) - 1 : offset / sites_[site].element;
 }
 
 void pcc_checker::report_outside(int site, pcc_i64 offset, pcc::runtime::range bounds, pcc_i64 who) const {
@@ -52,21 +47,22 @@ void pcc_checker::report_outside(int site, pcc_i64 offset, pcc::runtime::range b
 
 void pcc_checker::report_race(shadow::mark earlier, shadow::mark now, pcc_i64 offset) const {
   const auto verb = [&](shadow::mark access) {
-    return access.atomic                                        ? " updates it atomically"
-           : (sites_[access.site].flags & PCC_SITE_WRITES) != 0 ? " writes it"
-                                                                : " reads it";
+    return access.is_atomic()                                     ? " updates it atomically"
+           : (sites_[access.site()].flags & PCC_SITE_WRITES) != 0 ? " writes it"
+                                                                  : " reads it";
   };
-  const std::string other = earlier.ticket == now.ticket ? "another work-item of its group" : name_of(earlier.ticket);
-  const bool in_one_group = phase_start_ != 0 && earlier.ticket >= phase_start_;
-  throw pcc::error(concat(where(now.site), ": race on index ", index_of(now.site, offset), " of '",
-                          sites_[now.site].name, "': ", name_of(now.ticket), verb(now), " here, and ", other,
-                          verb(earlier), " at ", where(earlier.site),
+  const std::string other =
+      earlier.ticket() == now.ticket() ? "another work-item of its group" : name_of(earlier.ticket());
+  const bool in_one_group = phase_start_ != 0 && earlier.ticket() >= phase_start_;
+  throw pcc::error(concat(where(now.site()), ": race on index ", index_of(now.site(), offset), " of '",
+                          sites_[now.site()].name, "': ", name_of(now.ticket()), verb(now), " here, and ", other,
+                          verb(earlier), " at ", where(earlier.site()),
                           in_one_group ? ", with no barrier in between" : ""));
 }
 
 void pcc_checker::report_unwritten(shadow::mark now, pcc_i64 offset) const {
-  throw pcc::error(concat(where(now.site), ": ", name_of(now.ticket), " reads index ", index_of(now.site, offset),
-                          " of '", sites_[now.site].name,
+  throw pcc::error(concat(where(now.site()), ": ", name_of(now.ticket()), " reads index ", index_of(now.site(), offset),
+                          " of '", sites_[now.site()].name,
                           "', which is local memory that was never written: it is uninitialised, "
                           "or a barrier is missing and this is a race"));
 }

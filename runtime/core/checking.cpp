@@ -67,6 +67,8 @@ void check_accesses(const pcc_call& call) {
   if (found) {
     await_jobs(work.touched.uses);
     check_wrapped_memory(work);
+    const auto is_box = [](const pcc_access& each) { return (each.flags & PCC_DENSE) != 0; };
+    if ((call.kernel->flags & PCC_PROVEN) != 0 && std::ranges::all_of(accesses, is_box)) return;
   }
 
   std::vector<range> bounds;
@@ -85,6 +87,14 @@ void check_accesses(const pcc_call& call) {
   pcc_checker checker(call, bounds, in_order || found->aliased, !in_order || call.grid.flags != 0);
   const pcc_frame frame{call.scalars};
   call.kernel->check(&frame, &checker);
+  peeks.clear();
+  if (in_order) return;
+  for (const use& each : work.touched.uses) {
+    if (!each.writes || each.exact || each.owner == nullptr || each.owner->kind() != ownership::wrapped) continue;
+    const range_set changed = checker.changes(each.array, each.where.hull());
+    const std::lock_guard lock(each.owner->mutex);
+    each.owner->foresee(changed);
+  }
 }
 
 void check_wrapped_memory(const loop& work) {

@@ -33,13 +33,18 @@ void set_offsets(pcc_access& access, range offsets) {
 
 range shifted(range bytes, std::int64_t by) { return {bytes.low + by, bytes.high + by}; }
 
+[[noreturn]] void throw_outside(const std::string& place, const pcc_array& array, std::int64_t offset,
+                                const char* when) {
+  const std::int64_t element = std::max(array.element, 1);
+  const std::int64_t index = offset < 0 ? (offset + 1) / element - 1 : offset / element;
+  throw error(concat(place, "index ", index, " is out of bounds", when, ": '", array.name, "' has ",
+                     array.extent / element, " elements"));
+}
+
 void check_container(const pcc_call& call, const pcc_access& access) {
   const pcc_array& array = call.arrays[access.array];
   if (array.extent < 0 || access.low >= access.high || (access.low >= 0 && access.high <= array.extent)) return;
-  const std::int64_t element = std::max(array.element, 1);
-  const std::int64_t index = access.low < 0 ? (access.low + 1) / element - 1 : (access.high - 1) / element;
-  throw error(concat(location(*call.kernel, access.line), "index ", index, " is out of bounds: '", array.name, "' has ",
-                     array.extent / element, " elements"));
+  throw_outside(location(*call.kernel, access.line), array, access.low < 0 ? access.low : access.high - 1, "");
 }
 
 /// What the accesses that are sure to happen span in one array.
@@ -190,3 +195,7 @@ bool footprint::is_narrow(const pcc_call& call) const {
 }
 
 } // namespace pcc::runtime
+
+void pcc_throw_outside(const pcc_array* array, pcc_i64 offset, const char* file, int line) {
+  pcc::runtime::throw_outside(pcc::runtime::concat(file, ":", line, ": "), *array, offset, " in every iteration");
+}

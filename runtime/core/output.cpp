@@ -62,7 +62,9 @@ void pcc_replay_output(const pcc_kernel* kernel, void (*replay)(const pcc_slot*)
   std::vector<pcc_slot> slots;
   if (wanted != 0) {
     const auto used = open_output->slice(head_slots, std::min(wanted, room)).view();
-    slots.assign(used.begin(), used.end());
+    // `replay` reads as many slots as the kernel's longest record has.
+    slots.resize(used.size() + (PCC_LARGEST_RECORD / sizeof(pcc_slot)));
+    std::ranges::copy(used, slots.begin());
   }
   close_output();
 

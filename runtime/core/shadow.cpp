@@ -3,18 +3,13 @@
 #include <pcc/error.hpp>
 #include <sys/mman.h>
 
-#include <bit>
-
 namespace pcc::runtime {
-
-shadow::shadow(int granule) : shift_(std::countr_zero(static_cast<unsigned>(granule))) {}
 
 void shadow::unmap::operator()(char* memory) const { munmap(memory, bytes); }
 
 char* shadow::find_chunk(std::int64_t number) {
   if (const auto known = chunks_.find(number); known != chunks_.end()) return known->second.get();
-  constexpr std::size_t values = 1 << chunk_bits;
-  const std::size_t bytes = values + ((values >> shift_) * sizeof(cell));
+  const std::size_t bytes = (std::size_t{1} << chunk_bits) / granule_ * (cell::size + granule_);
   void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (memory == MAP_FAILED)
     throw error("checking mode has no room for its record of the accesses; check a smaller case");

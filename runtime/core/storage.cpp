@@ -54,6 +54,7 @@ void storage::fetch(const range_set& wanted) {
     if (here.empty()) continue;
     unsettle();
     download(copy, here - merged_);
+    if (checker_) remove_poison(here);
     download_changes(copy, here & merged_, twin_shift());
     merged_ -= here;
     host_valid_ |= here;
@@ -282,9 +283,19 @@ void storage::expect_no_change(range_set touched) {
   if (!checker_) return;
   recall(touched.hull());
   for (const use& view : views_) touched -= view.where.hull();
-  // All ones are a NaN, or -1. Bytes that the device may have left alone must keep their values for the merge.
-  for (const range& stale : touched - host_valid_ - merged_) std::memset(pointer_to(stale.low), 0xff, stale.size());
+  // All ones are a NaN, or -1. Bytes that the device may have left alone keep their values.
+  const range_set changed = touched & merged_ & checker_->foreseen;
+  checker_->foreseen -= touched;
+  checker_->poisoned |= changed;
+  for (const range& stale : (touched - host_valid_ - merged_) | changed)
+    std::memset(pointer_to(stale.low), 0xff, stale.size());
   checker_->expect(touched);
+}
+
+void storage::remove_poison(const range_set& fetched) {
+  for (const range& each : fetched & merged_ & checker_->poisoned)
+    std::memcpy(pointer_to(each.low), pointer_to(each.low + twin_shift()), each.size());
+  checker_->poisoned -= fetched;
 }
 
 storage::demand storage::demand_of(std::span<const use> uses) const {

@@ -81,6 +81,8 @@ public:
   /// Fetches, and returns the bytes that `end_peek` must make stale again, so that checking hides no missing get().
   range_set peek(const range_set& wanted);
   void end_peek(const range_set& stale);
+  /// Says which of the bytes that the next loop may write it will change.
+  void foresee(const range_set& changed) { checker_->foreseen |= changed; }
   /// Follows a loop that touched these bytes. Those that are stale on the host are poisoned there.
   void expect_no_change(range_set touched);
 
@@ -99,6 +101,7 @@ private:
   void notice_host_changes(const range_set& wanted);
   /// Takes what the host lacks straight from other devices, where the driver can.
   void take_from_peers(replica& copy, const range_set& wanted);
+  void remove_poison(const range_set& fetched);
   void make_twin();
   void remember(const range_set& values);
   void invalidate_replicas(const range_set& stale, const replica* except = nullptr);

@@ -20,7 +20,11 @@ public:
   /// The runtime itself has changed these.
   void refresh(const range_set& bytes) { expect(bytes & expected_); }
   /// The program has announced a change, or may make one through a reference.
-  void forget(const range_set& bytes) { expected_ -= bytes; }
+  void forget(const range_set& bytes) { expected_ -= bytes, poisoned -= bytes; }
+
+  // Of the bytes that a device may or may not have written:
+  range_set foreseen; ///< the loop that is about to run will change these;
+  range_set poisoned; ///< the host's values of these are only in the storage's twin.
 
 private:
   std::unique_ptr<char[]> values_;

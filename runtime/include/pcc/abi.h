@@ -167,7 +167,8 @@ enum pcc_kernel_flags {
   PCC_STRICT_FP = 1, /* the device's compiler must not fuse multiply-adds */
   PCC_USES_DOUBLE = 2,
   PCC_HOST_ONLY = 4, /* [[parallel("cpu")]] */
-  PCC_FUSED = 8      /* it stands for several loops: where it cannot run, pcc_launch does nothing and returns 0 */
+  PCC_FUSED = 8,     /* it stands for several loops: where it cannot run, pcc_launch does nothing and returns 0 */
+  PCC_PROVEN = 16    /* its accesses describe it exactly, so `check` finds nothing that the tests of those do not */
 };
 
 /* What is the same in every launch of a loop. */
@@ -270,6 +271,9 @@ PCC_API void pcc_run_on_threads(const pcc_host_loop* site, void (*run)(const voi
 PCC_API pcc_range pcc_take_iterations(void);
 PCC_API void pcc_wait_turn(void);
 PCC_API void pcc_finish_iterations(void);
+
+/* Throws pcc::error for an access that every iteration makes, `offset` bytes from the base and outside the array. */
+PCC_API void pcc_throw_outside(const pcc_array* array, pcc_i64 offset, const char* file, int line);
 
 /* Copies a scalar that may live in a buffer, or in plain memory that is held on a device. With `guarded`, the serial
  * loop might never read it: an address that cannot be read then gives zeros. */

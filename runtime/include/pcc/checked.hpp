@@ -25,25 +25,26 @@ typedef struct pcc_site {
   int array;     // one of the call's, or after those a local one; otherwise -1
   int size;      // of the access, in bytes
   int alignment; // of its offset
-  int element;   // bytes in an element, or 0 for the call's
+  int element;   // bytes in an element
   int flags;
 } pcc_site;
 
-// The offsets from `low` up to `low + count` need no check, and can be read in place.
+// The way in for one access. The `count` offsets from `low` on need no check, and can be read in place.
 typedef struct pcc_window {
   const char* base;
   pcc_i64 low;
   pcc_u64 count;
+  void* state;
+  pcc_slot (*load)(void* state, pcc_i64 offset, pcc_i64 who, pcc_slot unused);
+  pcc_slot (*store)(void* state, pcc_i64 offset, pcc_i64 who, pcc_slot value);
 } pcc_window;
 
-// Messages call iteration k `counter` = first + k * step, if `step` is not 0. Returns a window for each array.
+// Messages call iteration k `counter` = first + k * step, if `step` is not 0. Returns a window for each site.
 PCC_API const pcc_window* pcc_check_start(pcc_checker* checker, const pcc_site* sites, int count, const char* counter,
                                           pcc_i64 first, pcc_i64 step);
 PCC_API int pcc_check_local_array(pcc_checker* checker, int array, pcc_i64 bytes);
 PCC_API void* pcc_check_scratch(pcc_checker* checker, pcc_i64 bytes);
 
-PCC_API pcc_slot pcc_check_load(pcc_checker* checker, int site, pcc_i64 offset, pcc_i64 who);
-PCC_API int pcc_check_store(pcc_checker* checker, int site, pcc_i64 offset, pcc_slot value, pcc_i64 who);
 PCC_API void pcc_check_outside(pcc_checker* checker, int site, pcc_i64 offset, pcc_i64 bytes, pcc_i64 who);
 
 // The next work-group starts; a work-item gets to a barrier; all that will get there have.
@@ -56,13 +57,17 @@ PCC_API int pcc_check_barrier(pcc_checker* checker, int site);
 PCC_GENERATED_BEGIN
 namespace pcc::detail {
 
-template <class T>
-PCC_INLINE T checked_load(pcc_checker* checker, const pcc_window* window, int site, pcc_i64 offset, pcc_i64 who) {
-  if (static_cast<pcc_u64>(offset) - static_cast<pcc_u64>(window->low) >= window->count)
-    return from_slot<T>(pcc_check_load(checker, site, offset, who));
+template <class T> PCC_INLINE T checked_load(const pcc_window* site, pcc_i64 offset, pcc_i64 who) {
+  if (static_cast<pcc_u64>(offset) - static_cast<pcc_u64>(site->low) >= site->count)
+    return from_slot<T>(site->load(site->state, offset, who, 0));
   T value;
-  __builtin_memcpy(&value, window->base + offset, sizeof value);
+  __builtin_memcpy(&value, site->base + offset, sizeof value);
   return value;
+}
+
+template <class T> PCC_INLINE int checked_store(const pcc_window* site, pcc_i64 offset, pcc_i64 who, T value) {
+  site->store(site->state, offset, who, to_slot(value));
+  return 0;
 }
 
 /// For an array of so many `bytes` that nobody else can reach. Returns `offset`.

@@ -24,6 +24,11 @@ template <class T> PCC_INLINE T read_cell(pcc_i64 address, bool guarded) {
   return value;
 }
 
+PCC_INLINE void check_cell(const pcc_array& array, pcc_i64 address, int size, const char* file, int line) {
+  const pcc_i64 offset = address - to_integer(array.base);
+  if (offset < 0 || offset > array.extent - size) pcc_throw_outside(&array, offset, file, line);
+}
+
 /// The loop may never have assigned the cell, and then another thread may own it.
 template <class T> PCC_INLINE void write_cell(pcc_i64 address, T value, T before) {
   if (to_slot(value) != to_slot(before)) pcc_write(to_pointer(address), &value, sizeof value);

@@ -24,7 +24,10 @@ bench::result row_for(std::size_t size, double steps, const Ours& ours, const Th
 bench::result saxpy_row() {
   const int n = int(bench::size(1 << 23, 1 << 23, 1000));
   const floats x = bench::random_values<float>(n);
-  const auto ours = [&](floats& y) { [[parallel]] for (int i = 0; i < n; ++i) y[i] += 2 * x[i]; };
+  const auto ours = [&](floats& y) {
+    [[parallel]] for (int i = 0; i < n; ++i)
+      y[i] += 2 * x[i];
+  };
   return row_for(n, n, ours, [&](floats& y) { serial_saxpy(y.data(), x.data(), 2, n); });
 }
 
@@ -34,7 +37,10 @@ bench::result scatter_row() {
   std::vector<int> place(n);
   std::iota(place.begin(), place.end(), 0);
   std::ranges::shuffle(place, std::minstd_rand());
-  const auto ours = [&](floats& out) { [[parallel]] for (int i = 0; i < n; ++i) out[place[i]] = in[i]; };
+  const auto ours = [&](floats& out) {
+    [[parallel]] for (int i = 0; i < n; ++i)
+      out[place[i]] = in[i];
+  };
   return row_for(n, n, ours, [&](floats& out) { serial_scatter(out.data(), in.data(), place.data(), n); });
 }
 
@@ -63,8 +69,7 @@ bench::result tiled_product_row() {
 
 int main(int argc, char** argv) {
   setenv("PCC_CHECK", "1", 1); // NOLINT(concurrency-mt-unsafe)
-  return bench::run(argc, argv,
-                    {{"checked saxpy", saxpy_row},
-                     {"checked scatter", scatter_row},
-                     {"checked tiled product", tiled_product_row}});
+  return bench::run(
+      argc, argv,
+      {{"checked saxpy", saxpy_row}, {"checked scatter", scatter_row}, {"checked tiled product", tiled_product_row}});
 }

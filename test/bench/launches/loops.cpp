@@ -52,15 +52,18 @@ bench::result search_row() {
   const auto time = pcc::wrap(curve.time), value = pcc::wrap(curve.value), weight = pcc::wrap(curve.weight);
   const bench::peer_array their_time(curve.time), their_value(curve.value), their_weight(curve.weight);
   bench::data power(std::vector<double>(frequencies, NAN));
-  const bench::times times = bench::compare([&] { tiled_periodogram(curve, step, power.ours, search_group); },
-                                            [&] {
-                                              peer_tiled_search(power.theirs.data(), frequencies, step, their_time.data(),
-                                                                their_value.data(), their_weight.data(), points);
-                                            });
+  const bench::times times =
+      bench::compare([&] { tiled_periodogram(curve, step, power.ours, search_group); },
+                     [&] {
+                       peer_tiled_search(power.theirs.data(), frequencies, step, their_time.data(), their_value.data(),
+                                         their_weight.data(), points);
+                     });
   const std::vector<double> theirs = power.theirs.fetch();
   const double tolerance = 1e-6 * std::ranges::max(theirs);
   bench::check("pcc", power.ours.view(), [&](std::size_t f) { return theirs[f]; }, tolerance);
-  bench::check("the peer", std::span(theirs).last(300), [&](std::size_t f) { return power_at(curve, step * double(frequencies - 299 + f)); }, tolerance);
+  bench::check(
+      "the peer", std::span(theirs).last(300),
+      [&](std::size_t f) { return power_at(curve, step * double(frequencies - 299 + f)); }, tolerance);
   return {bench::on_gpu("the same in CUDA"), double(points) * frequencies, "G points/s", times};
 }
 
@@ -78,7 +81,9 @@ bench::result random_lengths_row() {
     ++their_rounds;
   };
   const bench::times times = bench::compare(ours, theirs);
-  const auto longer = [&](std::size_t i) { return double(std::ranges::count_if(lengths, [&](auto n) { return n > i; })); };
+  const auto longer = [&](std::size_t i) {
+    return double(std::ranges::count_if(lengths, [&](auto n) { return n > i; }));
+  };
   bench::check("pcc", hits.ours.view(), [&](std::size_t i) { return longer(i) * our_rounds; }, 0);
   bench::check("the peer", hits.theirs.fetch(), [&](std::size_t i) { return longer(i) * their_rounds; }, 0);
   return {bench::peer::is_gpu() ? "bare launches" : "serial loops", double(lengths.size()) * 1e6, "launches/ms", times};

@@ -50,7 +50,7 @@ void peer_tiled_product(float* c, const float* a, const float* b, int n) {
 void peer_tiled_search(double* power, int frequencies, double step, const double* time, const double* value,
                        const double* weight, int points) {
   tiled_search<<<(frequencies + search_group - 1) / search_group, search_group>>>(power, frequencies, step, time, value,
-                                                                                 weight, points);
+                                                                                  weight, points);
 }
 
 void peer_count(int* values, std::size_t n) { count<<<(n + 255) / 256, 256>>>(values, n); }

@@ -41,7 +41,8 @@ void loops() {
   place[60] = 20;
   scatter(out.data());
   in[60] = 6;
-  REQUIRE(reports(line + 5, {"race on index 20 of 'to'", "iteration i = 60 writes", "iteration i = 20 writes"}, [&] { scatter(out.data()); }));
+  REQUIRE(reports(line + 5, {"race on index 20 of 'to'", "iteration i = 60 writes", "iteration i = 20 writes"},
+                  [&] { scatter(out.data()); }));
   REQUIRE(out[20] == 5);
   in[60] = -4;
   REQUIRE(reports(line + 4, {"index -2", "i = 60", "'own' has 4 elements"}, [&] { scatter(out.data()); }));
@@ -58,17 +59,30 @@ void indices() {
   std::vector<particle> particles(10);
   std::vector<int> next{1, 2, 3, 4, 5, 6, 7, 8, 9, 10};
   constexpr int line = __LINE__;
-  const auto shift = [&](int by) { [[parallel]] for (int i = 0; i < 10; ++i) particles[i + by].y = 1; };
-  const auto follow = [&] { [[parallel]] for (int i = 0; i < 9; ++i) particles[i].x = particles[next[i]].x + 1; };
+  const auto shift = [&](int by) {
+    [[parallel]] for (int i = 0; i < 10; ++i)
+      particles[i + by].y = 1;
+  };
+  const auto follow = [&] {
+    [[parallel]] for (int i = 0; i < 9; ++i)
+      particles[i].x = particles[next[i]].x + 1;
+  };
+  const auto add_up = [&](int k) {
+    [[parallel]] for (int i = 0; i < 10; ++i)
+      next[k] += i;
+  };
   shift(0);
+  REQUIRE(reports(line + 3, {"index 10", "'next' has 10 elements"}, [&] { add_up(10); }));
   REQUIRE(reports(line + 1, {"index 10", "i = 9", "'particles' has 10 elements"}, [&] { shift(1); }));
   REQUIRE(reports(line + 2, {"race on index 1", "i = 1 writes", "i = 0 reads"}, follow));
 
   // A histogram is no race, and neither is what runs in order.
   std::vector<int> counts(2);
-  [[parallel]] for (int i = 0; i < 10; ++i) ++counts[next[i] % 2];
+  [[parallel]] for (int i = 0; i < 10; ++i)
+    ++counts[next[i] % 2];
   int *from = next.data(), *to = from + 1;
-  [[parallel]] for (int i = 0; i < 9; ++i) to[i] = from[i];
+  [[parallel]] for (int i = 0; i < 9; ++i)
+    to[i] = from[i];
   REQUIRE(counts[0] == 5 && next[9] == 1);
 }
 
@@ -121,9 +135,13 @@ void wrapped_memory() {
   std::vector<float> values(100, 1), doubled(100);
   const auto resident = pcc::wrap(values);
   constexpr int line = __LINE__;
-  const auto read = [&] { [[parallel]] for (int i = 0; i < 100; ++i) doubled[i] = 2 * values[i]; };
+  const auto read = [&] {
+    [[parallel]] for (int i = 0; i < 100; ++i)
+      doubled[i] = 2 * values[i];
+  };
   const bool has_own_memory = (read(), pcc::last_device().id != "cpu");
-  [[parallel]] for (int i = 0; i < 50; ++i) values[i] = 3;
+  [[parallel]] for (int i = 0; i < 50; ++i)
+    values[i] = 3;
   [[parallel]] for (int i = 50; i < 100; ++i)
     if (doubled[i] * float(i) > 150) values[i] = 4;
   REQUIRE(std::isnan(values[0]) == has_own_memory && std::isnan(values[99]) == has_own_memory && values[60] == 1);

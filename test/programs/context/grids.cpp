@@ -29,7 +29,8 @@ void ids() {
   const pcc::grid box{7, short{5}, 3UL};
   for (const pcc::grid& grid : {box, box.with_local(4, 2, 2), box.with_local(1)}) {
     std::vector<int> flat(7 * 5 * 3), grouped(flat.size() + 1);
-    pcc::launch(grid, [&](pcc::kernel_context c) { flat[(c.global_id(2) * 5 + c.global_id(1)) * 7 + c.global_id(0)] += 1; });
+    pcc::launch(grid,
+                [&](pcc::kernel_context c) { flat[(c.global_id(2) * 5 + c.global_id(1)) * 7 + c.global_id(0)] += 1; });
     pcc::launch(grid, [&](auto c) {
       std::size_t place = 0;
       for (int d = 2; d >= 0; --d) place = place * c.global_size(d) + c.group_id(d) * c.local_size(d) + c.local_id(d);
@@ -62,6 +63,11 @@ void kinds_of_kernel() {
   });
   REQUIRE(values[999] == -1 && last == 2);
 
+  // A constant from two scopes up, which the lambda in between uses too.
+  constexpr int width = 4;
+  [&] { pcc::launch(pcc::grid{width}, [&](pcc::kernel_context c) { fixed[c.global_id(0)] = int(last) * width; }); }();
+  REQUIRE(fixed[3] == 8);
+
   double total = 0;
   for_each(1000, [&](int i) { total += values[i]; });
   REQUIRE(total == -1000);
@@ -69,7 +75,9 @@ void kinds_of_kernel() {
 
 void limits() {
   pcc::buffer<int> data(128);
-  const auto plain = [&](pcc::grid grid) { pcc::launch(grid, [&](pcc::kernel_context c) { data[c.global_id(0)] += 1; }); };
+  const auto plain = [&](pcc::grid grid) {
+    pcc::launch(grid, [&](pcc::kernel_context c) { data[c.global_id(0)] += 1; });
+  };
   const auto tiled = [&](pcc::grid grid, long size) {
     pcc::launch(grid, [&](pcc::kernel_context c) {
       const auto tile = c.local_array<int>(size);

@@ -16,7 +16,8 @@ void tiled_product(int n) {
   const int padded = (n + tile - 1) / tile * tile;
   pcc::launch(pcc::grid{padded, padded}.with_local(tile, tile), [&](pcc::kernel_context context) {
     const auto left = context.local_array<float[tile], tile>(), right = context.local_array<float[tile], tile>();
-    const int x = context.local_id(0), y = context.local_id(1), column = context.global_id(0), row = context.global_id(1);
+    const int x = context.local_id(0), y = context.local_id(1), column = context.global_id(0),
+              row = context.global_id(1);
     float sum = 0;
     for (int first = 0; first < n; first += tile) {
       left[y][x] = row < n && first + x < n ? a[row * n + first + x] : 0;
@@ -89,7 +90,8 @@ void sub_groups(int width, int height) {
     const double sum = context.sub_group_sum(double(id));
     if (lane == 0) partial[context.sub_group_id()] = sum;
     context.barrier();
-    if (context.sub_group_id() == 0) sums[context.group_id(1)] = context.sub_group_sum(int(lane) < size / 32 ? partial[lane] : 0);
+    if (context.sub_group_id() == 0)
+      sums[context.group_id(1)] = context.sub_group_sum(int(lane) < size / 32 ? partial[lane] : 0);
   });
   REQUIRE(sums[0] == size * (size - 1) / 2 && sums[1] == sums[0] + size * size);
   for (int k = 0; k < 2 * size; ++k) REQUIRE(std::abs(turned[k] - (k / 32 * 32 + (k + 1) % 32)) < 1e-2);

@@ -11,7 +11,9 @@ int main() {
   std::printf("before\n");
   [[parallel]] for (int i = 0; i < 3000; ++i) {
     values[i] = float(i) / 4;
-    if (i % 500 == 0) std::printf("%5d %.3f %s %c %zu %lld%%\n", i, values[i], i % 1000 ? "odd" : "even", 'a' + i / 500, values.size(), -1LL << 40);
+    if (i % 500 == 0)
+      std::printf("%5d %.3f %s %c %zu %lld%%\n", i, values[i], i % 1000 ? "odd" : "even", 'a' + i / 500, values.size(),
+                  -1LL << 40);
     if (i == 7) std::fprintf(stderr, "odd %d\n", i);
     for (int k = 0; k < i - 2997; ++k) std::fprintf(stdout, "%*d %s\n", 4, k, name.c_str());
   }
