@@ -72,9 +72,9 @@ void indices() {
       next[k] += i;
   };
   shift(0);
-  REQUIRE(reports(line + 3, {"index 10", "'next' has 10 elements"}, [&] { add_up(10); }));
-  REQUIRE(reports(line + 1, {"index 10", "i = 9", "'particles' has 10 elements"}, [&] { shift(1); }));
-  REQUIRE(reports(line + 2, {"race on index 1", "i = 1 writes", "i = 0 reads"}, follow));
+  REQUIRE(reports(line + 11, {"index 10", "'next' has 10 elements"}, [&] { add_up(10); }));
+  REQUIRE(reports(line + 3, {"index 10", "i = 9", "'particles' has 10 elements"}, [&] { shift(1); }));
+  REQUIRE(reports(line + 7, {"race on index 1", "i = 1 writes", "i = 0 reads"}, follow));
 
   // A histogram is no race, and neither is what runs in order.
   std::vector<int> counts(2);
@@ -150,7 +150,7 @@ void wrapped_memory() {
   resident.get();
   REQUIRE(values[0] == 3 && values[60] == 1 && values[99] == 4);
   values[5] = 9;
-  REQUIRE(reports(line + 1, {"element 5 of 'values'", "put()"}, read));
+  REQUIRE(reports(line + 3, {"element 5 of 'values'", "put()"}, read));
   resident.put();
   read();
   REQUIRE(doubled[5] == 18);
