@@ -39,65 +39,68 @@ template <pcc_u64 Value> struct number {
   static constexpr pcc_u64 value = Value;
 };
 
-template <class T> struct closure_key {
+template <class Type> struct closure_key {
   friend constexpr auto number_of(closure_key);
 };
-template <class T, pcc_u64 Value> struct closure_binding {
-  friend constexpr auto number_of(closure_key<T>) { return number<Value>{}; }
+template <class Type, pcc_u64 Value> struct closure_binding {
+  friend constexpr auto number_of(closure_key<Type>) { return number<Value>{}; }
 };
 
 /// Goes around a lambda. The binding is in the signature, so that it comes before any use of the lambda.
-template <pcc_u64 Value, class T, int = sizeof(closure_binding<T, Value>)> constexpr T numbered(T&& closure) {
-  return static_cast<T&&>(closure);
+template <pcc_u64 Value, class Type, int = sizeof(closure_binding<Type, Value>)>
+constexpr Type numbered(Type&& closure) {
+  return static_cast<Type&&>(closure);
 }
 
-template <class T> constexpr auto fingerprint_of_class(int) -> decltype(decltype(number_of(closure_key<T>{}))::value) {
-  return decltype(number_of(closure_key<T>{}))::value;
+template <class Type>
+constexpr auto fingerprint_of_class(int) -> decltype(decltype(number_of(closure_key<Type>{}))::value) {
+  return decltype(number_of(closure_key<Type>{}))::value;
 }
-template <class T> constexpr auto fingerprint_of_class(long) { return fingerprint_of_name(__PRETTY_FUNCTION__); }
+template <class Type> constexpr auto fingerprint_of_class(long) { return fingerprint_of_name(__PRETTY_FUNCTION__); }
 
-template <class T> struct fingerprint : number<fingerprint_of_class<T>(0)> {};
+template <class Type> struct fingerprint : number<fingerprint_of_class<Type>(0)> {};
 
-template <class... T> constexpr pcc_u64 fingerprint_of(pcc_u64 seed) {
-  ((seed = mix(seed, fingerprint<T>::value)), ...);
+template <class... Type> constexpr pcc_u64 fingerprint_of(pcc_u64 seed) {
+  ((seed = mix(seed, fingerprint<Type>::value)), ...);
   return seed;
 }
 
-template <class T> constexpr auto to_number(T value, int) -> decltype(static_cast<pcc_u64>(value)) {
+template <class Type> constexpr auto to_number(Type value, int) -> decltype(static_cast<pcc_u64>(value)) {
   return static_cast<pcc_u64>(value);
 }
-template <class T> constexpr pcc_u64 to_number(T, long) { return 0; }
+template <class Type> constexpr pcc_u64 to_number(Type, long) { return 0; }
 /// A function type, which none of the patterns for the user's templates can match.
 template <auto Value> using number_for = void(number<to_number(Value, 0)>);
 
 template <pcc_u64 Value> struct fingerprint<void(number<Value>)> : number<Value> {};
-template <class T> struct fingerprint<const T> : number<mix(shape::constant, fingerprint<T>::value)> {};
-template <class T> struct fingerprint<T&> : number<mix(shape::reference, fingerprint<T>::value)> {};
-template <class T> struct fingerprint<T&&> : fingerprint<T&> {};
-template <class T> struct fingerprint<T*> : number<mix(shape::pointer, fingerprint<T>::value)> {};
-template <class T, decltype(sizeof 0) N>
-struct fingerprint<T[N]> : number<mix(mix(shape::array, N), fingerprint<T>::value)> {};
-template <class T, decltype(sizeof 0) N>
-struct fingerprint<const T[N]> : number<mix(mix(shape::array, N), fingerprint<const T>::value)> {};
+template <class Type> struct fingerprint<const Type> : number<mix(shape::constant, fingerprint<Type>::value)> {};
+template <class Type> struct fingerprint<Type&> : number<mix(shape::reference, fingerprint<Type>::value)> {};
+template <class Type> struct fingerprint<Type&&> : fingerprint<Type&> {};
+template <class Type> struct fingerprint<Type*> : number<mix(shape::pointer, fingerprint<Type>::value)> {};
+template <class Type, decltype(sizeof 0) Count>
+struct fingerprint<Type[Count]> : number<mix(mix(shape::array, Count), fingerprint<Type>::value)> {};
+template <class Type, decltype(sizeof 0) Count>
+struct fingerprint<const Type[Count]> : number<mix(mix(shape::array, Count), fingerprint<const Type>::value)> {};
 
-template <template <class...> class C, class... T>
-struct fingerprint<C<T...>> : number<fingerprint_of<T...>(fingerprint_of_class<C<T...>>(0L))> {};
-template <template <auto, auto...> class C, auto V, auto... W>
-struct fingerprint<C<V, W...>>
-    : number<fingerprint_of<number_for<V>, number_for<W>...>(fingerprint_of_class<C<V, W...>>(0L))> {};
-template <template <class, auto, auto...> class C, class T, auto V, auto... W>
-struct fingerprint<C<T, V, W...>>
-    : number<fingerprint_of<T, number_for<V>, number_for<W>...>(fingerprint_of_class<C<T, V, W...>>(0L))> {};
+template <template <class...> class Template, class... Type>
+struct fingerprint<Template<Type...>> : number<fingerprint_of<Type...>(fingerprint_of_class<Template<Type...>>(0L))> {};
+template <template <auto, auto...> class Template, auto First, auto... Second>
+struct fingerprint<Template<First, Second...>> : number<fingerprint_of<number_for<First>, number_for<Second>...>(
+                                                     fingerprint_of_class<Template<First, Second...>>(0L))> {};
+template <template <class, auto, auto...> class Template, class Type, auto First, auto... Second>
+struct fingerprint<Template<Type, First, Second...>>
+    : number<fingerprint_of<Type, number_for<First>, number_for<Second>...>(
+          fingerprint_of_class<Template<Type, First, Second...>>(0L))> {};
 
 // A built-in type is known by its size and its kind.
 constexpr pcc_u64 fingerprint_of_builtin(pcc_u64 size, bool is_real, bool is_signed, bool is_bool) {
   return mix(shape::size, size * 8 + (is_real ? 4 : 0) + (is_signed ? 2 : 0) + (is_bool ? 1 : 0));
 }
-#define PCC_BUILTIN(T)                                                                                                 \
+#define PCC_BUILTIN(Type)                                                                                              \
   template <>                                                                                                          \
-  struct fingerprint<T> : number<fingerprint_of_builtin(sizeof(T), static_cast<T>(1) / 2 > 0,                          \
-                                                        static_cast<T>(-1) < static_cast<T>(0), __is_same(T, bool))> { \
-  }
+  struct fingerprint<Type>                                                                                             \
+      : number<fingerprint_of_builtin(sizeof(Type), static_cast<Type>(1) / 2 > 0,                                      \
+                                      static_cast<Type>(-1) < static_cast<Type>(0), __is_same(Type, bool))> {}
 PCC_BUILTIN(bool);
 PCC_BUILTIN(char);
 PCC_BUILTIN(signed char);

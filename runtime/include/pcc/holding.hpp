@@ -15,24 +15,27 @@ struct host_bytes {
 
 // One piece of source serves all the instantiations of a template, so each of these takes any type.
 
-template <class T> host_bytes bytes_of(T& object) {
+template <class Type> host_bytes bytes_of(Type& object) {
   return {reinterpret_cast<pcc_u64>(__builtin_addressof(object)), sizeof object};
 }
 
-template <class T> auto elements_of(const T& all, int) -> decltype(sizeof *all.data() * all.size(), host_bytes()) {
+template <class Type>
+auto elements_of(const Type& all, int) -> decltype(sizeof *all.data() * all.size(), host_bytes()) {
   return {reinterpret_cast<pcc_u64>(all.data()), sizeof *all.data() * all.size()};
 }
-template <class T> host_bytes elements_of(const T&, long) { return {}; }
+template <class Type> host_bytes elements_of(const Type&, long) { return {}; }
 
-template <class T> auto first_of(const T& all, int) -> decltype(sizeof *all.data(), host_bytes()) {
+template <class Type> auto first_of(const Type& all, int) -> decltype(sizeof *all.data(), host_bytes()) {
   return {reinterpret_cast<pcc_u64>(all.data()), sizeof *all.data()};
 }
-template <class T>
-auto first_of(const T& owner, long) -> decltype(sizeof *owner.get(), owner.get_deleter(), host_bytes()) {
+template <class Type>
+auto first_of(const Type& owner, long) -> decltype(sizeof *owner.get(), owner.get_deleter(), host_bytes()) {
   return {reinterpret_cast<pcc_u64>(owner.get()), sizeof *owner.get()};
 }
-template <class T> host_bytes first_at(T* pointer) { return {reinterpret_cast<pcc_u64>(pointer), sizeof(T)}; }
-template <class T> auto first_of(const T& pointer, long) -> decltype(first_at(pointer)) { return first_at(pointer); }
+template <class Type> host_bytes first_at(Type* pointer) { return {reinterpret_cast<pcc_u64>(pointer), sizeof(Type)}; }
+template <class Type> auto first_of(const Type& pointer, long) -> decltype(first_at(pointer)) {
+  return first_at(pointer);
+}
 
 /// Lasts as long as a statement, and says what its own code touches.
 class host_use {
@@ -45,9 +48,9 @@ public:
   host_use& nothing() { return was_holding_ = pcc_hold_plain_memory(1), *this; }
   host_use& anything() { return was_holding_ = pcc_hold_plain_memory(0), *this; }
 
-  template <class T> host_use& object(T&& whole, bool writes) { return claim(bytes_of(whole), writes); }
-  template <class T> host_use& elements(const T& all, bool writes) { return claim(elements_of(all, 0), writes); }
-  template <class T, class Index> host_use& element(const T& all, const Index& index, bool writes) {
+  template <class Type> host_use& object(Type&& whole, bool writes) { return claim(bytes_of(whole), writes); }
+  template <class Type> host_use& elements(const Type& all, bool writes) { return claim(elements_of(all, 0), writes); }
+  template <class Type, class Index> host_use& element(const Type& all, const Index& index, bool writes) {
     return claim(element_of(all, index, 0), writes);
   }
 
@@ -60,13 +63,13 @@ public:
   }
 
 private:
-  template <class T, class Index>
-  static auto element_of(const T& all, const Index& index, int)
+  template <class Type, class Index>
+  static auto element_of(const Type& all, const Index& index, int)
       -> decltype(static_cast<pcc_u64>(index), first_of(all, 0)) {
     const host_bytes first = first_of(all, 0);
     return {first.address + static_cast<pcc_u64>(index) * first.size, first.size};
   }
-  template <class T, class Index> static host_bytes element_of(const T&, const Index&, long) { return {}; }
+  template <class Type, class Index> static host_bytes element_of(const Type&, const Index&, long) { return {}; }
 
   host_use& claim(host_bytes bytes, bool writes) {
     claims_ += pcc_claim(bytes.address, bytes.size, writes ? PCC_READS | PCC_WRITES : PCC_READS);
@@ -83,9 +86,9 @@ public:
   end_of_life() = default;
 
   /// Unless it is `unwanted`, as it is not when it is returned, its contents come back.
-  template <class T>
-  end_of_life(T& variable, bool unwanted)
-      : variable_(bytes_of(variable)), elements_(owned_by<T>), unwanted_(unwanted) {}
+  template <class Type>
+  end_of_life(Type& variable, bool unwanted)
+      : variable_(bytes_of(variable)), elements_(owned_by<Type>), unwanted_(unwanted) {}
 
   end_of_life(const end_of_life&) = delete;
   end_of_life& operator=(const end_of_life&) = delete;
@@ -101,12 +104,12 @@ public:
   }
 
 private:
-  template <class T> static auto owned(const T& all, int) -> decltype(all.capacity(), host_bytes()) {
+  template <class Type> static auto owned(const Type& all, int) -> decltype(all.capacity(), host_bytes()) {
     return elements_of(all, 0);
   }
-  template <class T> static host_bytes owned(const T&, long) { return {}; }
-  template <class T> static host_bytes owned_by(pcc_u64 address) {
-    return owned(*reinterpret_cast<const T*>(address), 0);
+  template <class Type> static host_bytes owned(const Type&, long) { return {}; }
+  template <class Type> static host_bytes owned_by(pcc_u64 address) {
+    return owned(*reinterpret_cast<const Type*>(address), 0);
   }
 
   host_bytes variable_{};

@@ -12,14 +12,14 @@ PCC_INLINE pcc_i64 to_integer(const void* pointer) { return reinterpret_cast<pcc
 PCC_INLINE void* to_pointer(pcc_i64 address) { return reinterpret_cast<void*>(address); } // NOLINT(*-int-to-ptr)
 
 /// For a variable that no pointer can reach, and so no device can hold.
-template <class T> PCC_INLINE T read_local(pcc_i64 address) {
-  T value;
+template <class Type> PCC_INLINE Type read_local(pcc_i64 address) {
+  Type value;
   __builtin_memcpy(&value, to_pointer(address), sizeof value);
   return value;
 }
 
-template <class T> PCC_INLINE T read_cell(pcc_i64 address, bool guarded) {
-  T value;
+template <class Type> PCC_INLINE Type read_cell(pcc_i64 address, bool guarded) {
+  Type value;
   pcc_read(&value, to_pointer(address), sizeof value, guarded);
   return value;
 }
@@ -30,13 +30,13 @@ PCC_INLINE void check_cell(const pcc_array& array, pcc_i64 address, int size, co
 }
 
 /// The loop may never have assigned the cell, and then another thread may own it.
-template <class T> PCC_INLINE void write_cell(pcc_i64 address, T value, T before) {
+template <class Type> PCC_INLINE void write_cell(pcc_i64 address, Type value, Type before) {
   if (to_slot(value) != to_slot(before)) pcc_write(to_pointer(address), &value, sizeof value);
 }
 
 PCC_INLINE void measure_box(pcc_access& access) { pcc_measure(&access, nullptr, 0); }
-template <int N> PCC_INLINE void measure(pcc_access& access, const pcc_constraint (&constraints)[N]) {
-  pcc_measure(&access, constraints, N);
+template <int Count> PCC_INLINE void measure(pcc_access& access, const pcc_constraint (&constraints)[Count]) {
+  pcc_measure(&access, constraints, Count);
 }
 
 /// A guard on data is taken to keep an unsigned 32-bit index from wrapping below zero: no array is that long.
@@ -71,9 +71,9 @@ PCC_INLINE void widen(pcc_range& range, pcc_i64 low, pcc_i64 high) {
 }
 
 /// The first byte of an element of a parameter pack. Another instantiation's pack may be shorter.
-template <class... T> PCC_INLINE const char& pack_element(unsigned place, const T&... all) {
+template <class... Type> PCC_INLINE const char& pack_element(unsigned place, const Type&... all) {
   const void* const addresses[] = {__builtin_addressof(all)..., ""};
-  return *static_cast<const char*>(addresses[minimum<unsigned>(place, sizeof...(T))]);
+  return *static_cast<const char*>(addresses[minimum<unsigned>(place, sizeof...(Type))]);
 }
 
 /// How many of the calling thread's next loops have run already, fused with one before them.
