@@ -86,7 +86,12 @@ class Generator:
         forms: list[list[str | Node]] = [[x, " % 3 == 0"], [x, " % 4 != 1"], [x, " < ", self.leaf(scope)]]
         if scope.counters:
             (v, size), (w, _) = self.random.choices(scope.counters, k=2)
-            forms += [[f"int({v}) + 1 < {size}"], [f"{v} != 0"], [f"long({v}) <= long({w})"], [f"{v} >= 2 && ", x, " % 2"]]
+            forms += [
+                [f"int({v}) + 1 < {size}"],
+                [f"{v} != 0"],
+                [f"long({v}) <= long({w})"],
+                [f"{v} >= 2 && ", x, " % 2"],
+            ]
         return Node(["(", *self.random.choice(forms), ")"], "(true)")
 
     def header(self, counter: str, size: str, plain: bool = False) -> str:
@@ -112,8 +117,12 @@ class Generator:
             return statement(self.header(counter, size), body)
         if kind < 0.85:
             limit = f"U({scope.counters[0][0]})" if scope.counters and kind < 0.75 else self.leaf(scope)
-            return statement(f"for (int {counter} = 0, end = int(", limit, f" % U({size})); {counter} < end; ++{counter})", body)
-        return statement(f"{{ int {counter} = -1; while (++{counter} < {size} && ", self.condition(scope), ")", body, "}")
+            return statement(
+                f"for (int {counter} = 0, end = int(", limit, f" % U({size})); {counter} < end; ++{counter})", body
+            )
+        return statement(
+            f"{{ int {counter} = -1; while (++{counter} < {size} && ", self.condition(scope), ")", body, "}"
+        )
 
     def effect(self, scope: Scope) -> Node:
         raise NotImplementedError
@@ -176,7 +185,10 @@ class LoopGenerator(Generator):
     def effect(self, scope: Scope) -> Node:
         x, own = self.expression(scope), self.own_element(scope)
         if self.random.random() < 0.6:
-            forms: list[list[str | Node]] = [[f"put({own}, ", x, ");"]] * 3 + [
+            forms: list[list[str | Node]] = [
+                [f"put({own}, ", x, ");"],
+                [f"put({own}, ", x, ");"],
+                [f"put({own}, ", x, ");"],
                 [f"{own} += small({own}, ", x, ");"],
                 [f"put({own}, U({self.own_element(scope)}) + ", x, ");"],
                 ["put(row[i * m + ", self.leaf(scope), " % U(m)], ", x, ");"],
@@ -193,7 +205,7 @@ class LoopGenerator(Generator):
             ["if ", self.condition(scope), " t.found = true;"],
             ["{ const U bin = ", self.leaf(scope), f" % 37; {before}", x, f"{after}; }}"],
             ["std::atomic_ref(t.count) += ", x, ";"],
-            ['if (i == 1 && ', self.condition(scope), ') std::printf("%u\\n", U(', x, "));"],
+            ["if (i == 1 && ", self.condition(scope), ') std::printf("%u\\n", U(', x, "));"],
         ]
         return statement(*self.random.choice(forms))
 
@@ -217,7 +229,15 @@ class LoopGenerator(Generator):
         left, right = self.random.choice(["i * p + k", "k * n + i"]), self.random.choice(["k * m + j", "j * p + k"])
         term = value(f"{t}(a[{left}]) * {t}(b[{right}])")
         inner = f"{{ {t} s = 0; {self.header('k', 'p', plain=True)} s += "
-        return [head, self.header("j", "m", plain=True), inner, term, ";", self.effect(replace(grid, values=("U(s)",))), "}"]
+        return [
+            head,
+            self.header("j", "m", plain=True),
+            inner,
+            term,
+            ";",
+            self.effect(replace(grid, values=("U(s)",))),
+            "}",
+        ]
 
     def with_race(self) -> list[str | Node]:
         """Iterations 0 and 1 meet, in a way that only the data shows."""
@@ -231,7 +251,10 @@ class LaunchGenerator(Generator):
 
     def effect(self, scope: Scope) -> Node:
         x = self.expression(scope)
-        forms: list[list[str | Node]] = [["put(row[id], U(row[id]) + ", x, ");"], ["std::atomic_ref(t.count) += ", x, ";"]]
+        forms: list[list[str | Node]] = [
+            ["put(row[id], U(row[id]) + ", x, ");"],
+            ["std::atomic_ref(t.count) += ", x, ";"],
+        ]
         return statement(*self.random.choice(forms))
 
     def common_value(self, common: Scope) -> Node:
@@ -244,7 +267,13 @@ class LaunchGenerator(Generator):
         forms: list[list[str | Node]] = [
             ["tile[me] = ", x, f"; {wait} {target} += tile[", y, f" % U(m)]; {wait}"],
             ["if (me == 0) tile[0] = ", x, f"; {wait} verdict = tile[0]; {wait}"],
-            [f"tile[me] = 0; {wait} std::atomic_ref(tile[", y, " % U(m)]) += ", x, f"; {wait} {target} ^= tile[me]; {wait}"],
+            [
+                f"tile[me] = 0; {wait} std::atomic_ref(tile[",
+                y,
+                " % U(m)]) += ",
+                x,
+                f"; {wait} {target} ^= tile[me]; {wait}",
+            ],
         ]
         if shuffles:
             forms += [
@@ -275,7 +304,11 @@ class LaunchGenerator(Generator):
         return Node([*parts, "}"])
 
     def kernel(self, shuffles: bool) -> list[str | Node]:
-        scope = Scope(counters=(("me", "m"), ("group", "n")), arrays=("own",), depth=2).with_variable("x").with_variable("y")
+        scope = (
+            Scope(counters=(("me", "m"), ("group", "n")), arrays=("own",), depth=2)
+            .with_variable("x")
+            .with_variable("y")
+        )
         return [
             "pcc::launch(pcc::grid{n * m}.with_local(m), [&](pcc::kernel_context context) {\n",
             self.random.choice(["auto tile = context.local_array<U>(m);", "auto tile = context.local_array<U, 64>();"]),
@@ -299,7 +332,9 @@ def make_case(seed: int) -> Case:
     kind = random.random()
     if kind < 0.2:
         groups, size = LaunchGenerator(random), random.choice([1, 3, 20, 32, 64])
-        return Case(seed, (random.randint(1, 4), size, random.choice(SIZES[:5])), groups.function(groups.kernel(size % 32 == 0)))
+        return Case(
+            seed, (random.randint(1, 4), size, random.choice(SIZES[:5])), groups.function(groups.kernel(size % 32 == 0))
+        )
     loops = LoopGenerator(random)
     n, m, p = random.choice([*SIZES, 1000]), random.choice(SIZES), random.choice(SIZES[:8])
     if kind < 0.28:

@@ -42,7 +42,8 @@ class Program:
     def __init__(self, name: str, options: argparse.Namespace) -> None:
         self.options = options
         self.executable: Path = options.out / name
-        self.source, self.expected = self.executable.with_suffix(".cpp"), self.executable.with_suffix(".txt")
+        self.source: Path = self.executable.with_suffix(".cpp")
+        self.expected: Path = self.executable.with_suffix(".txt")
 
     def build(self, cases: list[Case], bodies: list[str]) -> list[Failure]:
         text = '#include "support.hpp"\n'
@@ -108,7 +109,9 @@ def fuzz(seeds: range, options: argparse.Namespace) -> int:
     """Returns the number of failures."""
     program = Program(f"seeds{seeds.start}", options)
     cases = [make_case(seed) for seed in seeds]
-    settings = [f"PCC_DEVICE={d} PCC_CANDIDATE={k}" for d in options.device.split(",") for k in range(options.schedules)]
+    settings = [
+        f"PCC_DEVICE={d} PCC_CANDIDATE={k}" for d in options.device.split(",") for k in range(options.schedules)
+    ]
     settings = [] if options.build_only else [*settings, "PCC_DEVICE=cpu PCC_CHECK=1"]
     if options.run_only:
         failures = program.run(settings)
