@@ -302,7 +302,7 @@ bool translate_site(const std::vector<marked_loop>& instances, site_context& con
         start, fmt::format("switch ({}{}{}) case 0: ", init ? context.editor.cut(init->first, init->second) + "; " : "",
                            first.function->isConstexpr() ? "__builtin_is_constant_evaluated() ? 0 : " : "", launch));
     for (const marked_loop& each : instances) {
-      context.launches[each.loop] = {.may_skip = !first.condition.empty()};
+      context.launches[each.loop].obstacle = first.condition.empty() ? "" : "the host may run it";
       if (init) context.launches[each.loop].on_host = {cast<clang::ForStmt>(each.loop)->getInit()};
     }
     return true;

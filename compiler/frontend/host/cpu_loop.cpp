@@ -194,7 +194,10 @@ void translate_host_loop(const std::vector<marked_loop>& instances, site_context
       start, fmt::format(
                  "{{ {} ::pcc::detail::run_on_threads({{{}, {}}}, [&{}](::pcc::detail::worker& pcc_worker) mutable {{ ",
                  before, waits != nullptr, sums, captures));
-  editor.insert(end, fmt::format(" }} pcc_worker.finish();{} }}); }}", merges));
+  // The end goes in place of the loop's last token, so that whatever is put after the loop stays outside.
+  const clang::SourceLocation last = editor.before(editor.tokens[editor.tokens.number_at(end).value() - 1].start());
+  editor.insert(last, fmt::format("{} }} pcc_worker.finish();{} }}); }}", editor.cut(last, end), merges));
+  for (const marked_loop& each : instances) context.launches[each.loop].obstacle = "its body stays C++";
   context.code.headers.insert("host_loop");
 
   if (!context.settings.explain) return;

@@ -189,7 +189,7 @@ private:
     const std::optional<control> parts = goes_inside ? control_of(s) : std::nullopt;
     const auto* e = dyn_cast<clang::Expr>(s);
     if (const auto site = context_.launches.find(e ? e->IgnoreImplicit() : s); site != context_.launches.end()) {
-      if (site->second.may_skip) around.effects.obstacle = "the host may run it";
+      if (!site->second.obstacle.empty()) around.effects.obstacle = site->second.obstacle;
       else if (!site->second.on_host.empty()) around.effects = effects(site->second.on_host, true);
     } else if (goes_inside && isa<clang::CompoundStmt>(s)) {
       start = editor_.after(s->getBeginLoc());

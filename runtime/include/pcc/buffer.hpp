@@ -46,6 +46,12 @@ public:
   [[nodiscard]] T* begin() const { return data_; }                ///< The first element.
   [[nodiscard]] T* end() const { return data_ + size_; }          ///< One past the last element.
 
+  /// The same elements, for as long as this view lives.
+  template <class U, std::size_t Extent>
+    requires std::is_convertible_v<T (*)[], U (*)[]>
+  operator std::span<U, Extent>() const& {
+    return std::span<U, Extent>(data_, size_);
+  }
   /// A span would outlive a temporary view, and go stale. Give the view a name first.
   template <class U, std::size_t Extent> operator std::span<U, Extent>() && = delete;
 
@@ -227,3 +233,10 @@ template <class Range>
 }
 
 } // namespace pcc
+
+/// \cond
+// A span of const elements takes any temporary range but another span. This leaves the choice to the view's conversions.
+#ifdef __GLIBCXX__
+template <class T> inline constexpr bool std::__detail::__is_span<pcc::view<T>> = true;
+#endif
+/// \endcond

@@ -23,6 +23,6 @@ float smooth(std::vector<float>& now, std::vector<float>& next, const int* index
   [[parallel("cpu")]] for (int i = 0; i < n; ++i) now[i] = float(std::rand());
   return total;
 }
-// CHECK: explain.cpp:9: plain memory stays on the device from here to line 19
+// CHECK: explain.cpp:9: plain memory stays on the device from here to line 23
 // CHECK-NEXT: explain.cpp:18: this statement brings all plain memory back from the device, since it calls 'log_all'
 // CHECK-NEXT: pcc::wrap

@@ -39,7 +39,7 @@ long sum(std::span<const int> values) {
 static_assert(!std::is_copy_constructible_v<pcc::buffer<int>>);
 static_assert(std::ranges::contiguous_range<pcc::view<int>>);
 static_assert(std::is_convertible_v<pcc::view<const int>&, std::span<const int>>);
-static_assert(!std::is_convertible_v<pcc::view<const int>, std::span<const int>>);
+static_assert(!std::is_constructible_v<std::span<const int>, pcc::view<const int>>);
 template <class Range>
 concept wraps = requires { pcc::wrap(std::declval<Range>()); };
 static_assert(wraps<std::vector<int>&> && wraps<std::span<int>> && !wraps<std::vector<int>>);

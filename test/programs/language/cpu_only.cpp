@@ -86,6 +86,11 @@ int main() {
   }
   show("shared", lengths[0], lengths[9], bins, joined, seen.load(), odd, areas, calls);
 
+  for (int round = 0; round < 2; ++round) {
+    [[parallel]] for (double& area : areas) area += 1;
+    [[parallel("cpu")]] for (int k = 0; k < n; ++k) areas[k] += shapes[k]->area();
+  }
+
   survey s;
   s.run(n);
   std::list<int> numbers(50, 9);
