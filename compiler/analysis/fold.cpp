@@ -71,7 +71,8 @@ bool fold::carries(const expr& condition, const expr& value, const expr& kept) {
   compared_ = true;
   expr bare = kept;
   while (c && bare->op == op::convert && !same(bare, c->best)) bare = bare->operands[0];
-  return c && !c->on_nan && same(bare, c->best) && is_candidate(*c, value, *body_) &&
+  takes_nan |= c && c->on_nan;
+  return c && (may_take_nan || !c->on_nan) && same(bare, c->best) && is_candidate(*c, value, *body_) &&
          applies(c->least ? op::minimum : op::maximum) && carries(kept);
 }
 

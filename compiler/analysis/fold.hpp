@@ -26,7 +26,9 @@ public:
 
   /// add, multiply, minimum, maximum, a bitwise or logical operation, or not_equal for an exclusive or of booleans.
   std::optional<ir::op> operation;
-  bool skips_nan = false; ///< it is fmin or fmax
+  bool skips_nan = false;    ///< it is fmin or fmax
+  bool may_take_nan = false; ///< set this to accept a comparison that a NaN wins
+  bool takes_nan = false;    ///< there was one
 
 private:
   bool applies(ir::op o);

@@ -20,9 +20,9 @@ public:
     for (stmt& s : body) {
       if (const auto update = match(s, loaded); update && wanted_(count_++)) {
         s = *update;
-        numbers[&s] = count_ - 1;
-      }
-      for (block* inner : blocks_of(s)) run(*inner, s.as<branch>() ? loaded : decltype(loaded)());
+        numbers[s.as<branch>() ? &s.as<branch>()->otherwise[0] : &s] = count_ - 1;
+      } else
+        for (block* inner : blocks_of(s)) run(*inner, s.as<branch>() ? loaded : decltype(loaded)());
       const auto forget = [&](const stmt& done) {
         const auto* a = done.as<assign>();
         if (const auto* write = done.as<store>()) overwrite(loaded, write->target, write->offset, write->value->type);
@@ -65,6 +65,7 @@ private:
       });
     };
     fold running(t, is_element, whole_);
+    running.may_take_nan = true;
     const expr value = expanded(write->value), condition = choice ? expanded(choice->condition) : nullptr;
     if (!running.is_tainted(choice ? condition : value)) return std::nullopt;
     const bool carries = choice ? running.carries(condition, value, element) : running.carries(value);
@@ -79,7 +80,10 @@ private:
     const expr whole = choice ? select(condition, value, element) : value;
     const expr contribution =
         rewrite(whole, [&](const expr& e) { return is_element(e) ? identity(o, t) : without_identity(e); });
-    return stmt{atomic_update{write->target, write->offset, o, contribution}, inner.where};
+    const stmt update{atomic_update{write->target, write->offset, o, contribution}, inner.where};
+    if (!running.takes_nan) return update;
+    // An atomic minimum skips a NaN, which this statement stores.
+    return stmt{branch{call(type::boolean, "isnan", {contribution}), {s}, {update}}, s.where};
   }
 
   static expr identity(op o, type t) {

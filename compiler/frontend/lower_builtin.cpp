@@ -26,6 +26,7 @@ std::optional<lowering::returned> lowering::builtin(const clang::CallExpr* e, co
     if (object.function) refuse("keep a pointer to a function", "pass a lambda instead");
     return returned{std::move(object.pointer), std::move(object.name)};
   };
+  if (auto result = container_call(e, callee, to)) return result;
   // Clang knows these, and so never instantiates them.
   if (callee->isInStdNamespace() && callee->getBuiltinID() != 0) return same_object(e->getArg(0));
   const bool from_c = callee->isExternC() && is_library(callee);
@@ -62,6 +63,34 @@ std::optional<lowering::returned> lowering::builtin(const clang::CallExpr* e, co
   }
   if (expr value = e->getType()->isVoidType() ? nullptr : evaluate(e)) return {{value}};
   return std::nullopt;
+}
+
+// The library's own code for these picks among pointers, which would hide a reduction or a histogram.
+std::optional<lowering::returned> lowering::container_call(const clang::CallExpr* e, const clang::FunctionDecl* callee,
+                                                           const place* to) {
+  if (!is_in_namespace(callee, "std")) return std::nullopt;
+  if (to && callee->getOverloadedOperator() == clang::OO_Subscript && is_std(e->getType(), {"_Bit_reference"}) &&
+      isa<clang::CXXOperatorCallExpr>(e) && is_std(e->getArg(0)->getType(), {"vector"})) {
+    const expr words = read(lvalue(e->getArg(0)), ir::type::pointer);
+    const expr bit = keep(scalar(e->getArg(1))), width = ir::integer(64, ir::type::u64);
+    write(*to, ir::advance(words, ir::convert(ir::type::i64, bit / width) * ir::integer(8)));
+    write(to->at(8), ir::binary(ir::op::shift_left, ir::integer(1, ir::type::u64), bit % width));
+    return returned{};
+  }
+  const auto* list =
+      e->getNumArgs() == 1 ? dyn_cast<clang::CXXStdInitializerListExpr>(e->getArg(0)->IgnoreImplicit()) : nullptr;
+  const bool is_min = identifier_of(callee) == "min";
+  if (!list || !(is_min || identifier_of(callee) == "max") || !e->getType()->isArithmeticType()) return std::nullopt;
+  expr best;
+  for (const clang::Expr* each : cast<clang::InitListExpr>(list->getSubExpr()->IgnoreImplicit())->inits()) {
+    const expr next = keep(scalar(each));
+    best =
+        !best
+            ? next
+            : keep(ir::select(arithmetic(is_min ? clang::BO_LT : clang::BO_GT, next, e->getType(), best, e->getType()),
+                              next, best));
+  }
+  return returned{best};
 }
 
 ir::expr lowering::math_call(std::string_view name, const clang::CallExpr* e) {

@@ -184,6 +184,7 @@ private:
 
   // lower_builtin.cpp
   std::optional<returned> builtin(const clang::CallExpr* e, const clang::FunctionDecl* callee, const place* to);
+  std::optional<returned> container_call(const clang::CallExpr* e, const clang::FunctionDecl* callee, const place* to);
   expr math_call(std::string_view name, const clang::CallExpr* e);
   expr bit_call(std::string_view name, const clang::CallExpr* e);
   expr memory_call(std::string_view name, const clang::CallExpr* e);

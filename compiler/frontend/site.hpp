@@ -29,7 +29,7 @@ struct site_context {
 
   struct launch {
     std::vector<const clang::Stmt*> on_host; ///< the parts that the host runs
-    std::string obstacle; ///< why no memory can stay on a device across it, if none can
+    std::string obstacle;                    ///< why no memory can stay on a device across it, if none can
   };
   std::map<const clang::Stmt*, launch> launches; ///< the loops that have been translated
   std::set<clang::SourceLocation> fused;         ///< the loops that may run as part of one before them

@@ -102,6 +102,24 @@ private:
   std::vector<store> stores_;
 };
 
+/// `i < x` and its like, for an invariant double `x`, as a test of integers. Otherwise null.
+expr on_integers(const expr& test, const loop_facts& facts) {
+  for (const int side : {0, 1}) {
+    const expr &counter = test->operands[side], &limit = test->operands[1 - side];
+    if (test->op == op::not_equal || counter->op != op::convert || counter->type != type::f64 ||
+        !is_integer(counter->operands[0]->type) || !facts.is_invariant(limit))
+      continue;
+    // Clamping in this order makes a NaN the limit that nothing passes.
+    const expr far = real(side == 0 ? 0x1p53 : -0x1p53, type::f64);
+    const expr near = call(type::f64, side == 0 ? "fmax" : "fmin", {limit, unary(op::negate, far)});
+    const expr clamped = call(type::f64, side == 0 ? "fmin" : "fmax", {near, far});
+    const expr bound = wide(call(type::f64, (side == 0) == (test->op == op::less) ? "ceil" : "floor", {clamped}));
+    return side == 0 ? binary(test->op, wide(counter->operands[0]), bound)
+                     : binary(test->op, bound, wide(counter->operands[0]));
+  }
+  return nullptr;
+}
+
 /// How many iterations pass `test`, in terms of the values before the first, or null. Unless the loop `may_break`, a
 /// test that would never fail means that the serial program is wrong, and needs no care.
 expr count_of(const expr& test, const loop_facts& facts, bool may_break) {
@@ -111,6 +129,7 @@ expr count_of(const expr& test, const loop_facts& facts, bool may_break) {
   }
   if (test->op != op::less && test->op != op::less_equal && test->op != op::not_equal) return nullptr;
   const expr &low = test->operands[0], &high = test->operands[1];
+  if (const expr whole = on_integers(test, facts)) return count_of(whole, facts, may_break);
   const expr rise = facts.slope(low), fall = facts.slope(high);
   if (!rise || !fall || is_float(low->type)) return nullptr;
   const expr step = tidy(rise - fall);

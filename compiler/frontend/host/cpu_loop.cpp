@@ -113,21 +113,22 @@ copies copies_for(const marked_loop& loop, sites& places) {
 }
 
 /// Returns the first place that waits, if any.
-const clang::Expr* add_waits(const std::vector<marked_loop>& instances, const copies& copied, site_context& context) {
+const clang::Stmt* add_waits(const std::vector<marked_loop>& instances, const copies& copied, site_context& context) {
   std::map<clang::SourceLocation, const clang::Expr*> waits;
   for (const marked_loop& loop : instances) {
-    variable_list own = outer_variables(body_of(loop.loop));
+    const clang::Stmt* body = body_of(loop.loop);
+    variable_list own = outer_variables(body);
     std::erase_if(own, [&](const clang::VarDecl* v) { return !copied.contains(v->getNameAsString()); });
-    for (const clang::Expr* e : uses_of_shared_state(body_of(loop.loop), counters_of(loop, context.places), own))
-      waits.emplace(e->getBeginLoc(), e);
-  }
-  for (const auto& [start, e] : waits) {
-    // A construction need not be written as an expression, so then the whole iteration waits.
-    const bool is_written = !isa<clang::CXXConstructExpr>(e) && context.editor.before(start).isValid();
-    if (!is_written)
-      return context.editor.insert(context.editor.before(body_of(instances[0].loop)->getBeginLoc()),
-                                   "if (pcc_wait_turn(), false) {} else "),
-             e;
+    const auto uses = uses_of_shared_state(body, counters_of(loop, context.places), own);
+    // A construction need not be written as an expression.
+    const auto is_written = [&](const clang::Expr* e) {
+      return !isa<clang::CXXConstructExpr>(e) && context.editor.before(e->getBeginLoc()).isValid();
+    };
+    if (!uses || !llvm::all_of(*uses, is_written)) {
+      context.editor.insert(context.editor.before(body->getBeginLoc()), "pcc_wait_turn(); ");
+      return body;
+    }
+    for (const clang::Expr* e : *uses) waits.emplace(e->getBeginLoc(), e);
   }
   for (const auto& [start, e] : waits) {
     context.editor.insert(context.editor.before(start), "(pcc_wait_turn(), ");
@@ -176,7 +177,7 @@ void translate_host_loop(const std::vector<marked_loop>& instances, site_context
     editor.insert(editor.before(close), "pcc_range");
   }
   editor.insert(editor.after(close), fmt::format(" if (pcc_worker.takes_next()) {{ {} ", element));
-  const clang::Expr* waits = add_waits(instances, copied, context);
+  const clang::Stmt* waits = add_waits(instances, copied, context);
 
   std::string captures, merges;
   for (const auto& [name, kind] : copied) {

@@ -88,7 +88,8 @@ private:
     case Stmt::ArraySubscriptExprClass: {
       const auto* e = cast<clang::ArraySubscriptExpr>(s);
       visit(e->getIdx());
-      return element(e->getBase(), e->getIdx(), visit(e->getBase()));
+      const clang::Expr* array = e->getBase()->IgnoreParenImpCasts();
+      return element(e->getBase(), e->getIdx(), visit(array->getType()->isArrayType() ? array : e->getBase()));
     }
     case Stmt::MaterializeTemporaryExprClass: {
       const clang::Expr* value = cast<clang::MaterializeTemporaryExpr>(s)->getSubExpr();
@@ -274,6 +275,9 @@ private:
     case clang::CK_BaseToDerived:
     case clang::CK_Dynamic:
     case clang::CK_LValueBitCast: return {target()};
+    case clang::CK_ArrayToPointerDecay:
+      // C code runs on from a row into the next.
+      return isa<clang::ArraySubscriptExpr>(e->getSubExpr()->IgnoreParens()) ? address_of(value) : inside(value);
     case clang::CK_NoOp:
     case clang::CK_DerivedToBase:
     case clang::CK_UncheckedDerivedToBase: return value;

@@ -19,8 +19,13 @@ struct origin {
   frontend::variation variation = variation::none;
   bool is_outer_self = false; ///< it is the `this` of the function around the loop, whose members are roots
 
-  origin with(frontend::variation more) const { return {root, field, std::max(variation, more), is_outer_self}; }
-  origin blurred() const { return {root, field, std::min(variation, variation::somehow)}; }
+  bool is_scaled = false; ///< the counter has been multiplied, which leaves room for what is added to it
+  bool steps = false;     ///< it takes many values within one iteration
+
+  origin with(frontend::variation more) const {
+    return {root, field, std::max(variation, more), is_outer_self, is_scaled, steps};
+  }
+  origin blurred() const { return {root, field, std::min(variation, variation::somehow), false, false, steps}; }
 };
 
 /// These have state that the C library keeps.
@@ -58,8 +63,10 @@ public:
     origin found;
     for (const clang::Stmt* child : s->children())
       if (const origin part = visit(child); part.root || !found.root) found = part.with(found.variation);
-    if (const auto* e = dyn_cast<clang::UnaryOperator>(s); e && e->isIncrementDecrementOp())
+    if (const auto* e = dyn_cast<clang::UnaryOperator>(s); e && e->isIncrementDecrementOp()) {
       change(e->getSubExpr(), found, true);
+      step(e->getSubExpr());
+    }
     if (isa<clang::ReturnStmt>(s)) returned_ = found;
     const auto* conversion = dyn_cast<clang::CastExpr>(s);
     const bool loses = isa<clang::AbstractConditionalOperator>(s) ||
@@ -69,9 +76,13 @@ public:
 
   /// An array in which iterations read other elements than they write is shared too.
   void compare_subscripts() {
+    for (const key& each : scattered_)
+      if (scattered_reads_[each] > 0) add({each.first, each.second});
     for (const auto& [key, spellings] : subscripts_)
       if (stored_.contains(key) && !std::ranges::includes(stored_[key], spellings)) add({key.first, key.second});
   }
+
+  bool gave_up() const { return steps_ > most_visits; }
 
   std::set<const clang::ValueDecl*> changed, partly_changed;
 
@@ -83,7 +94,8 @@ private:
     const clang::QualType type = v->getType();
     const bool refers =
         type->isReferenceType() || type->isPointerType() || (holds_pointers(type) && !type.isDestructedType());
-    known_[v] = refers ? value : origin{.variation = value.variation};
+    if (!refers) value = {.variation = number(value), .is_scaled = value.is_scaled, .steps = value.steps};
+    known_[v] = value;
   }
 
   origin variable(const clang::ValueDecl* v) {
@@ -105,7 +117,10 @@ private:
 
   origin element(const clang::Expr* whole, const clang::Expr* base, const clang::Expr* index) {
     const origin array = visit(base), place = visit(index);
-    const origin found = array.with(number(place));
+    origin found = moved(array, place);
+    if (found.root && found.variation == variation::somehow && array.variation == variation::none)
+      ++scattered_reads_[{found.root, found.field}];
+    found.is_scaled |= !whole->getType()->isArithmeticType();
     if (depth_ == 0 && found.root && array.variation == variation::none && found.variation == variation::one_to_one) {
       llvm::FoldingSetNodeID spelling;
       index->Profile(spelling, found.root->getASTContext(), true);
@@ -122,11 +137,34 @@ private:
     if (e->getOpcode() == clang::BO_Assign && name && known_.contains(name->getDecl()) &&
         !name->getDecl()->getType()->isReferenceType())
       bind(cast<clang::VarDecl>(name->getDecl()), right.with(left.variation));
+    if (e->isCompoundAssignmentOp()) step(e->getLHS());
     if (e->isAssignmentOp()) return left;
     if (e->getType()->isPointerType())
-      return e->getLHS()->getType()->isPointerType() ? left.with(number(right)) : right.with(number(left));
-    const origin both{.variation = std::max(number(left), number(right))};
-    return e->isAdditiveOp() || e->getOpcode() == clang::BO_Mul ? both : both.blurred();
+      return e->getLHS()->getType()->isPointerType() ? moved(left, right) : moved(right, left);
+    const origin a{.variation = number(left), .is_scaled = left.is_scaled, .steps = left.steps};
+    if (e->isAdditiveOp()) return moved(a, right);
+    origin both = a.with(number(right));
+    both.steps |= right.steps;
+    both.is_scaled = !left.steps && !right.steps;
+    return e->getOpcode() == clang::BO_Mul ? both : both.blurred();
+  }
+
+  /// `start + by`. Iterations meet in `i + j`, and not in `i * n + j`.
+  static origin moved(const origin& start, const origin& by) {
+    const auto spreads = [](const origin& o, variation v) { return o.steps || v == variation::somehow; };
+    const bool first_leads = start.variation == variation::one_to_one;
+    origin sum = start.with(number(by));
+    sum.is_scaled = first_leads ? start.is_scaled : by.is_scaled;
+    sum.steps |= by.steps;
+    const bool meets = !sum.is_scaled && (first_leads ? spreads(by, number(by)) : spreads(start, start.variation));
+    return meets ? sum.blurred() : sum;
+  }
+
+  void step(const clang::Expr* target) {
+    const auto* name = dyn_cast<clang::DeclRefExpr>(target->IgnoreParens());
+    const auto found =
+        name && !name->getDecl()->getType()->isReferenceType() ? known_.find(name->getDecl()) : known_.end();
+    if (found != known_.end()) found->second = moved(found->second, {.steps = true});
   }
 
   /// A number that was loaded from an element varies as the data does.
@@ -138,6 +176,8 @@ private:
                         name->getType()->isScalarType()))
       return;
     if (place.variation == variation::none || (updates && place.variation == variation::somehow)) add(place);
+    if (place.variation == variation::somehow)
+      --scattered_reads_[{place.root, place.field}], scattered_.insert({place.root, place.field});
     for_each_stmt(target, [&](const clang::Stmt* s) {
       if (const auto found = spellings_.find(s); found != spellings_.end())
         stored_[{place.root, place.field}].insert(found->second);
@@ -199,6 +239,9 @@ private:
   }
 
   origin enter(const clang::FunctionDecl* callee, llvm::ArrayRef<origin> values) {
+    // One call inside another shows what the recursion does to its arguments.
+    if (entered_[callee] > 1) return {.variation = variation::somehow};
+    const llvm::SaveAndRestore again(entered_[callee], entered_[callee] + 1);
     const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
     const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(callee);
     const bool has_object = method && method->isImplicitObjectMemberFunction() && !constructor;
@@ -217,6 +260,9 @@ private:
   origin self_{.is_outer_self = true}, returned_;
   std::map<key, std::set<unsigned>> subscripts_, stored_;
   std::map<const clang::Stmt*, unsigned> spellings_;
+  std::set<key> scattered_;            ///< stored to at indices that are data
+  std::map<key, int> scattered_reads_; ///< uses at such indices, less the stores
+  std::map<const clang::FunctionDecl*, int> entered_;
   int depth_ = 0, steps_ = 0;
 };
 
@@ -265,10 +311,11 @@ private:
 
 } // namespace
 
-std::vector<const clang::Expr*> uses_of_shared_state(const clang::Stmt* body, const variable_list& counters,
-                                                     const variable_list& copied) {
+std::optional<std::vector<const clang::Expr*>>
+uses_of_shared_state(const clang::Stmt* body, const variable_list& counters, const variable_list& copied) {
   change_finder changes(counters, copied);
   changes.visit(body);
+  if (changes.gave_up()) return std::nullopt;
   changes.compare_subscripts();
   std::vector<const clang::Expr*> uses;
   use_finder(changes).search(body, uses);

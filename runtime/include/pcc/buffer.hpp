@@ -235,7 +235,8 @@ template <class Range>
 } // namespace pcc
 
 /// \cond
-// A span of const elements takes any temporary range but another span. This leaves the choice to the view's conversions.
+// A span of const elements takes any temporary range but another span. This leaves the choice to the view's
+// conversions.
 #ifdef __GLIBCXX__
 template <class T> inline constexpr bool std::__detail::__is_span<pcc::view<T>> = true;
 #endif

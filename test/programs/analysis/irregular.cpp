@@ -86,6 +86,15 @@ int main() {
   sparse_rows(50, a.data(), columns.data(), sums.data(), products.data());
   show("rows", sums, out, products);
 
+  std::vector<float> least(5, 99);
+  std::vector<bool> large(n, true);
+  [[parallel]] for (int i = 0; i < n - 0.5; ++i) {
+    float& bin = least[text[i] % 5];
+    bin = bin < from[i] + i % 7 ? bin : from[i] + i % 7;
+    large[i] = text[i] > 100;
+  }
+  show("shared words", least, large);
+
   const auto owned = std::make_unique<int[]>(n);
   [[parallel]] for (int i = 0; i < n; ++i) {
     int low = 0, high = 32;

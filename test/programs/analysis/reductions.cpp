@@ -63,7 +63,7 @@ int main() {
   int first_at = -1, last_at = -1, widest = 0;
   std::size_t index = 0;
   [[parallel]] for (int i = 0; i < n; ++i) {
-    least = std::min(least, x[i]);
+    least = std::min({least, x[i], -2 * x[i]});
     widest = k[i] > widest ? k[i] : widest;
     if (x[i] > most) most = x[i], first_at = i;
     if (x[i] >= last_most) {

@@ -83,6 +83,9 @@ int main() {
     for (double& value : a) value += 0.5;
     bump(a.data()), bump(b.data());
     std::memcpy(b.data(), a.data(), 10 * sizeof(double));
+    double rows[10][n / 10] = {};
+    bump(rows[0]);
+    std::memcpy(global, rows[0], sizeof rows);
     bump(b.data());
     a.swap(b), a[0] = 7, a.swap(b);
     a[t] = temporary(t) + a[t + 1];

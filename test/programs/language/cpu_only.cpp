@@ -87,9 +87,18 @@ int main() {
   show("shared", lengths[0], lengths[9], bins, joined, seen.load(), odd, areas, calls);
 
   for (int round = 0; round < 2; ++round) {
-    [[parallel]] for (double& area : areas) area += 1;
-    [[parallel("cpu")]] for (int k = 0; k < n; ++k) areas[k] += shapes[k]->area();
+    [[parallel]] for (double& area : areas)
+      area += 1;
+    [[parallel("cpu")]] for (int k = 0; k < n; ++k)
+      areas[k] += shapes[k]->area();
   }
+
+  [[parallel("cpu")]] for (int k = 0; k < n - 20; ++k)
+    for (int tap = 0; tap < 20; ++tap) areas[k + tap] += shapes[k]->area();
+
+  [[parallel("cpu")]] for (int k = 0; k < n; ++k)
+    bins[k * k % 7] = bins[k * k % 7] + int(shapes[k]->area());
+  show("histogram", bins);
 
   survey s;
   s.run(n);
