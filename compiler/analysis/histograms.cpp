@@ -119,7 +119,8 @@ std::set<std::string> find_histograms(const region& r, counted_loop& loop) {
   if (all.numbers.empty()) return {};
 
   std::vector<access> updates = find_accesses(r, trial).list;
-  std::erase_if(updates, [](const access& a) { return !a.atomic; });
+  // Those that the program made atomic itself have no number.
+  std::erase_if(updates, [&](const access& a) { return !a.atomic || !all.numbers.contains(a.owner); });
   std::set<int> shared;
   std::set<std::string> names;
   for (const access& a : updates)

@@ -31,18 +31,20 @@ int main() {
   std::vector<double> doubles(4);
   std::vector<unsigned char> bytes(7);
   std::vector<short> shorts(3);
+  std::vector<int> histogram(5);
   float best = -1;
   long long longest = -1, flips = 0;
   [[parallel]] for (int i = 0; i < n; ++i) {
     std::atomic_ref(singles[i % 4]).fetch_add(0.5F);
     std::atomic_ref(doubles[i % 3]) -= i;
+    histogram[i % 5] += i;
     ++std::atomic_ref(bytes[i % 7]);
     std::atomic_ref(shorts[i % 3]).fetch_sub(2);
     std::atomic_ref(flips).fetch_xor(i * 1000003LL);
     raise_to(best, float(i * 37 % 1001));
     raise_to(longest, i * 37LL % 1001 << 33);
   }
-  show("updates", singles, doubles, bytes, shorts, best, longest, flips);
+  show("updates", singles, doubles, bytes, shorts, histogram, best, longest, flips);
 
   // Old values: a queue, one owner for each slot, and a chain of exchanges that loses nothing.
   std::vector<int> queue(n), owners(10), taken(n), tickets(n);
