@@ -32,7 +32,9 @@ build_pcc() (
   mkdir -p "$build"
   exec 9>"$build/.lock"
   flock 9
-  if (($#)) || [[ ! -e $build/build.ninja && ! -e $build/Makefile ]]; then
+  # The tests need more packages, so they are left out until someone asks for them.
+  [[ -e $build/build.ninja || -e $build/Makefile ]] || set -- -DPCC_BUILD_TESTS=OFF "$@"
+  if (($#)); then
     if command -v ninja >/dev/null; then export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi
     cmake -S "$root" -B "$build" --log-level=WARNING "$@" || exit
   fi
