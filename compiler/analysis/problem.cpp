@@ -39,6 +39,7 @@ expr translate(const ast& tree, const std::vector<expr>& parameters) {
     return parameters.at(std::stoul(isl_id_get_name(id.get()) + 1));
   }
   std::vector<expr> x;
+  x.reserve(isl_ast_expr_op_get_n_arg(tree.get()));
   for (int k = 0; k < isl_ast_expr_op_get_n_arg(tree.get()); ++k)
     x.push_back(translate(ast(isl_ast_expr_op_get_arg(tree.get(), k)), parameters));
   static const std::map<isl_ast_expr_op_type, op> plain{

@@ -18,8 +18,8 @@ constexpr int largest_condition = 400;
 expr written_out(expr e, const block& body, block::const_iterator end,
                  const std::function<bool(const assign&)>& wanted) {
   std::set<const variable*> changed_since;
-  while (end != body.begin() && (--end)->as<assign>() && node_count(e) < largest_condition) {
-    const assign& a = *end->as<assign>();
+  while (end != body.begin() && std::prev(end)->as<assign>() && node_count(e) < largest_condition) {
+    const assign& a = *(--end)->as<assign>();
     const bool is_first = changed_since.insert(a.target).second;
     if (is_first && wanted(a) &&
         !any_of(a.value, [&](const expr& part) { return changed_since.contains(part->variable); }))
@@ -86,7 +86,8 @@ struct trial {
 
   trial(const carried_state& from, const variable* v)
       : body(from.body), state{from.region, body, from.starts, from.carried, from.results} {
-    if (!(found = find_update(body, v))) return;
+    found = find_update(body, v);
+    if (!found) return;
     const std::set<const variable*> derived = gather_condition(*found, state);
     for (bool removed = true; std::exchange(removed, false);) {
       std::set<const variable*> read(state.results.begin(), state.results.end());

@@ -27,6 +27,7 @@ expr find_gap(const access& target, const access_list& writes, const relation& r
   problem base(r);
   base.add_domain(target.domain, 'a');
   std::vector<std::string> indices;
+  indices.reserve(target.domain.loops.size());
   for (const domain::loop& loop : target.domain.loops) indices.push_back(base.unknown(use(loop.index), 'a'));
   integer_set left = base.solve("0 = 0", indices);
   for (const access* write : writes) {

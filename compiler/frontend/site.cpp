@@ -259,6 +259,7 @@ std::string emit_fused_site(std::vector<marked_loop> loops, site_context& contex
 
 bool translate_site(const std::vector<marked_loop>& instances, site_context& context) {
   std::vector<instance> all;
+  all.reserve(instances.size());
   for (const marked_loop& loop : instances) all.push_back({&loop});
   const marked_loop& first = instances[0];
   auto init = compile(all, false, context) && !first.openmp ? movable_init(first.loop, context.editor) : std::nullopt;

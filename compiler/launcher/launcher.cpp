@@ -109,6 +109,7 @@ private:
     bool uses_double = false;
     visit(kernel_.loop.body, [&](const expr& e) { uses_double |= e->type == type::f64; });
     std::vector<int> sizes;
+    sizes.reserve(kernel_.scalars.size());
     for (const variable* v : kernel_.scalars) sizes.push_back(size_of(v->type));
     return fmt::format(
         "const unsigned char scalar_sizes[] = {{{}}};\n"

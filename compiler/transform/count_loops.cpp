@@ -146,7 +146,7 @@ expr count_of(const expr& test, const loop_facts& facts, bool may_break) {
       return nullptr;
     if (low->type == type::u32) return unit ? wide(known == 1 ? high - low : low - high) : nullptr;
     const expr distance = tidy(wide(high) - wide(low));
-    const expr count = distance / (known ? step : select(equal(step, integer(0)), integer(1), step));
+    expr count = distance / (known ? step : select(equal(step, integer(0)), integer(1), step));
     if (!may_break) return count;
     // A pointer that steps over its limit, or away from it, goes on until the break.
     const expr arrives = both(equal(distance % step, integer(0)), less_equal(integer(0), count));

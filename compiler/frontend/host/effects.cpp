@@ -267,7 +267,7 @@ private:
   }
 
   targets conversion(const clang::CastExpr* e) {
-    const targets value = visit(e->getSubExpr());
+    targets value = visit(e->getSubExpr());
     switch (e->getCastKind()) {
     case clang::CK_LValueToRValue:
     case clang::CK_LValueToRValueBitCast: return load(value, e->getSubExpr()->getType());
@@ -286,7 +286,7 @@ private:
   }
 
   targets unary(const clang::UnaryOperator* e) {
-    const targets value = visit(e->getSubExpr());
+    targets value = visit(e->getSubExpr());
     if (e->getOpcode() == clang::UO_Deref) return element(e->getSubExpr(), nullptr, value);
     if (e->getOpcode() == clang::UO_AddrOf) return address_of(value);
     if (!e->isIncrementDecrementOp()) return value;

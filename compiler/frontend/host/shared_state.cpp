@@ -200,6 +200,7 @@ private:
         !packs_bits)
       return element(e, arguments[0], arguments[1]);
     std::vector<origin> values;
+    values.reserve(arguments.size());
     for (const clang::Expr* each : arguments) values.push_back(visit(each));
     if (packs_bits && values[0].root) add(values[0]);
     const clang::FunctionDecl* definition = nullptr;

@@ -82,7 +82,11 @@ inline int& loops_ahead() {
   return count;
 }
 PCC_INLINE bool ran_fused(int launched, int followers) { return launched != 0 && (loops_ahead() = followers) > 0; }
-PCC_INLINE bool ran_already() { return loops_ahead() > 0 && loops_ahead()-- > 0; }
+PCC_INLINE bool ran_already() {
+  if (loops_ahead() <= 0) return false;
+  --loops_ahead();
+  return true;
+}
 
 /// What a loop's site falls back on if the translator did not meet it with these types.
 template <pcc_u64... Numbers> struct unknown_site {
