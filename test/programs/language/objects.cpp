@@ -52,6 +52,7 @@ private:
   int digit_;
 };
 
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): it must stay an aggregate
 template <class Derived> struct shape {
   double doubled() const { return 2 * static_cast<const Derived&>(*this).area(); }
 };
@@ -145,6 +146,7 @@ int main() {
     auto counter = [count = i](int by) mutable { return count += by; };
     counter(2);
     const double& either = i % 2 ? table[i % 4] : bodies[i].weight;
+    // NOLINTNEXTLINE(misc-redundant-expression): a pointer to a member that is chosen at run time
     const auto member = i % 2 ? &record::tag : &record::tag;
     y[i] = (a * b).at[1][i % 2] + square{{}, 1.5}.doubled() + sum_of(i, 0.5, 2.f) + apply(halve, i) + counter(1) +
            either + records[i].*member;
