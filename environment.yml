@@ -12,6 +12,7 @@ dependencies:
   - llvmdev=22
   - clangdev=22
   - isl
+  - gmp
   - fmt
   - nlohmann_json
   - xxhash
