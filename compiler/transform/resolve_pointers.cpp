@@ -54,6 +54,13 @@ private:
     return v;
   }
 
+  /// A container's start is also the pointer that it was made from, and differences must cancel.
+  expr address_in(variable* host) const {
+    const host_value& known = *region_.find_host(host);
+    const bool is_alias = known.kind == host_value::kind::computed && known.value->op == op::variable;
+    return use(as_integer(is_alias ? known.value->variable : host));
+  }
+
   std::size_t base_for(array* known, variable* host, const std::string& name) {
     const auto found = std::ranges::find_if(bases_, [&](const base& b) {
       return known ? b.array == known : b.host == host && b.array->space == space::global;
@@ -112,7 +119,7 @@ private:
   expr start_of(std::size_t k, bool with_tag) {
     const base& b = bases_[k];
     const expr address =
-        b.host ? use(as_integer(b.host))
+        b.host ? address_in(b.host)
                : integer(b.array->space == space::global ? 0 : (1LL << 55) + (std::int64_t{b.array->id} << 32));
     return with_tag ? address + binary(op::shift_left, tag_of(k), integer(tag_shift)) : address;
   }
@@ -170,7 +177,7 @@ private:
 
   expr resolved_pointer(const expr& p, bool with_tag) {
     const auto& parts = p->operands;
-    if (p->variable && is_start(p) && !with_tag) return use(as_integer(p->variable));
+    if (p->variable && is_start(p) && !with_tag) return address_in(p->variable);
     if (is_start(p)) return start_of(*targets(p).begin(), with_tag);
     switch (p->op) {
     case op::variable: return with_tag ? use(as_integer(p->variable)) : untagged(use(as_integer(p->variable)));

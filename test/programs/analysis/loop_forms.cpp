@@ -79,6 +79,11 @@ int main(int argc, char**) {
     a[j] = a[n - 1 - j];
   [[parallel]] for (int j = 0; j < 64; ++j)
     if (const int partner = j ^ 4; partner > j && b[j] < b[partner]) std::swap(b[j], b[partner]);
+  [[parallel]] for (int j = 0; j < n / 2; ++j) {
+    int pair[2];
+    std::transform(&a[2 * j], &a[2 * j] + 2, pair, [](int value) { return value / 3; });
+    a[2 * j] = pair[0] - pair[1];
+  }
   int fixed[20][20], flat[400];
   mirror(19 + argc, fixed, flat);
   int points[30][3];
