@@ -55,6 +55,7 @@ std::set<const variable*> varying_variables(const counted_loop& loop) {
   std::set<const variable*> varying{loop.index};
   for (std::size_t before = 0; std::exchange(before, varying.size()) != varying.size();)
     walk(loop.body, [&](const stmt& s) {
+      if (const variable* result = result_of(s)) varying.insert(result);
       const auto* a = s.as<assign>();
       if (a && any_of(a->value, [&](const expr& e) { return e->op == op::load || varying.contains(e->variable); }))
         varying.insert(a->target);
@@ -235,7 +236,10 @@ scratch_arrays privatise_scratch(region& r, counted_loop& loop) {
   const std::vector<access> all = find_accesses(r, trial).list;
   const std::set<const variable*> varying = varying_variables(trial);
   for (const auto& [shared, address, is_scratch] : r.globals) {
-    if (!address) continue;
+    // What is updated atomically is meant to be shared.
+    if (!address ||
+        std::ranges::any_of(all, [a = shared](const access& each) { return each.array == a && each.atomic; }))
+      continue;
     candidate each(r, shared, *r.find_host(address), all);
     const access* repeated = each.repeated_write(varying);
     if (!repeated) continue;

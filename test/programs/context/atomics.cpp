@@ -62,6 +62,18 @@ int main() {
   for (auto* each : {&queue, &taken, &tickets}) std::ranges::sort(*each);
   show("old values", length, wins, queue, taken, tickets);
 
+  // Neither the counters nor the list is scratch, though their indices do not depend on the loop's.
+  std::vector<int> counters(20), list(20 * 100);
+  int listed = 0;
+  [[parallel]] for (int i = 0; i < 100; ++i)
+    for (int j = 0; j < 20; ++j) {
+      const int place = std::atomic_ref(listed)++;
+      list[place] = std::atomic_ref(counters[j])++;
+      list[place] += j;
+    }
+  std::ranges::sort(list);
+  show("inner loop", counters, list);
+
   tally counts;
   counts.count();
   show("members", counts.bits, counts.sum.load());
