@@ -33,4 +33,7 @@ dependences find_dependences(const ir::region& r, const std::vector<access>& acc
 /// Makes atomic updates of `h[k] += x` and its like, where iterations may share `k`. Returns the arrays' names.
 std::set<std::string> find_histograms(const ir::region& r, ir::counted_loop& loop);
 
+/// The updates that remain, of elements that look like bins: their index is data that has been rounded or reduced.
+std::vector<ir::remark> find_doubtful_updates(const ir::counted_loop& loop);
+
 } // namespace pcc::analysis

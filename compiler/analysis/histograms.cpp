@@ -1,6 +1,7 @@
 #include "analysis/conflicts.hpp"
 #include "analysis/dependences.hpp"
 #include "analysis/fold.hpp"
+#include "ir/memory.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -134,6 +135,36 @@ std::set<std::string> find_histograms(const region& r, counted_loop& loop) {
   const block original = loop.body;
   update_finder(original, [&](int number) { return shared.contains(number); }).run(loop.body);
   return names;
+}
+
+std::vector<remark> find_doubtful_updates(const counted_loop& loop) {
+  std::set<const variable*> data, bins;
+  const auto is_data = [&](const expr& e) { return e->op == op::load || data.contains(e->variable); };
+  const auto is_bin = [&](const expr& e) {
+    const bool rounds = e->op == op::convert && is_integer(e->type) &&
+                        (is_float(e->operands[0]->type) || size_of(e->operands[0]->type) == 1);
+    return bins.contains(e->variable) ||
+           ((rounds || e->op == op::remainder || e->op == op::bit_and) && any_of(e->operands[0], is_data));
+  };
+  const std::vector<touch> touches = touches_of(loop.body);
+  std::vector<remark> found;
+  walk(loop.body, [&](const stmt& s) {
+    if (const auto* a = s.as<assign>()) {
+      if (any_of(a->value, is_data)) data.insert(a->target);
+      if (a->value->op != op::load && any_of(a->value, is_bin)) bins.insert(a->target);
+    }
+    const auto* write = s.as<store>();
+    if (!write || write->target->space != space::global || !any_of(write->offset, is_bin)) return;
+    const auto reads_it = [&](const touch& t) {
+      return !t.writes && t.array == write->target && same(t.offset, write->offset);
+    };
+    const auto is_atomic = [&](const touch& t) { return t.atomic && t.array == write->target; };
+    if (std::ranges::any_of(touches, reads_it) && std::ranges::none_of(touches, is_atomic))
+      found.push_back({s.where, "iterations may share this element of '" + write->target->name +
+                                    "', and this update cannot be made atomic; write it as one sum, minimum or the "
+                                    "like, or use [[parallel(\"independent\")]] if no two share one"});
+  });
+  return found;
 }
 
 } // namespace pcc::analysis

@@ -200,6 +200,7 @@ compiled_loop compile(region& r) {
   const auto scratch = r.launch ? analysis::scratch_arrays() : analysis::privatise_scratch(r, r.loop());
   for (const std::string& name : r.launch ? std::set<std::string>() : analysis::find_histograms(r, r.loop()))
     out.explanation.push_back(fmt::format("'{}' is a histogram, since iterations may update the same element", name));
+  if (!r.launch && r.attribute != attribute::independent) out.warnings = analysis::find_doubtful_updates(r.loop());
   tidy(r);
 
   const auto starts = isolate_loop(r, out.afterwards);

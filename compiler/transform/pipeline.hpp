@@ -18,6 +18,7 @@ struct compiled_loop {
   /// Memory behind the pointers that the kernel loads, which each launch gathers, and the table of its parts.
   ir::array *rows = nullptr, *segments = nullptr;
   std::vector<std::string> explanation;
+  std::vector<ir::remark> warnings;
 
   // For a pcc::launch.
   ir::expr repeats;                       ///< that of pcc_grid

@@ -74,12 +74,14 @@ public:
     return loses ? found.blurred() : found;
   }
 
-  /// An array in which iterations read other elements than they write is shared too.
+  /// An array in which iterations read other elements than they write, or update several, is shared too.
   void compare_subscripts() {
     for (const key& each : scattered_)
       if (scattered_reads_[each] > 0) add({each.first, each.second});
     for (const auto& [key, spellings] : subscripts_)
-      if (stored_.contains(key) && !std::ranges::includes(stored_[key], spellings)) add({key.first, key.second});
+      if (stored_.contains(key) &&
+          (!std::ranges::includes(stored_[key], spellings) || (updated_.contains(key) && spellings.size() > 1)))
+        add({key.first, key.second});
   }
 
   bool gave_up() const { return steps_ > most_visits; }
@@ -178,6 +180,7 @@ private:
     if (place.variation == variation::none || (updates && place.variation == variation::somehow)) add(place);
     if (place.variation == variation::somehow)
       --scattered_reads_[{place.root, place.field}], scattered_.insert({place.root, place.field});
+    if (updates) updated_.insert({place.root, place.field});
     for_each_stmt(target, [&](const clang::Stmt* s) {
       if (const auto found = spellings_.find(s); found != spellings_.end())
         stored_[{place.root, place.field}].insert(found->second);
@@ -261,6 +264,7 @@ private:
   origin self_{.is_outer_self = true}, returned_;
   std::map<key, std::set<unsigned>> subscripts_, stored_;
   std::map<const clang::Stmt*, unsigned> spellings_;
+  std::set<key> updated_;
   std::set<key> scattered_;            ///< stored to at indices that are data
   std::map<key, int> scattered_reads_; ///< uses at such indices, less the stores
   std::map<const clang::FunctionDecl*, int> entered_;

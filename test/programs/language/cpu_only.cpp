@@ -100,6 +100,11 @@ int main() {
     bins[k * k % 7] = bins[k * k % 7] + int(shapes[k]->area());
   show("histogram", bins);
 
+  [[parallel("cpu")]] for (int k = 0; k < n - 1; ++k) {
+    const double flux = shapes[k]->area();
+    areas[k] -= flux, areas[k + 1] += flux;
+  }
+
   survey s;
   s.run(n);
   std::list<int> numbers(50, 9);
