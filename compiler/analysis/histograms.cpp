@@ -81,7 +81,7 @@ private:
     const expr whole = choice ? select(condition, value, element) : value;
     const expr contribution =
         rewrite(whole, [&](const expr& e) { return is_element(e) ? identity(o, t) : without_identity(e); });
-    const stmt update{atomic_update{write->target, write->offset, o, contribution}, inner.where};
+    stmt update{atomic_update{write->target, write->offset, o, contribution}, inner.where};
     if (!running.takes_nan) return update;
     // An atomic minimum skips a NaN, which this statement stores.
     return stmt{branch{call(type::boolean, "isnan", {contribution}), {s}, {update}}, s.where};
