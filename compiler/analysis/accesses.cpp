@@ -177,6 +177,10 @@ expr greatest(const expr& e, const domain& outer, const region& r) {
   return sum;
 }
 
+bool is_affine(const access& a, const region& r) {
+  return affine_of(polynomial::of(a.offset), a.domain, r).has_value();
+}
+
 accesses find_accesses(const region& r, counted_loop& loop) {
   collector pass(r);
   pass.statement(loop, r.where);

@@ -46,6 +46,9 @@ struct access {
   std::vector<ir::expr> conditions;
 };
 
+/// Whether its offset is affine in the loops around it.
+bool is_affine(const access& a, const ir::region& r);
+
 /// What a kernel takes for granted, so that 32-bit and unsigned arithmetic can be read as plain integers: that
 /// `value` stays within [least, most]. Each launch tests it.
 struct assumption {

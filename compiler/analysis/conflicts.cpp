@@ -84,10 +84,7 @@ conflict find_conflict(const access& a, const access& b, std::size_t levels, con
   } catch (const not_affine&) {
     return none;
   }
-  const auto is_affine = [&](const access& each) {
-    return affine_of(polynomial::of(each.offset), each.domain, r).has_value();
-  };
-  none.analysed = is_affine(a) && is_affine(b);
+  none.analysed = is_affine(a, r) && is_affine(b, r);
   none.undecided = boolean(true);
   return none;
 }

@@ -97,9 +97,9 @@ public:
     gap = boolean(false);
     copies_in_ = false;
     const bool follows_data =
-        std::ranges::any_of(writes_, [&](const access* a) { return !a->domain.exact || !is_affine(*a); });
+        std::ranges::any_of(writes_, [&](const access* a) { return !a->domain.exact || !is_affine(*a, region_); });
     for (const access* read : reads_) {
-      const bool is_sure = read->domain.exact && is_affine(*read) && !follows_data;
+      const bool is_sure = read->domain.exact && is_affine(*read, region_) && !follows_data;
       const expr found = find_gap(
           *read, writes_, [&](problem& p, const access& write) { return precedes(p, write, *read, levels); }, region_);
       if (found && (is_sure || !extent_)) gap = either(gap, found);
@@ -109,9 +109,9 @@ public:
     if (is_dead_after_) return true;
     // What any iteration writes, the last must write too.
     return std::ranges::all_of(writes_, [&](const access* write) {
-      if (!extent_ && !is_affine(*write)) return false;
+      if (!extent_ && !is_affine(*write, region_)) return false;
       const expr found = find_gap(
-          is_affine(*write) ? *write : anywhere(*write), writes_,
+          is_affine(*write, region_) ? *write : anywhere(*write), writes_,
           [&](problem& p, const access& other) { return is_last(p, other, levels); }, region_);
       return found && (gap = either(gap, found));
     });
@@ -168,8 +168,6 @@ public:
   expr gap; ///< while it holds, the array is not scratch
 
 private:
-  bool is_affine(const access& a) const { return affine_of(polynomial::of(a.offset), a.domain, region_).has_value(); }
-
   /// A value that does not change when the private copy does.
   expr kept(const expr& value, const location& where, block& out) const {
     if (!reads_memory(value)) return value;

@@ -31,6 +31,10 @@ inline void for_each_stmt(const clang::Stmt* s, const std::function<void(const c
   for (const clang::Stmt* child : s->children()) for_each_stmt(child, see);
 }
 
+inline bool is_loop(const clang::Stmt* s) {
+  return isa<clang::ForStmt, clang::CXXForRangeStmt, clang::WhileStmt, clang::DoStmt>(s);
+}
+
 /// The identifier of a declaration, or nothing for an operator, a constructor and the like.
 inline std::string_view identifier_of(const clang::NamedDecl* d) {
   return d->getIdentifier() ? std::string_view(d->getName()) : std::string_view();

@@ -86,8 +86,7 @@ bool keeps_meaning(const lowered_loop& lowered, const transform::compiled_loop& 
   const auto is_analysed = [&](const analysis::access& a) {
     const bool is_written =
         llvm::any_of(all, [&](const auto& other) { return other.writes && other.array == a.array; });
-    return a.inner_loops.empty() && (!is_written || (!a.atomic && a.domain.exact &&
-                                                     analysis::affine_of(ir::polynomial::of(a.offset), a.domain, r)));
+    return a.inner_loops.empty() && (!is_written || (!a.atomic && a.domain.exact && analysis::is_affine(a, r)));
   };
   return llvm::none_of(r.host, is_handed_on) && llvm::all_of(all, is_analysed);
 }

@@ -31,7 +31,7 @@ void check_exclusive_sections(const lowered_loop& lowered, const transform::comp
   };
   // A dependence between accesses like these has been looked for. Between others it is taken on trust.
   const auto is_analysed = [&](const analysis::access& a) {
-    return a.domain.exact && analysis::affine_of(ir::polynomial::of(a.offset), a.domain, lowered.region);
+    return a.domain.exact && analysis::is_affine(a, lowered.region);
   };
   for (const analysis::access& write : all) {
     if (!write.writes || !is_protected(write)) continue;

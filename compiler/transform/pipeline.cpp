@@ -140,7 +140,7 @@ void make_inspectors(region& r, compiled_loop& out) {
     const analysis::access& a = list[k];
     const variable* address = std::ranges::find(r.globals, a.array, &region::global::array)->address;
     const bool is_box =
-        a.domain.exact && a.domain.guards.empty() && analysis::affine_of(polynomial::of(a.offset), a.domain, r) &&
+        a.domain.exact && a.domain.guards.empty() && analysis::is_affine(a, r) &&
         std::ranges::all_of(a.domain.loops, [&](const auto& loop) { return r.is_invariant(loop.count); });
     if (address && (is_box || r.find_host(address)->extent)) continue;
     if (auto body = analysis::inspect(r, r.loop(), a, list, out.kernel.accumulators))

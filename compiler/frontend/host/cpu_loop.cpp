@@ -74,7 +74,7 @@ void refuse_exits(const clang::Stmt* s, const marked_loop& loop, bool can_break,
   if (jump && !sources.isPointWithin(jump->getLabel()->getLocation(), loop.loop->getBeginLoc(), loop.loop->getEndLoc()))
     keyword = "goto";
   if (keyword) throw early_exit(keyword, places.add(s), places.add(loop.marked));
-  can_break |= isa<clang::ForStmt, clang::CXXForRangeStmt, clang::WhileStmt, clang::DoStmt, clang::SwitchStmt>(s);
+  can_break |= is_loop(s) || isa<clang::SwitchStmt>(s);
   for (const clang::Stmt* child : s->children()) refuse_exits(child, loop, can_break, places);
 }
 
@@ -100,11 +100,12 @@ variable_list counters_of(const marked_loop& loop, sites& places) {
 copies copies_for(const marked_loop& loop, sites& places) {
   copies found;
   const clang::Stmt* body = body_of(loop.loop);
+  const variable_list counters = counters_of(loop, places);
   if (isa<clang::ForStmt>(loop.loop))
-    for (const clang::VarDecl* v : counters_of(loop, places)) found[v->getNameAsString()] = copy_kind::counter;
+    for (const clang::VarDecl* v : counters) found[v->getNameAsString()] = copy_kind::counter;
   for (const clang::VarDecl* v : outer_variables(body)) {
     if (!v->getType()->isScalarType() || is_only_read(v, body) || !is_changed_only_outside(v, {}, loop.function) ||
-        mentions_of(v, loop.loop) > mentions_of(v, body) || llvm::is_contained(counters_of(loop, places), v))
+        mentions_of(v, loop.loop) > mentions_of(v, body) || llvm::is_contained(counters, v))
       continue;
     if (is_sum(v, body)) found[v->getNameAsString()] = copy_kind::sum;
     else if (is_set_first(v, body)) found[v->getNameAsString()] = copy_kind::last_value;
@@ -144,7 +145,7 @@ void translate_host_loop(const std::vector<marked_loop>& instances, site_context
   const ir::location where = context.places.add(first.marked);
   refuse_exits(body_of(first.loop), first, false, context.places);
   copies copied = copies_for(first, context.places);
-  for (const marked_loop& other : instances) {
+  for (const marked_loop& other : llvm::drop_begin(instances)) {
     const copies theirs = copies_for(other, context.places);
     std::erase_if(copied, [&](const auto& entry) { return !llvm::is_contained(theirs, entry); });
   }

@@ -121,8 +121,7 @@ private:
     case Stmt::CXXInheritedCtorInitExprClass: throw obstacle{"pcc cannot tell what it touches"};
     default: break;
     }
-    const llvm::SaveAndRestore repeats(
-        repeats_, repeats_ || isa<clang::ForStmt, clang::CXXForRangeStmt, clang::WhileStmt, clang::DoStmt>(s));
+    const llvm::SaveAndRestore repeats(repeats_, repeats_ || is_loop(s));
     targets all;
     for (const Stmt* child : s->children()) all.merge(visit(child));
     return isa<clang::ParenExpr, clang::FullExpr, clang::CXXBindTemporaryExpr>(s) ? all : inside(all);

@@ -10,10 +10,6 @@ using clang::SourceLocation;
 using statements = std::vector<const clang::Stmt*>;
 using function_instances = std::vector<const clang::FunctionDecl*>;
 
-bool is_loop(const clang::Stmt* s) {
-  return isa<clang::ForStmt, clang::CXXForRangeStmt, clang::WhileStmt, clang::DoStmt>(s);
-}
-
 /// A statement that controls others, taken apart.
 struct control {
   statements header;                          ///< what runs on its own account, unless it is a condition
