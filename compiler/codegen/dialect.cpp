@@ -94,6 +94,7 @@ const dialect& opencl_dialect() {
               {"isinf", "(isinf($0) != 0)"},
               {"isfinite", "(isfinite($0) != 0)"},
               {"signbit", "(signbit($0) != 0)"},
+              {"sincos", "sincos($0, &$1)"},
               {"popcount", "(int)popcount($0)"},
               {"countl_zero", "(int)clz($0)"},
               {"from_half", "pcc_from_half($0)"},
@@ -186,6 +187,7 @@ const dialect& cuda_dialect() {
               {"isinf", "(isinf($0) != 0)"},
               {"isfinite", "(isfinite($0) != 0)"},
               {"signbit", "(signbit($0) != 0)"},
+              {"sincos", "pcc_sincos($0, &$1)"},
               {"popcount.u32", "__popc($0)"},
               {"popcount.u64", "__popcll($0)"},
               {"countl_zero.u32", "__clz((int)($0))"},
@@ -210,6 +212,9 @@ const dialect& cuda_dialect() {
   union { From from; To to; } both = {from};
   return both.to;
 })"},
+          {"pcc_sincos",
+           R"(__device__ inline float pcc_sincos(float x, float* c) { float s; sincosf(x, &s, c); return s; }
+__device__ inline double pcc_sincos(double x, double* c) { double s; sincos(x, &s, c); return s; })"},
           {"pcc_from_half", R"(__device__ inline float pcc_from_half(unsigned short bits) {
   float x;
   asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(bits));

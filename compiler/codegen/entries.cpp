@@ -1,5 +1,7 @@
 #include "codegen/entries.hpp"
 
+#include "schedule/sines.hpp"
+
 namespace pcc::codegen {
 namespace {
 
@@ -80,7 +82,7 @@ std::string device_entry(const dialect& language, const schedule::context& c, co
     prologue += fill(language.sized_local[1], {p.name(s.sized_local)});
   }
   return fill(s.group_items ? language.free_entry : language.entry, {s.name, to_string(s.group_size), resident}) +
-         "(\n    " + joined(parameters, ",\n    ") + ") {\n" + prologue + p.print(body) + "}\n";
+         "(\n    " + joined(parameters, ",\n    ") + ") {\n" + prologue + p.print(with_paired_sines(c, body)) + "}\n";
 }
 
 std::string unpack_scalars(printer& p, const ir::kernel& k, const ir::block& body, const std::string& slots) {

@@ -114,7 +114,7 @@ private:
     return fmt::format(
         "const unsigned char scalar_sizes[] = {{{}}};\n"
         "const pcc_kernel kernel = {{PCC_ABI_VERSION, 0{}{}{}{}{}, {}, {}, {}, {}, {}, {}, scalar_sizes, "
-        "{}, plan, combine, {}, check}};\n",
+        "{}, plan, combine, {}, check, packable}};\n",
         fmt::join(sizes, ", "), kernel_.strict_fp ? " | PCC_STRICT_FP" : "", uses_double ? " | PCC_USES_DOUBLE" : "",
         kernel_.host_only ? " | PCC_HOST_ONLY" : "", region_.is_fused ? " | PCC_FUSED" : "",
         is_proven() ? " | PCC_PROVEN" : "", id, quote(kernel_.name), quote(*kernel_.where.file), kernel_.where.line,

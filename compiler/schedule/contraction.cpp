@@ -9,7 +9,7 @@ namespace {
 constexpr int most_operations = 200, most_state_bytes = 32;
 constexpr std::size_t most_operands = 4;
 
-/// Replaces the largest expressions that are sure to be evaluated, read memory, and do not change along `across`.
+/// Takes out the operands that do not change along `across`.
 contraction_side extract(const context& c, const nest& n, ir::counted_loop& loop, const axis& along,
                          const contraction_side& across) {
   variable_set changing = assigned_in(n.body);
@@ -17,28 +17,10 @@ contraction_side extract(const context& c, const nest& n, ir::counted_loop& loop
   changing.insert(across.along.index);
   for (const operand& o : across.operands) changing.insert(o.name);
   const array_set written = written_in(n.body);
-  std::vector<expr> found;
-  const std::function<void(const expr&)> search = [&](const expr& e) {
-    if (!mentions_any(e, changing) && !reads_any(e, written)) {
-      const bool known = std::ranges::any_of(found, [&](const expr& other) { return same(e, other); });
-      if (!known && reads_memory(e) && mentions(e, along.index) && mentions(e, loop.index)) found.push_back(e);
-      return;
-    }
-    for (std::size_t k = 0; k < certain_operands(e); ++k) search(e->operands[k]);
-  };
-  for (const stmt& s : loop.body)
-    for (const expr* e : exprs_of(s)) search(*e);
-
-  // One may be part of another, which must then go first.
-  std::ranges::stable_sort(found, std::greater(), [](const expr& e) { return operations_in({set(nullptr, e)}); });
-  contraction_side side{along};
-  for (const expr& e : found) {
-    const bool small = size_of(e->type) < 4;
-    variable* name = c.new_variable(along.index->name + "_operand", small ? type::u32 : e->type);
-    side.operands.push_back({small ? bits_of(e, type::u32) : e, name});
-    replace(loop.body, e, small ? from_bits(use(name), e->type) : use(name));
-  }
-  return side;
+  return {along, extract_operands(
+                     c, loop.body, along.index->name,
+                     [&](const expr& e) { return !mentions_any(e, changing) && !reads_any(e, written); },
+                     [&](const expr& e) { return mentions(e, along.index) && mentions(e, loop.index); })};
 }
 
 std::optional<contraction> in_rectangle(const context& c, const nest& n) {

@@ -1,19 +1,14 @@
 // Nests like a matrix product: an inner loop over k that combines values of (i, k) with values of (k, j), in any way.
 #pragma once
 
+#include "schedule/operands.hpp"
 #include "schedule/split.hpp"
 
 namespace pcc::schedule {
 
-/// A value that a whole row or a whole column of iterations needs.
-struct operand {
-  expr value;               ///< of 32 or 64 bits
-  variable* name = nullptr; ///< stands for it in the loop
-};
-
 struct contraction_side {
   axis along;
-  std::vector<operand> operands;
+  std::vector<operand> operands; ///< what a whole row or a whole column of iterations needs
 };
 
 struct contraction : single_loop {

@@ -35,6 +35,9 @@ std::optional<option> team_for_each(context& c, const nest& n, team_loads loads 
 /// Tiles in local memory and registers, for nests like a matrix product.
 choice contraction_tiles(context& c, const nest& n);
 
+/// Tiles in local memory, for an inner loop that reads the same data in every iteration.
+std::optional<option> all_pairs_tiles(context& c, const nest& n);
+
 /// Tiles in local memory, for nests that read along one axis and write along another.
 std::optional<option> transposing_groups(context& c, const nest& n);
 

@@ -8,6 +8,7 @@
 #include "schedule/histograms.hpp"
 #include "schedule/host.hpp"
 #include "schedule/narrow.hpp"
+#include "schedule/packed_columns.hpp"
 #include "schedule/promote.hpp"
 #include "schedule/strides.hpp"
 
@@ -90,6 +91,7 @@ choice for_device(context& c, const nest& n) {
     offer(options, on_grid(c, n, true, false));
     return options;
   }
+  if (!tiled) offer(options, if_any(all_pairs_tiles(c, n)));
   offer(options, if_any(chunks_on_device(c, n)));
   const bool by_rows = runs_along_rows(c, n), streams_rows = by_rows && !tiled;
   if (streams_rows) {
@@ -187,7 +189,15 @@ kernel_schedule schedule_kernel(context& c) {
     if (on_host) offer(result.host.cautious, {serial_tasks(c, n)}, condition);
     if (!k.host_only) offer(result.device.cautious, {one_iteration_each(c, n, small_group_size)}, condition);
   };
-  add_cautious(in_order(c, outer), negation(may_run_in_any_order({outer})), true);
+  const expr needs_order = negation(may_run_in_any_order({outer}));
+  const expr unpacked = packable_arrays(k) == 0 ? ir::boolean(true) : is_zero(context::target("packed"));
+  if (!constant_of(unpacked)) {
+    add_cautious(with_packed_arrays(c, in_order(c, outer)), both(negation(unpacked), needs_order), false);
+    if (joined.axes.size() > 1)
+      add_cautious(with_packed_arrays(c, joined), both(negation(unpacked), all_independent), false);
+    add_cautious(with_packed_arrays(c, outer), negation(unpacked), false);
+  }
+  add_cautious(in_order(c, outer), needs_order, true);
   if (joined.axes.size() > 1) add_cautious(joined, all_independent, false);
   add_cautious(outer, ir::boolean(true), true);
   if (k.host_only) return result;
@@ -205,8 +215,9 @@ kernel_schedule schedule_kernel(context& c) {
     return both(both(all_independent, arrays_are_apart(c)), both(all.condition, may_run_in_any_order(all.nests)));
   };
   result.host.may_tune = both(may_tune(on_host), has_vectors());
-  result.device.may_tune = both(may_tune(on_device), both(at_least(context::target("max_group_size"), group_size),
-                                                          at_least(context::target("local_memory"), most_local_bytes)));
+  result.device.may_tune =
+      both(both(unpacked, may_tune(on_device)), both(at_least(context::target("max_group_size"), group_size),
+                                                     at_least(context::target("local_memory"), most_local_bytes)));
   for (const nest& n : on_host.nests) result.host.tuned.push_back(for_host(c, n));
   for (const nest& n : on_device.nests) result.device.tuned.push_back(for_device(c, n));
   if (k.grid) offer_placed(c, on_device.nests.front(), result.device.tuned.front());

@@ -20,6 +20,19 @@ std::int64_t iterations_within(const loop& whole, std::int64_t first, std::int64
   return least;
 }
 
+std::int64_t bytes_of_one_iteration(const loop& whole) {
+  const auto first = static_cast<std::int64_t>(whole.call.scalars[0]), end = std::int64_t(whole.call.scalars[1]);
+  return std::max(loop_part(whole, first, first + 1).bytes(), loop_part(whole, end - 1, end).bytes());
+}
+
+/// Packing takes the host's time and a slower form of the kernel, so it must at least halve an iteration's needs.
+bool is_worth_packing(loop whole) {
+  if (whole.kernel().packable == 0 || whole.aliased) return false;
+  const std::int64_t in_place = bytes_of_one_iteration(whole);
+  whole.packed = true;
+  return 2 * bytes_of_one_iteration(whole) <= in_place;
+}
+
 [[noreturn]] void refuse(const loop& whole, std::int64_t first, std::int64_t end, std::int64_t smallest,
                          device& target) {
   throw error(concat("it needs ", loop_part(whole, first, end).bytes(), " bytes of device memory, or ", smallest,
@@ -32,8 +45,7 @@ void run_chunks(const loop& whole, device& target, bool& has_effects) {
   auto first = static_cast<std::int64_t>(whole.call.scalars[0]);
   const auto end = static_cast<std::int64_t>(whole.call.scalars[1]);
   const std::int64_t capacity = target.memory.capacity();
-  const std::int64_t smallest =
-      std::max(loop_part(whole, first, first + 1).bytes(), loop_part(whole, end - 1, end).bytes());
+  const std::int64_t smallest = bytes_of_one_iteration(whole);
   if (smallest > capacity) refuse(whole, first, end, smallest, target);
   // Two chunks at a time, so that one is copied while the other runs.
   std::int64_t budget =
@@ -41,7 +53,7 @@ void run_chunks(const loop& whole, device& target, bool& has_effects) {
 
   std::unique_ptr<running_part> previous;
   const auto finish_previous = [&] {
-    if (previous) std::exchange(previous, nullptr)->run.finish();
+    if (previous) std::exchange(previous, nullptr)->finish();
   };
   while (first < end) {
     const std::int64_t count = iterations_within(whole, first, end - first, budget);
@@ -73,6 +85,7 @@ void run_in_chunks(const loop& whole, device& target, bool& has_effects) {
   std::optional<inspection> found;
   if (whole.kernel().inspect != nullptr && whole.has_inspector_values && !whole.aliased)
     all_read.inspected_blocks = &found.emplace(whole.call, blocks);
+  all_read.packed = is_worth_packing(all_read);
   run_chunks(all_read, target, has_effects);
 }
 

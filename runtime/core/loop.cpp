@@ -11,7 +11,8 @@ pcc_target loop::target() const {
   return {.aliased = aliased ? 1 : 0,
           .independent_loops = independent_loops,
           .narrow = touched.is_narrow(call) ? 1 : 0,
-          .reproducible = current_settings().reproducible ? 1 : 0};
+          .reproducible = current_settings().reproducible ? 1 : 0,
+          .packed = packed ? 1 : 0};
 }
 
 std::int64_t loop::bytes_touched() const {
@@ -37,8 +38,8 @@ int loop::make_plan(const pcc_frame& frame, const pcc_target& target, int candid
 }
 
 kept_loop::kept_loop(const loop& original)
-    : loop(original), scalars_(call.scalars, call.scalars + kernel().scalar_count),
-      arrays_(call.arrays, call.arrays + call.array_count),
+    : loop(original), arrays_(call.arrays, call.arrays + call.array_count),
+      scalars_(call.scalars, call.scalars + kernel().scalar_count),
       accesses_(call.accesses, call.accesses + call.access_count) {
   call.scalars = scalars_.data();
   call.arrays = arrays_.data();

@@ -13,6 +13,7 @@ struct loop {
   pcc_call call{};
   footprint touched;
   bool aliased = false;
+  bool packed = false; ///< Parts of the loop get packed copies of their columns.
   int independent_loops = 1;
   bool demands_specialization = false;
   bool has_inspector_values = true; ///< They follow the kernel's scalars in the caller's frame, and are not kept.
@@ -33,9 +34,11 @@ struct kept_loop : loop {
   kept_loop& operator=(const kept_loop&) = delete;
   ~kept_loop() = default;
 
+protected:
+  std::vector<pcc_array> arrays_;
+
 private:
   std::vector<pcc_slot> scalars_;
-  std::vector<pcc_array> arrays_;
   std::vector<pcc_access> accesses_;
 };
 

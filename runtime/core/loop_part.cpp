@@ -2,6 +2,8 @@
 
 #include "core/inspection.hpp"
 
+#include <bit>
+
 namespace pcc::runtime {
 
 loop_part::loop_part(const loop& whole, std::int64_t first, std::int64_t end) : kept_loop(whole) {
@@ -23,6 +25,22 @@ loop_part::loop_part(const loop& whole, std::int64_t first, std::int64_t end) : 
     access.high = offsets.high;
   }
   touched.describe_as_plain(call);
+  for (pcc_u64 rest = packed ? kernel().packable : 0; rest != 0; rest &= rest - 1)
+    columns_.emplace_back(call, touched, std::countr_zero(rest));
+}
+
+void loop_part::pack() {
+  for (packed_columns& each : columns_) {
+    // The first access to the array stands for all of them.
+    pcc_access whole = each.fill(arrays_[each.array()]);
+    for (pcc_access& access : std::span(call.accesses, call.access_count))
+      if (access.array == each.array()) access = std::exchange(whole, {.array = each.array()});
+  }
+  touched.describe_as_plain(call);
+}
+
+void loop_part::unpack() const {
+  for (const packed_columns& each : columns_) each.put_back();
 }
 
 void loop_part::use_buffers_of(const loop& whole) {
@@ -34,8 +52,13 @@ void loop_part::use_buffers_of(const loop& whole) {
 
 std::int64_t loop_part::bytes() const {
   range_set all;
-  for (const footprint::array& each : touched.arrays) all |= each.hull;
-  return all.bytes();
+  std::int64_t in_copies = 0;
+  for (int k = 0; k < call.array_count; ++k) {
+    const auto copy = std::ranges::find(columns_, k, &packed_columns::array);
+    if (copy == columns_.end()) all |= touched.arrays[k].hull;
+    else in_copies += copy->bytes();
+  }
+  return all.bytes() + in_copies;
 }
 
 bool loop_part::disturbs(const loop_part& other) const {

@@ -65,25 +65,6 @@ template <class Visit> void for_each_piece(const range_set& bytes, const Visit& 
   });
 }
 
-void store_changes(char* to, const char* now, const char* before, std::int64_t length) {
-  constexpr std::uint64_t ones = 0x0101010101010101, high_bits = ones << 7;
-  const auto bytewise = [&](std::int64_t first, std::int64_t end) {
-    for (std::int64_t k = first; k < end; ++k)
-      if (now[k] != before[k]) to[k] = now[k];
-  };
-  std::int64_t at = 0;
-  for (; at + 8 <= length; at += 8) {
-    std::uint64_t new_word = 0, old_word = 0;
-    std::memcpy(&new_word, now + at, 8);
-    std::memcpy(&old_word, before + at, 8);
-    const std::uint64_t difference = new_word ^ old_word;
-    const bool all_differ = ((difference - ones) & ~difference & high_bits) == 0;
-    if (all_differ) std::memcpy(to + at, &new_word, 8);
-    else if (difference != 0) bytewise(at, at + 8);
-  }
-  bytewise(at, length);
-}
-
 /// Hands each row to `store(address, staged bytes, length)` as it arrives.
 template <class Store> void fetch(const mirror& from, const range_set& bytes, const Store& store) {
   if (bytes.empty()) return;
@@ -180,6 +161,25 @@ void download_changes(const mirror& from, const range_set& bytes, std::int64_t s
   fetch(from, bytes, [&](std::int64_t at, const char* staged, std::int64_t length) {
     store_changes(pointer_to(at), staged, pointer_to(at + shift), length);
   });
+}
+
+void store_changes(char* to, const char* now, const char* before, std::int64_t length) {
+  constexpr std::uint64_t ones = 0x0101010101010101, high_bits = ones << 7;
+  const auto bytewise = [&](std::int64_t first, std::int64_t end) {
+    for (std::int64_t k = first; k < end; ++k)
+      if (now[k] != before[k]) to[k] = now[k];
+  };
+  std::int64_t at = 0;
+  for (; at + 8 <= length; at += 8) {
+    std::uint64_t new_word = 0, old_word = 0;
+    std::memcpy(&new_word, now + at, 8);
+    std::memcpy(&old_word, before + at, 8);
+    const std::uint64_t difference = new_word ^ old_word;
+    const bool all_differ = ((difference - ones) & ~difference & high_bits) == 0;
+    if (all_differ) std::memcpy(to + at, &new_word, 8);
+    else if (difference != 0) bytewise(at, at + 8);
+  }
+  bytewise(at, length);
 }
 
 void copy_on_host(char* to, const char* from, std::int64_t bytes) {

@@ -32,6 +32,9 @@ void download(const mirror& from, const range_set& bytes);
 /// Stores only those that differ from their old values, which are `shift` bytes from their addresses.
 void download_changes(const mirror& from, const range_set& bytes, std::int64_t shift);
 
+/// Stores the bytes of `now` that differ from those of `before`, and no others.
+void store_changes(char* to, const char* now, const char* before, std::int64_t length);
+
 /// A memcpy that uses several threads when that pays.
 void copy_on_host(char* to, const char* from, std::int64_t bytes);
 

@@ -104,7 +104,15 @@ typedef struct pcc_target {
   int independent_loops; /* this many of the joined loops, from the outermost, are independent: at least 1 */
   int narrow;            /* every byte offset from an array's base fits in 31 bits */
   int reproducible;      /* PCC_REPRODUCIBLE=1 */
+  int packed;            /* the base of each of the kernel's packable arrays points at a pcc_packing */
 } pcc_target;
+
+/* The head of a copy that has only some columns of an array. The byte at `offset` from the array's base is at
+ * offset + shift - (offset - origin) / pitch * gap from the start of this. */
+typedef struct pcc_packing {
+  pcc_i64 origin, pitch, gap, shift;
+} pcc_packing;
+enum { PCC_SHORTEST_PITCH = 64 };
 
 /* The arguments of a launch, as host code sees them. */
 typedef struct pcc_frame {
@@ -192,6 +200,8 @@ typedef struct pcc_kernel {
   void (*inspect)(const pcc_frame* frame, pcc_i64 first, pcc_i64 end, pcc_range* ranges);
   /* Runs the whole loop on one thread, with every access through <pcc/checked.hpp>. May be null. */
   void (*check)(const pcc_frame* frame, struct pcc_checker* checker);
+  /* Bit k: iterations take columns of array k, and on a device the kernel can run on a packed copy of those. */
+  pcc_u64 packable;
 } pcc_kernel;
 
 enum pcc_grid_flags {

@@ -50,6 +50,29 @@ void symmetric(double* c, const double* a, int n) {
   }
 }
 
+// CHECK-LABEL: in 'spectrum'
+// CHECK-NEXT:  on a device: all pairs of 'f' with 'k'
+// CUDA-LABEL:  spectrum_line{{[0-9]+}}_pairs(
+// CUDA:        __shared__
+// CUDA:        pcc_sincos(
+// CUDA-NOT:    {{ (sin|cos)f?\(}}
+// CUDA-LABEL:  __global__
+void spectrum(float* power, const float* time, int n) {
+  [[parallel]] for (int f = 0; f < n; ++f) {
+    float real = 0, imaginary = 0;
+    for (int k = 0; k < n; ++k)
+      if (k != f) real += __builtin_cosf(f * time[k]), imaginary += __builtin_sinf(f * time[k]);
+    power[f] = real * real + imaginary * imaginary;
+  }
+}
+
+// CHECK-LABEL: in 'row_sums'
+// CHECK-NOT:   all pairs
+void row_sums(float* y, const float* a, const float* x, int n) {
+  [[parallel]] for (int i = 0; i < n; ++i)
+    for (int j = 0; j < n; ++j) y[i] += a[i * n + j] * x[j];
+}
+
 // CHECK-LABEL: in 'transpose'
 // CHECK-NEXT:  on a device: tiles of 64 by 64 iterations, read along 'j' and written along 'i'
 void transpose(int* out, const int* in, int n) {

@@ -12,7 +12,34 @@ void add(pcc::buffer<int>& values, int amount) {
     values[i] += amount;
 }
 
+// Each iteration spans all of the matrix, and needs just a column or two.
+void sweep_columns(int rows, int columns) {
+  std::vector<int> matrix(rows * columns), turned(matrix.size()), sums(columns);
+  for (int k = 0; k < rows * columns; ++k) matrix[k] = k;
+  [[parallel]] for (int j = 0; j < columns; ++j)
+    for (int i = 0; i < rows; ++i) sums[j] += matrix[i * columns + j] % 7;
+  [[parallel]] for (int i = 0; i < rows; ++i)
+    for (int j = 0; j < columns; ++j) turned[j * rows + i] = matrix[i * columns + j];
+  std::vector<short> steps(matrix.size(), -1);
+  [[parallel]] for (int j = columns - 2; j > 0; --j)
+    for (int i = rows - 1; i > 0; --i)
+      if (const int at = i * columns + j; matrix[at] % 3 != 0)
+        steps[at] = short(matrix[at + 1] - matrix[at - columns - 1]);
+
+  for (int j = 0; j < columns; ++j) {
+    for (int i = 0; i < rows; ++i) {
+      const int at = i * columns + j;
+      sums[j] -= at % 7;
+      REQUIRE(turned[j * rows + i] == at);
+      REQUIRE(steps[at] == (i > 0 && j > 0 && j < columns - 1 && at % 3 != 0 ? columns + 2 : -1));
+    }
+    REQUIRE(sums[j] == 0);
+  }
+}
+
 int main() {
+  sweep_columns(601, 1003);
+
   const int small = 100'000;
   pcc::buffer<int> buffers[]{pcc::buffer<int>(small), pcc::buffer<int>(small), pcc::buffer<int>(small)};
   for (int round = 0; round < 9; ++round) add(buffers[round % 3], round);
