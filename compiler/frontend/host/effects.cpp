@@ -2,7 +2,9 @@
 // another, and it repeats until what the local variables may point at stops growing.
 #include "frontend/host/effects.hpp"
 
+#include "frontend/host/indices.hpp"
 #include "frontend/host/library_model.hpp"
+#include "frontend/host/targets.hpp"
 #include "frontend/sites.hpp"
 #include "frontend/variable_uses.hpp"
 
@@ -11,43 +13,10 @@
 namespace pcc::frontend {
 namespace {
 
+using namespace places;
 using part = enum named_memory::part;
 
 constexpr int most_steps = 50'000;
-
-/// Where an lvalue may be, or a pointer may point.
-struct target {
-  enum class kind : std::uint8_t {
-    named,    ///< all of `name`
-    inside,   ///< somewhere in it
-    local,    ///< the variable or temporary `key`, which lives and dies within the code
-    anywhere, ///< as far as `name` tells
-  };
-  target::kind kind = kind::anywhere;
-  named_memory name;
-  const void* key = nullptr;
-  const clang::VarDecl* variable = nullptr; ///< if the path is nothing more
-  bool is_never_held = false;
-
-  auto operator<=>(const target&) const = default;
-};
-using targets = std::set<target>;
-
-targets local(const void* key) { return {{.kind = target::kind::local, .key = key}}; }
-
-targets joined(targets a, const targets& b) {
-  a.insert(b.begin(), b.end());
-  return a;
-}
-
-targets inside(const targets& wholes) {
-  targets parts;
-  for (target t : wholes) {
-    if (t.kind == target::kind::named) t.kind = target::kind::inside;
-    parts.insert(t);
-  }
-  return parts;
-}
 
 struct obstacle {
   std::string reason;
@@ -56,7 +25,12 @@ struct obstacle {
 class walker {
 public:
   walker(const effects_context& context, bool spans_launches)
-      : context_(context), ast_(context.function->getASTContext()), spans_launches_(spans_launches) {}
+      : context_(context), ast_(context.function->getASTContext()),
+        indices_(context.editor, ast_,
+                 [this](const clang::VarDecl* v) {
+                   return !locals_.contains(v) && is_changed_only_outside(v, parts_, context_.function);
+                 }),
+        spans_launches_(spans_launches) {}
 
   void run(llvm::ArrayRef<const clang::Stmt*> parts) {
     parts_ = parts;
@@ -123,7 +97,10 @@ private:
     }
     const llvm::SaveAndRestore repeats(repeats_, repeats_ || is_loop(s));
     targets all;
-    for (const Stmt* child : s->children()) all.merge(visit(child));
+    const auto* loop = at_home_ ? dyn_cast<clang::ForStmt>(s) : nullptr;
+    for (const Stmt* child : s->children())
+      if (loop && child == loop->getBody()) indices_.in_body_of(loop, [&] { visit(child); });
+      else all.merge(visit(child));
     return isa<clang::ParenExpr, clang::FullExpr, clang::CXXBindTemporaryExpr>(s) ? all : inside(all);
   }
 
@@ -183,38 +160,24 @@ private:
            found_at.begin()->kind == target::kind::named;
   }
 
-  /// Whether `e` can be evaluated before the code, and then has the value that it will have in it.
-  bool is_known_before(const clang::Expr* e) const {
-    bool known = !repeats_ && e->getType()->isIntegerType();
-    for_each_stmt(e, [&](const clang::Stmt* s) {
-      const auto* name = dyn_cast<clang::DeclRefExpr>(s);
-      const auto* v = name ? dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
-      const auto* operation = dyn_cast<clang::BinaryOperator>(s);
-      if (v)
-        known &= !locals_.contains(v) && v->getType()->isIntegerType() &&
-                 is_changed_only_outside(v, parts_, context_.function);
-      else if (operation && (operation->getOpcode() == clang::BO_Div || operation->getOpcode() == clang::BO_Rem))
-        known &= operation->getRHS()->getIntegerConstantExpr(ast_).value_or(llvm::APSInt::get(0)).isStrictlyPositive();
-      else
-        known &=
-            isa<clang::DeclRefExpr, clang::IntegerLiteral, clang::ParenExpr, clang::CastExpr, clang::BinaryOperator>(s);
-    });
-    return known;
-  }
-
   /// One of the elements `all` of `base`. A null `index` is 0.
   targets element(const clang::Expr* base, const clang::Expr* index, const targets& all) {
     base = base->IgnoreParenImpCasts();
     const bool is_simple = isa<clang::DeclRefExpr, clang::MemberExpr>(base) && at_home_ && all.size() == 1 &&
                            all.begin()->name.part != part::element &&
                            all.begin()->name.path == context_.editor.copy(base);
-    if (!is_simple || (index && !is_known_before(index))) return inside(all);
+    if (!is_simple) return inside(all);
     target one = *all.begin();
+    std::optional<std::string> place = index ? "+(" + context_.editor.copy(index) + ")" : "0";
+    // A bare pointer has no size to fall back on.
+    if (index && (repeats_ || !indices_.is_known_before(index)))
+      place = one.kind == target::kind::anywhere ? indices_.interval_of(index) : std::nullopt;
+    if (!place) return inside(all);
     if (one.name.part == part::object && !base->getType()->isArrayType() && !is_std(base->getType(), {"array"}))
       return inside(all);
     if (one.kind == target::kind::anywhere && one.name.part == part::object) return all;
     one.kind = target::kind::inside;
-    one.name = {part::element, one.name.path, index ? "+(" + context_.editor.copy(index) + ")" : "0"};
+    one.name = {part::element, one.name.path, *place};
     return {one};
   }
 
@@ -294,18 +257,6 @@ private:
     return e->isGLValue() ? value : contents(value, e->getType());
   }
 
-  /// Arithmetic can take a pointer from one element, or from what a reference names, to its neighbours.
-  static targets address_of(const targets& objects) {
-    targets all;
-    for (target t : objects) {
-      const bool is_whole = t.variable && t.name.part == part::object && !t.variable->getType()->isReferenceType();
-      if (t.kind != target::kind::local && !t.is_never_held && !is_whole && t.name.part != part::elements)
-        t = {.name = {part::object, t.name.path}};
-      all.insert(t);
-    }
-    return inside(all);
-  }
-
   targets binary(const clang::BinaryOperator* e) {
     targets right = visit(e->getRHS()), left = visit(e->getLHS());
     if (e->isCommaOp()) return right;
@@ -321,6 +272,7 @@ private:
     const targets value = visit(v->getInit());
     if (!v->hasLocalStorage()) return;
     locals_.insert(v);
+    if (at_home_) indices_.declare(v);
     grow(bound_[v], value);
     if (!outlives) end_life(local(v), v->getType());
     if (const auto* decomposition = dyn_cast<clang::DecompositionDecl>(v))
@@ -461,6 +413,7 @@ private:
   const effects_context& context_;
   const clang::ASTContext& ast_;
   llvm::ArrayRef<const clang::Stmt*> parts_;
+  index_ranges indices_;
 
   const clang::FunctionDecl* function_ = nullptr; ///< the callee that is being walked
   bool at_home_ = true;                           ///< the names in the text can be used before the code

@@ -10,6 +10,8 @@ using clang::SourceLocation;
 using statements = std::vector<const clang::Stmt*>;
 using function_instances = std::vector<const clang::FunctionDecl*>;
 
+constexpr std::string_view advice_to_wrap = "  to keep an array on the device across it, give the array to pcc::wrap";
+
 /// A statement that controls others, taken apart.
 struct control {
   statements header;                          ///< what runs on its own account, unless it is a condition
@@ -87,8 +89,13 @@ public:
         for_each_callee(function, [&](const clang::FunctionDecl* callee) { called.insert(start_of(callee)); });
     for (const SourceLocation start : launching_) {
       const function_instances& all = written_[start];
-      if (!can_edit(all[0])) continue;
       const auto [first, end] = region_of(all);
+      if (const std::optional<hindrance> found = hindrance_in(all[0])) {
+        if (first < end)
+          say(found->where, fmt::format("this function moves its plain memory at every launch, since {}\n{}",
+                                        found->reason, advice_to_wrap));
+        continue;
+      }
       const bool throughout = called.contains(start) || is_in_header(all[0]);
       for (const clang::FunctionDecl* function : all) instrument(function, first, end, throughout);
     }
@@ -122,19 +129,30 @@ private:
     return std::min(is_loop(s) ? 2 * count : count, 2);
   }
 
-  /// Jumps and pragmas make too much of a statement's neighbours.
-  bool can_edit(const clang::FunctionDecl* function) const {
+  struct hindrance {
+    SourceLocation where;
+    const char* reason;
+  };
+
+  /// What keeps guards out of a function. Jumps and pragmas make too much of a statement's neighbours.
+  std::optional<hindrance> hindrance_in(const clang::FunctionDecl* function) const {
     const clang::Stmt* body = function->getBody();
     const auto first = editor_.tokens.number_at(body->getBeginLoc()),
                last = editor_.tokens.number_at(body->getEndLoc());
     const auto* method = dyn_cast<clang::CXXMethodDecl>(function);
-    bool can = first && last && isa<clang::CompoundStmt>(body) &&
-               (!function->isConstexpr() || (method && method->getParent()->isLambda()));
-    for_each_stmt(body, [&](const clang::Stmt* s) { can &= !isa<clang::LabelStmt>(s); });
-    for (std::size_t k = first.value_or(0); can && k <= *last; ++k)
-      can = !editor_.tokens[k].follows_pragma || k == *first ||
-            (editor_.tokens[k].lexed.is(clang::tok::kw_for) && editor_.tokens[k].start().isFileID());
-    return can;
+    if (!first || !last || !isa<clang::CompoundStmt>(body))
+      return {{body->getBeginLoc(), "its body is no plain block"}};
+    if (function->isConstexpr() && !(method && method->getParent()->isLambda()))
+      return {{body->getBeginLoc(), "it is constexpr"}};
+    std::optional<hindrance> found;
+    for_each_stmt(body, [&](const clang::Stmt* s) {
+      if (isa<clang::LabelStmt>(s)) found = {s->getBeginLoc(), "it has this label"};
+    });
+    for (std::size_t k = *first + 1; !found && k <= *last; ++k)
+      if (const auto& token = editor_.tokens[k];
+          token.follows_pragma && !(token.lexed.is(clang::tok::kw_for) && token.start().isFileID()))
+        found = {token.start(), "a pragma comes before this"};
+    return found;
   }
 
   /// The half-open range of the statements of the body from the first launch to the last. Empty for one launch.
@@ -158,8 +176,8 @@ private:
       const bool in_region = k >= first && k < end;
       if (in_region && k == first) {
         add({guard::form::region, start, editor_.after(body->body_begin()[end - 1])});
-        say(s, fmt::format("plain memory stays on the device from here to line {}",
-                           context_.places.add(body->body_begin()[end - 1]->getEndLoc(), {}).line));
+        say(s->getBeginLoc(), fmt::format("plain memory stays on the device from here to line {}",
+                                          context_.places.add(body->body_begin()[end - 1]->getEndLoc(), {}).line));
       }
       if (in_region || throughout) statement(s, start, true);
       start = editor_.after(s);
@@ -217,7 +235,7 @@ private:
   host_effects effects(const statements& parts, bool spans_launches) const {
     const auto launches = [&](const clang::FunctionDecl* callee) { return launching_.contains(start_of(callee)); };
     const auto speaks_for_itself = [&](const clang::FunctionDecl* callee) {
-      return is_launching(callee) && can_edit(written_.at(start_of(callee))[0]);
+      return is_launching(callee) && !hindrance_in(written_.at(start_of(callee))[0]);
     };
     return effects_of(parts, spans_launches, {function_, editor_, launches, speaks_for_itself});
   }
@@ -249,16 +267,15 @@ private:
     return endings;
   }
 
-  void say(const clang::Stmt* s, const std::string& sentence) {
-    const ir::location where = context_.places.add(s->getBeginLoc(), {});
+  void say(SourceLocation place, const std::string& sentence) {
+    const ir::location where = context_.places.add(place, {});
     const std::string line = fmt::format("{}:{}: {}\n", *where.file, where.line, sentence);
     if (context_.settings.explain && said_.insert(line).second) context_.result.explanation += line;
   }
 
   void report(const clang::Stmt* s, const std::string& reason) {
-    say(s, fmt::format("this statement brings all plain memory back from the device, since {}\n"
-                       "  to keep an array on the device across it, give the array to pcc::wrap",
-                       reason));
+    say(s->getBeginLoc(), fmt::format("this statement brings all plain memory back from the device, since {}\n{}",
+                                      reason, advice_to_wrap));
   }
 
   void add(const guard& more, const clang::Stmt* s = nullptr) {

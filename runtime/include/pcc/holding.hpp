@@ -3,7 +3,7 @@
 // It comes first in a translated file, ahead of the user's feature macros, so it includes no library header.
 #pragma once
 
-#include "generated.hpp"
+#include "interval.hpp"
 
 PCC_GENERATED_BEGIN
 namespace pcc {
@@ -68,6 +68,15 @@ private:
       -> decltype(static_cast<pcc_u64>(index), first_of(all, 0)) {
     const host_bytes first = first_of(all, 0);
     return {first.address + static_cast<pcc_u64>(index) * first.size, first.size};
+  }
+  template <class Type>
+  static auto element_of(const Type& all, const interval& indices, int) -> decltype(first_of(all, 0)) {
+    constexpr double all_memory = 1e18;
+    const host_bytes first = first_of(all, 0);
+    const interval bytes = (indices + interval{0, 1}).times(static_cast<double>(first.size));
+    const auto low = static_cast<pcc_i64>(maximum(minimum(bytes.low, all_memory), -all_memory));
+    const auto high = static_cast<pcc_i64>(maximum(minimum(bytes.high, all_memory), -all_memory));
+    return {first.address + static_cast<pcc_u64>(low), static_cast<pcc_u64>(high - low)};
   }
   template <class Type, class Index> static host_bytes element_of(const Type&, const Index&, long) { return {}; }
 

@@ -26,3 +26,12 @@ float smooth(std::vector<float>& now, std::vector<float>& next, const int* index
 // CHECK: explain.cpp:9: plain memory stays on the device from here to line 23
 // CHECK-NEXT: explain.cpp:18: this statement brings all plain memory back from the device, since it calls 'log_all'
 // CHECK-NEXT: pcc::wrap
+
+void with_label(float* x, int n) {
+  // CHECK: explain.cpp:[[@LINE+2]]: this function moves its plain memory at every launch, since it has this label
+  // CHECK-NEXT: pcc::wrap
+again:
+  [[parallel]] for (int i = 0; i < n; ++i) x[i] *= 2;
+  [[parallel]] for (int i = 1; i < n; ++i) x[i] += 1;
+  if (x[0] < 100) goto again;
+}

@@ -53,6 +53,29 @@ struct holder {
   double first() const { return values[1]; }
 };
 
+// Only some of these loops keep to the range that their headers show.
+void host_loops(double* x, int rows, unsigned back) {
+  bump(x);
+  for (int i = 0; i < rows; ++i)
+    for (int j = i; j <= 4; j += 2) x[(rows - i) * 10 - j] *= 2;
+  bump(x);
+  for (int k = 50; k < 52; ++k) k += 3, x[k] = -1;
+  bump(x);
+  for (unsigned k = 70; k < 72; ++k) x[k + back] = -2;
+  bump(x);
+  for (unsigned char k = 80; k < 300; ++k) {
+    if (k < n) x[k] += 0.5;
+    if (k == 3) break;
+  }
+  bump(x);
+  for (int k = 0; k < 2; ++k) {
+    int place = k;
+    place += 90;
+    x[place] = -3;
+  }
+  bump(x);
+}
+
 int main() {
   std::vector<double> a(n), b(n, 50);
   remembered = a.data();
@@ -110,6 +133,7 @@ int main() {
     }
 #pragma GCC unroll 2
     for (int k = 0; k < 4; ++k) b[k] += a[k];
+    host_loops(a.data(), 3, -9U);
     shift(a.data(), a.data() + 1);
     bump(global);
     if (t == 2) show("last", a, b), bump(global), std::exit(0);

@@ -59,6 +59,11 @@ void pointers(double* a, double* b, double* trace) {
     a = b;
     b = older;
     trace[t] = a[n / 2 - 3];
+    for (int k = 1; k <= t; ++k) trace[k - 1] += trace[k] / 8;
+    for (int k = 15; k >= 0; --k) {
+      const int end = n - 1 - k;
+      a[end] = a[2 * k];
+    }
     history.push_back(dot(a, a));
     check(history.back());
     assert(t < steps);
