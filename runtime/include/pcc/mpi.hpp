@@ -64,9 +64,10 @@ private:
     std::size_t first = 0, last = 0;
 
     [[nodiscard]] bool empty() const { return first == last; }
+    [[nodiscard]] std::size_t size() const { return last - first; }
     range take(std::size_t count) {
       const std::size_t from = first;
-      first += std::min(count, last - first);
+      first += std::min(count, size());
       return {from, first};
     }
   };
@@ -124,11 +125,12 @@ private:
     int awaited = 0;
     std::map<std::size_t, report> arrived;
     // Each rank has batches waiting, so that it is not idle while rank 0 is busy with an item. Towards the end it has
-    // fewer, so that all finish together.
+    // fewer, and the last ones go only to ranks that have none, so that all finish together.
     std::vector<std::size_t> held(size());
+    const auto is_ending = [&] { return left.size() / batch <= held.size() / 2; };
     const auto hand_out = [&](int rank) {
-      const std::size_t share = (left.last - left.first) / batch / held.size();
-      if (left.empty() || held[rank] >= std::clamp<std::size_t>(share / 2, 2, most_held)) return;
+      const std::size_t share = left.size() / batch / held.size();
+      if (left.empty() || held[rank] >= (is_ending() ? 1 : std::clamp<std::size_t>(share + 1, 2, most_held))) return;
       send(left.take(batch), rank);
       ++held[rank];
       ++awaited;
@@ -150,7 +152,9 @@ private:
 
       MPI_Status status;
       bool has_message = true;
-      if (left.empty()) MPI_Probe(MPI_ANY_SOURCE, 0, ranks_, &status);
+      // Ranks with nothing in hand would wait for rank 0 to end its item.
+      if (left.empty() || (is_ending() && left.size() > batch && awaited > 0))
+        MPI_Probe(MPI_ANY_SOURCE, 0, ranks_, &status);
       else has_message = has_waiting_message(status);
       if (!has_message) {
         accept(work_on(left.take(1)));
@@ -183,7 +187,7 @@ private:
     std::memcpy(&items, bytes.data(), sizeof items);
     return items;
   }
-  static std::size_t results_end(range items) { return sizeof items + (items.last - items.first) * sizeof(Result); }
+  static std::size_t results_end(range items) { return sizeof items + items.size() * sizeof(Result); }
 
   // Gives the item that comes next.
   template <class Receive> std::size_t deliver(const report& bytes, Receive& receive) {

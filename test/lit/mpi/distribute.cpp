@@ -40,6 +40,17 @@ int main() {
       if (results.size() == 23) REQUIRE(std::ssize(workers) == ranks);
     }
 
+  // The last item goes to a rank that is free, not into the hand of one that is held up. Here that one waits for it.
+  const auto overtaking = [&](std::size_t item) {
+    if (item == 1) MPI_Recv(nullptr, 0, MPI_BYTE, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    if (item == 3) MPI_Send(nullptr, 0, MPI_BYTE, 1, 0, MPI_COMM_WORLD);
+    return rank;
+  };
+  if (ranks == 3) {
+    const std::vector<int> workers = pcc::mpi::gather(4, overtaking);
+    REQUIRE(rank != 0 || (workers[1] == 1 && workers[3] != 1));
+  }
+
   for (const bool in_work : {true, false})
     for (const std::size_t bad : {5, 7, 30}) {
       std::size_t next = 5;
