@@ -21,6 +21,9 @@ namespace pcc::runtime {
 /// Queues are numbered from 0, and each runs its work in order. The last two only copy to and from the host.
 inline constexpr int kernel_queues = 4, upload_queue = 4, download_queue = 5, queue_count = 6;
 
+/// Mapping fewer bytes into a device costs more than copying them.
+inline constexpr std::int64_t worth_sharing = 64 << 10;
+
 /// Something that a driver made, and frees when this ends.
 struct resource {
   resource() = default;
@@ -110,6 +113,7 @@ public:
   pcc_language language = PCC_LANGUAGE_OPENCL;
   pcc::backend kind = pcc::backend::opencl;
   std::int64_t largest_allocation = std::numeric_limits<std::int64_t>::max();
+  std::int64_t smallest_shared = std::numeric_limits<std::int64_t>::max(); ///< The fewest bytes that `share` takes.
   std::array<std::int64_t, 3> most_groups{0x7fffffff, 0x7fffffff, 0x7fffffff};
   bool has_replay = false;
   bool takes_source = true, takes_spirv = false;
@@ -126,6 +130,9 @@ public:
   virtual std::unique_ptr<memory> allocate_pinned(std::size_t bytes) = 0;
   /// Makes whole pages serve as pinned memory in copies, for as long as the result lives. Null if it cannot.
   virtual std::unique_ptr<resource> lock_pages(void* /*first*/, std::size_t /*bytes*/) { return nullptr; }
+  /// Lets kernels work on the host's own bytes, for as long as the result lives. It may start before `first`. Null if
+  /// it cannot.
+  virtual std::unique_ptr<memory> share(void* /*first*/, std::size_t /*bytes*/) { return nullptr; }
 
   virtual void upload(int queue, address to, const char* pinned, rows shape) = 0;
   virtual void download(int queue, char* pinned, address from, rows shape) = 0;

@@ -98,7 +98,11 @@ void on_host_slice(std::size_t first, std::size_t count, std::size_t size) {
 }
 
 void on_host_address(storage_head* storage) {
-  if (storage != nullptr && !buffer_of(storage).address_taken) buffer_of(storage).address_taken = true;
+  if (storage == nullptr || buffer_of(storage).address_taken) return;
+  buffer_storage& data = buffer_of(storage);
+  const std::lock_guard lock(data.mutex);
+  data.await_work_in_place();
+  data.address_taken = true;
 }
 
 void on_host_range(const part& bytes) {

@@ -1,9 +1,11 @@
 #include "core/pool.hpp"
 
+#include "core/failure.hpp"
 #include "core/reports.hpp"
 
 #include <algorithm>
 #include <bit>
+#include <tuple>
 
 namespace pcc::runtime {
 namespace {
@@ -23,6 +25,7 @@ std::int64_t size_class(std::int64_t bytes) {
 } // namespace
 
 void return_to_pool::operator()(block* used) const noexcept {
+  if (used->is_shared) return home->stop_sharing(std::unique_ptr<block>(used));
   count_live_bytes(-used->charge);
   const std::lock_guard lock(home->mutex_);
   home->charged_ -= std::exchange(used->charge, 0);
@@ -35,6 +38,12 @@ std::unique_ptr<block> pool::remove(shelf& from, std::size_t index) {
   from.erase(from.begin() + index);
   free_bytes_ -= taken->size;
   return taken;
+}
+
+void pool::stop_sharing(std::unique_ptr<block> used) noexcept {
+  // After a fork the mapping is the parent's.
+  if (!queues_.is_reachable()) std::ignore = used->allocation.release();
+  else record_failure_of([&] { queues_.wait(used->history); });
 }
 
 std::int64_t device_pool::capacity() const {
@@ -59,6 +68,11 @@ pooled device_pool::take(std::int64_t bytes, std::int64_t charge) {
   charged_ += taken->charge = charge;
   count_live_bytes(charge);
   return lend(std::move(taken));
+}
+
+pooled device_pool::share(range bytes) {
+  std::unique_ptr<memory> made = backend_.share(pointer_to(bytes.low), bytes.size());
+  return made ? lend(std::make_unique<block>(block{.allocation = std::move(made), .is_shared = true})) : nullptr;
 }
 
 std::unique_ptr<block> device_pool::allocate(std::int64_t size) {

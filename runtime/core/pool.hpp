@@ -1,6 +1,7 @@
 // Memory is kept for reuse, since drivers take long to allocate it and stop the device to free it.
 #pragma once
 
+#include "core/ranges.hpp"
 #include "core/timeline.hpp"
 
 #include <map>
@@ -12,6 +13,7 @@ struct block {
   std::int64_t size = 0;
   std::int64_t charge = 0; ///< The bytes of an array that it holds. They count against the limit.
   usage history;           ///< Outlives each owner, so the next one's work is ordered behind it.
+  bool is_shared = false;  ///< It is the host's own memory, so nobody else can have it.
 };
 
 class pool;
@@ -34,6 +36,7 @@ protected:
 
   pooled lend(std::unique_ptr<block> free) { return {free.release(), {this}}; }
   std::unique_ptr<block> remove(shelf& from, std::size_t index);
+  void stop_sharing(std::unique_ptr<block> used) noexcept;
 
   driver& backend_;
   timeline& queues_;
@@ -48,6 +51,8 @@ public:
 
   /// Null if the device is full. Work may still be queued on the block.
   pooled take(std::int64_t bytes, std::int64_t charge);
+  /// A block that is these host bytes themselves, or null. When it ends, it waits for the work on it.
+  pooled share(range bytes);
 
   /// The most bytes of arrays that the device may hold.
   [[nodiscard]] std::int64_t capacity() const;

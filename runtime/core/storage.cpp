@@ -47,6 +47,7 @@ void storage::reset(ownership kind, range bytes, std::int64_t anchor) {
 // ---- The host
 
 void storage::fetch(const range_set& wanted) {
+  await_work_in_place();
   if (host_valid_.contains(wanted.hull())) return;
   range_set missing = wanted - host_valid_;
   for (const replica& copy : replicas_) {
@@ -64,6 +65,11 @@ void storage::fetch(const range_set& wanted) {
 }
 
 void storage::host_wrote(const range_set& written) {
+  await_work_in_place();
+  claim_for_host(written);
+}
+
+void storage::claim_for_host(const range_set& written) {
   unsettle();
   invalidate_replicas(written);
   host_valid_ |= written;
@@ -78,6 +84,11 @@ void storage::use_on_host(std::span<const use> uses) {
   const demand needs = demand_of(uses);
   fetch(needs.read);
   host_wrote(needs.written);
+}
+
+void storage::await_work_in_place() const {
+  for (const replica& copy : replicas_)
+    if (copy.is_in_place()) copy.home->queues.wait(copy.memory->history);
 }
 
 void storage::lend(range pages, bool to_write) {
@@ -139,6 +150,7 @@ void storage::close_view(const use& view) {
 }
 
 void storage::refresh_views() {
+  if (is_exposed()) await_work_in_place();
   for (const use& view : views_) fetch(view.where.hull());
 }
 
@@ -153,19 +165,33 @@ replica* storage::place_on(device& holder) {
   if (replica* existing = replica_on(holder)) return existing;
   constexpr std::int64_t device_alignment = 256, vector_bytes = 16;
   const std::int64_t lead = (bytes_.low - (anchor_ & -vector_bytes)) & (device_alignment - 1);
-  pooled memory = holder.memory.take((lead + bytes_.size() + vector_bytes - 1) & -vector_bytes, bytes_.size());
+  pooled memory = may_share_with(holder) ? holder.memory.share(bytes_) : nullptr;
+  if (!memory) memory = holder.memory.take((lead + bytes_.size() + vector_bytes - 1) & -vector_bytes, bytes_.size());
   if (!memory) return nullptr;
+  const std::int64_t origin = memory->is_shared ? address_of(memory->allocation->host) : bytes_.low - lead;
   last_launch = 1;
   replica& made = replicas_.emplace_back();
-  static_cast<mirror&>(made) = {&holder, std::move(memory), bytes_.low - lead};
-  if (kind_ == ownership::owned && bytes_.size() >= page_lock::smallest)
+  static_cast<mirror&>(made) = {&holder, std::move(memory), origin};
+  if (kind_ == ownership::owned && bytes_.size() >= page_lock::smallest && !made.is_in_place())
     made.pages = std::make_unique<page_lock>(*holder.backend, bytes_);
   return &made;
+}
+
+// Plain memory comes and goes with each loop, and checking mode poisons the host's copy.
+bool storage::may_share_with(const device& holder) const {
+  const driver& backend = *holder.backend;
+  return bytes_.size() >= backend.smallest_shared && bytes_.size() < backend.largest_allocation &&
+         kind_ != ownership::plain && !checker_ && std::ranges::none_of(replicas_, &replica::is_in_place);
 }
 
 void storage::prepare(replica& copy, std::span<const use> uses, int queue) {
   if (is_settled(copy, uses)) return;
   const demand needs = demand_of(uses);
+  if (copy.is_in_place()) {
+    recall(bytes_);
+    if (const range_set missing = needs.read - host_valid_; !missing.empty()) fetch(missing);
+    return;
+  }
   const range_set touched = needs.read | needs.written;
   recall(touched.hull());
   notice_host_changes(touched);
@@ -194,6 +220,7 @@ void storage::prepare(replica& copy, std::span<const use> uses, int queue) {
 void storage::commit(replica& copy, std::span<const use> uses) {
   if (is_settled(copy, uses)) return;
   const demand needs = demand_of(uses);
+  if (copy.is_in_place()) return claim_for_host(needs.written);
   if (!needs.written.empty()) {
     if (replicas_.size() > 1) unsettle();
     if (is_exposed()) merged_ |= needs.uncertain & host_valid_;
@@ -211,13 +238,18 @@ void storage::commit(replica& copy, std::span<const use> uses) {
 
 void storage::abandon(replica& copy, std::span<const use> uses) {
   unsettle();
-  copy.valid -= demand_of(uses).written & host_valid_;
+  const range_set doubtful = demand_of(uses).written & host_valid_;
+  copy.valid -= doubtful;
+  if (!copy.is_in_place()) return;
+  claim_for_host(doubtful);
+  refresh_views();
 }
 
 std::int64_t storage::missing_bytes(const device* target, const use& wanted) {
   const range needed = wanted.reads ? wanted.where.hull() : range{};
-  if (target == nullptr) return (needed - host_valid_).bytes();
-  const replica* copy = replica_on(*target);
+  const replica* copy = target == nullptr ? nullptr : replica_on(*target);
+  if (target == nullptr || (copy == nullptr ? may_share_with(*target) : copy->is_in_place()))
+    return (needed - host_valid_).bytes();
   return (copy == nullptr ? needed - zeros_ : needed - copy->valid - zeros_).bytes();
 }
 

@@ -11,8 +11,12 @@ namespace pcc::runtime {
 
 enum class ownership { owned, wrapped, plain };
 
-/// A device's copy of a storage.
+/// A device's copy of a storage. If the device shares the host's memory, it may be the host's copy itself: then `valid`
+/// stays empty, what the device writes counts as current on the host, and the host waits for the device before it
+/// looks.
 struct replica : mirror {
+  [[nodiscard]] bool is_in_place() const { return memory->is_shared; }
+
   range_set valid;
   /// Uses that would change nothing in the record, nor would their parts. Repeated launches just find theirs here.
   std::array<use, 12> settled;
@@ -39,6 +43,9 @@ public:
   /// Makes the host's copy of these bytes the only one.
   void host_wrote(const range_set& written);
   void use_on_host(std::span<const use> uses);
+  /// Waits for work in place on any of the bytes, since drivers need not let the host use one part of an allocation
+  /// while a kernel uses another.
+  void await_work_in_place() const;
 
   /// Lets inline code use whole pages through references, until the next `recall`. `pages` is already fetched.
   void lend(range pages, bool to_write);
@@ -49,6 +56,7 @@ public:
 
   void open_view(const use& view);
   void close_view(const use& view);
+  /// Follows work on a device, for a program that may use the host's copy without asking.
   void refresh_views();
   [[nodiscard]] bool has_views() const { return !views_.empty(); }
 
@@ -98,6 +106,9 @@ private:
   [[nodiscard]] demand demand_of(std::span<const use> uses) const;
   [[nodiscard]] bool is_settled(const replica& copy, std::span<const use> uses) const;
   void unsettle();
+  [[nodiscard]] bool may_share_with(const device& holder) const;
+  /// Records that the host's copy of these bytes is the only one, without waiting for anything.
+  void claim_for_host(const range_set& written);
   void notice_host_changes(const range_set& wanted);
   /// Takes what the host lacks straight from other devices, where the driver can.
   void take_from_peers(replica& copy, const range_set& wanted);

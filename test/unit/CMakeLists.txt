@@ -17,6 +17,7 @@ set_tests_properties(unit PROPERTIES ENVIRONMENT
   "PCC_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache;POCL_DEVICES=pthread pthread")
 
 add_test(NAME unit/level_zero COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/level_zero/run env PCC_TEST_NEEDS=level_zero
-                                      $<TARGET_FILE:runtime_tests> --gtest_brief=1 --gtest_filter=*/level_zero:devices.*)
+                                      $<TARGET_FILE:runtime_tests> --gtest_brief=1
+                                      --gtest_filter=*/level_zero*:devices.*:test_driver.*)
 set_tests_properties(unit/level_zero PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
   "PCC_BUILD_DIR=${PROJECT_BINARY_DIR};PCC_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")

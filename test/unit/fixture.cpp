@@ -52,21 +52,42 @@ memory_limit::~memory_limit() {
   if (device_ != nullptr) device_->memory.set_limit(INT64_MAX);
 }
 
+namespace {
+
+std::string id_for(const std::string& kind) {
+  if (kind == "like_cuda" || kind == "like_opencl") return simulated_device(kind == "like_cuda").id();
+  if (kind == "like_integrated") {
+    static const runtime::device& made = add_simulated_gpu(true);
+    made.backend->smallest_shared = 1;
+    return made.id();
+  }
+  if (kind == "level_zero_integrated")
+    for (const runtime::backend_report& backend : runtime::all_backends())
+      for (const runtime::device* each : backend.devices)
+        if (each->backend->smallest_shared == runtime::worth_sharing) return each->id();
+  return kind;
+}
+
+} // namespace
+
 void any_device::SetUp() {
-  id = GetParam().starts_with("like_") ? simulated_device(GetParam() == "like_cuda").id() : GetParam();
+  id = id_for(GetParam());
   if (const std::string absence = error_of([&] { scope_.emplace(id); }); !scope_) {
     const char* needed = std::getenv("PCC_TEST_NEEDS");
-    ASSERT_TRUE(needed == nullptr || needed != id) << absence;
+    ASSERT_TRUE(needed == nullptr || !id.starts_with(needed)) << absence;
     GTEST_SKIP() << absence;
   }
-  if (id == "level_zero") compile_sample_to_spirv();
+  if (id.starts_with("level_zero")) compile_sample_to_spirv();
   if (id != "cpu") target = &runtime::device_at(runtime::find_placement(id));
 }
 
 const auto by_name = [](const auto& each) { return each.param; };
 INSTANTIATE_TEST_SUITE_P(on, any_device,
-                         testing::Values("cpu", "like_cuda", "like_opencl", "opencl", "cuda", "level_zero"), by_name);
+                         testing::Values("cpu", "like_cuda", "like_opencl", "like_integrated", "opencl", "cuda",
+                                         "level_zero"),
+                         by_name);
 INSTANTIATE_TEST_SUITE_P(on, own_memory, testing::Values("like_cuda", "like_opencl", "opencl", "cuda", "level_zero"),
                          by_name);
+INSTANTIATE_TEST_SUITE_P(on, integrated, testing::Values("like_integrated", "level_zero_integrated"), by_name);
 
 } // namespace pcc::test

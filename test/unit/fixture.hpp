@@ -66,7 +66,7 @@ struct holding {
   ~holding() { pcc_hold_plain_memory(0); }
 };
 
-/// Runs a test on the CPU, both simulated GPUs, and the real devices that there are.
+/// Runs a test on the CPU, the simulated GPUs, and the real devices that there are.
 class any_device : public testing::TestWithParam<std::string> {
 protected:
   void SetUp() override;
@@ -78,8 +78,10 @@ private:
   std::optional<device_scope> scope_;
 };
 
-/// The same, without the CPU.
+/// The same, for the devices that get copies.
 class own_memory : public any_device {};
+/// The same, for the GPUs that share the host's memory.
+class integrated : public any_device {};
 
 /// Runs a test on the simulated GPU that is like CUDA.
 class simulated : public testing::Test {

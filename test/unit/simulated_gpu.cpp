@@ -112,6 +112,12 @@ std::unique_ptr<runtime::memory> simulated_gpu::allocate_pinned(std::size_t byte
   return std::make_unique<simulated_memory>(bytes, nullptr);
 }
 
+std::unique_ptr<runtime::memory> simulated_gpu::share(void* first, std::size_t /*bytes*/) {
+  auto made = std::make_unique<runtime::memory>();
+  made->handle = made->host = static_cast<char*>(first);
+  return made;
+}
+
 void simulated_gpu::upload(int queue, address to, const char* pinned, runtime::rows shape) {
   ++copies;
   enqueue(queue, "upload", [=] {

@@ -30,6 +30,7 @@ public:
   std::unique_ptr<runtime::resource> lock_pages(void* /*first*/, std::size_t /*bytes*/) override {
     return has_replay ? std::make_unique<runtime::resource>() : nullptr;
   }
+  std::unique_ptr<runtime::memory> share(void* first, std::size_t bytes) override;
   void upload(int queue, runtime::address to, const char* pinned, runtime::rows shape) override;
   void download(int queue, char* pinned, runtime::address from, runtime::rows shape) override;
   void copy(int queue, runtime::address to, runtime::address from, std::size_t bytes) override;

@@ -15,11 +15,14 @@ struct api {
   PCC_IMPORT(Init);
   PCC_IMPORT(DriverGet);
   PCC_IMPORT(DriverGetProperties);
+  PCC_IMPORT(DriverGetExtensionProperties);
   PCC_IMPORT(DeviceGet);
+  PCC_IMPORT(DeviceCanAccessPeer);
   PCC_IMPORT(DeviceGetProperties);
   PCC_IMPORT(DeviceGetComputeProperties);
   PCC_IMPORT(DeviceGetModuleProperties);
   PCC_IMPORT(DeviceGetMemoryProperties);
+  PCC_IMPORT(DeviceGetMemoryAccessProperties);
   PCC_IMPORT(DeviceGetCommandQueueGroupProperties);
   PCC_IMPORT(ContextCreate);
   PCC_IMPORT(CommandQueueCreate);
@@ -52,6 +55,7 @@ struct api {
   PCC_IMPORT(ModuleBuildLogDestroy);
   PCC_IMPORT(KernelCreate);
   PCC_IMPORT(KernelDestroy);
+  PCC_IMPORT(KernelGetProperties);
   PCC_IMPORT(KernelSetGroupSize);
   PCC_IMPORT(KernelSetArgumentValue);
 };

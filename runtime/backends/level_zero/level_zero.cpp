@@ -12,7 +12,7 @@ namespace {
 template <class Properties, class Query, class Subject>
 Properties properties_of(Query query, Subject subject, ze_structure_type_t type) {
   Properties found{type}; // NOLINT(bugprone-invalid-enum-default-initialization): the query fills it
-  check(query(subject, &found), "describe a device");
+  check(query(subject, &found), "answer a query");
   return found;
 }
 
@@ -26,13 +26,18 @@ std::vector<Item> list_of(const Item& blank, Query query, Subject... subject) {
   return items;
 }
 
-char* pointer_to(address place) { return static_cast<char*>(place.handle) + place.offset; }
+char* pointer_at(address place) { return static_cast<char*>(place.handle) + place.offset; }
 
-struct allocation final : memory {
-  allocation(ze_context_handle_t owner, void* bytes) : context(owner) { handle = bytes; }
-  ~allocation() override { ze().MemFree(context, handle); }
-  ze_context_handle_t context;
-};
+/// Whether its kernels can work on the program's own pages, as fast as on memory of the device.
+bool shares_host_memory(ze_driver_handle_t owner, ze_device_handle_t id, const ze_device_properties_t& basics) {
+  if ((basics.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED) == 0) return false;
+  const auto access = properties_of<ze_device_memory_access_properties_t>(
+      ze().DeviceGetMemoryAccessProperties, id, ZE_STRUCTURE_TYPE_DEVICE_MEMORY_ACCESS_PROPERTIES);
+  return (access.hostAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC) != 0 &&
+         std::ranges::any_of(
+             list_of(ze_driver_extension_properties_t{}, ze().DriverGetExtensionProperties, owner),
+             [](const auto& each) { return std::string_view(each.name) == system_memory_request::extension; });
+}
 
 class loaded_module final : public program {
 public:
@@ -54,7 +59,12 @@ public:
     const ze_kernel_desc_t request{ZE_STRUCTURE_TYPE_KERNEL_DESC, nullptr, 0, name};
     ze_kernel_handle_t kernel = nullptr;
     check(ze().KernelCreate(handle_, &request, &kernel), "find a kernel");
-    return {kernels_.emplace_back(kernel), max_group_size_};
+    kernels_.push_back(kernel);
+    // The compiler gives each kernel sub-groups of 8, 16 or 32, and a work-group holds only so many of them.
+    const auto limits =
+        properties_of<ze_kernel_properties_t>(ze().KernelGetProperties, kernel, ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES);
+    const auto most = static_cast<int>(limits.maxSubgroupSize * limits.maxNumSubgroups);
+    return {kernel, most > 0 ? std::min(most, max_group_size_) : max_group_size_};
   }
 
 private:
@@ -65,9 +75,9 @@ private:
 
 class device final : public driver {
 public:
-  device(ze_driver_handle_t owner, ze_device_handle_t id)
-      : owner_(owner), id_(id), basics_(properties_of<ze_device_properties_t>(ze().DeviceGetProperties, id,
-                                                                              ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES)) {
+  device(ze_driver_handle_t owner, std::shared_ptr<context> shared, ze_device_handle_t id)
+      : context_(std::move(shared)), id_(id), basics_(properties_of<ze_device_properties_t>(
+                                                  ze().DeviceGetProperties, id, ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES)) {
     const auto compute = properties_of<ze_device_compute_properties_t>(ze().DeviceGetComputeProperties, id,
                                                                        ZE_STRUCTURE_TYPE_DEVICE_COMPUTE_PROPERTIES);
     const auto modules = properties_of<ze_device_module_properties_t>(ze().DeviceGetModuleProperties, id,
@@ -86,6 +96,7 @@ public:
       properties.memory = std::max<std::size_t>(properties.memory, each.totalSize);
     kind = pcc::backend::level_zero;
     largest_allocation = static_cast<std::int64_t>(basics_.maxMemAllocSize);
+    if (shares_host_memory(owner, id, basics_)) smallest_shared = worth_sharing;
     most_groups = {compute.maxGroupCountX, compute.maxGroupCountY, compute.maxGroupCountZ};
     has_replay = kernels_reach_pinned_memory = true;
     takes_spirv = true;
@@ -97,9 +108,8 @@ public:
 
   void open(bool timed) override {
     timed_ = timed;
-    const ze_context_desc_t context_request{ZE_STRUCTURE_TYPE_CONTEXT_DESC};
-    check(ze().ContextCreate(owner_, &context_request, &context_), "create a context");
-    events_.emplace(context_, basics_);
+    context_->open();
+    events_.emplace(context_->handle(), basics_);
 
     const auto groups = list_of(ze_command_queue_group_properties_t{ZE_STRUCTURE_TYPE_COMMAND_QUEUE_GROUP_PROPERTIES},
                                 ze().DeviceGetCommandQueueGroupProperties, id_);
@@ -119,40 +129,35 @@ public:
                                             queue % group->numQueues,
                                             0,
                                             ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS};
-      check(ze().CommandListCreateImmediate(context_, id_, &request, &queues_[queue].list), "create a command list");
+      check(ze().CommandListCreateImmediate(context_->handle(), id_, &request, &queues_[queue].list),
+            "create a command list");
     }
   }
 
-  std::unique_ptr<memory> allocate(std::size_t bytes) override {
-    const ze_device_mem_alloc_desc_t request{ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC};
-    void* made = nullptr;
-    const ze_result_t status = ze().MemAllocDevice(context_, &request, bytes, alignment, id_, &made);
-    if (status == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY || status == ZE_RESULT_ERROR_UNSUPPORTED_SIZE) return nullptr;
-    check(status, "allocate memory");
-    return std::make_unique<allocation>(context_, made);
-  }
-
-  std::unique_ptr<memory> allocate_pinned(std::size_t bytes) override {
-    const ze_host_mem_alloc_desc_t request{ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC};
-    void* pinned = nullptr;
-    check(ze().MemAllocHost(context_, &request, bytes, alignment, &pinned), "allocate pinned memory");
-    auto made = std::make_unique<allocation>(context_, pinned);
-    made->host = static_cast<char*>(pinned);
-    return made;
+  std::unique_ptr<memory> allocate(std::size_t bytes) override { return context_->allocate(id_, bytes); }
+  std::unique_ptr<memory> allocate_pinned(std::size_t bytes) override { return context_->allocate_pinned(bytes); }
+  std::unique_ptr<memory> share(void* first, std::size_t bytes) override {
+    return context_->map(range_at(first, static_cast<std::int64_t>(bytes)));
   }
 
   void upload(int queue, address to, const char* pinned, rows shape) override {
-    copy_rows(queue, pointer_to(to), shape.pitch, pinned, shape.width, shape);
+    copy_rows(queue, pointer_at(to), shape.pitch, pinned, shape.width, shape);
   }
   void download(int queue, char* pinned, address from, rows shape) override {
-    copy_rows(queue, pinned, shape.width, pointer_to(from), shape.pitch, shape);
+    copy_rows(queue, pinned, shape.width, pointer_at(from), shape.pitch, shape);
   }
   void copy(int queue, address to, address from, std::size_t bytes) override {
-    append(queue, "copy on the device", ze().CommandListAppendMemoryCopy, pointer_to(to), pointer_to(from), bytes);
+    append(queue, "copy on the device", ze().CommandListAppendMemoryCopy, pointer_at(to), pointer_at(from), bytes);
+  }
+  [[nodiscard]] bool reaches(const driver& other) const override {
+    const auto* peer = dynamic_cast<const device*>(&other);
+    ze_bool_t can = 0;
+    return peer != nullptr && peer->context_ == context_ &&
+           ze().DeviceCanAccessPeer(id_, peer->id_, &can) == ZE_RESULT_SUCCESS && can != 0;
   }
   void zero(int queue, address to, std::size_t bytes) override {
     const std::size_t pattern = (to.offset | bytes) % widest_fill_ == 0 ? widest_fill_ : 1;
-    append(queue, "fill memory", ze().CommandListAppendMemoryFill, pointer_to(to), zeros.data(), pattern, bytes);
+    append(queue, "fill memory", ze().CommandListAppendMemoryFill, pointer_at(to), zeros.data(), pattern, bytes);
   }
 
   std::string compiler_version() override { return concat(basics_.vendorId, ":", basics_.deviceId); }
@@ -177,7 +182,7 @@ public:
       const std::lock_guard lock(mutex_);
       check(ze().CommandListAppendBarrier(queues_[queue].list, reached.slot.handle, 0, nullptr), "order its work");
     };
-    return record_list({*this, context_, id_, compute_group_, *events_, signal}, commands);
+    return record_list({*this, *context_, id_, compute_group_, *events_, signal}, commands);
   }
 
   std::shared_ptr<event> record(int queue) override {
@@ -208,10 +213,9 @@ public:
     const std::lock_guard lock(mutex_);
     return after_earlier_work(queue);
   }
-  detail::native_address native_address(address place) override { return {pointer_to(place), 0}; }
+  detail::native_address native_address(address place) override { return {pointer_at(place), 0}; }
 
 private:
-  static constexpr std::size_t alignment = 256;
   static constexpr std::array<char, 16> zeros{};
 
   /// Keeps the events of a command until it has signalled its own.
@@ -256,7 +260,7 @@ private:
                                    constants};
     ze_module_handle_t made = nullptr;
     ze_module_build_log_handle_t log = nullptr;
-    const ze_result_t status = ze().ModuleCreate(context_, id_, &request, &made, &log);
+    const ze_result_t status = ze().ModuleCreate(context_->handle(), id_, &request, &made, &log);
     std::string text;
     if (log != nullptr) {
       std::size_t size = 0;
@@ -271,10 +275,9 @@ private:
     return std::make_unique<loaded_module>(made, properties.max_group_size);
   }
 
-  ze_driver_handle_t owner_;
+  std::shared_ptr<context> context_;
   ze_device_handle_t id_;
   ze_device_properties_t basics_;
-  ze_context_handle_t context_ = nullptr;
   std::string options_;
   bool timed_ = false;
   std::uint32_t compute_group_ = 0;
@@ -293,9 +296,11 @@ driver_list find_level_zero_devices() {
   if (status == ZE_RESULT_ERROR_UNINITIALIZED) throw error("the Level Zero loader finds no driver with a device");
   level_zero::check(status, "start");
   driver_list found;
-  for (ze_driver_handle_t owner : level_zero::list_of(ze_driver_handle_t{}, ze().DriverGet))
+  for (ze_driver_handle_t owner : level_zero::list_of(ze_driver_handle_t{}, ze().DriverGet)) {
+    const auto shared = std::make_shared<level_zero::context>(owner);
     for (ze_device_handle_t id : level_zero::list_of(ze_device_handle_t{}, ze().DeviceGet, owner))
-      found.push_back(std::make_unique<level_zero::device>(owner, id));
+      found.push_back(std::make_unique<level_zero::device>(owner, shared, id));
+  }
   std::erase_if(found, [](const auto& each) { return !each->properties.is_gpu; });
   if (found.empty()) throw error("the Level Zero drivers have no GPU");
   return found;

@@ -2,6 +2,8 @@
 
 #include <pcc/error.hpp>
 
+#include <optional>
+
 namespace pcc::runtime::level_zero {
 namespace {
 
@@ -28,13 +30,14 @@ public:
 
   void update(std::size_t index, const command& changed) override {
     commands_[index] = changed;
-    is_recorded_ = false;
+    recorded_at_.reset();
   }
 
   void launch(int queue) override {
     await_previous_run();
     for (const auto& each : {start_, done_}) check(ze().EventHostReset(each->slot.handle), "reset an event");
-    if (!is_recorded_) record();
+    // A list names allocations, not addresses.
+    if (recorded_at_ != site_.memory.releases()) record();
     site_.signal(queue, *start_);
     previous_ = site_.owner.record(queue);
     ze_command_list_handle_t list = list_.get();
@@ -52,6 +55,8 @@ private:
 
   void record() {
     constexpr const char* action = "record a graph";
+    const std::uint64_t releases = site_.memory.releases();
+    recorded_at_.reset();
     check(ze().CommandListReset(list_.get()), action);
     check(ze().CommandListAppendBarrier(list_.get(), nullptr, 1, &start_->slot.handle), action);
     for (const command& work : commands_) {
@@ -62,7 +67,7 @@ private:
       check(ze().CommandListAppendBarrier(list_.get(), signalled, 0, nullptr), action);
     }
     check(ze().CommandListClose(list_.get()), action);
-    is_recorded_ = true;
+    recorded_at_ = releases;
   }
 
   recording_site site_;
@@ -72,11 +77,11 @@ private:
   ze_command_queue_desc_t queue_request_{ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC, nullptr, site_.queue_group, 0, 0,
                                          ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS};
   ze_command_list_desc_t list_request_{ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC, nullptr, site_.queue_group};
-  owned_handle<ze_command_queue_handle_t> queue_ =
-      create_handle(ze().CommandQueueDestroy, ze().CommandQueueCreate, site_.context, site_.device, &queue_request_);
-  owned_handle<ze_command_list_handle_t> list_ =
-      create_handle(ze().CommandListDestroy, ze().CommandListCreate, site_.context, site_.device, &list_request_);
-  bool is_recorded_ = false;
+  owned_handle<ze_command_queue_handle_t> queue_ = create_handle(ze().CommandQueueDestroy, ze().CommandQueueCreate,
+                                                                 site_.memory.handle(), site_.device, &queue_request_);
+  owned_handle<ze_command_list_handle_t> list_ = create_handle(ze().CommandListDestroy, ze().CommandListCreate,
+                                                               site_.memory.handle(), site_.device, &list_request_);
+  std::optional<std::uint64_t> recorded_at_; ///< The count of releases then. Empty if the list is out of date.
 };
 
 } // namespace

@@ -1,6 +1,7 @@
 // A graph's launches as a command list that is used again.
 #pragma once
 
+#include "backends/level_zero/context.hpp"
 #include "backends/level_zero/events.hpp"
 
 namespace pcc::runtime::level_zero {
@@ -11,7 +12,7 @@ ze_group_count_t group_count(const command& work);
 
 struct recording_site {
   driver& owner;
-  ze_context_handle_t context;
+  const context& memory;
   ze_device_handle_t device;
   std::uint32_t queue_group;
   event_pool& events;

@@ -2,7 +2,7 @@
 //
 // It is as unhelpful as the specification allows. Nothing runs until it is waited for, the commands between two
 // barriers run in reverse, and breaking a rule that the validation layer cannot see ends the process.
-#include "backends/shared_library.hpp"
+#include "backends/level_zero/context.hpp"
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>
@@ -20,7 +20,27 @@
 #include <mutex>
 #include <span>
 
+struct _ze_device_handle_t {
+  const char* name;
+  std::uint32_t sub_group_size;
+  std::uint64_t largest_allocation;
+  bool has_double, is_integrated;
+};
+
 namespace {
+
+using pcc::runtime::level_zero::system_memory_request;
+
+constexpr std::uint32_t most_sub_groups = 32;
+std::array<_ze_device_handle_t, 3> gpus{{{"pcc's test GPU", 32, 1 << 30, true, false},
+                                         {"pcc's small test GPU", 8, 16 << 20, false, false},
+                                         {"pcc's integrated test GPU", 16, 1 << 30, true, true}}};
+
+struct allocation {
+  std::size_t bytes;
+  std::uint64_t number; ///< Tells it from an earlier one at the same address.
+  bool is_mapped;
+};
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `name`
 #define PCC_IMPORT(name) decltype(&::cl##name) name = library["cl" #name]
@@ -47,7 +67,8 @@ struct machine {
   cl_context context = nullptr;
   cl_command_queue queue = nullptr;
   std::recursive_mutex mutex;
-  std::map<const char*, std::size_t> allocations;
+  std::map<const char*, allocation> allocations;
+  std::uint64_t allocation_count = 0;
 };
 
 machine& cpu() {
@@ -66,7 +87,7 @@ bool is_allocated(const void* first, std::size_t bytes) {
   auto found = cpu().allocations.upper_bound(start);
   if (found == cpu().allocations.begin()) return false;
   --found;
-  return start + bytes <= found->first + found->second;
+  return start + bytes <= found->first + found->second.bytes;
 }
 
 void copy_bytes(void* to, const void* from, std::size_t bytes) {
@@ -136,6 +157,7 @@ struct _ze_command_queue_handle_t {
 struct _ze_module_handle_t {
   std::vector<std::uint32_t> native;
   cl_program program;
+  ze_device_handle_t device;
 };
 
 struct _ze_kernel_handle_t {
@@ -143,12 +165,15 @@ struct _ze_kernel_handle_t {
   struct argument {
     std::string bytes;
     void* pointer;
+    std::uint64_t allocation_number = 0;
     bool is_local = false;
   };
 
   void run(const ze_group_count_t& groups) const {
     for (const auto& [index, each] : arguments) {
-      require(each.pointer == nullptr || is_allocated(each.pointer, 1), "a kernel's memory was freed");
+      const auto found = cpu().allocations.find(static_cast<char*>(each.pointer));
+      require(each.allocation_number == (found == cpu().allocations.end() ? 0 : found->second.number),
+              "a kernel's memory was freed");
       const cl_int status = each.pointer != nullptr ? cpu().SetKernelArgSVMPointer(kernel, index, each.pointer)
                                                     : cpu().SetKernelArg(kernel, index, each.bytes.size(),
                                                                          each.is_local ? nullptr : each.bytes.data());
@@ -163,6 +188,7 @@ struct _ze_kernel_handle_t {
   }
 
   cl_kernel kernel;
+  std::uint32_t sub_group_size;
   std::array<std::size_t, 3> local{};
   std::map<std::uint32_t, argument> arguments;
 };
@@ -195,18 +221,33 @@ template <class Handle> ze_result_t give_token(Handle* made) {
   return success;
 }
 
-template <class Handle> ze_result_t list_one(std::uint32_t* count, Handle* handles) {
-  *count = 1;
-  return handles == nullptr ? success : give_token(handles);
-}
-
 ze_result_t allocate(std::size_t bytes, void** made) {
   const std::lock_guard lock(cpu().mutex);
   *made = cpu().SVMAlloc(cpu().context, CL_MEM_READ_WRITE, bytes, 0);
   if (*made == nullptr) return ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
   std::memset(*made, 0x5a, bytes);
-  cpu().allocations[static_cast<char*>(*made)] = bytes;
+  cpu().allocations[static_cast<char*>(*made)] = {bytes, ++cpu().allocation_count, false};
   return success;
+}
+
+ze_result_t map(const system_memory_request& request, void** made) {
+  const std::lock_guard lock(cpu().mutex);
+  const auto* first = static_cast<const char*>(request.first);
+  require(request.type == system_memory_request::structure_type, "an unknown structure extends a request");
+  require((reinterpret_cast<std::uintptr_t>(first) | request.bytes) % 4096 == 0, "a mapping is not of whole pages");
+  const auto next = cpu().allocations.lower_bound(first);
+  require(!is_allocated(first, 1) && (next == cpu().allocations.end() || next->first >= first + request.bytes),
+          "two mappings overlap");
+  cpu().allocations[first] = {request.bytes, ++cpu().allocation_count, true};
+  return *made = request.first, success;
+}
+
+/// A module's capabilities follow its header of five words.
+bool uses_double(std::span<const std::uint32_t> module) {
+  constexpr std::uint32_t capability = 0x00020011, float64 = 10;
+  for (std::size_t k = 5; k + 1 < module.size() && module[k] == capability; k += 2)
+    if (module[k + 1] == float64) return true;
+  return false;
 }
 
 } // namespace
@@ -220,29 +261,45 @@ PCC_TABLE(Global, global) {
 }
 
 PCC_TABLE(Driver, driver) {
-  table->pfnGet = list_one;
+  table->pfnGet = [](auto* count, auto* found) { return *count = 1, found == nullptr ? success : give_token(found); };
+  table->pfnGetExtensionProperties = [](auto, auto* count, auto* found) {
+    if (found != nullptr) std::snprintf(found->name, sizeof found->name, "%s", system_memory_request::extension);
+    return *count = 1, success;
+  };
   table->pfnGetProperties = [](auto, auto* found) { return found->driverVersion = 1, success; };
   return success;
 }
 
 PCC_TABLE(Device, device) {
-  table->pfnGet = [](auto, auto* count, auto* devices) { return list_one(count, devices); };
-  table->pfnGetProperties = [](auto, auto* found) {
+  table->pfnGet = [](auto, auto* count, auto* found) {
+    for (std::size_t k = 0; found != nullptr && k < gpus.size(); ++k) found[k] = &gpus[k];
+    return *count = gpus.size(), success;
+  };
+  table->pfnCanAccessPeer = [](auto gpu, auto peer, auto* can) {
+    return *can = gpu->is_integrated == peer->is_integrated, success;
+  };
+  table->pfnGetMemoryAccessProperties = [](auto, auto* found) {
+    return found->hostAllocCapabilities = ZE_MEMORY_ACCESS_CAP_FLAG_RW | ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC, success;
+  };
+  table->pfnGetProperties = [](auto gpu, auto* found) {
     *found = {.stype = found->stype,
               .type = ZE_DEVICE_TYPE_GPU,
-              .maxMemAllocSize = 1U << 30,
+              .flags = gpu->is_integrated ? std::uint32_t{ZE_DEVICE_PROPERTY_FLAG_INTEGRATED} : 0,
+              .maxMemAllocSize = gpu->largest_allocation,
               .numSubslicesPerSlice = 2,
               .numSlices = 1,
               .timerResolution = 1,
               .timestampValidBits = 36};
-    std::snprintf(found->name, sizeof found->name, "pcc's test driver");
+    std::snprintf(found->name, sizeof found->name, "%s", gpu->name);
     return success;
   };
   table->pfnGetComputeProperties = [](auto, auto* found) {
     *found = {found->stype, nullptr, 1024, 1024, 1024, 1024, UINT32_MAX, UINT32_MAX, UINT32_MAX, 1 << 16};
     return success;
   };
-  table->pfnGetModuleProperties = [](auto, auto* found) { return found->flags = ZE_DEVICE_MODULE_FLAG_FP64, success; };
+  table->pfnGetModuleProperties = [](auto gpu, auto* found) {
+    return found->flags = gpu->has_double ? ZE_DEVICE_MODULE_FLAG_FP64 : 0, success;
+  };
   table->pfnGetMemoryProperties = [](auto, auto* count, auto* found) {
     if (found != nullptr) found->totalSize = std::uint64_t{4} << 30;
     return *count = 1, success;
@@ -362,18 +419,25 @@ PCC_TABLE(Event, event) {
 }
 
 PCC_TABLE(Mem, mem) {
-  table->pfnAllocDevice = [](auto, auto, auto bytes, auto, auto, auto* made) { return allocate(bytes, made); };
-  table->pfnAllocHost = [](auto, auto, auto bytes, auto, auto* made) { return allocate(bytes, made); };
+  table->pfnAllocDevice = [](auto, auto, auto bytes, auto, auto gpu, auto* made) {
+    return bytes > gpu->largest_allocation ? ZE_RESULT_ERROR_UNSUPPORTED_SIZE : allocate(bytes, made);
+  };
+  table->pfnAllocHost = [](auto, auto* request, auto bytes, auto, auto* made) {
+    const auto* pages = static_cast<const system_memory_request*>(request->pNext);
+    return pages != nullptr ? map(*pages, made) : allocate(bytes, made);
+  };
   table->pfnFree = [](auto, void* memory) {
     const std::lock_guard lock(cpu().mutex);
-    require(cpu().allocations.erase(static_cast<char*>(memory)) == 1, "memory is freed twice");
-    return cpu().SVMFree(cpu().context, memory), success;
+    const auto freed = cpu().allocations.extract(static_cast<char*>(memory));
+    require(!freed.empty(), "memory is freed twice");
+    if (!freed.mapped().is_mapped) cpu().SVMFree(cpu().context, memory);
+    return success;
   };
   return success;
 }
 
 PCC_TABLE(Module, module) {
-  table->pfnCreate = [](auto, auto, const ze_module_desc_t* request, auto* made, auto*) {
+  table->pfnCreate = [](auto, auto gpu, const ze_module_desc_t* request, auto* made, auto*) {
     const auto* words = reinterpret_cast<const std::uint32_t*>(request->pInputModule);
     std::vector<std::uint32_t> native;
     if (request->format == ZE_MODULE_FORMAT_IL_SPIRV) {
@@ -387,6 +451,7 @@ PCC_TABLE(Module, module) {
     std::copy_n(words, request->inputSize / 4, std::back_inserter(native));
     const std::size_t head = 1 + 3 * std::size_t{native[0]};
     if (head >= native.size()) return ZE_RESULT_ERROR_INVALID_NATIVE_BINARY;
+    if (!gpu->has_double && uses_double(std::span(native).subspan(head))) return ZE_RESULT_ERROR_MODULE_BUILD_FAILURE;
 
     cl_program program = cpu().CreateProgramWithIL(cpu().context, &native[head], (native.size() - head) * 4, nullptr);
     for (std::size_t k = 1; k < head; k += 3)
@@ -394,7 +459,7 @@ PCC_TABLE(Module, module) {
               "a module has no such constant");
     if (program == nullptr || cpu().BuildProgram(program, 0, nullptr, "", nullptr, nullptr) != CL_SUCCESS)
       return ZE_RESULT_ERROR_MODULE_BUILD_FAILURE;
-    return *made = new _ze_module_handle_t{native, program}, success;
+    return *made = new _ze_module_handle_t{native, program, gpu}, success;
   };
   table->pfnGetNativeBinary = [](auto module, std::size_t* size, std::uint8_t* bytes) {
     *size = std::span(module->native).size_bytes();
@@ -408,16 +473,23 @@ PCC_TABLE(Kernel, kernel) {
   table->pfnCreate = [](auto module, auto* request, auto* made) {
     cl_kernel kernel = cpu().CreateKernel(module->program, request->pKernelName, nullptr);
     if (kernel == nullptr) return ZE_RESULT_ERROR_INVALID_KERNEL_NAME;
-    return *made = new _ze_kernel_handle_t{kernel}, success;
+    return *made = new _ze_kernel_handle_t{kernel, module->device->sub_group_size}, success;
   };
-  table->pfnSetGroupSize = [](auto kernel, auto x, auto y, auto z) { return kernel->local = {x, y, z}, success; };
+  table->pfnGetProperties = [](auto kernel, auto* found) {
+    return found->maxSubgroupSize = kernel->sub_group_size, found->maxNumSubgroups = most_sub_groups, success;
+  };
+  table->pfnSetGroupSize = [](auto kernel, auto x, auto y, auto z) {
+    if (x * y * z > kernel->sub_group_size * most_sub_groups) return ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION;
+    return kernel->local = {x, y, z}, success;
+  };
   table->pfnSetArgumentValue = [](auto kernel, std::uint32_t index, std::size_t size, const void* value) {
     const std::lock_guard lock(cpu().mutex);
-    if (value == nullptr) return kernel->arguments[index] = {std::string(size, 0), nullptr, true}, success;
+    if (value == nullptr) return kernel->arguments[index] = {std::string(size, 0), nullptr, 0, true}, success;
     char* pointer = nullptr;
     if (size == sizeof pointer) std::memcpy(static_cast<void*>(&pointer), value, size);
-    kernel->arguments[index] = {{static_cast<const char*>(value), size},
-                                cpu().allocations.contains(pointer) ? pointer : nullptr};
+    auto& given = kernel->arguments[index] = {{static_cast<const char*>(value), size}, nullptr};
+    if (const auto found = cpu().allocations.find(pointer); found != cpu().allocations.end())
+      given.pointer = pointer, given.allocation_number = found->second.number;
     return success;
   };
   return success;
