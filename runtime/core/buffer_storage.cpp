@@ -58,9 +58,10 @@ std::shared_ptr<buffer_storage> buffer_storage::allocate(std::size_t count, std:
                                                          std::size_t alignment) {
   constexpr std::int64_t cache_line = 64;
   const std::int64_t bytes = bytes_of(count, element), step = std::max<std::int64_t>(alignment, cache_line);
-  // A device maps whole pages, so the last one must not hold the start of another buffer.
-  host_memory elements = zeros(bytes + step + (bytes < worth_sharing ? 0 : detail::page_bytes));
-  const std::int64_t first = (address_of(elements.get()) + step - 1) & -step;
+  // A device maps whole pages, so the first and the last must hold nothing else that it might map.
+  const std::int64_t margin = bytes < worth_sharing ? 0 : detail::page_bytes;
+  host_memory elements = zeros(bytes + step + 2 * margin);
+  const std::int64_t first = (address_of(elements.get()) + margin + step - 1) & -step;
   prefer_huge_pages({first, first + bytes});
   auto made = make(ownership::owned, {first, first + bytes});
   made->elements_ = std::move(elements);

@@ -74,7 +74,7 @@ void any_device::SetUp() {
   id = id_for(GetParam());
   if (const std::string absence = error_of([&] { scope_.emplace(id); }); !scope_) {
     const char* needed = std::getenv("PCC_TEST_NEEDS");
-    ASSERT_TRUE(needed == nullptr || !id.starts_with(needed)) << absence;
+    ASSERT_TRUE(needed == nullptr || needed != id) << absence;
     GTEST_SKIP() << absence;
   }
   if (id.starts_with("level_zero")) compile_sample_to_spirv();

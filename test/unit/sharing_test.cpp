@@ -54,20 +54,23 @@ TEST_P(integrated, two_wraps_may_meet_inside_a_page) {
 }
 
 TEST_P(integrated, the_child_of_a_fork_has_its_own_bytes) {
-  buffer<unsigned> data(many);
-  elementwise(data, data, 0, 1).launch();
-  EXPECT_EQ(data[0], 1);
-  const pid_t child = fork();
-  if (child == 0) {
-    const unsigned found = data[0]++;
-    data = {};
-    _exit(found == 1 ? 0 : 1);
-  }
-  int status = -1;
-  waitpid(child, &status, 0);
-  EXPECT_EQ(status, 0);
-  elementwise(data, data, 0, 1).launch();
-  EXPECT_EQ(data[0], 2);
+  const auto fork_and_go_on = [] {
+    buffer<unsigned> data(many);
+    elementwise(data, data, 0, 1).launch();
+    const unsigned before = data[0];
+    if (fork() == 0) {
+      const unsigned found = data[0]++;
+      data = {};
+      _exit(found == before ? 0 : 1);
+    }
+    int status = -1;
+    ::wait(&status);
+    elementwise(data, data, 0, 1).launch();
+    _exit(status == 0 && data[0] == 2 ? 0 : 1);
+  };
+  // In a process of its own, since no pages are locked after a fork.
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(fork_and_go_on(), testing::ExitedWithCode(0), "");
 }
 
 class test_driver : public testing::Test {
@@ -77,6 +80,12 @@ protected:
     compile_sample_to_spirv();
   }
 };
+
+TEST_F(test_driver, only_its_integrated_gpu_shares_memory) {
+  for (const std::string id : {"level_zero:0", "level_zero:2"})
+    EXPECT_EQ(runtime::device_at(runtime::find_placement(id)).backend->smallest_shared == runtime::worth_sharing,
+              id == "level_zero:2");
+}
 
 TEST_F(test_driver, data_goes_straight_between_peers_that_share_a_loop) {
   buffer<unsigned> data(many);
