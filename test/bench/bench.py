@@ -15,8 +15,10 @@ from pathlib import Path
 
 import chart
 
+sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
+from runner import add_build_options
+
 FOLDER = Path(__file__).resolve().parent
-BUILD = FOLDER.parents[1] / "build"
 
 
 @dataclass
@@ -116,19 +118,14 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--json", type=Path, help="also write the rows to this file")
     parser.add_argument("--chart", type=Path, help="also draw the ratios in this SVG file")
     parser.add_argument("--quick", action="store_true", help="small sizes: checks the results, and times nothing well")
-    parser.add_argument("--compiler", default=BUILD / "bin/pcc-c++")
     parser.add_argument("--march", default="native", help="the CPU that the peers are built for")
     parser.add_argument("--arch", default="sm_90", help="the GPU that the peers are built for")
-    parser.add_argument("--out", type=Path, default=BUILD / "test/bench", help="the folder for the executables")
-    stage = parser.add_mutually_exclusive_group()
-    stage.add_argument("--build-only", action="store_true", help="fill the --out folder and run nothing")
-    stage.add_argument("--run-only", action="store_true", help="run what the --out folder holds; needs no compiler")
+    add_build_options(parser, "bench")
     return parser.parse_args()
 
 
 def main() -> int:
     options = parse_options()
-    options.out = options.out.resolve()
     groups = [FOLDER / name for name in options.groups] or sorted(path.parent for path in FOLDER.glob("*/loops.cpp"))
     if not options.run_only:
         build(groups, options)

@@ -14,6 +14,9 @@ from pathlib import Path
 
 from program import FOLDER, Mismatch, Program
 
+sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
+from runner import add_build_options
+
 
 @functools.cache
 def has_nvidia_gpu() -> bool:
@@ -54,16 +57,11 @@ def test(program: Program, options: argparse.Namespace) -> list[str]:
 
 
 def parse_options() -> argparse.Namespace:
-    build = FOLDER.parents[1] / "build"
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("paths", nargs="*", type=Path, default=[FOLDER], help="programs, or folders of them")
-    parser.add_argument("--compiler", default=str(build / "bin/pcc-c++"), help="PCC_CXX picks its host compiler")
     parser.add_argument("--device", default="cpu,opencl,cuda", help="values of PCC_DEVICE, separated by commas")
-    parser.add_argument("--out", type=Path, default=build / "test/programs", help="the folder for the executables")
     parser.add_argument("--jobs", "-j", type=int, default=os.cpu_count())
-    stage = parser.add_mutually_exclusive_group()
-    stage.add_argument("--build-only", action="store_true", help="fill the --out folder and run nothing")
-    stage.add_argument("--run-only", action="store_true", help="run what the --out folder holds; needs no compiler")
+    add_build_options(parser, "programs")
     return parser.parse_args()
 
 
@@ -75,8 +73,7 @@ def find_sources(path: Path) -> list[Path]:
 
 def main() -> int:
     options = parse_options()
-    out = options.out.resolve()
-    programs = [Program(source, out) for path in options.paths for source in find_sources(path.resolve())]
+    programs = [Program(source, options.out) for path in options.paths for source in find_sources(path.resolve())]
     with ThreadPoolExecutor(options.jobs) as pool:
         totals = sum(map(Counter, pool.map(lambda program: test(program, options), programs)), Counter[str]())
     print(f"{totals['passed']} passed, {totals['failed']} failed, {totals['skipped']} skipped")
