@@ -3,8 +3,9 @@ add_compile_options(-O1)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 find_package(fmt REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(isl REQUIRED IMPORTED_TARGET isl)
+# Not through pkg-config: conda-forge's isl.pc names a folder that does not exist.
+find_path(PCC_ISL_HEADERS isl/ctx.h REQUIRED)
+find_library(PCC_ISL_LIBRARY isl REQUIRED)
 
 # Most of the time goes on headers, so the files of a folder are compiled as one. Their private names must differ.
 function(pcc_compile_by_folder target)
@@ -18,7 +19,8 @@ endfunction()
 file(GLOB core_sources CONFIGURE_DEPENDS ir/*.cpp analysis/*.cpp transform/*.cpp schedule/*.cpp codegen/*.cpp launcher/*.cpp)
 add_library(pcc_compiler STATIC ${core_sources})
 target_include_directories(pcc_compiler PUBLIC . ${PROJECT_SOURCE_DIR}/runtime/include)
-target_link_libraries(pcc_compiler PUBLIC fmt::fmt PRIVATE PkgConfig::isl)
+target_include_directories(pcc_compiler SYSTEM PRIVATE ${PCC_ISL_HEADERS})
+target_link_libraries(pcc_compiler PUBLIC fmt::fmt PRIVATE ${PCC_ISL_LIBRARY})
 pcc_compile_by_folder(pcc_compiler ${core_sources})
 
 # Objects, since nothing refers to the attribute's registration.
