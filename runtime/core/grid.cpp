@@ -59,7 +59,8 @@ void check_grid_limits(const pcc_grid& grid, const pcc::device& limits) {
 }
 
 void check_grid_on(const device* target, const pcc_call& call) {
-  const pcc::device host{.id = "cpu", .local_memory = cpu::local_memory, .max_group_size = cpu::max_group_size};
+  static const auto& host =
+      *new pcc::device{.id = "cpu", .local_memory = cpu::local_memory, .max_group_size = cpu::max_group_size};
   const pcc::device& limits = target != nullptr ? target->backend->properties : host;
   try {
     check_grid_limits(call.grid, limits);

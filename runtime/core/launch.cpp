@@ -108,11 +108,12 @@ using namespace pcc::runtime;
 int pcc_launch(pcc_call* call) { return launch(*call) ? 1 : 0; }
 
 void pcc_read(void* to, const void* from, int size, int guarded) {
-  use_host_bytes(range_at(from, size), PCC_READS);
+  const thread_state& thread = this_thread();
+  const range bytes = range_at(from, size), here = range_at(&size, 1);
+  if (!thread.held.empty() || may_be_in_buffer(bytes)) use_host_bytes(bytes, PCC_READS);
   // The frames of the callers can be read, and asking the system would take longer than a launch.
-  const range stack = this_thread().stack, here = range_at(&size, 1);
-  const bool in_a_caller = stack.contains(here) && range{here.low, stack.high}.contains(range_at(from, size));
-  if (guarded == 0 || in_a_caller) std::memcpy(to, from, size);
+  if (guarded == 0 || (thread.stack.contains(here) && range{here.low, thread.stack.high}.contains(bytes)))
+    std::memcpy(to, from, size);
   else if (!try_to_read(to, from, size)) std::memset(to, 0, size);
 }
 

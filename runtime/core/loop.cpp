@@ -3,8 +3,6 @@
 #include "core/settings.hpp"
 #include "core/thread_state.hpp"
 
-#include <cstring>
-
 namespace pcc::runtime {
 
 pcc_target loop::target() const {
@@ -32,7 +30,9 @@ std::int64_t loop::bytes_touched() const {
 
 int loop::make_plan(const pcc_frame& frame, const pcc_target& target, int candidate, pcc_plan& plan) const {
   for (;; --candidate) {
-    std::memset(&plan, 0, sizeof plan);
+    plan.form = nullptr;
+    plan.define_count = plan.step_count = 0;
+    plan.scratch_bytes = plan.partial_count = 0;
     if (kernel().plan(&frame, &target, candidate, &plan) != 0 || candidate == 0) return candidate;
   }
 }

@@ -79,8 +79,10 @@ struct located {
       sum.add(wide{sign} * access.dimensions[d].stride, access.dimensions[d].first, access.dimensions[d].last);
   }
   [[nodiscard]] bool may_touch(range other) const {
-    if (!bytes().overlaps(other)) return false;
-    if (!has(PCC_STRIDED)) return true;
+    return bytes().overlaps(other) && (!has(PCC_STRIDED) || may_step_on(other));
+  }
+  // Out of line, since few launches get this far.
+  [[nodiscard, gnu::noinline]] bool may_step_on(range other) const {
     linear_sum position;
     add_loops(position, 1, 0);
     return position.may_reach(other.low - origin() - access.width + 1, other.high - origin() - 1);

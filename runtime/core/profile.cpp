@@ -24,11 +24,6 @@ thread_local loop_profile* current_loop = nullptr;
 
 } // namespace
 
-bool is_profiling() {
-  const settings& wanted = current_settings();
-  return wanted.profile || !wanted.trace_file.empty();
-}
-
 double seconds_now() {
   static const auto origin = std::chrono::steady_clock::now();
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - origin).count();

@@ -1,6 +1,8 @@
 // Where the time goes: the table of PCC_PROFILE and the timeline of PCC_TRACE.
 #pragma once
 
+#include "core/settings.hpp"
+
 #include <pcc/abi.h>
 
 #include <cstdint>
@@ -27,7 +29,7 @@ struct interval {
   double start = 0, seconds = 0;
 };
 
-bool is_profiling();
+inline bool is_profiling() { return current_settings().profile || !current_settings().trace_file.empty(); }
 /// Since the first call.
 double seconds_now();
 /// The loop that the calling thread is running, if profiling is on.

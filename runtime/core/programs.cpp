@@ -5,7 +5,9 @@
 #include "core/profile.hpp"
 #include "core/reports.hpp"
 
+#include <algorithm>
 #include <clocale>
+#include <cstring>
 #include <string_view>
 
 namespace pcc::runtime {
@@ -93,10 +95,13 @@ void built_form::build() {
 }
 
 entry_point built_form::entry(const char* name) {
+  const named_entry* latest = latest_entry_.load(std::memory_order_acquire);
+  if (latest != nullptr && std::strcmp(latest->first.c_str(), name) == 0) return latest->second;
   const std::lock_guard lock(mutex_);
-  for (const auto& [known, found] : entries_)
-    if (known == name) return found;
-  return entries_.emplace_back(name, program_->entry(name)).second;
+  const auto known = std::ranges::find(entries_, name, &named_entry::first);
+  latest = known != entries_.end() ? &*known : &entries_.emplace_back(name, program_->entry(name));
+  latest_entry_.store(latest, std::memory_order_release);
+  return latest->second;
 }
 
 built_form& program_cache::find(const form_request& request) {
@@ -104,8 +109,13 @@ built_form& program_cache::find(const form_request& request) {
   for (const pcc_define& each : request.defines)
     key = mix(mix(key, std::hash<std::string_view>()(each.name)), each.value);
   for (const auto& each : request.sizes) key = mix(key, each.value);
+  std::atomic<form_table::value_type*>& recent = recent_[key % recent_.size()];
+  if (auto* known = recent.load(std::memory_order_acquire); known != nullptr && known->first == key)
+    return known->second;
   const std::lock_guard lock(mutex_);
-  return forms_.try_emplace(key, backend_, request).first->second;
+  form_table::value_type& found = *forms_.try_emplace(key, backend_, request).first;
+  recent.store(&found, std::memory_order_release);
+  return found.second;
 }
 
 built_form& program_cache::get(const form_request& request) {

@@ -4,6 +4,7 @@
 #include "backends/driver.hpp"
 
 #include <atomic>
+#include <deque>
 #include <mutex>
 #include <unordered_map>
 
@@ -45,7 +46,9 @@ private:
   std::mutex mutex_;
   std::atomic<bool> built_ = false;
   std::unique_ptr<program> program_;
-  std::vector<std::pair<std::string, entry_point>> entries_;
+  using named_entry = std::pair<std::string, entry_point>;
+  std::deque<named_entry> entries_;
+  std::atomic<const named_entry*> latest_entry_ = nullptr; ///< Spares most launches the lock.
   int failures_ = 0;
   std::string failure_;
 };
@@ -61,7 +64,9 @@ public:
 private:
   driver& backend_;
   std::mutex mutex_;
-  std::unordered_map<std::uint64_t, built_form> forms_;
+  using form_table = std::unordered_map<std::uint64_t, built_form>;
+  form_table forms_;
+  std::array<std::atomic<form_table::value_type*>, 64> recent_{}; ///< By key. They spare most launches the lock.
 };
 
 } // namespace pcc::runtime

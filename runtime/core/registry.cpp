@@ -45,8 +45,12 @@ void unregister_buffer(const buffer_storage& removed) noexcept {
   if (found != known.by_end.end() && found->second.get() == &removed) known.by_end.erase(found);
 }
 
+bool may_be_in_buffer(range bytes) {
+  return bytes.overlaps({lowest.load(std::memory_order_relaxed), highest.load(std::memory_order_relaxed)});
+}
+
 std::shared_ptr<buffer_storage> find_buffer(range bytes) {
-  if (!bytes.overlaps({lowest.load(std::memory_order_relaxed), highest.load(std::memory_order_relaxed)})) return {};
+  if (!may_be_in_buffer(bytes)) return {};
   auto& known = immortal<registry>();
   std::unique_lock lock(known.mutex);
   std::shared_ptr<buffer_storage> found = known.find(bytes);

@@ -105,9 +105,4 @@ settings read_settings() {
           .opencl_format = opencl_format()};
 }
 
-const settings& current_settings() {
-  static const settings& read = *new settings(read_settings());
-  return read;
-}
-
 } // namespace pcc::runtime

@@ -24,6 +24,10 @@ struct settings {
 
 /// Throws pcc::error if a variable has a value that makes no sense.
 settings read_settings();
-const settings& current_settings();
+
+inline const settings& current_settings() {
+  static const settings& read = *new settings(read_settings());
+  return read;
+}
 
 } // namespace pcc::runtime

@@ -5,27 +5,22 @@
 #include <pthread.h>
 
 namespace pcc::runtime {
-namespace {
-
-thread_local thread_state* current = nullptr;
 
 // A key's destructor runs after those of thread_local objects, and never on the main thread. So the state is there for
 // any destructor that runs a loop.
-[[gnu::noinline]] thread_state& start_thread() {
+thread_state& start_thread() {
   static const pthread_key_t key = [] {
     pthread_key_t made{};
     pthread_key_create(&made, [](void* state) {
       delete static_cast<thread_state*>(state);
-      current = nullptr;
+      own_state = nullptr;
     });
     return made;
   }();
-  current = new thread_state;
-  pthread_setspecific(key, current);
-  return *current;
+  own_state = new thread_state;
+  pthread_setspecific(key, own_state);
+  return *own_state;
 }
-
-} // namespace
 
 void activity::add(const device& on, ticket work) {
   std::atomic<std::uint64_t>& latest = latest_[on.index][work.queue];
@@ -50,7 +45,5 @@ thread_state::thread_state() {
 }
 
 thread_state::~thread_state() = default;
-
-thread_state& this_thread() { return current != nullptr ? *current : start_thread(); }
 
 } // namespace pcc::runtime

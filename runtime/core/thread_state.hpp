@@ -46,6 +46,8 @@ struct thread_state {
   std::vector<std::unique_ptr<workspace>> spare_workspaces;
 };
 
-thread_state& this_thread();
+inline constinit thread_local thread_state* own_state = nullptr;
+thread_state& start_thread();
+inline thread_state& this_thread() { return own_state != nullptr ? *own_state : start_thread(); }
 
 } // namespace pcc::runtime

@@ -23,6 +23,8 @@ bool repeat(pattern& rows, pattern::level next) {
 
 std::optional<pattern> pattern_of(const pcc_access& access, std::int64_t base) {
   if ((access.flags & PCC_STRIDED) == 0 || box_of(access) != range{access.low, access.high}) return {};
+  if (access.rank == 1 && std::abs(access.dimensions[0].stride) <= access.width)
+    return pattern::of({base + access.low, base + access.high});
   std::array<pattern::level, PCC_MAX_RANK> levels;
   for (int d = 0; d < access.rank; ++d) {
     const pcc_dimension& loop = access.dimensions[d];
@@ -35,11 +37,15 @@ std::optional<pattern> pattern_of(const pcc_access& access, std::int64_t base) {
   return rows;
 }
 
-/// Joins uses whose rows touch, such as those of the fields of a structure.
+/// Joins uses of the same bytes, and like ones whose rows touch, such as those of the fields of a structure.
 bool absorb(use& into, const use& other) {
   const pattern &a = into.where, &b = other.where;
-  if (into.array != other.array || into.reads != other.reads || into.writes != other.writes ||
-      into.exact != other.exact || a.inner != b.inner || a.outer != b.outer)
+  if (a == b) {
+    into = {a, into.reads || other.reads, into.writes || other.writes, into.exact || other.exact, into.array};
+    return true;
+  }
+  if (into.reads != other.reads || into.writes != other.writes || into.exact != other.exact || a.inner != b.inner ||
+      a.outer != b.outer)
     return false;
   const range row = range{a.first, a.first + a.width}.joined({b.first, b.first + b.width});
   pattern joined = pattern::of(row);
@@ -91,7 +97,7 @@ void find_uses(const pcc_call& call, std::vector<use>& uses) {
     use next{rows.value_or(pattern::of({base + access.low, base + access.high})),
              (access.flags & PCC_READS) != 0 || !exact, writes, exact, access.array};
     for (std::size_t k = uses.size(); k-- > 0;)
-      if (absorb(next, uses[k])) uses.erase(uses.begin() + k);
+      if (uses[k].array == next.array && absorb(next, uses[k])) uses.erase(uses.begin() + k);
     uses.push_back(next);
   }
   for (use& one : uses)

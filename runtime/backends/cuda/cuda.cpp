@@ -92,11 +92,10 @@ private:
 class argument_packer {
 public:
   kernel_node pack(const command& work) {
-    values_.clear();
-    for (const address& place : work.memory) values_.push_back(pointer_to(place));
-    values_.insert(values_.end(), work.scalars.begin(), work.scalars.end());
-    arguments_.clear();
-    for (pointer& value : values_) arguments_.push_back(&value);
+    const std::size_t arrays = work.memory.size(), count = arrays + work.scalars.size();
+    if (count > values_.size()) grow(count);
+    for (std::size_t k = 0; k < count; ++k)
+      values_[k] = k < arrays ? pointer_to(work.memory[k]) : work.scalars[k - arrays];
 
     kernel_node node{
         .function = work.entry, .shared_bytes = unsigned(work.local_bytes), .arguments = arguments_.data()};
@@ -108,6 +107,12 @@ public:
   }
 
 private:
+  void grow(std::size_t count) {
+    arguments_.resize(count);
+    values_.resize(count);
+    for (std::size_t k = 0; k < count; ++k) arguments_[k] = &values_[k];
+  }
+
   std::vector<pointer> values_;
   std::vector<void*> arguments_;
 };

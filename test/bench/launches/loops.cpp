@@ -3,6 +3,9 @@
 #include "../harness.hpp"
 #include "peers.hpp"
 
+#include <sys/resource.h>
+
+#include <cstdio>
 #include <numeric>
 
 namespace {
@@ -67,6 +70,12 @@ bench::result search_row() {
   return {bench::on_gpu("the same in CUDA"), double(points) * frequencies, "G points/s", times};
 }
 
+long peak_kibibytes() {
+  rusage used{};
+  getrusage(RUSAGE_SELF, &used);
+  return used.ru_maxrss;
+}
+
 bench::result random_lengths_row() {
   const auto lengths = bench::random_values<std::size_t>(bench::size(10'000, 10'000, 100), 10, 5000);
   bench::data hits(std::vector<int>(5000));
@@ -81,6 +90,11 @@ bench::result random_lengths_row() {
     ++their_rounds;
   };
   const bench::times times = bench::compare(ours, theirs);
+  const long before = peak_kibibytes();
+  for (std::size_t round = bench::size(100, 100, 1); round > 0; --round) ours();
+  pcc::wait();
+  std::fprintf(stderr, "after %zu more grids of random length, the host's peak memory has grown by %ld KiB\n",
+               lengths.size() * bench::size(100, 100, 1), peak_kibibytes() - before);
   const auto longer = [&](std::size_t i) {
     return double(std::ranges::count_if(lengths, [&](auto n) { return n > i; }));
   };
