@@ -24,9 +24,11 @@ public:
     for_each_stmt(body, [&](const clang::Stmt* s) {
       for (const openmp_directive& each : directives_.before(s)) {
         const bool shares_loop = each.is({"for", "for simd"});
+        if (shares_loop) shared_loops.insert(each.start);
         const bool is_harmless =
             each.is({"single", "master", "masked", "critical", "atomic", "barrier", "flush", "simd"});
-        if (!is_harmless && (is_called || !(shares_loop || (s == body && each.name == "parallel"))))
+        const bool is_the_region = !is_called && each.name == "parallel" && s->getBeginLoc() == body->getBeginLoc();
+        if (!is_harmless && !shares_loop && !is_the_region)
           reason =
               fmt::format("its parallel region {} 'omp {}'", is_called ? "calls a function with" : "has", each.name);
       }
@@ -40,6 +42,7 @@ public:
   }
 
   std::string reason;
+  std::set<clang::SourceLocation> shared_loops; ///< where each `omp for` starts
 
 private:
   const openmp_directives& directives_;
@@ -59,6 +62,7 @@ public:
         team_finder finder(directives_);
         finder.search(s);
         if (!finder.reason.empty()) unit_of(each).obstacle = finder.reason;
+        unit_of(each).shared_loops.merge(finder.shared_loops);
       } else if (each.has_word("for") || each.has_word("loop") || each.has_word("taskloop")) {
         return add_loop(each, s, function, region);
       }
@@ -67,21 +71,26 @@ public:
   }
 
   void translate() {
+    for (auto& [start, each] : units_)
+      if (each.directive->name == "parallel") prepare_region(each);
     for (auto& [start, each] : units_) {
-      if (each.directive->name == "parallel" && each.obstacle.empty()) prepare_region(each);
+      const std::string& obstacle = each.obstacle.empty() ? each.team_obstacle : each.obstacle;
       for (auto& [loop_start, loop] : each.loops) {
-        if (!each.obstacle.empty()) keep(loop[0], each.obstacle);
+        if (!obstacle.empty()) keep(loop[0], obstacle);
         else if (translate_site(loop, context_)) resume_line(loop_start, loop[0]);
       }
     }
   }
 
 private:
-  /// A combined directive with its loop, or a parallel region, whose loops go to a device all together or not at all.
+  /// A combined directive with its loop; a parallel region, whose loops go to a device all together or not at all; or
+  /// an orphan, which is an `omp for` outside any region of its own function.
   struct unit {
     const openmp_directive* directive = nullptr;
     std::map<clang::SourceLocation, instances> loops;
     std::string obstacle;
+    std::set<clang::SourceLocation> shared_loops; ///< of a region, the orphans that it calls included
+    std::string team_obstacle;                    ///< of an orphan, until a region of one thread is seen to call it
   };
 
   unit& unit_of(const openmp_directive& directive) {
@@ -93,26 +102,44 @@ private:
     if (!isa<clang::ForStmt, clang::CXXForRangeStmt>(s) || is_library(function)) return;
     const bool in_region = directive.is({"for", "for simd"});
     unit& owner = unit_of(in_region && region ? *region : directive);
-    if (in_region && !region) owner.obstacle = "its parallel region is in another function";
+    clang::ASTContext& ast = function->getASTContext();
+    const bool is_orphan = in_region && !region;
+    if (is_orphan) owner.team_obstacle = "no parallel region in this file calls it";
+    if (!ast.getLangOpts().CPlusPlus11) owner.obstacle = "pcc needs -std=c++11 or later";
     else if (!in_region && !directive.is({"parallel for", "parallel for simd", "parallel loop"}))
       owner.obstacle = fmt::format("pcc does not translate 'omp {}'", directive.name);
     else if (directive.find("ordered")) owner.obstacle = "an 'ordered' clause makes iterations wait for each other";
 
-    clang::ASTContext& ast = function->getASTContext();
     const clang::Attr* mark = clang::AnnotateAttr::CreateImplicit(ast, parallel_annotation, nullptr, 0);
     marked_loop loop{clang::AttributedStmt::Create(ast, directive.start, mark, const_cast<clang::Stmt*>(s)), s,
                      function};
     loop.openmp = &directives_;
     loop.condition = condition_of_directive(*owner.directive);
     if (in_region && !loop.condition.empty()) loop.condition = "pcc_in_parallel";
+    // A region that keeps its threads may call it too.
+    if (is_orphan) loop.condition = "pcc_team_size() == 1";
     owner.loops[directive.start].push_back(loop);
   }
 
-  /// Leaves the region one thread, which launches its loops. Its variables then mean just what they did.
   void prepare_region(unit& region) {
-    if (region.loops.empty()) return;
+    std::vector<unit*> orphans;
+    std::map<clang::SourceLocation, instances> loops = region.loops;
+    for (const clang::SourceLocation start : region.shared_loops) {
+      const auto found = units_.find(start);
+      if (found == units_.end()) continue;
+      unit& orphan = *orphans.emplace_back(&found->second);
+      loops.insert(orphan.loops.begin(), orphan.loops.end());
+      if (region.obstacle.empty()) region.obstacle = orphan.obstacle;
+    }
+    if (region.obstacle.empty() && !loops.empty()) leave_one_thread(region, loops);
+    for (unit* orphan : orphans)
+      if (!orphan->team_obstacle.empty()) orphan->team_obstacle = region.obstacle;
+  }
+
+  /// That thread launches the region's loops. Its variables then mean just what they did.
+  void leave_one_thread(unit& region, const std::map<clang::SourceLocation, instances>& loops) {
     const openmp_directive& directive = *region.directive;
-    const clang::SourceManager& sources = region.loops.begin()->second[0].function->getASTContext().getSourceManager();
+    const clang::SourceManager& sources = loops.begin()->second[0].function->getASTContext().getSourceManager();
     const clang::SourceLocation start = sources.getExpansionLoc(directive.start);
     const clang::SourceLocation end = directive.end.isValid()
                                           ? directive.end
@@ -125,7 +152,7 @@ private:
     options checking = context_.settings;
     checking.only_diagnose = true;
     site_context trial{checking, context_.places, context_.editor, context_.uses, {}, context_.result};
-    for (const auto& [loop_start, loop] : region.loops) {
+    for (const auto& [loop_start, loop] : loops) {
       if (const clang::SourceLocation place = context_.editor.before(loop_start);
           place.isInvalid() || place.isMacroID())
         region.obstacle = "its parallel region has a loop inside a macro";

@@ -36,6 +36,16 @@
 #define PCC_VECTORISE _Pragma("GCC ivdep")
 #endif
 
+// Generated code is C++11, but for two later forms that both compilers take in any standard: a switch with an
+// initialiser, and a capture with one. They stand among the user's own lines.
+#if __cplusplus < 201703L
+#pragma GCC diagnostic ignored "-Wc++14-extensions"
+#pragma GCC diagnostic ignored "-Wc++17-extensions"
+#endif
+
+// Under a name of its own, since the program may or may not include <omp.h>.
+extern "C" int pcc_team_size() __asm__("omp_get_num_threads");
+
 // What comes before a task. GCC optimises it whatever the user's flags are; Clang has no way to. `fusing` is a value of
 // -ffp-contract.
 #if defined(__clang__)

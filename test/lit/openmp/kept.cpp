@@ -3,14 +3,14 @@
 // RUN: %pcc-c++ --openmp %s -o %t 2>&1 | FileCheck %s
 // RUN: env PCC_DEVICE=opencl PCC_STATS=%t.json %t && grep -E '"opencl": *1\b' %t.json
 // RUN: %pcc-c++ --openmp -w -fsyntax-only %s 2>&1 | count 0
-
+// RUN: %pcc-c++ --openmp -std=c++98 -fsyntax-only %s 2>&1 | grep "stays OpenMP: pcc needs -std=c++11"
 extern "C" int omp_get_thread_num();
 extern "C" int rand();
 int values[100], slots[100], next[4], seed;
 #pragma omp threadprivate(seed)
 
 void orphan() {
-#pragma omp for // expected-warning {{stays OpenMP: its parallel region is in another function}}
+#pragma omp for // expected-warning {{stays OpenMP: no parallel region in this file calls it}}
   for (int i = 0; i < 100; ++i) values[i] = 0;
 }
 
@@ -58,4 +58,17 @@ int main() {
 #pragma omp parallel for reduction(+ : total)
   for (int i = 0; i < 100; ++i) total += values[i] + 1;
   return total == 100 && next[0] + next[1] + next[2] + next[3] == 100 ? 0 : 1;
+}
+
+void clear() {
+#pragma omp for // expected-warning {{stays OpenMP: its parallel region calls 'omp_get_thread_num'}}
+  for (int i = 0; i < 100; ++i) values[i] = 0;
+}
+
+void clear_in_a_team() {
+#pragma omp parallel
+  {
+    clear();
+    slots[omp_get_thread_num() % 100] = 1;
+  }
 }

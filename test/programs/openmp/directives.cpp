@@ -1,6 +1,6 @@
 // OpenMP's loops run on the device with --openmp, and print what g++ -fopenmp makes them print.
 // FLAGS: --openmp -fopenmp
-// STATS: sum(launches.values()) == 12
+// STATS: sum(launches.values()) == 14
 #include "case.hpp"
 
 #include <omp.h>
@@ -67,6 +67,23 @@ void regions(std::vector<long>& values, int n, bool wanted) {
   show("regions", total, doubled, values[n - 1], __LINE__);
 }
 
+long grand_total = 0;
+
+void add_up(const std::vector<long>& values) {
+#pragma omp for reduction(+ : grand_total)
+  for (std::size_t i = 0; i < values.size(); ++i) grand_total += values[i];
+}
+
+// The last region keeps its threads, which share the loop among them.
+void orphans(const std::vector<long>& values) {
+#pragma omp parallel num_threads(3)
+  add_up(values);
+  add_up(values);
+#pragma omp parallel num_threads(3)
+  if (omp_get_thread_num() >= 0) add_up(values);
+  show("orphans", grand_total);
+}
+
 int main() {
   const int n = 1000;
   std::vector<long> values(n);
@@ -74,6 +91,7 @@ int main() {
   shared_updates(values, n);
   regions(values, n, true);
   regions(values, n, false);
+  orphans(values);
   const auto scale = [&](int by) {
 #pragma omp parallel for if (parallel : by > 1)
     for (long& value : values) value *= by;
