@@ -20,7 +20,7 @@ install_packages() {
   fi
   "${as_root[@]}" apt-get update -qq || echo "warning: some package lists could not be updated"
   "${as_root[@]}" apt-get install -y -qq --no-install-recommends $missing || {
-    echo "error: the packages could not be installed; docs/building.md says where they come from"
+    echo "error: the packages could not be installed. LLVM 22 is in bookworm-security; see docs/building.md"
     return 1
   }
 } >&2
