@@ -75,8 +75,9 @@ void add_values(const clang::TemplateParameterList* parameters, llvm::ArrayRef<T
     const std::string name(identifier_of(parameter));
     const auto flat = flattened(arguments[k]);
     if (name.empty() || parameter->isImplicit() || isa<clang::TemplateTemplateParmDecl>(parameter)) continue;
-    const std::string_view form =
-        isa<clang::TemplateTypeParmDecl>(parameter) ? "{}{}" : "::pcc::detail::number_for<{}>{}";
+    const std::string_view form = isa<clang::TemplateTypeParmDecl>(parameter)
+                                      ? "{}{}"
+                                      : "::pcc::detail::number_for<::pcc::detail::to_number({}, 0)>{}";
     template_value& value =
         values.emplace_back(fmt::format(fmt::runtime(form), name, parameter->isParameterPack() ? "..." : ""));
     for (const TemplateArgument& argument : flat)

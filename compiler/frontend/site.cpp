@@ -131,9 +131,9 @@ std::string far_address(const root_source& root, generated_code& code) {
     code.top += fmt::format("struct {0} {{}};\npcc_i64 address_of({0});\n", name);
     code.bottom +=
         is_hidden
-            ? fmt::format("template <auto pcc_pointer> struct expose_{0} {{ friend pcc_i64 address_of({0}) {{ return "
-                          "to_integer(pcc_pointer); }} }};\n"
-                          "template struct expose_{0}<&::{1}>;\n",
+            ? fmt::format("template <class pcc_type, pcc_type pcc_pointer> struct expose_{0} {{\n"
+                          "  friend pcc_i64 address_of({0}) {{ return to_integer(pcc_pointer); }}\n}};\n"
+                          "template struct expose_{0}<decltype(&::{1}), &::{1}>;\n",
                           name, qualified)
             : fmt::format("pcc_i64 address_of({}) {{ return reinterpret_cast<pcc_i64>(__builtin_addressof(::{})); }}\n",
                           name, qualified);
