@@ -2,7 +2,10 @@
 #include "host_view.hpp"
 #include "system.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <cstdio>
 #include <iomanip>
 #include <numeric>
 #include <sstream>
@@ -93,14 +96,18 @@ private:
     if (source.text[0] == "-" || fs::is_fifo(source.text[0])) keep_stream(source, folder);
     const fs::path file = source.text[0];
     const host_view view = preprocess(file, folder);
-    if (!may_have_kernels(view, command_)) return std::nullopt;
+    const bool uses_pcc = may_use_pcc(view);
+    if (!uses_pcc && !may_have_openmp_loops(view, command_)) return std::nullopt;
 
     const fs::path output = scratch_.new_folder() / file.filename();
     words command{prefix_ / "bin" / "pcc-translate", file, "-o", output, "--only-kernels"};
     append(command, command_.translator_options);
     command.emplace_back("--");
+    // The translator's messages may reach the terminal through a file.
+    if (isatty(STDERR_FILENO) != 0) command.emplace_back("-fdiagnostics-color");
     append(command, clang_flags(view, command_, folder));
-    require_success(run(command));
+    if (uses_pcc) require_success(run(command));
+    else try_to_translate_openmp(command, file, folder / "messages");
     if (!exists(output)) return std::nullopt;
 
     if (command_.links() && command_.has({"-static", "-static-pie"}))
@@ -108,6 +115,23 @@ private:
     // The map keeps the temporary folder's random name out of the object.
     const std::string map = "-ffile-prefix-map=" + (output.parent_path() / "").string() + "=" + (home / "").string();
     return translation{output, {"-iquote", home.empty() ? "." : home, map}};
+  }
+
+  /// A program that was never written for pcc must still build, even where it has extensions that only g++ takes.
+  void try_to_translate_openmp(const words& command, const fs::path& file, const fs::path& log) const {
+    const int status = run(command, {.error_file = log});
+    std::string messages = read_file(log);
+    if (status != 0) {
+      if (command_.has({"-w"})) return;
+      const std::string_view word = "error: ";
+      if (const std::size_t error = messages.find(word); error != std::string::npos) {
+        messages.resize(messages.find('\n', error) + 1);
+        messages.replace(error, word.size(), "note: ").erase(0, messages.rfind('\n', error) + 1);
+      }
+      messages.insert(0,
+                      file.string() + ": warning: the loops of this file stay OpenMP, since Clang cannot compile it\n");
+    }
+    std::fputs(messages.c_str(), stderr);
   }
 
   /// A source is read three times, and a pipe can be read only once.

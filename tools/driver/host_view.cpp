@@ -109,12 +109,15 @@ bool matters_to_clang(StringRef option) {
 
 } // namespace
 
-bool may_have_kernels(const host_view& view, const command_line& command) {
+bool may_use_pcc(const host_view& view) {
   const StringRef text = view.text, word = "parallel";
   for (std::size_t at = text.find(word); at != StringRef::npos; at = text.find(word, at + 1))
     if (ends_inside_attribute(text.take_front(at))) return true;
-  const bool takes_openmp = llvm::is_contained(command.translator_options, "--openmp");
-  return text.contains("namespace pcc") || (takes_openmp && text.contains("#pragma omp "));
+  return text.contains("namespace pcc");
+}
+
+bool may_have_openmp_loops(const host_view& view, const command_line& command) {
+  return llvm::is_contained(command.translator_options, "--openmp") && StringRef(view.text).contains("#pragma omp ");
 }
 
 words clang_flags(const host_view& view, const command_line& command, const std::filesystem::path& folder) {

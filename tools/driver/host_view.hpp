@@ -12,8 +12,9 @@ struct host_view {
   std::filesystem::path first_system_path;
 };
 
-/// Whether the file has a marked loop or uses pcc's library. Any other file needs no translation.
-bool may_have_kernels(const host_view& view, const command_line& command);
+/// Whether the file has a marked loop or uses pcc's library.
+bool may_use_pcc(const host_view& view);
+bool may_have_openmp_loops(const host_view& view, const command_line& command);
 
 /// Flags that give Clang the host's standard, macros and include paths. They may name files written to `folder`.
 words clang_flags(const host_view& view, const command_line& command, const std::filesystem::path& folder);
