@@ -33,6 +33,10 @@ double made_up_period_hours(std::size_t star) {
   return found;
 }
 
+struct result {
+  double period_hours, seconds_of_work;
+};
+
 std::string label(const std::string& name) { return (std::ostringstream() << std::quoted(name) << '\t').str(); }
 
 /// Counts the stars that the file has, and drops a line that was cut short.
@@ -65,16 +69,24 @@ void survey(int rank, const std::string& path, const std::vector<std::string>& f
     results.open(path, std::ios::app);
     show_progress(done, names.size());
   }
+  const double start = MPI_Wtime();
+  double seconds_of_work = 0;
   pcc::mpi::distribute(
       done, names.size(),
       [&](std::size_t star) {
-        return files.empty() ? made_up_period_hours(star) : period_hours(read_light_curve(files[star]));
+        const double taken = MPI_Wtime();
+        const double hours = files.empty() ? made_up_period_hours(star) : period_hours(read_light_curve(files[star]));
+        return result{hours, MPI_Wtime() - taken};
       },
-      [&](std::size_t star, double hours) {
-        if (!(results << label(names[star]) << hours << '\n' << std::flush))
+      [&](std::size_t star, const result& found) {
+        if (!(results << label(names[star]) << found.period_hours << '\n' << std::flush))
           throw std::runtime_error(path + " cannot be written");
+        seconds_of_work += found.seconds_of_work;
         show_progress(star + 1, names.size());
       });
+  if (rank == 0)
+    std::printf("%zu stars in %.3f s, with %.3f s of work\n", names.size() - done, MPI_Wtime() - start,
+                seconds_of_work);
 }
 
 int main(int argc, char** argv) {

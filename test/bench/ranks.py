@@ -5,11 +5,21 @@ import argparse
 import math
 import os
 import random
+import re
 import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import dataclass
 from pathlib import Path
+
+
+@dataclass
+class Run:
+    command: float  # seconds, with the start and the end of MPI
+    survey: float  # seconds from the first star to the last result
+    work: float  # seconds that the ranks spent on stars, added up
+    results: str
 
 
 def write_star(path: Path, generator: random.Random) -> Path:
@@ -33,20 +43,24 @@ def main() -> None:
         generator = random.Random(1)
         stars = [write_star(Path(scratch, f"{star}.csv"), generator) for star in range(options.stars)]
 
-        def run(ranks: int) -> tuple[float, str]:
-            """A second run on as many ranks finds nothing left to do."""
+        def run(ranks: int) -> Run:
             results = Path(scratch, f"results-{ranks}")
+            results.unlink(missing_ok=True)
             command = [options.mpirun, "-n", str(ranks), options.survey.resolve(), results, *stars]
+            settings = {"PCC_DEVICE": "cpu", "OMP_NUM_THREADS": "1", "PCC_CACHE_DIR": f"{results}-cache"}
             start = time.perf_counter()
-            subprocess.run(command, env=os.environ | {"PCC_DEVICE": "cpu", "OMP_NUM_THREADS": "1"}, check=True)
-            return time.perf_counter() - start, results.read_text()
+            summary = subprocess.check_output(command, env=os.environ | settings, text=True)
+            survey, work = map(float, re.findall(r"([\d.]+) s\b", summary))
+            return Run(time.perf_counter() - start, survey, work, results.read_text())
 
-        (alone, expected), (together, found), (start_up, _) = run(1), run(options.ranks), run(options.ranks)
-    if found != expected:
+        alone, together = run(1), run(options.ranks)
+    if together.results != alone.results:
         sys.exit("ranks.py: the results depend on the number of ranks")
-    efficiency = alone / together / options.ranks
-    print(f"1 rank: {alone:.2f} s, {options.ranks} ranks: {together:.2f} s, efficiency {efficiency:.2f}")
-    print(f"Of the time on {options.ranks} ranks, {start_up:.2f} s go on starting and ending MPI.")
+    ranks = options.ranks
+    for name, one, many in ("The survey", alone.survey, together.survey), ("mpirun", alone.command, together.command):
+        print(f"{name}: {one:.2f} s on 1 rank, {many:.2f} s on {ranks}, efficiency {one / many / ranks:.3f}")
+    print(f"The {ranks} ranks were busy for {together.work / together.survey / ranks:.1%} of the survey.")
+    print(f"A star took them {together.work / alone.work:.3f} times as long as it took 1 rank.")
 
 
 if __name__ == "__main__":
