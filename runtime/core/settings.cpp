@@ -80,10 +80,24 @@ std::optional<int> number(const char* name) {
   return parsed < 0 ? std::nullopt : std::optional(parsed);
 }
 
-int local_rank() {
-  for (const char* name : {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID"})
+/// The first of these that is set, or 0. Slurm's come last, since they stay set when mpirun runs inside a job.
+int rank_from(std::initializer_list<const char*> names) {
+  for (const char* name : names)
     if (const std::optional<int> rank = number(name)) return *rank;
   return 0;
+}
+
+int local_rank() {
+  return rank_from({"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "MV2_COMM_WORLD_LOCAL_RANK", "PALS_LOCAL_RANKID",
+                    "SLURM_LOCALID"});
+}
+
+/// Each rank of an MPI job writes a file of its own: trace.json, trace.1.json and so on.
+std::string report_path(const char* name) {
+  std::filesystem::path file = path(name);
+  const int rank = rank_from({"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "PALS_RANKID", "SLURM_PROCID"});
+  if (rank == 0 || file.empty() || file.native().starts_with("/dev/")) return file;
+  return file.replace_extension(concat(rank, file.extension().native()));
 }
 
 } // namespace
@@ -91,8 +105,8 @@ int local_rank() {
 settings read_settings() {
   return {.device = text("PCC_DEVICE"),
           .cache_folder = cache_folder(),
-          .stats_file = path("PCC_STATS"),
-          .trace_file = path("PCC_TRACE"),
+          .stats_file = report_path("PCC_STATS"),
+          .trace_file = report_path("PCC_TRACE"),
           .memory_limit = size("PCC_MEMORY_LIMIT", std::numeric_limits<std::int64_t>::max()),
           .cache_limit = size("PCC_CACHE_LIMIT", std::int64_t{1} << 30),
           .local_rank = local_rank(),
