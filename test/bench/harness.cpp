@@ -13,7 +13,8 @@ namespace {
 bool quick_run = false;
 
 /// Long enough for pcc to try its schedules, and for clocks to rise. The first call, which compiles, comes before.
-constexpr double warm_up_seconds = 0.3;
+constexpr double least_warm_up = 0.3, most_warm_up = 1.5;
+constexpr int calls_to_tune = 40;
 constexpr double batch_seconds = 0.01;
 constexpr int rounds = 11;
 
@@ -21,7 +22,7 @@ class contender {
 public:
   contender(const std::function<void()>& call, void (*wait)()) : call_(call), wait_(wait) {
     double last = time_batch(), spent = 0;
-    while (!quick_run && spent < warm_up_seconds) {
+    for (int calls = 0; !quick_run && spent < (calls < calls_to_tune ? most_warm_up : least_warm_up); ++calls) {
       last = time_batch();
       spent += last;
     }
