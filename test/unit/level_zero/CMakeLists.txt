@@ -1,4 +1,4 @@
-# A Level Zero driver for the real loader to load. docs/testing.md says how to run tests on it.
+# A Level Zero driver for the real loader to load. docs/back_ends.md says how to run tests on it.
 
 # The loader wants every table that its headers declare. Those that the driver leaves empty are listed here.
 file(GLOB headers ${PCC_LEVEL_ZERO_HEADERS}/level_zero/*_ddi.h)
@@ -20,14 +20,18 @@ target_include_directories(ze_pcc_test SYSTEM PRIVATE ${PCC_LEVEL_ZERO_HEADERS} 
 target_link_libraries(ze_pcc_test PRIVATE ${CMAKE_DL_LIBS})
 
 # Translated programs run there too, and on OpenCL from their SPIR-V. All of them would take too long.
-if(PCC_BUILD_TRANSLATOR)
-  foreach(test data/order.cpp:level_zero data/specialised.cpp:level_zero data/specialised.cpp:opencl
-               loops/reductions.cpp:level_zero)
-    string(REGEX MATCH "(.*):(.*)" parts ${test})
-    add_test(NAME spirv/${test} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${Python3_EXECUTABLE} -B
-             ${PROJECT_SOURCE_DIR}/test/programs/run.py --run-only --out ${PROJECT_BINARY_DIR}/test/programs
-             --device ${CMAKE_MATCH_2} ${PROJECT_SOURCE_DIR}/test/programs/${CMAKE_MATCH_1})
-    set_tests_properties(spirv/${test} PROPERTIES FIXTURES_REQUIRED programs/${CMAKE_MATCH_1} SKIP_RETURN_CODE 77
-                                                  ENVIRONMENT PCC_BUILD_DIR=${PROJECT_BINARY_DIR})
+function(pcc_test_spirv runtime device)
+  foreach(program ${ARGN})
+    set(name spirv/${program}:${device}:${runtime})
+    add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run --on ${PROJECT_BINARY_DIR}/${runtime}
+             ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/test/programs/run.py --run-only
+             --out ${PROJECT_BINARY_DIR}/test/programs --device ${device} ${PROJECT_SOURCE_DIR}/test/programs/${program})
+    set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED programs/${program} SKIP_RETURN_CODE 77
+                                            ENVIRONMENT PCC_BUILD_DIR=${PROJECT_BINARY_DIR})
   endforeach()
+endfunction()
+
+if(PCC_BUILD_TRANSLATOR)
+  pcc_test_spirv(pocl level_zero data/order.cpp data/specialised.cpp loops/reductions.cpp)
+  pcc_test_spirv(pocl opencl data/specialised.cpp)
 endif()
