@@ -131,7 +131,10 @@ ir::expr lowering::unary_value(const clang::UnaryOperator* e) {
   const ir::type type = required_type(e->getType());
   switch (e->getOpcode()) {
   case clang::UO_Plus: return scalar(inner);
-  case clang::UO_Minus: return ir::convert(type, ir::unary(ir::op::negate, promoted(scalar(inner))));
+  case clang::UO_Minus:
+    if (is_signed(type) && context_.getLangOpts().isSignedOverflowDefined())
+      return arithmetic(clang::BO_Sub, ir::zero(type), e->getType(), scalar(inner), e->getType());
+    return ir::convert(type, ir::unary(ir::op::negate, promoted(scalar(inner))));
   case clang::UO_Not: return ir::unary(ir::op::bit_not, scalar(inner));
   case clang::UO_LNot: return ir::negation(scalar(inner));
   case clang::UO_Real: return complex(inner).real;
@@ -187,7 +190,13 @@ ir::expr lowering::arithmetic(clang::BinaryOperatorKind kind, expr a, clang::Qua
   if (kind == clang::BO_Sub && a_points && !b_points) return ir::advance(a, ir::integer(0) - scaled(b, a_type));
   if (kind == clang::BO_Sub && a_points) return (promoted(a) - promoted(b)) / scaled(ir::integer(1), a_type);
   if (kind == clang::BO_GT || kind == clang::BO_GE) std::swap(a, b);
-  const expr result = ir::binary(op_of(kind), promoted(a), promoted(b));
+  const ir::type type = promoted(a)->type;
+  // Under -fwrapv a signed overflow has a meaning, which the IR gives only to unsigned types.
+  const bool wraps = context_.getLangOpts().isSignedOverflowDefined() && is_signed(type) &&
+                     (kind == clang::BO_Add || kind == clang::BO_Sub || kind == clang::BO_Mul);
+  const auto operand = [&](const expr& e) { return wraps ? ir::convert(unsigned_of(type), e) : promoted(e); };
+  expr result = ir::binary(op_of(kind), operand(a), operand(b));
+  if (wraps) result = ir::convert(type, result);
   // Long expressions are cut up, so that no pass recurses too deeply.
   constexpr int largest_expression = 200;
   return ir::node_count(result) > largest_expression ? keep(result) : result;

@@ -40,6 +40,7 @@ public:
       expr& total = steps[a->target];
       total = total ? total + step : step;
       ++explained[a->target];
+      if (a->value->op == op::convert || a->value->type == type::u64) wrapping.insert(a->target);
     }
     std::erase_if(steps, [&](const auto& entry) { return explained[entry.first] != assignments_[entry.first]; });
   }
@@ -75,6 +76,7 @@ public:
   }
 
   std::map<variable*, expr, by_id> steps; ///< of the variables that grow by the same amount in each iteration
+  std::set<const variable*> wrapping;     ///< those whose steps may overflow, even if their type is signed or wide
 
 private:
   /// `value - v`, if that is invariant.
@@ -86,7 +88,8 @@ private:
     const auto amount = [&](const expr& e) {
       if (!is_invariant(e) || reads_memory(e)) return expr();
       // Adding a large unsigned constant is a way to count down.
-      return wide(e->type == type::u32 && constant_of(e) ? convert(type::i32, e) : e);
+      const bool was_signed = e->op == op::convert && is_signed(e->operands[0]->type);
+      return wide(e->type == type::u32 && (constant_of(e) || was_signed) ? convert(type::i32, e) : e);
     };
     if (!is_integer(v->type) && v->type != type::pointer) return nullptr;
     const expr sum = value->op == op::convert ? value->operands[0] : value;
@@ -235,6 +238,9 @@ private:
       const expr first = kept(use(v), where, out);
       const auto after = [&, v = v, step = step](const expr& iterations) {
         if (v->type == type::pointer) return advance(first, step * iterations);
+        if (!tested && facts.wrapping.contains(v))
+          return convert(v->type,
+                         convert(type::u64, first) + convert(type::u64, step) * convert(type::u64, iterations));
         const expr value = wide(first) + step * iterations;
         return tested || v->type == type::i32 ? narrow(v->type, value) : convert(v->type, value);
       };

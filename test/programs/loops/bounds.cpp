@@ -23,5 +23,21 @@ int main() {
     b[i] = i;
   [[parallel]] for (std::size_t i = 100; i > 90; --i)
     b[i - 1] = 0.25;
+  const int back = 4 - int(step);
+  [[parallel]] for (unsigned i = 99; i > 0; i += back)
+    b[i] += 1;
   show("unsigned", b);
+
+  // Variables that step evenly may wrap, if unsigned arithmetic steps them.
+  std::vector<long> mixed(100);
+  const int turns = 3 + int(step);
+  [[parallel]] for (int i = 0; i < 100; ++i) {
+    int narrow = i;
+    unsigned long wide = i;
+    for (int k = 0; k < turns; ++k) {
+      narrow += 0x61C88647U, wide += 0x9E3779B97F4A7C15UL;
+      mixed[i] ^= long(narrow) + long(wide >> 40);
+    }
+  }
+  show("wrapping", mixed);
 }
