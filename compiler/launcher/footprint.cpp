@@ -2,6 +2,8 @@
 
 #include <pcc/abi.h>
 
+#include <algorithm>
+
 namespace pcc::launcher {
 namespace {
 
@@ -37,10 +39,12 @@ public:
   }
 
   footprint result;
+  std::vector<const variable*> ignored; ///< the indices of loops that count as one turn which may not happen
 
 private:
   bool add(const expr& value, bool excludes_zero = false) {
-    const auto form = analysis::affine_of(polynomial::of(value), domain_, region_);
+    const bool is_known = std::ranges::none_of(ignored, [&](const variable* index) { return mentions(value, index); });
+    const auto form = is_known ? analysis::affine_of(polynomial::of(value), domain_, region_) : std::nullopt;
     if (form) result.constraints.push_back({*form, excludes_zero});
     result.exact &= form.has_value();
     return form.has_value();
@@ -59,7 +63,10 @@ std::optional<footprint> footprint_of(const polynomial& offset, const analysis::
   made.result.offset = *form;
   for (const auto& [index, count] : in.loops) {
     made.result.counts.push_back(r.is_invariant(count) ? count : nullptr);
-    if (!r.is_invariant(count) && !made.add_limit(index, count)) return std::nullopt;
+    if (r.is_invariant(count) || made.add_limit(index, count)) continue;
+    if (offset.mentions(index)) return std::nullopt;
+    made.result.counts.back() = integer(1);
+    made.ignored.push_back(index);
   }
   for (const expr& guard : in.guards) made.add_guard(guard);
   return std::move(made.result);
