@@ -27,10 +27,17 @@ bool leaves_to(const block& body, int label) {
   return std::ranges::any_of(body, [&](const stmt& s) { return leaves_to(s, label); });
 }
 
+/// As in `bins[k] += 0`, which would otherwise race with the atomic updates of other iterations.
+bool changes_nothing(const stmt& s) {
+  const auto* write = s.as<store>();
+  return write && (write->value->op == op::load || write->value->op == op::dereference) &&
+         write->value->array == write->target && same(write->value->operands[0], write->offset);
+}
+
 class simplifier {
 public:
   void add(stmt& s, block& out) {
-    if (never_ends(out)) {
+    if (never_ends(out) || changes_nothing(s)) {
       changed = true;
     } else if (auto* choice = s.as<branch>()) {
       add_branch(*choice, s.where, out);
