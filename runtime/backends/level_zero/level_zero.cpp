@@ -88,7 +88,7 @@ public:
                   .driver = concat("Level Zero driver ", version.driverVersion),
                   .local_memory = compute.maxSharedLocalMemory,
                   .compute_units = static_cast<int>(basics_.numSlices * basics_.numSubslicesPerSlice),
-                  .max_group_size = static_cast<int>(compute.maxTotalGroupSize),
+                  .max_group_size = static_cast<int>(std::min(compute.maxTotalGroupSize, compute.maxGroupSizeX)),
                   .is_gpu = basics_.type == ZE_DEVICE_TYPE_GPU,
                   .has_double = (modules.flags & ZE_DEVICE_MODULE_FLAG_FP64) != 0};
     for (const auto& each : list_of(ze_device_memory_properties_t{ZE_STRUCTURE_TYPE_DEVICE_MEMORY_PROPERTIES},

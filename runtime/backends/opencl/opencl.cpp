@@ -39,7 +39,8 @@ struct spirv_api {
 bool reads_spirv(cl_device_id device) {
   try {
     [[maybe_unused]] const spirv_api calls;
-    return text_of(cl().GetDeviceInfo, device, CL_DEVICE_VERSION) >= "OpenCL 2.2" &&
+    return property<cl_uint>(device, CL_DEVICE_ADDRESS_BITS) == 64 &&
+           text_of(cl().GetDeviceInfo, device, CL_DEVICE_VERSION) >= "OpenCL 2.2" &&
            text_of(cl().GetDeviceInfo, device, spirv_api::languages).find("SPIR-V_1.2") != std::string::npos;
   } catch (const error&) {
     return false;
@@ -62,6 +63,12 @@ bool is_usable(cl_device_id device) {
          text_of(cl().GetDeviceInfo, device, CL_DEVICE_VERSION) >= "OpenCL 1.2" &&
          (text_of(cl().GetDeviceInfo, device, CL_DEVICE_PROFILE) == "FULL_PROFILE" ||
           text_of(cl().GetDeviceInfo, device, CL_DEVICE_EXTENSIONS).find("cles_khr_int64") != std::string::npos);
+}
+
+/// An accelerator is none: it may be an emulator. A simulator claims to be of every type.
+bool is_gpu(cl_device_id device) {
+  const auto type = property<cl_device_type>(device, CL_DEVICE_TYPE);
+  return (type & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_CPU)) == CL_DEVICE_TYPE_GPU;
 }
 
 /// Generated code lays its groups out along dimension 0.
@@ -155,9 +162,11 @@ public:
                   .local_memory = property<cl_ulong>(id, CL_DEVICE_LOCAL_MEM_SIZE),
                   .compute_units = static_cast<int>(property<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS)),
                   .max_group_size = largest_group(id),
-                  .is_gpu = (property<cl_device_type>(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) == 0,
+                  .is_gpu = is_gpu(id),
                   .has_double = property<cl_device_fp_config>(id, CL_DEVICE_DOUBLE_FP_CONFIG) != 0};
     largest_allocation = property<cl_long>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    // The number of work-items must fit in the device's size_t.
+    if (property<cl_uint>(id, CL_DEVICE_ADDRESS_BITS) == 32) most_groups[0] = UINT32_MAX / properties.max_group_size;
     has_own_cache = pocl_version(properties.driver) != 0;
   }
 
@@ -221,9 +230,7 @@ public:
   std::string compiler_version() override { return text_of(cl().GetDeviceInfo, id_, CL_DEVICE_VERSION); }
 
   std::unique_ptr<program> build(const build_request& request) override {
-    std::string options = "-w";
-    if ((property<cl_device_fp_config>(id_, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0)
-      options += " -cl-fp32-correctly-rounded-divide-sqrt";
+    std::string options = common_options();
     for (const std::string& define : request.defines) options += " " + define;
     cl_int status = CL_SUCCESS;
     const char* code = request.code.c_str();
@@ -237,7 +244,7 @@ public:
     const std::size_t size = binary.size();
     const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
     cl_program object = cl().CreateProgramWithBinary(context_, 1, &id_, &size, &bytes, nullptr, &status);
-    return finish_program(object, status, "", {});
+    return finish_program(object, status, common_options(), {});
   }
 
   void launch(int queue, const command& work) override {
@@ -277,6 +284,12 @@ public:
   }
 
 private:
+  /// A binary may be an intermediate form, which the driver compiles with the options that it gets then.
+  [[nodiscard]] std::string common_options() const {
+    const auto abilities = property<cl_device_fp_config>(id_, CL_DEVICE_SINGLE_FP_CONFIG);
+    return (abilities & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0 ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
+  }
+
   void flush(int queue) { check(cl().Flush(queues_[queue]), "submit its work"); }
 
   /// Some drivers take a rectangle only if it lies within whole rows that all fit in the buffer. So it is cut where it
