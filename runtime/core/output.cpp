@@ -1,4 +1,6 @@
 // Where kernels record their calls of printf and the like, and the replay of those on the host.
+#include "core/output.hpp"
+
 #include "core/messages.hpp"
 #include "core/process.hpp"
 
@@ -14,7 +16,7 @@ namespace {
 
 constexpr std::size_t head_slots = PCC_OUTPUT_HEAD / sizeof(pcc_slot);
 
-/// A buffer stays on the device, so only the part that was used moves. They last as long as the process.
+/// A buffer stays on the device, so only the part that was used moves.
 class output_pool {
 public:
   buffer<pcc_slot>* take(std::size_t slots) {
@@ -33,6 +35,11 @@ public:
     idle_.push_back(output);
   }
 
+  void drop_idle() {
+    const std::lock_guard lock(mutex_);
+    all_.remove_if([&](const buffer<pcc_slot>& each) { return std::erase(idle_, &each) != 0; });
+  }
+
 private:
   std::mutex mutex_;
   std::list<buffer<pcc_slot>> all_;
@@ -46,6 +53,9 @@ void close_output() {
 }
 
 } // namespace
+
+void drop_idle_output() { immortal<output_pool>().drop_idle(); }
+
 } // namespace pcc::runtime
 
 pcc_i64 pcc_open_output(pcc_i64 bytes) {

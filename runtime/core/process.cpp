@@ -5,6 +5,7 @@
 #include "core/devices.hpp"
 #include "core/failure.hpp"
 #include "core/jobs.hpp"
+#include "core/output.hpp"
 #include "core/registry.hpp"
 #include "core/reports.hpp"
 
@@ -69,6 +70,7 @@ void finish_work() {
 void leave_devices() {
   if (exiting) return;
   finish_work();
+  drop_idle_output();
   for (const auto& data : all_buffers())
     for (device* each : open_devices()) record_failure_of([&] { data->evict(*each); });
   finish_work();
