@@ -32,10 +32,6 @@ std::string digest(std::string_view text) {
   return hex;
 }
 
-std::string file_name(const std::string& key) {
-  return concat(digest(concat("pcc " PCC_VERSION " ", int{PCC_ABI_VERSION}, "\n", key)), suffix);
-}
-
 using open_file = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
 struct file_status {
@@ -75,6 +71,10 @@ bool write_atomically(const std::string& path, const std::string& bytes) {
 }
 
 } // namespace
+
+std::string disk_cache::file_name(const std::string& key) const {
+  return concat(digest(concat(version_, "\n", key)), suffix);
+}
 
 std::optional<std::string> disk_cache::load(const std::string& key) const {
   if (folder_.empty()) return {};
@@ -136,6 +136,9 @@ void disk_cache::clear() const {
       throw error(concat("cannot remove ", each.path.string(), ": ", failed.message()));
 }
 
-disk_cache user_cache() { return {current_settings().cache_folder, current_settings().cache_limit}; }
+disk_cache user_cache() {
+  const settings& wanted = current_settings();
+  return {wanted.cache_folder, wanted.cache_limit, concat("pcc " PCC_VERSION " ", int{PCC_ABI_VERSION})};
+}
 
 } // namespace pcc::runtime

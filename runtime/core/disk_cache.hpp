@@ -18,7 +18,9 @@ public:
     std::int64_t bytes;
   };
 
-  disk_cache(std::string folder, std::int64_t limit) : folder_(std::move(folder)), limit_(limit) {}
+  /// Caches of different versions may share a folder, and never find each other's entries.
+  disk_cache(std::string folder, std::int64_t limit, std::string version)
+      : folder_(std::move(folder)), limit_(limit), version_(std::move(version)) {}
 
   [[nodiscard]] std::optional<std::string> load(const std::string& key) const;
   /// Warns once if it cannot. The entries that were used longest ago make room.
@@ -32,10 +34,12 @@ public:
   [[nodiscard]] std::int64_t limit() const { return limit_; }
 
 private:
+  [[nodiscard]] std::string file_name(const std::string& key) const;
   void trim() const;
 
   std::string folder_;
   std::int64_t limit_;
+  std::string version_;
 };
 
 /// The cache that the settings name.

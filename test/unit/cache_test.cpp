@@ -20,7 +20,7 @@ protected:
   [[nodiscard]] fs::path only_file() const { return fs::directory_iterator(folder)->path(); }
 
   fs::path folder = fs::path(testing::TempDir()) / ("pcc cache " + std::to_string(getpid()));
-  runtime::disk_cache disk{folder, 10'000};
+  runtime::disk_cache disk{folder, 10'000, "pcc 1"};
 };
 
 TEST_F(cache, entries_come_back_and_are_private) {
@@ -33,6 +33,15 @@ TEST_F(cache, entries_come_back_and_are_private) {
   EXPECT_EQ(fs::status(only_file()).permissions(), fs::perms::owner_read | fs::perms::owner_write);
   fs::permissions(only_file(), fs::perms::others_write, fs::perm_options::add);
   EXPECT_EQ(disk.load("key"), std::nullopt);
+}
+
+TEST_F(cache, an_entry_of_another_version_is_a_miss) {
+  const runtime::disk_cache later{folder, 10'000, "pcc 2"};
+  disk.store("key", "label", "old");
+  EXPECT_EQ(later.load("key"), std::nullopt);
+  later.store("key", "label", "new");
+  EXPECT_EQ(disk.load("key"), "old");
+  EXPECT_EQ(later.load("key"), "new");
 }
 
 TEST_F(cache, a_damaged_or_cut_entry_is_a_miss_and_is_replaced) {
@@ -76,7 +85,7 @@ TEST_F(cache, the_limit_and_clearing_remove_entries_and_no_other_file) {
 
 TEST_F(cache, a_folder_that_cannot_be_written_gives_one_warning) {
   std::ofstream{folder} << "a file";
-  const runtime::disk_cache blocked(folder / "below", 1000);
+  const runtime::disk_cache blocked(folder / "below", 1000, "pcc 1");
   EXPECT_THAT(warnings_of([&] { blocked.store("key", "", "x"); }),
               AllOf(HasSubstr("below"), HasSubstr("PCC_CACHE_DIR")));
   EXPECT_EQ(warnings_of([&] { blocked.store("key", "", "x"); }), "");

@@ -1,19 +1,21 @@
 // Drivers that fail, and processes that fork and exit at awkward moments.
 #include "fixture.hpp"
 
+#include <sys/mman.h>
 #include <sys/wait.h>
 
+#include <random>
+#include <set>
 #include <thread>
 
 namespace pcc::test {
 namespace {
 
 /// Each loop writes a fresh array from the one before, so it may be repeated after an error.
-void run_with_retries(runtime::device& target, int& errors) {
+void run_with_retries(runtime::device& target) {
   constexpr std::int64_t n = 2000;
   const auto attempt = [&](const std::function<void()>& action) {
     if (const std::string thrown = error_of(action); thrown != "no error") {
-      ++errors;
       EXPECT_THAT(thrown, HasSubstr("injected fault"));
       action();
     }
@@ -39,23 +41,77 @@ void run_with_retries(runtime::device& target, int& errors) {
   for (std::int64_t i = 0; i < n; ++i) ASSERT_EQ(wide[4 * i] + wide[4 * i + 1], i + 5);
 }
 
-TEST(faults, each_failing_call_gives_the_right_answer_or_an_error_and_loses_nothing) {
-  for (const bool named : {true, false}) {
-    runtime::device& target = add_simulated_gpu(named);
-    runtime::set_automatic_gpu(&target);
-    const device_scope scope(named ? target.id() : "auto");
-    int errors = 0, call = 0;
-    for (; gpu_of(target).calls_until_failure < 0 && !HasFailure(); ++call) {
-      SCOPED_TRACE(call);
-      gpu_of(target).calls_until_failure = call;
-      warnings_of([&] { run_with_retries(target, errors); });
-    }
-    gpu_of(target).calls_until_failure = -1;
-    runtime::set_automatic_gpu(nullptr);
-    EXPECT_GT(call, 20);
-    EXPECT_GT(errors, named ? 20 : 0);
-    EXPECT_EQ(runtime::totals.live_bytes, 0);
+/// Whatever happens to the device, the input stays as it was, and the CPU can do all the work again.
+void run_until_lost(runtime::device& target) {
+  gpu_of(target).failure_is_for_good = true;
+  constexpr std::int64_t n = 2000;
+  numbers memory = counting(n), plain(n);
+  buffer<unsigned> input = wrap(memory), middle(n);
+  unsigned total = 0;
+  const auto work = [&] {
+    total = 0;
+    graph copies{[&] {
+      for (int k = 0; k < 3; ++k) elementwise(input, middle, 0, 1).launch();
+    }};
+    for (int time = 0; time < 3; ++time) copies();
+    sample_loop{.in = address_in(middle), .out = plain.data(), .rows = n, .total = &total}.launch();
+  };
+  if (const std::string thrown = error_of(work); thrown != "no error") {
+    EXPECT_THAT(thrown, HasSubstr("injected fault"));
+    const device_scope scope("cpu");
+    work();
   }
+  EXPECT_EQ(contents(input), counting(n));
+  EXPECT_EQ(plain, counting(n, 1));
+  EXPECT_EQ(total, n * (n + 1) / 2);
+}
+
+/// Runs a workload once for each call that it makes to the driver, with that call failing. Each run has a process and a
+/// device of its own, so that it allocates and compiles afresh. Returns what those calls were to do.
+std::set<std::string> fail_each_call(bool like_cuda, bool named,
+                                     const std::function<void(runtime::device&)>& workload) {
+  auto* action = static_cast<const char**>(
+      mmap(nullptr, sizeof(const char*), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+  std::set<std::string> actions;
+  for (int call = 0;; ++call) {
+    std::fflush(stdout);
+    const pid_t child = fork();
+    if (child == 0) {
+      runtime::device& target = add_simulated_gpu(like_cuda);
+      gpu_of(target).version = std::to_string(std::random_device()());
+      gpu_of(target).calls_until_failure = call;
+      runtime::set_automatic_gpu(&target);
+      const device_scope scope(named ? target.id() : "auto");
+      warnings_of([&] { workload(target); });
+      *action = gpu_of(target).failed_action;
+      std::fflush(stdout);
+      _exit(testing::Test::HasFailure() ? 1 : 0);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    EXPECT_EQ(status, 0) << "when call " << call << " fails";
+    if (status != 0 || *action == nullptr) break;
+    actions.insert(*action);
+  }
+  munmap(static_cast<void*>(action), sizeof(const char*));
+  return actions;
+}
+
+TEST(faults, each_failing_call_gives_the_right_answer_or_an_error_and_loses_nothing) {
+  const auto workload = [](runtime::device& target) {
+    const std::int64_t before = runtime::totals.live_bytes;
+    run_with_retries(target);
+    EXPECT_EQ(runtime::totals.live_bytes, before);
+  };
+  for (const auto& [like_cuda, named] : {std::pair{true, true}, {false, true}, {false, false}})
+    EXPECT_THAT(
+        fail_each_call(like_cuda, named, workload),
+        testing::IsSupersetOf({"allocate", "allocate pinned memory", "compile", "upload", "launch", "download"}));
+}
+
+TEST(faults, a_device_may_be_lost_at_any_call) {
+  EXPECT_THAT(fail_each_call(true, true, run_until_lost),
+              testing::IsSupersetOf({"allocate", "compile", "upload", "make a graph", "launch a graph", "download"}));
 }
 
 TEST(faults, a_lost_device_takes_only_what_it_alone_had) {

@@ -81,6 +81,7 @@ simulated_gpu::simulated_gpu(bool like_cuda, kernel_function kernel) : kernel_(k
 
 void simulated_gpu::may_fail(const char* action) {
   const int left = calls_until_failure < 0 ? -1 : calls_until_failure--;
+  if (left == 0) failed_action = action, lost = failure_is_for_good;
   if (lost || left == 0) throw error(runtime::concat("injected fault: could not ", action));
 }
 

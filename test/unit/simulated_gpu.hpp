@@ -19,7 +19,9 @@ public:
   simulated_gpu(bool like_cuda, kernel_function kernel);
 
   std::atomic<int> calls_until_failure = -1; ///< The call that finds this at 0 fails.
-  std::atomic<bool> lost = false;            ///< Every call fails.
+  std::atomic<const char*> failed_action = nullptr;
+  std::atomic<bool> lost = false;   ///< Every call fails.
+  bool failure_is_for_good = false; ///< The call that fails leaves it lost.
   std::atomic<std::int64_t> room = 1LL << 40, allocated = 0;
   std::atomic<int> allocations = 0, copies = 0, replays = 0, updates = 0, events = 0, builds = 0;
   std::atomic<unsigned> queues_used = 0;
