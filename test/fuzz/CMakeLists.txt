@@ -1,8 +1,11 @@
-# The same few cases on every run. docs/testing.md says how to run more.
+# The same cases on every run, for about a minute. docs/testing.md says how to run more.
+function(pcc_add_fuzz_test name)
+  add_test(NAME fuzz/${name} COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/fuzz.py ${ARGN}
+    --shrink-seconds 0 --compiler ${PROJECT_BINARY_DIR}/bin/pcc-c++ --out ${CMAKE_CURRENT_BINARY_DIR}/${name})
+endfunction()
+
 set(devices ${PCC_TEST_DEVICES})
 list(FILTER devices INCLUDE REGEX "^(cpu|opencl)")
 list(JOIN devices "," devices)
-add_test(NAME fuzz COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/fuzz.py --count 24 --batch 24 --schedules 2
-                           --device ${devices} --shrink-seconds 0
-                           --compiler ${PROJECT_BINARY_DIR}/bin/pcc-c++ --out ${CMAKE_CURRENT_BINARY_DIR})
-set_tests_properties(fuzz PROPERTIES ENVIRONMENT "PCC_CXX=${PCC_TEST_CXX}")
+pcc_add_fuzz_test(optimised --seed 1000 --count 16 --device ${devices} --optimise --host ${PCC_TEST_CXX})
+pcc_add_fuzz_test(quick --count 120 --device cpu --host ${LLVM_TOOLS_BINARY_DIR}/clang++)

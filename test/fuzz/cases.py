@@ -1,342 +1,162 @@
-"""Random kernels with no undefined behaviour, whose results are exact in any order.
+"""A seed's case: a function with some arrays and one or more kernels, which shows all that they may have changed.
 
-Arithmetic is unsigned, and floating-point values are small integers. support.hpp has the names that they use.
+It has no undefined behaviour, and its results are exact in any order.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from random import Random
+from typing import Literal
 
-from tree import Node, statement, value
+from launches import Launches
+from model import AWKWARD_HOLDERS, FLAT_HOLDERS, HOLDERS, IN_ROWS, POINTER, RUNS, SPAN, Array, Size
+from nests import LARGE_SIZES, MEDIUM, SHAPES, SMALL
+from races import Races
+from tree import Node, Parts, statement
 
-ELEMENTS = ["unsigned char", "short", "int", "unsigned", "long", "float", "float", "double"]
-INDEX_TYPES = ["int", "int", "long", "unsigned", "std::size_t"]
-SIZES = [1, 2, 3, 7, 16, 33, 64, 100, 130, 257]
-INPUTS = ["a", "b", "c"]
+ELEMENTS = ["UC", "short", "int", "int", "U", "long", "UL", "float", "float", "double"]
+Race = Literal["none", "hidden", "affine"]
 
-
-@dataclass(frozen=True)
-class Scope:
-    counters: tuple[tuple[str, str], ...] = ()  # each with the size that it stays below
-    values: tuple[str, ...] = ()  # of type U
-    variables: tuple[str, ...] = ()  # the values that may be assigned
-    arrays: tuple[str, ...] = ()  # private, of 12 elements
-    exits: tuple[str, ...] = ()
-    depth: int = 0
-
-    def inside(self, *exits: str) -> "Scope":
-        return replace(self, depth=self.depth + 1, exits=exits or self.exits)
-
-    def with_variable(self, name: str) -> "Scope":
-        return replace(self, values=(*self.values, name), variables=(*self.variables, name))
-
-    def with_counter(self, name: str, size: str) -> "Scope":
-        return replace(self, counters=(*self.counters, (name, size)))
-
-
-class Generator:
-    """Expressions, and statements whose only effects are those of `effect`."""
-
-    def __init__(self, random: Random) -> None:
-        self.random = random
-        self.names = 0
-
-    def name(self, stem: str) -> str:
-        self.names += 1
-        return f"{stem}{self.names}"
-
-    def load(self, scope: Scope) -> Node:
-        array = self.random.choice(INPUTS)
-        if not scope.counters or self.random.random() < 0.2:
-            return value(f"U({array}[", self.expression(scope, 1), " % U(length)])")
-        (v, v_size), (w, w_size) = self.random.choices(scope.counters, k=2)
-        if self.random.random() < 0.1:
-            return value(f"{v} > 0 ? U({array}[{v} - 1]) : 7U")
-        forms = [v, v, f"{v} + 1", f"2 * {v}", f"{v} + {w}", f"{v_size} - 1 - {v}", f"{v} / 2", "3"]
-        return value(f"U({array}[{self.random.choice(forms + 4 * [f'{v} * {w_size} + {w}'])}])")
-
-    def leaf(self, scope: Scope) -> Node:
-        if self.random.random() < 0.4:
-            return self.load(scope)
-        if scope.arrays and self.random.random() < 0.3:
-            return value(f"{self.random.choice(scope.arrays)}[", self.leaf(replace(scope, arrays=())), " % 12]")
-        constant = f"{self.random.choice([0, 1, 2, 5, 255, 1 << 31, 0xFFFFFFFF])}U"
-        return value(self.random.choice([constant, "U(m)", *scope.values, *(f"U({v})" for v, _ in scope.counters)]))
-
-    def expression(self, scope: Scope, depth: int = 2) -> Node:
-        if depth == 0 or self.random.random() < 0.2:
-            return self.leaf(scope)
-        x, y = self.expression(scope, depth - 1), self.expression(scope, depth - 1)
-        narrow = self.random.choice(["signed char", "unsigned char", "short", "bool"])
-        forms: list[list[str | Node]] = [[x, f" {sign} ", y] for sign in "++-**^&|"]
-        forms += [
-            [x, self.random.choice([" / (", " % ("]), y, " % 9 + 1)"],
-            [x, self.random.choice([" << ", " >> "]), y, " % 32"],
-            [self.condition(scope, depth - 1), " ? ", x, " : ", y],
-            [self.random.choice(["U(std::min(", "U(std::max(", "mix(U(0), mix("]), x, ", ", y, "))"],
-            [f"U(static_cast<{narrow}>(", x, "))"],
-            ["U((long(int(", x, ")) * 3 - ", y, ") / 7 >> 2)"],
-            ["U(std::abs(float(", x, " % 512) * 0.5F - float(", y, " % 64)))"],
-            ["U(pair{", x, ", ", y, "}.swapped().difference())"],
-            ["[&](U z) { return z % 3 ? z : ", x, "; }(", y, ")"],
-        ]
-        return value(*self.random.choice(forms))
-
-    def condition(self, scope: Scope, depth: int = 1) -> Node:
-        x = self.expression(scope, depth)
-        forms: list[list[str | Node]] = [[x, " % 3 == 0"], [x, " % 4 != 1"], [x, " < ", self.leaf(scope)]]
-        if scope.counters:
-            (v, size), (w, _) = self.random.choices(scope.counters, k=2)
-            forms += [
-                [f"int({v}) + 1 < {size}"],
-                [f"{v} != 0"],
-                [f"long({v}) <= long({w})"],
-                [f"{v} >= 2 && ", x, " % 2"],
-            ]
-        return Node(["(", *self.random.choice(forms), ")"], "(true)")
-
-    def header(self, counter: str, size: str, plain: bool = False) -> str:
-        """Of a loop whose counter stays in [0, size)."""
-        t = self.random.choice(INDEX_TYPES)
-        forms = [f"{t} @ = 0; @ < {t}({size}); ++@"] * 4
-        if not plain:
-            forms += [
-                f"int @ = {size} - 1; @ >= 0; --@",
-                f"{t} @ = 1; @ <= {t}({size} - 1); @++",
-                f"{t} @ = 0; @ < {t}({size}); @ += 3",
-                f"{t} @ = 0; @ != {t}({size}); ++@",
-            ]
-        return f"for ({self.random.choice(forms).replace('@', counter)})"
-
-    def loop(self, scope: Scope) -> Node:
-        counter = self.name("k")
-        inner = scope.inside("break", "continue")
-        size = self.random.choice(["m", "m", "p", "4"] if len(scope.counters) < 2 else ["4", "3"])
-        kind = self.random.random()
-        body = self.block(inner.with_counter(counter, size))
-        if kind < 0.65:
-            return statement(self.header(counter, size), body)
-        if kind < 0.85:
-            limit = f"U({scope.counters[0][0]})" if scope.counters and kind < 0.75 else self.leaf(scope)
-            return statement(
-                f"for (int {counter} = 0, end = int(", limit, f" % U({size})); {counter} < end; ++{counter})", body
-            )
-        return statement(
-            f"{{ int {counter} = -1; while (++{counter} < {size} && ", self.condition(scope), ")", body, "}"
-        )
-
-    def effect(self, scope: Scope) -> Node:
-        raise NotImplementedError
-
-    def step(self, scope: Scope) -> Node:
-        kind = self.random.random() * (0.5 if scope.depth >= 3 else 1)
-        if kind < 0.2 and scope.variables:
-            target = self.random.choice(scope.variables)
-            return statement(target, self.random.choice([" = ", " += ", " += ", " ^= "]), self.expression(scope), ";")
-        if kind < 0.25 and scope.arrays:
-            array = self.random.choice(scope.arrays)
-            return statement(f"{array}[", self.leaf(scope), " % 12] += ", self.expression(scope, 1), ";")
-        if kind < 0.45 or not scope.exits and kind < 0.5:
-            return self.effect(scope)
-        if kind < 0.5:
-            return statement("if ", self.condition(scope), f" {self.random.choice(scope.exits)};")
-        if kind < 0.65:
-            otherwise = statement("else ", self.block(scope.inside())) if self.random.random() < 0.4 else ""
-            return statement("if ", self.condition(scope), self.block(scope.inside()), otherwise)
-        if kind < 0.7:
-            first, second = self.block(scope.inside()), self.block(scope.inside())
-            return statement("switch (", self.leaf(scope), " % 4) { case 0: ", first, "case 2: ", second, "break; }")
-        return self.loop(scope)
-
-    def block(self, scope: Scope) -> Node:
-        parts: list[str | Node] = ["{\n"]
-        if self.random.random() < (0.9 if scope.depth == 0 else 0.3):
-            variable = self.name("v")
-            parts += [f"U {variable} = ", self.expression(scope, 1), ";\n"]
-            scope = scope.with_variable(variable)
-        if self.random.random() < 0.08:
-            scope = replace(scope, arrays=(*scope.arrays, self.name("own")))
-            parts.append(f"U {scope.arrays[-1]}[12] = {{1, 2}};\n")
-        parts += [self.step(scope) for _ in range(self.random.randint(1, 3 if scope.depth == 0 else 2))]
-        return Node([*parts, self.effect(scope) if scope.depth == 0 else "", "}"])
-
-    def function(self, kernel: list[str | Node]) -> Node:
-        """The body of a function of the sizes n, m and p, which shows all that `kernel` may have changed."""
-        parts: list[str | Node] = ["const int length = length_for(n, m, p);\n"]
-        for array in [*INPUTS, "point", "row", "column", "bins"]:
-            access = self.random.choice(["auto& @ = @_data", "auto* @ = @_data.data()", "std::span @(@_data)"])
-            parts.append(f"auto {array}_data = filled<{self.random.choice(ELEMENTS)}>(length, {len(parts)}); ")
-            parts.append(access.replace("@", array) + ";\n")
-        parts += ["const std::vector<int> order = shuffled(n);\ntotals t;\n", *kernel]
-        return Node([*parts, "\nshow(point_data, row_data, column_data, bins_data, t);\n"])
-
-
-class LoopGenerator(Generator):
-    def __init__(self, random: Random) -> None:
-        super().__init__(random)
-        self.point = random.choice(["i", "i", "i", "n - 1 - i", "2 * i + 1", "order[i]"])
-        self.best = random.choice(["<", "<=", ">", ">="])
-        self.bin_update = random.choice(["@ += small(@, #)", "@ = std::max(@, small(@, #))"])
-
-    def own_element(self, scope: Scope) -> str:
-        along = [v for v, size in scope.counters if size == "m"]
-        places = [f"point[{self.point}]"] + [f"row[i * m + {v}]" for v in 3 * along]
-        return self.random.choice(places + [f"column[{v} * n + i]" for v in along])
-
-    def effect(self, scope: Scope) -> Node:
-        x, own = self.expression(scope), self.own_element(scope)
-        if self.random.random() < 0.6:
-            forms: list[list[str | Node]] = [
-                [f"put({own}, ", x, ");"],
-                [f"put({own}, ", x, ");"],
-                [f"put({own}, ", x, ");"],
-                [f"{own} += small({own}, ", x, ");"],
-                [f"put({own}, U({self.own_element(scope)}) + ", x, ");"],
-                ["put(row[i * m + ", self.leaf(scope), " % U(m)], ", x, ");"],
-            ]
-            return statement(*self.random.choice(forms))
-        before, after = self.bin_update.replace("@", "bins[bin]").split("#")
-        forms = [
-            ["t.sum += ", x, ";"],
-            ["t.real_sum += ", x, " % 64;"],
-            ["t.bits ^= ", x, ";"],
-            ["t.least = std::min(t.least, U(", x, "));"],
-            ["{ const U x = ", x, f" % 50; if (x {self.best} t.best) t.best = x, t.place = long(i); }}"],
-            ["t.last = ", x, ";"],
-            ["if ", self.condition(scope), " t.found = true;"],
-            ["{ const U bin = ", self.leaf(scope), f" % 37; {before}", x, f"{after}; }}"],
-            ["std::atomic_ref(t.count) += ", x, ";"],
-            ["if (i == 1 && ", self.condition(scope), ') std::printf("%u\\n", U(', x, "));"],
-        ]
-        return statement(*self.random.choice(forms))
-
-    def nest(self) -> list[str | Node]:
-        """Apart from the first, the shapes are those that a schedule looks for."""
-        outer = Scope(exits=("continue",)).with_counter("i", "n")
-        shape = self.random.choice(["free", "free", "free", "map", "pair", "rows", "product"])
-        head = "[[parallel]] " + self.header("i", "n", plain=shape == "product")
-        grid = outer.with_counter("j", "m")
-        if shape == "free":
-            return [head, self.block(outer)]
-        if shape == "map":
-            return [head, "{", self.effect(outer), self.effect(outer), "}"]
-        if shape == "pair":
-            return [head, self.header("j", "m"), "{", self.effect(grid), self.effect(grid), "}"]
-        t = self.random.choice(["U", "float", "double"])
-        if shape == "rows":
-            finish = self.effect(replace(outer, values=("U(s)",)))
-            term = self.expression(grid, 1)
-            return [head, f"{{ {t} s = 1; {self.header('j', 'm')} s += {t}(", term, " % 64);", finish, "}"]
-        left, right = self.random.choice(["i * p + k", "k * n + i"]), self.random.choice(["k * m + j", "j * p + k"])
-        term = value(f"{t}(a[{left}]) * {t}(b[{right}])")
-        inner = f"{{ {t} s = 0; {self.header('k', 'p', plain=True)} s += "
-        return [
-            head,
-            self.header("j", "m", plain=True),
-            inner,
-            term,
-            ";",
-            self.effect(replace(grid, values=("U(s)",))),
-            "}",
-        ]
-
-    def with_race(self) -> list[str | Node]:
-        """Iterations 0 and 1 meet, in a way that only the data shows."""
-        race = self.random.choice(["shared[clash(order, i)] = U(i) + 1;", "shared[i] = shared[clash(order, i)] + 1;"])
-        rest = self.block(Scope(exits=("continue",)).with_counter("i", "n"))
-        return ["std::vector<U> shared(n);\n[[parallel]] ", self.header("i", "n", plain=True), "{", race, rest, "}"]
-
-
-class LaunchGenerator(Generator):
-    """n groups of m work-items. Barriers stand only where all of a group agree, though pcc cannot always see that."""
-
-    def effect(self, scope: Scope) -> Node:
-        x = self.expression(scope)
-        forms: list[list[str | Node]] = [
-            ["put(row[id], U(row[id]) + ", x, ");"],
-            ["std::atomic_ref(t.count) += ", x, ";"],
-        ]
-        return statement(*self.random.choice(forms))
-
-    def common_value(self, common: Scope) -> Node:
-        x = self.random.choice(["U(group)", "U(id / m)", "U(a[group])", "U(p)", "verdict", *common.values])
-        return value(x, f" + {self.random.randint(0, 3)}")
-
-    def exchange(self, scope: Scope, shuffles: bool) -> Node:
-        target, x, y = self.random.choice(scope.variables), self.expression(scope, 1), self.expression(scope, 1)
-        wait = "context.barrier();"
-        forms: list[list[str | Node]] = [
-            ["tile[me] = ", x, f"; {wait} {target} += tile[", y, f" % U(m)]; {wait}"],
-            ["if (me == 0) tile[0] = ", x, f"; {wait} verdict = tile[0]; {wait}"],
-            [
-                f"tile[me] = 0; {wait} std::atomic_ref(tile[",
-                y,
-                " % U(m)]) += ",
-                x,
-                f"; {wait} {target} ^= tile[me]; {wait}",
-            ],
-        ]
-        if shuffles:
-            forms += [
-                [f"{target} += context.sub_group_shuffle(U(", x, "), ", y, ");"],
-                [f"if (context.sub_group_id() == verdict % 2) {target} += context.sub_group_sum(U(", x, "));"],
-            ]
-        return statement(*self.random.choice(forms))
-
-    def together(self, scope: Scope, common: Scope, shuffles: bool) -> Node:
-        parts: list[str | Node] = ["{\n"]
-        for _ in range(self.random.randint(2, 4 if common.depth == 0 else 3)):
-            kind = self.random.random() * (0.65 if common.depth >= 2 else 1)
-            test = Node(["(", self.common_value(common), f" % {self.random.randint(2, 3)} == 0)"], "(true)")
-            if kind < 0.3:
-                parts.append(self.exchange(scope, shuffles))
-            elif kind < 0.55:
-                parts.append(self.step(scope))
-            elif kind < 0.65:
-                parts.append(statement("if ", test, "{", self.effect(scope), f"{self.random.choice(common.exits)}; }}"))
-            elif kind < 0.8:
-                first, second = (self.together(scope, common.inside(), shuffles) for _ in range(2))
-                parts.append(statement("if ", test, first, statement("else ", second)))
-            else:
-                k = self.name("round")
-                inner = replace(common.inside("break", "continue", "return"), values=(*common.values, k))
-                body = self.together(replace(scope, values=(*scope.values, k)), inner, shuffles)
-                parts.append(statement(f"for (U {k} = 0; {k} < ", self.common_value(common), f" % 4; ++{k})", body))
-        return Node([*parts, "}"])
-
-    def kernel(self, shuffles: bool) -> list[str | Node]:
-        scope = (
-            Scope(counters=(("me", "m"), ("group", "n")), arrays=("own",), depth=2)
-            .with_variable("x")
-            .with_variable("y")
-        )
-        return [
-            "pcc::launch(pcc::grid{n * m}.with_local(m), [&](pcc::kernel_context context) {\n",
-            self.random.choice(["auto tile = context.local_array<U>(m);", "auto tile = context.local_array<U, 64>();"]),
-            "\nconst std::size_t id = context.global_id(0), me = context.local_id(0), group = context.group_id(0);\n",
-            "U x = U(id), y = 3, verdict = 0, own[12] = {};\n",
-            self.together(scope, Scope(exits=("return",)), shuffles),
-            "put(column[id], x * 5 + y + own[1]);\n});",
-        ]
+# What the host may do between two kernels. @ is an array with at least n elements, and $T their type.
+HOST_STATEMENTS = [
+    "seen += bits(@[n / 2]);",
+    "@[0] = $T(seen % 50);",
+    "@[n - 1] += 1;",
+    "for (int k = 0; k < n; k += 5) seen = seen * 3 + bits(@[k]);",
+    "std::fill(&@[0], &@[0] + n / 2, $T(2));",
+    "seen += unseen_bytes(&@[0], n * sizeof($T));",
+    "if (bits(@[0]) % 2 == 0) seen += 7;",
+    "[&] { seen ^= bits(@[n - 1]); @[n / 3] = 4; }();",
+    "{ const auto* at = &@[0]; seen += bits(at[n - 1]); }",
+    "seen += unseen(seen);",
+]
 
 
 @dataclass
 class Case:
     seed: int
-    sizes: tuple[int, int, int]
     body: Node
-    has_race: bool = False
+    race: Race = "none"
+
+    @property
+    def nests(self) -> int:
+        text = str(self.body)
+        return sum(text.count(start) for start in ("[[parallel", "for_each_index(", "pcc::launch("))
+
+
+class Function:
+    def __init__(self, random: Random, runs: list[tuple[int, int, int]]) -> None:
+        self.random = random
+        self.sizes = [Size(name, tuple(run[k] for run in runs)) for k, name in enumerate("nmp")]
+        self.head = ""
+        for k, size in enumerate(self.sizes):
+            if random.random() < 0.1:
+                constant = size.values[random.choice([1, 2])]
+                self.sizes[k] = Size(size.text, (min(constant, size.values[-1]),) * RUNS)
+                self.head += f"constexpr int {size} = {self.sizes[k].most};\n"
+            else:
+                self.head += f"const int {size} = {size.in_this_run()};\n"
+        self.inputs = [self.array(name) for name in "abc"]
+        self.results = [self.array(name) for name in "xyzw"]
+        # x and y are alike, so that they can be swapped, or overlap.
+        x, y = self.results[:2]
+        y.type, y.holder = x.type, x.holder
+        self.shift: str | None = None
+
+    def array(self, name: str) -> Array:
+        awkward = self.random.random() < 0.02
+        return Array(name, self.random.choice(ELEMENTS), self.random.choice(AWKWARD_HOLDERS if awkward else HOLDERS))
+
+    def overlap(self) -> None:
+        x, y = self.results[:2]
+        x.holder = y.holder = self.random.choice([POINTER, SPAN])
+        self.shift = self.random.choice(["0", "0", "1", "p", "n", "n * m"])
+
+    def host_statement(self) -> Node:
+        array = self.random.choice(self.results)
+        if array.holder not in FLAT_HOLDERS:
+            return statement()
+        if array.name in "xy" and self.random.random() < 0.3:
+            for twin in self.results[:2]:
+                twin.need(1)
+            return statement("std::swap(x, y);")
+        array.need(self.sizes[0])
+        return statement(self.random.choice(HOST_STATEMENTS).replace("@", array.name).replace("$T", array.type))
+
+    def declare(self, array: Array) -> str:
+        holder, (n, m, p) = array.holder, self.sizes
+        stored = holder.stored.replace("$T", array.type)
+        if array.name == "y" and self.shift:
+            owner = f"const slice<{stored}> y_data{{x_data.data() + {self.shift}, {array.length.in_this_run()}}};"
+        else:
+            length = array.length + n * m + p if array.name == "x" and self.shift else array.length
+            owner = f"{holder.memory}<{stored}> {array.name}_data({length.in_this_run()}, '{array.name}');"
+        return f"{owner} {holder.declaration.replace('@', array.name).replace('$T', stored)}\n"
+
+    def around(self, kernels: Parts, declarations: list[str], shown: list[str]) -> Node:
+        x, y = self.results[:2]
+        x.need(y.length)
+        y.need(x.length)
+        used = [array for array in self.inputs + self.results if array.length.most > 0]
+        text = "".join(map(str, kernels))
+        head = self.head + "".join(map(self.declare, used)) + "".join(each + "\n" for each in declarations)
+        if "order" in text:
+            head += "const std::vector<int> order = shuffled(n);\n"
+        if "starts[" in text:
+            head += "const std::vector<int> starts = row_starts(n, m);\n"
+        shows = [f"{array.name}_data.show();" for array in used if array in self.results]
+        shows += [f'show("{name}", {name});' for name in shown]
+        return Node([head, *kernels, "\n", " ".join(shows), "\n"])
+
+
+def sizes_for(random: Random, regime: str) -> list[tuple[int, int, int]]:
+    small, medium = ((random.choice(each), random.choice(each), random.choice(each)) for each in (SMALL, MEDIUM))
+    return [small, medium, random.choice(LARGE_SIZES[regime])]
+
+
+def launch_case(random: Random) -> Node:
+    cooperates = random.random() < 0.7
+    group_sizes = random.choice([[1, 3, 20, 64], [32, 64]])
+    runs = [(random.randint(1, 4), random.choice(group_sizes), random.choice(SMALL)) for _ in range(RUNS)]
+    function = Function(random, runs if cooperates else sizes_for(random, "plane"))
+    for array in function.inputs + function.results:
+        if cooperates and array.holder == IN_ROWS:  # the host cannot work out addresses that come from local memory
+            array.holder = SPAN
+    launches = Launches(random, function.sizes)
+    launches.inputs, launches.results = function.inputs, function.results
+    return function.around(launches.groups() if cooperates else launches.plain_grid(), ["U count = 0;"], ["count"])
+
+
+def loop_case(random: Random, race: Race) -> Node:
+    shape, regime = random.choice(SHAPES)
+    if race != "none":
+        shape, regime = (Races.hidden_race, "box") if race == "hidden" else (Races.dependence, "box")  # type: ignore
+    runs = sizes_for(random, regime)
+    function = Function(random, [(max(n, 2), m, p) for n, m, p in runs] if race == "hidden" else runs)
+    loops = Races(random, function.sizes)
+    loops.inputs, loops.results, loops.declarations, loops.shown = function.inputs, function.results, [], []
+    if race == "none" and random.random() < 0.12:
+        function.overlap()
+    if race == "affine":
+        for array in function.results:
+            array.holder = random.choice(FLAT_HOLDERS[:1] if array.name in "xy" else FLAT_HOLDERS)
+    kernels: Parts = [statement(*shape(loops, loops.start_nest()))]
+    if race == "none" and random.random() < 0.25:
+        # Several kernels and the host take turns with the arrays, which may stay on the device.
+        loops.declarations.append("U seen = 0;")
+        for _ in range(random.randint(1, 2)):
+            kernels += [function.host_statement() for _ in range(random.randint(0, 2))]
+            kernels.append(statement(*random.choice([loops.stream, loops.line_stencil])(loops.start_nest())))
+        kernels = ["for (int step = 0; step < 2; ++step) {\n", *kernels, function.host_statement(), "}"]
+        loops.shown.append("seen")
+    elif random.random() < 0.1:
+        kernels = [random.choice(["[&] {", "[&](auto...) {"]), *kernels, "}();"]
+    return function.around(kernels, loops.declarations, loops.shown)
 
 
 def make_case(seed: int) -> Case:
     random = Random(seed)
     kind = random.random()
-    if kind < 0.2:
-        groups, size = LaunchGenerator(random), random.choice([1, 3, 20, 32, 64])
-        return Case(
-            seed, (random.randint(1, 4), size, random.choice(SIZES[:5])), groups.function(groups.kernel(size % 32 == 0))
-        )
-    loops = LoopGenerator(random)
-    n, m, p = random.choice([*SIZES, 1000]), random.choice(SIZES), random.choice(SIZES[:8])
-    if kind < 0.28:
-        return Case(seed, (max(n, 2), m, p), loops.function(loops.with_race()), has_race=True)
-    return Case(seed, (n, m, p), loops.function(loops.nest()))
+    if kind < 0.08:
+        return Case(seed, launch_case(random))
+    race: Race = "hidden" if kind < 0.11 else "affine" if kind < 0.2 else "none"
+    return Case(seed, loop_case(random, race), race)

@@ -1,4 +1,4 @@
-// What the random programs are made of.
+// What the random kernels call.
 #pragma once
 
 #ifdef FUZZ_REFERENCE
@@ -7,82 +7,133 @@
 #include <pcc/launch.hpp>
 #endif
 
+#include "harness.hpp"
+
 #include <algorithm>
+#include <array>
 #include <atomic>
+#include <bit>
 #include <cmath>
-#include <cstdio>
-#include <cstdlib>
+#include <complex>
+#include <numeric>
+#include <optional>
 #include <span>
-#include <string_view>
-#include <vector>
+#include <tuple>
+#include <variant>
 
-using U = unsigned;
+constexpr U table[] = {3, 1, 4, 0x80000001, 5};
+constexpr const char* letters = "a\"\\\n\xff?z";
+inline U global = 11;
 
-inline U mix(U x, U y) {
+inline U mix(U x, U y = 9) {
   for (int k = 0; k < 2; ++k) x = (x ^ y) * 2654435761U + (x >> 13);
   return x;
 }
+
+/// Any number as a U, without undefined behaviour.
+template <class T> U bits(T x) {
+  if constexpr (std::is_floating_point_v<T>) return std::isnan(x) ? 77 : U(long(x));
+  else return U(x) + U(UL(x) >> 32);
+}
+
+template <class T> T or_nan(U x) { return x % 7 == 3 ? T(NAN) : T(x % 50); }
 
 struct pair {
   U first, second;
   [[nodiscard]] pair swapped() const { return {second, first}; }
   [[nodiscard]] U difference() const { return first > second ? first - second : second - first; }
+  friend pair operator+(pair a, const pair& b) { return {a.first + b.first, a.second + b.second}; }
 };
 
-/// Values that no sum makes inexact, or overflows.
-template <class T> void put(T& place, U value) { place = static_cast<T>(value % 1000); }
-template <class T> T small(const T& /*like*/, U value) { return static_cast<T>(value % 4); }
+struct base {
+  UC low;
+  explicit base(U x) : low(UC(x)) {}
+};
+struct derived final : base, pair {
+  short extra = -2;
+  derived(U x, U y) : base(x), pair{y, x} {}
+  [[nodiscard]] U both() const { return low + difference() + U(extra); }
+};
 
-inline int length_for(int n, int m, int p) {
-  const int most = std::max({n, m, p, 64}) + 2;
-  return most * most;
+struct fields {
+  U narrow : 3;
+  int negative : 7;
+  UL wide : 40;
+  fields(U x, int y) : narrow(x), negative(y), wide(UL(x) * 1001) {}
+  U folded() {
+    ++narrow;
+    negative -= 9;
+    return narrow + U(negative) + U(wide >> 9);
+  }
+};
+
+enum class colour : UC { red, green, blue };
+inline colour next(colour c) {
+  switch (c) {
+  case colour::red: return colour::blue;
+  case colour::blue: return colour::green;
+  default: return colour::red;
+  }
 }
 
-template <class T> std::vector<T> filled(int length, U seed) {
-  std::vector<T> values(length);
-  for (int k = 0; k < length; ++k) values[k] = static_cast<T>(mix(k, seed) % 100);
-  return values;
+inline U byte_of(U x, U which) { return reinterpret_cast<const UC*>(&x)[which]; }
+
+class on_exit_step {
+public:
+  explicit on_exit_step(U& count) : count_(&count) {}
+  on_exit_step(const on_exit_step&) = delete;
+  on_exit_step& operator=(const on_exit_step&) = delete;
+  ~on_exit_step() { *count_ = *count_ * 3 + 1; }
+
+private:
+  U* count_;
+};
+
+inline U counted(U x, bool early) {
+  for (int k = 0; k < 3; ++k) {
+    const on_exit_step last(x);
+    if (early) break;
+    if (x % 2 == 0) continue;
+    x += 5;
+  }
+  return x;
 }
 
-inline std::vector<int> shuffled(int n) {
-  std::vector<int> order(n);
-  for (int k = 0; k < n; ++k) order[k] = k, std::swap(order[k], order[mix(k, 1) % (k + 1)]);
-  return order;
+inline U first_above(U limit, U otherwise) {
+  for (U k = 0; k < 6; ++k)
+    for (U j = 0; j <= k; ++j)
+      if (k * j > limit) return k + 8 * j;
+  return otherwise;
+}
+
+template <class... T> U sum_of(T... x) { return (U(x) + ...); }
+template <class F> U twice(F f, U x) { return f(f(x)); }
+
+inline U either(U x) {
+  std::variant<U, short> choice = x;
+  if (x % 2 == 0) choice = short(x);
+  return std::holds_alternative<U>(choice) ? *std::get_if<U>(&choice) + 1 : U(*std::get_if<short>(&choice));
+}
+
+inline U median(U x, U y, U z) {
+  std::array all{x, y, z, 40U, 2U};
+  std::sort(all.begin(), all.end());
+  return all[2];
 }
 
 /// `i`, except that it is 0 for 1.
 inline int clash(const std::vector<int>& order, long i) { return order[i] == order[1] ? 0 : int(i); }
 
-struct totals {
-  unsigned long sum = 3;
-  double real_sum = 1;
-  U bits = 0, least = 1U << 30, best = 25, last = 9, count = 0;
-  long place = -1;
-  bool found = false;
+template <class T> struct view {
+  T* first;
+  T& operator()(long k) const { return first[k]; }
+};
+template <class T> struct backwards {
+  T* end;
+  T& operator()(long k) const { return *(end - 1 - k); }
 };
 
-template <class T> U checksum(const std::vector<T>& values) {
-  U sum = 0;
-  for (const T value : values) sum = mix(sum, U(long(value)));
-  return sum;
-}
-
-void show(const auto& point, const auto& row, const auto& column, const auto& bins, const totals& t) {
-  std::printf("point=%u row=%u column=%u bins=%u sum=%lu real_sum=%.1f bits=%u least=%u best=%u place=%ld last=%u "
-              "count=%u found=%d\n",
-              checksum(point), checksum(row), checksum(column), checksum(bins), t.sum, t.real_sum, t.bits, t.least,
-              t.best, t.place, t.last, t.count, int(t.found));
-}
-
-/// A case with a race runs only in checking mode, which must report it.
-inline void run_case(int number, void (*body)(int, int, int), int n, int m, int p, bool has_race) {
-  std::printf("case %d\n", number);
-  std::fflush(stdout);
-  try {
-    if (has_race && std::getenv("PCC_CHECK") == nullptr) std::puts("race");
-    else body(n, m, p);
-  } catch (const std::exception& error) {
-    std::puts(std::string_view(error.what()).find("race on") != std::string_view::npos && has_race ? "race"
-                                                                                                   : error.what());
-  }
+template <class Body> void for_each_index(int n, const Body& body) {
+  [[parallel]] for (int i = 0; i < n; ++i)
+    body(i);
 }

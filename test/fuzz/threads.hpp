@@ -1,8 +1,9 @@
-// The reference for launches: a thread for each work-item, in grids of one dimension.
+// The reference for launches: a thread for each work-item in a grid of one dimension, and two loops for one of two.
 #pragma once
 
 #include <barrier>
 #include <deque>
+#include <functional>
 #include <span>
 #include <thread>
 #include <vector>
@@ -10,8 +11,8 @@
 namespace pcc {
 
 struct grid {
-  int items, group_size = 1;
-  [[nodiscard]] grid with_local(int size) const { return {items, size}; }
+  int items, rows = 0, group_size = 1;
+  [[nodiscard]] grid with_local(int size, int /*height*/ = 1) const { return {items, rows, size}; }
 };
 
 struct work_group {
@@ -27,7 +28,9 @@ struct kernel_context {
   work_group* group;
   std::size_t number, item;
 
-  [[nodiscard]] std::size_t global_id(int /*d*/) const { return number * group->lanes.size() + item; }
+  [[nodiscard]] std::size_t global_id(int d) const {
+    return group != nullptr ? number * group->lanes.size() + item : d == 0 ? item : number;
+  }
   [[nodiscard]] std::size_t local_id(int /*d*/) const { return item; }
   [[nodiscard]] std::size_t group_id(int /*d*/) const { return number; }
   [[nodiscard]] std::size_t sub_group_id() const { return item / 32; }
@@ -49,8 +52,10 @@ struct kernel_context {
   }
 };
 
-template <class Kernel> void launch(grid shape, const Kernel& kernel) {
-  for (int number = 0; number < shape.items / shape.group_size; ++number) {
+inline void launch(grid shape, const std::function<void(kernel_context)>& kernel) {
+  for (int row = 0; row < shape.rows; ++row)
+    for (int item = 0; item < shape.items; ++item) kernel(kernel_context{nullptr, std::size_t(row), std::size_t(item)});
+  for (int number = 0; shape.rows == 0 && number < shape.items / shape.group_size; ++number) {
     work_group group(shape.group_size);
     std::vector<std::jthread> items;
     for (int item = 0; item < shape.group_size; ++item)

@@ -19,10 +19,13 @@ class Node:
             if isinstance(part, Node):
                 yield from part.reducible()
 
-    def text_without(self, dropped: "Node") -> str:
-        if self is dropped:
+    def text_without(self, dropped: list["Node"]) -> str:
+        if self in dropped:
             return self.simplest or ""
         return "".join(part.text_without(dropped) if isinstance(part, Node) else part for part in self.parts)
+
+
+Parts = list[str | Node]
 
 
 def value(*parts: str | Node) -> Node:
