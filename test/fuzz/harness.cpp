@@ -57,7 +57,7 @@ U unseen_bytes(const void* first, std::size_t bytes) {
 
 void fill(void* first, int count, const layout& element, U seed) {
   for (int k = 0; k < count; ++k) {
-    const long integer = long(unseen(k * 131 + seed) % 50) - 20;
+    const long integer = long(unseen(k * 131 + seed) % 50) - (element.is_signed ? 20 : 0);
     const auto single = float(integer);
     const auto twice = double(integer);
     const void* real = element.size == sizeof single ? static_cast<const void*>(&single) : &twice;

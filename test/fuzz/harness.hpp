@@ -24,14 +24,16 @@ template <class T> struct [[gnu::packed]] packed {
 /// Where the number is in what an array stores.
 struct layout {
   std::size_t stride, offset, size;
-  bool is_real;
+  bool is_real, is_signed;
 };
-template <class T> inline constexpr layout layout_of{sizeof(T), 0, sizeof(T), std::is_floating_point_v<T>};
-template <class T>
-inline constexpr layout layout_of<padded<T>>{sizeof(padded<T>), alignof(T), sizeof(T), layout_of<T>.is_real};
-template <class T> inline constexpr layout layout_of<packed<T>>{sizeof(packed<T>), 1, sizeof(T), layout_of<T>.is_real};
+template <class T> constexpr layout layout_for(std::size_t stride, std::size_t offset) {
+  return {stride, offset, sizeof(T), std::is_floating_point_v<T>, std::is_signed_v<T>};
+}
+template <class T> inline constexpr layout layout_of = layout_for<T>(sizeof(T), 0);
+template <class T> inline constexpr layout layout_of<padded<T>> = layout_for<T>(sizeof(padded<T>), alignof(T));
+template <class T> inline constexpr layout layout_of<packed<T>> = layout_for<T>(sizeof(packed<T>), 1);
 
-/// With integers in [-20, 30).
+/// With integers in [-20, 30), or in [0, 50) if they have no sign.
 void fill(void* first, int count, const layout& element, U seed);
 void show_bytes(char name, const void* first, std::size_t bytes);
 void show(const char* name, long double value);

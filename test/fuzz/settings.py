@@ -5,7 +5,7 @@ from dataclasses import dataclass
 OCLGRIND = (
     "OCL_ICD_VENDORS=/usr/lib/oclgrind/liboclgrind-rt-icd.so",
     "OCLGRIND_BUILD_OPTIONS=-cl-opt-disable",  # it gives wrong answers for some of what its optimiser makes
-    "OMP_NUM_THREADS=1",  # it corrupts its heap if two threads allocate at once
+    "OCLGRIND_LOCAL_MEM_SIZE=262144",  # it adds up the local arrays of entries whose names start alike
     "OCLGRIND_NUM_THREADS=1",
 )
 SIMULATORS = {"oclgrind": OCLGRIND, "races": (*OCLGRIND, "OCLGRIND_DATA_RACES=1", "OCLGRIND_CHECK_API=1")}
