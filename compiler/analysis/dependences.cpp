@@ -1,6 +1,7 @@
 #include "analysis/dependences.hpp"
 
 #include "analysis/conflicts.hpp"
+#include "analysis/shared_updates.hpp"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -29,7 +30,6 @@ refusal proven_dependence(const region& r, const access& writer, const access& o
 }
 
 bool commute(const region& r, const access& a, const access& b) {
-  if (std::ranges::find(r.globals, a.array, &region::global::array)->is_scratch) return true;
   if (a.type != b.type) return false;
   return (a.atomic && a.atomic == b.atomic) ||
          (a.stored && b.stored && same(a.stored, b.stored) && r.is_invariant(a.stored));
@@ -42,8 +42,8 @@ bool have_same_domain(const access& a, const access& b) {
 
 class judge {
 public:
-  judge(const region& r, const std::vector<access>& accesses, std::size_t levels)
-      : result{.joined_loops = levels}, region_(r), accesses_(accesses) {}
+  judge(const region& r, const counted_loop& loop, const std::vector<access>& accesses, std::size_t levels)
+      : result{.joined_loops = levels}, region_(r), accesses_(accesses), updates_(r, loop) {}
 
   void compare(std::size_t first, std::size_t second) {
     const access &a = accesses_[first], &b = accesses_[second];
@@ -51,18 +51,22 @@ public:
     const bool overruled = region_.attribute == attribute::independent;
     const bool exact = a.domain.exact && b.domain.exact;
     if (c.always_at_level[0] && exact && !overruled) throw proven_dependence(region_, a, b, c.distance);
+    const expr may_meet = c.analysed ? c.at_level[0] : boolean(true);
+    if (!overruled && !(c.analysed && exact) && constant_of(may_meet) != 0 && updates_.is_update(a, b, c.analysed))
+      suspect(may_meet, first, second);
     if (!c.analysed) return stop_at(1, a);
     for (std::size_t level = 1; level < result.joined_loops; ++level)
       if (c.always_at_level[level]) stop_at(level, a);
 
     // Where data decides whether an access happens, the attribute is the user's word for the marked loop.
     const bool on_trust = overruled || !exact;
-    expr undecided = c.undecided;
-    for (std::size_t level = on_trust ? 1 : 0; level < result.joined_loops; ++level)
-      if (c.approximate && !on_trust) undecided = either(undecided, c.at_level[level]);
-      else limit(c.at_level[level], level, a, b);
-    if (on_trust) limit(undecided, 1, a, b);
-    else if (constant_of(undecided) != 0) result.pairs.push_back({undecided, first, second});
+    // What isl could not express, the launch's test of two boxes could not either.
+    if (!on_trust && c.approximate) suspect(either(c.undecided, c.at_level[0]), first, second);
+    const bool is_settled = on_trust || c.approximate;
+    for (std::size_t level = is_settled ? 1 : 0; level < result.joined_loops; ++level)
+      limit(c.at_level[level], level, a, b);
+    if (is_settled) limit(c.undecided, 1, a, b);
+    else if (constant_of(c.undecided) != 0) result.pairs.push_back({c.undecided, first, second});
   }
 
   dependences result;
@@ -78,6 +82,14 @@ private:
     const std::size_t levels = result.joined_loops;
     const bool worth_solving = std::ssize(solved_) < most_solved_pairs;
     return std::get<2>(solved_.emplace_back(&a, &b, find_conflict(a, b, levels, region_, worth_solving)));
+  }
+
+  void suspect(const expr& condition, std::size_t first, std::size_t second) {
+    if (constant_of(condition) == 0) return;
+    dependences::suspect& known = result.suspects[accesses_[first].array];
+    if (!any_of(known.condition, [&](const expr& part) { return part->op != op::constant && same(part, condition); }))
+      known.condition = either(known.condition, condition);
+    known.accesses.insert({first, second});
   }
 
   void stop_at(std::size_t level, const access& a) {
@@ -100,13 +112,15 @@ private:
 
   const region& region_;
   const std::vector<access>& accesses_;
+  shared_updates updates_;
   std::deque<std::tuple<const access*, const access*, conflict>> solved_;
 };
 
 } // namespace
 
-dependences find_dependences(const region& r, const std::vector<access>& accesses, std::size_t levels) {
-  judge pass(r, accesses, levels);
+dependences find_dependences(const region& r, const counted_loop& loop, const std::vector<access>& accesses,
+                             std::size_t levels) {
+  judge pass(r, loop, accesses, levels);
   // Reads come first: they make the clearer message.
   for (const bool both_write : {false, true})
     for (std::size_t first = 0; first < accesses.size(); ++first)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/accesses.hpp"
+#include "ir/memory.hpp"
 
 namespace pcc::analysis {
 
@@ -24,16 +25,21 @@ struct dependences {
   };
   std::vector<pair> pairs;
 
+  /// While `condition` holds, the launch must find out whether iterations meet in these accesses to one array.
+  struct suspect {
+    ir::expr condition = ir::boolean(false);
+    std::set<std::size_t> accesses;
+  };
+  std::map<const ir::array*, suspect, ir::by_id> suspects;
+
   std::vector<std::string> explanation;
 };
 
 /// Looks at no more than `levels` loops. Throws a refusal if it proves a dependence in the marked one.
-dependences find_dependences(const ir::region& r, const std::vector<access>& accesses, std::size_t levels);
+dependences find_dependences(const ir::region& r, const ir::counted_loop& loop, const std::vector<access>& accesses,
+                             std::size_t levels);
 
 /// Makes atomic updates of `h[k] += x` and its like, where iterations may share `k`. Returns the arrays' names.
 std::set<std::string> find_histograms(const ir::region& r, ir::counted_loop& loop);
-
-/// The updates that remain, of elements that look like bins: their index is data that has been rounded or reduced.
-std::vector<ir::remark> find_doubtful_updates(const ir::counted_loop& loop);
 
 } // namespace pcc::analysis

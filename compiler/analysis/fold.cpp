@@ -89,9 +89,6 @@ bool fold::is_sound() const {
   });
 }
 
-namespace {
-
-/// `ok = ok && f(x)` is a branch when f needs statements. They have no effect, so they may as well always run.
 void evaluate_eagerly(block& body, const variable* v, const carried_state& state) {
   const auto is_local = [&](const block& part, const assign* except) {
     bool local = !escapes(part);
@@ -127,7 +124,6 @@ void evaluate_eagerly(block& body, const variable* v, const carried_state& state
   });
 }
 
-/// `v`, and each variable that is computed from it.
 std::set<const variable*> derived_from(const variable* v, const block& body) {
   std::set<const variable*> group{v};
   for (std::size_t before = 0; before != group.size();) {
@@ -140,31 +136,29 @@ std::set<const variable*> derived_from(const variable* v, const block& body) {
   return group;
 }
 
-bool only_carries(block& body, const std::set<const variable*>& group, fold& running) {
+bool fold::only_carries(block& body, const std::set<const variable*>& group) {
   return std::ranges::all_of(body, [&](stmt& s) {
-    if (const auto* a = s.as<assign>()) return !group.contains(a->target) || running.carries(a->value);
-    if (const auto* choice = s.as<branch>(); choice && running.is_tainted(choice->condition)) {
+    if (const auto* a = s.as<assign>()) return !group.contains(a->target) || carries(a->value);
+    if (const auto* choice = s.as<branch>(); choice && is_tainted(choice->condition)) {
       const auto* a = choice->then.size() == 1 && choice->otherwise.empty() ? choice->then[0].as<assign>() : nullptr;
-      if (!a || !running.carries(choice->condition, a->value, use(a->target))) return false;
+      if (!a || !carries(choice->condition, a->value, use(a->target))) return false;
       // Without the branch, it has a vector form.
       s.kind = assign{a->target, select(choice->condition, a->value, use(a->target))};
       return true;
     }
-    return std::ranges::none_of(exprs_of(s), [&](const expr* e) { return running.is_tainted(*e); }) &&
-           std::ranges::all_of(blocks_of(s), [&](block* inner) { return only_carries(*inner, group, running); });
+    return std::ranges::none_of(exprs_of(s), [&](const expr* e) { return is_tainted(*e); }) &&
+           std::ranges::all_of(blocks_of(s), [&](block* inner) { return only_carries(*inner, group); });
   });
 }
 
-expr apply(const fold& running, op o, const expr& a, const expr& b) {
+expr fold::apply(op o, const expr& a, const expr& b) const {
   const type t = a->type;
   if (o == op::minimum || o == op::maximum) {
-    if (running.skips_nan) return call(t, o == op::minimum ? "fmin" : "fmax", {a, b});
+    if (skips_nan) return call(t, o == op::minimum ? "fmin" : "fmax", {a, b});
     if (is_float(t)) return select(o == op::minimum ? less(b, a) : less(a, b), b, a);
   }
   return binary(o, a, b);
 }
-
-} // namespace
 
 bool match_fold(carried_state& state, variable* v, reductions& found) {
   block body = state.body;
@@ -174,7 +168,7 @@ bool match_fold(carried_state& state, variable* v, reductions& found) {
     if (std::ranges::any_of(*others, [&](const variable* other) { return other != v && group.contains(other); }))
       return false;
   fold running(v->type, [&](const expr& e) { return group.contains(e->variable); }, state.body);
-  if (!only_carries(body, group, running) || !running.is_sound()) return false;
+  if (!running.only_carries(body, group) || !running.is_sound()) return false;
   state.body = std::move(body);
 
   const type t = v->type;
@@ -187,7 +181,7 @@ bool match_fold(carried_state& state, variable* v, reductions& found) {
   const expr other = found.add(*state.region.symbols, v, start, identity);
   const bool logical = o == op::logical_and || o == op::logical_or;
   const type wide = logical ? type::boolean : t == type::f16 ? type::f32 : size_of(t) < 4 ? type::i32 : t;
-  expr merged = convert(t, apply(running, o, convert(wide, use(v)), convert(wide, other)));
+  expr merged = convert(t, running.apply(o, convert(wide, use(v)), convert(wide, other)));
   // An integer that is used as a truth value becomes 0 or 1 only once an iteration updates it.
   if (logical && t != type::boolean)
     merged = select(equal(other, start), use(v), select(equal(use(v), start), other, merged));

@@ -3,6 +3,8 @@
 
 #include "ir/stmt.hpp"
 
+#include <set>
+
 namespace pcc::analysis {
 
 /// Follows a running value through expressions, and finds the one operation that they all apply to it.
@@ -24,6 +26,13 @@ public:
   /// Whether the conversions on the way suit the operation.
   bool is_sound() const;
 
+  /// Whether `body` does nothing with the variables of `group`, which are the running ones, but carry them. It may
+  /// turn branches into selects.
+  bool only_carries(ir::block& body, const std::set<const ir::variable*>& group);
+
+  /// The operation `o` on two values of at least 32 bits, with this fold's treatment of NaN.
+  ir::expr apply(ir::op o, const ir::expr& a, const ir::expr& b) const;
+
   /// add, multiply, minimum, maximum, a bitwise or logical operation, or not_equal for an exclusive or of booleans.
   std::optional<ir::op> operation;
   bool skips_nan = false;    ///< it is fmin or fmax
@@ -41,5 +50,8 @@ private:
   bool tested_ = false;         ///< it was compared with zero
   bool compared_ = false;       ///< it was kept or replaced by a comparison
 };
+
+/// `v`, and each variable that is computed from it.
+std::set<const ir::variable*> derived_from(const ir::variable* v, const ir::block& body);
 
 } // namespace pcc::analysis

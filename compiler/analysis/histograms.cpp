@@ -1,4 +1,5 @@
 #include "analysis/conflicts.hpp"
+#include "analysis/definitions.hpp"
 #include "analysis/dependences.hpp"
 #include "analysis/fold.hpp"
 #include "ir/memory.hpp"
@@ -11,6 +12,81 @@ namespace pcc::analysis {
 namespace {
 
 using namespace ir;
+
+/// Unlike that of an atomic update, the neutral value of a comparison is no NaN.
+expr neutral(op o, type t) {
+  const double infinity = std::numeric_limits<double>::infinity();
+  const int bits = (8 * size_of(t)) - (is_signed(t) ? 1 : 0);
+  const auto greatest = static_cast<std::int64_t>(~0ULL >> (64 - bits));
+  switch (o) {
+  case op::multiply: return convert(t, integer(1));
+  case op::minimum: return is_float(t) ? real(infinity, t) : integer(greatest, t);
+  case op::maximum: return is_float(t) ? real(-infinity, t) : integer(is_signed(t) ? ~greatest : 0, t);
+  case op::bit_and: return integer(-1, t);
+  default: return is_float(t) ? real(-0.0, t) : zero(t);
+  }
+}
+
+/// Rewrites `t = h[k]; ...; h[k] = t`, where `k` is data and what lies between only folds values into `t`, so that
+/// `t` starts afresh and one statement updates the element.
+class update_joiner {
+public:
+  update_joiner(const region& r, const block& whole) : region_(r), whole_(whole), known_(whole, true) {}
+
+  void run(block& body) {
+    for (auto s = body.begin(); s != body.end(); ++s) {
+      for (block* inner : blocks_of(*s)) run(*inner);
+      const auto* a = s->as<assign>();
+      if (!a || a->value->op != op::load || a->value->array->space != space::global) continue;
+      const expr offset = known_.expanded(a->value->operands[0]);
+      if (!reads_memory(offset) && !known_.is_unsteady(offset)) continue;
+      const auto last = std::find_if(std::next(s), body.end(), [&](const stmt& later) {
+        const auto* write = later.as<store>();
+        return write && write->target == a->value->array && write->value->type == a->value->type && !write->unaligned &&
+               same(known_.expanded(write->offset), offset);
+      });
+      if (last != body.end()) join(s, last);
+    }
+  }
+
+private:
+  void join(block::iterator first, block::iterator last) {
+    const assign read = *first->as<assign>();
+    store& write = *last->as<store>();
+    const type t = read.target->type;
+    block part(std::next(first), last);
+    const auto meets = [&](const touch& other) {
+      return other.array == write.target &&
+             !are_different_members({.offset = other.offset, .type = other.type}, {.offset = write.offset, .type = t});
+    };
+    const auto moves = [&](const expr& e) {
+      return e->variable && known_.is_unsteady(e) && assigns(part, e->variable);
+    };
+    const std::set<const variable*> group = derived_from(read.target, part);
+    if (std::ranges::none_of(group, [&](const variable* v) { return assigns(part, v); }) || size_of(t) < 4 ||
+        (is_float(t) && region_.strict_fp) || escapes(part) || std::ranges::any_of(touches_of(part), meets) ||
+        any_of(known_.expanded(write.offset), moves))
+      return;
+
+    fold running(t, [&](const expr& e) { return group.contains(e->variable); }, whole_);
+    int uses_elsewhere = 0;
+    visit(whole_, [&](const expr& e) { uses_elsewhere += group.contains(e->variable) ? 1 : 0; });
+    visit(block(first, std::next(last)), [&](const expr& e) { uses_elsewhere -= group.contains(e->variable) ? 1 : 0; });
+    const auto is_result = [&](const variable* v) { return group.contains(v); };
+    if (uses_elsewhere != 0 || std::ranges::any_of(region_.live_out(), is_result) || running.is_tainted(write.offset) ||
+        !running.only_carries(part, group) || !running.carries(write.value) || !running.operation ||
+        !running.is_sound() || running.skips_nan)
+      return;
+    std::ranges::move(part, std::next(first));
+    first->as<assign>()->value = neutral(*running.operation, t);
+    write.value =
+        running.apply(*running.operation, load(t, write.target, write.offset, read.value->where), write.value);
+  }
+
+  const region& region_;
+  const block& whole_;
+  definitions known_;
+};
 
 /// Finds the statements that only apply an associative operation to an element, and makes atomic updates of them.
 class update_finder {
@@ -80,24 +156,11 @@ private:
     // What the statement makes of the operation's identity is what it contributes.
     const expr whole = choice ? select(condition, value, element) : value;
     const expr contribution =
-        rewrite(whole, [&](const expr& e) { return is_element(e) ? identity(o, t) : without_identity(e); });
+        rewrite(whole, [&](const expr& e) { return is_element(e) ? neutral(o, t) : without_identity(e); });
     stmt update{atomic_update{write->target, write->offset, o, contribution}, inner.where};
     if (!running.takes_nan) return update;
     // An atomic minimum skips a NaN, which this statement stores.
     return stmt{branch{call(type::boolean, "isnan", {contribution}), {s}, {update}}, s.where};
-  }
-
-  static expr identity(op o, type t) {
-    const double infinity = std::numeric_limits<double>::infinity();
-    const int bits = (8 * size_of(t)) - (is_signed(t) ? 1 : 0);
-    const auto greatest = static_cast<std::int64_t>(~0ULL >> (64 - bits));
-    switch (o) {
-    case op::multiply: return convert(t, integer(1));
-    case op::minimum: return is_float(t) ? real(infinity, t) : integer(greatest, t);
-    case op::maximum: return is_float(t) ? real(-infinity, t) : integer(is_signed(t) ? ~greatest : 0, t);
-    case op::bit_and: return integer(-1, t);
-    default: return is_float(t) ? real(-0.0, t) : zero(t);
-    }
   }
 
   static expr without_identity(const expr& e) {
@@ -114,6 +177,7 @@ private:
 } // namespace
 
 std::set<std::string> find_histograms(const region& r, counted_loop& loop) {
+  update_joiner(r, loop.body).run(loop.body);
   counted_loop trial = loop;
   update_finder all(loop.body, [](int) { return true; });
   all.run(trial.body);
@@ -135,36 +199,6 @@ std::set<std::string> find_histograms(const region& r, counted_loop& loop) {
   const block original = loop.body;
   update_finder(original, [&](int number) { return shared.contains(number); }).run(loop.body);
   return names;
-}
-
-std::vector<remark> find_doubtful_updates(const counted_loop& loop) {
-  std::set<const variable*> data, bins;
-  const auto is_data = [&](const expr& e) { return e->op == op::load || data.contains(e->variable); };
-  const auto is_bin = [&](const expr& e) {
-    const bool rounds = e->op == op::convert && is_integer(e->type) &&
-                        (is_float(e->operands[0]->type) || size_of(e->operands[0]->type) == 1);
-    return bins.contains(e->variable) ||
-           ((rounds || e->op == op::remainder || e->op == op::bit_and) && any_of(e->operands[0], is_data));
-  };
-  const std::vector<touch> touches = touches_of(loop.body);
-  std::vector<remark> found;
-  walk(loop.body, [&](const stmt& s) {
-    if (const auto* a = s.as<assign>()) {
-      if (any_of(a->value, is_data)) data.insert(a->target);
-      if (a->value->op != op::load && any_of(a->value, is_bin)) bins.insert(a->target);
-    }
-    const auto* write = s.as<store>();
-    if (!write || write->target->space != space::global || !any_of(write->offset, is_bin)) return;
-    const auto reads_it = [&](const touch& t) {
-      return !t.writes && t.array == write->target && same(t.offset, write->offset);
-    };
-    const auto is_atomic = [&](const touch& t) { return t.atomic && t.array == write->target; };
-    if (std::ranges::any_of(touches, reads_it) && std::ranges::none_of(touches, is_atomic))
-      found.push_back({s.where, "iterations may share this element of '" + write->target->name +
-                                    "', and this update cannot be made atomic; write it as one sum, minimum or the "
-                                    "like, or use [[parallel(\"independent\")]] if no two share one"});
-  });
-  return found;
 }
 
 } // namespace pcc::analysis

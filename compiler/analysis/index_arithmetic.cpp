@@ -20,6 +20,12 @@ expr as_extreme(const expr& e) {
                                          : e;
 }
 
+/// The unsigned value that `test` compares with std::dynamic_extent, or null.
+expr compared_with_all_ones(const expr& test) {
+  const auto& x = test->operands;
+  return test->op == op::equal && x[0]->type == type::u64 && constant_of(x[1]) == -1 ? x[0] : nullptr;
+}
+
 } // namespace
 
 void index_arithmetic::assume(const polynomial& p, std::int64_t least, std::int64_t most) {
@@ -45,6 +51,11 @@ polynomial index_arithmetic::unknown(const expr& wide) {
   if (e->op == op::minimum || e->op == op::maximum || e->op == op::divide || e->op == op::remainder) {
     const auto a = comparable(x[0]), b = comparable(x[1]);
     if (a && b) return polynomial::of(binary(e->op, a->to_expr(), b->to_expr()));
+  } else if (const expr count = e->op == op::select ? compared_with_all_ones(x[0]) : nullptr;
+             count && region_.is_invariant(count) && same(count, x[2])) {
+    // subspan(offset, count) takes all the rest for this count, which no loop over rows asks for.
+    assume(polynomial::of(count), 0, huge);
+    return polynomial::of(count);
   } else if (e->op == op::select) {
     if (const expr test = condition(x[0]); test && (is_signed(e->type) || size_of(e->type) == 8))
       return polynomial::of(select(test, polynomial::of(x[1]).to_expr(), polynomial::of(x[2]).to_expr()));

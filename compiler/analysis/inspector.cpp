@@ -1,28 +1,33 @@
 #include "analysis/inspector.hpp"
 
 #include "analysis/conflicts.hpp"
+#include "analysis/definitions.hpp"
 #include "analysis/liveness.hpp"
 #include "ir/functions.hpp"
 #include "transform/passes.hpp"
 
 #include <algorithm>
+#include <pcc/abi.h>
+#include <ranges>
 
 namespace pcc::analysis {
 namespace {
 
 using namespace ir;
 
-/// `body` without its stores to the user's memory, and with `note` before the statement `owner`.
-block with_note(const block& body, const stmt* owner, const stmt& note) {
+using note_map = std::map<const stmt*, block>;
+
+/// `body` without its stores to the user's memory, and with `notes` before the statements that own them.
+block with_notes(const block& body, const note_map& notes) {
   block copy;
   for (const stmt& s : body) {
-    if (&s == owner) copy.push_back(note);
+    if (const auto found = notes.find(&s); found != notes.end()) append(copy, found->second);
     const auto* write = s.as<store>();
     if (s.as<atomic_update>() || s.as<barrier>() || s.as<shuffle>() || (write && write->target->space == space::global))
       continue;
     const std::vector<const block*> inner = blocks_of(s);
     const std::vector<block*> copies = blocks_of(copy.emplace_back(s));
-    for (std::size_t k = 0; k < inner.size(); ++k) *copies[k] = with_note(*inner[k], owner, note);
+    for (std::size_t k = 0; k < inner.size(); ++k) *copies[k] = with_notes(*inner[k], notes);
   }
   return copy;
 }
@@ -98,6 +103,11 @@ bool collapse(counted_loop& loop, const location& where, variable* sink, symbols
     auto* a = s.as<assign>();
     if (!a || a->target != sink) return;
     std::vector<expr> x = a->value->operands;
+    if (const bool must_be_dense = x.size() > 3; must_be_dense) {
+      const auto stride = polynomial::of(x[1]).stride_of(loop.index);
+      const auto step = stride ? stride->constant() : std::nullopt;
+      regular &= step && std::abs(*step) <= (polynomial::of(x[2]) - polynomial::of(x[1])).constant();
+    }
     for (const int end : {1, 2})
       if (const auto stride = polynomial::of(x[end]).stride_of(loop.index))
         x[end] =
@@ -111,35 +121,103 @@ bool collapse(counted_loop& loop, const location& where, variable* sink, symbols
   return true;
 }
 
+/// An access, and for a survey the kind under which it is noted.
+struct noted_access {
+  const access* target = nullptr;
+  int kind = 0;
+};
+
+struct slicer {
+  const region& r;
+  const counted_loop& loop;
+  const std::vector<access>& all;
+  const std::vector<accumulator>& accumulators;
+
+  std::optional<block> slice(const std::vector<noted_access>& wanted) const {
+    variable* sink = r.symbols->new_variable("noted", type::i64);
+    note_map notes;
+    for (const auto& [target, kind] : wanted) {
+      std::vector<expr> arguments{use(sink), target->offset, target->offset + integer(size_of(target->type))};
+      if (kind != 0) arguments.push_back(integer(kind, type::i32));
+      stmt note{assign{sink, call(type::i64, "note", std::move(arguments))}};
+      for (const expr& condition : std::views::reverse(target->conditions)) note = {branch{condition, {note}}};
+      notes[target->owner].push_back(std::move(note));
+    }
+    block body = with_notes(loop.body, notes);
+    keep_only(body, sink);
+
+    // A survey that rounds differently is that of another serial program, which is as good.
+    if (is_stale(body) || (!wanted.empty() && wanted[0].kind == 0 && depends_on_rounding(body, r.strict_fp)))
+      return std::nullopt;
+    replace_statements(body, [&](stmt& s, block& out) {
+      auto* inner = s.as<counted_loop>();
+      if (!inner || !collapse(*inner, s.where, sink, *r.symbols, out)) out.push_back(std::move(s));
+    });
+    return body;
+  }
+
+  bool is_stale(const block& body) const {
+    const auto carried = read_before_written(body);
+    bool stale = std::ranges::any_of(accumulators, [&](const accumulator& a) { return carried.contains(a.value); });
+    walk(loop.body, [&](const stmt& s) { stale |= result_of(s) && mentions(body, result_of(s)); });
+    visit(body, [&](const expr& e) {
+      stale |= e->op == op::load && e->array->space == space::local;
+      stale |= e->op == op::load && e->array->space == space::global && may_follow_store(e, all, r);
+      stale |= e->array && e->array->run_time_bytes;
+    });
+    return stale;
+  }
+};
+
+/// Whether `first` has happened whenever `later`, which follows it in `body`, does.
+bool always_precedes(const access& first, const access& later, const block& body) {
+  const auto owner = std::ranges::find_if(body, [&](const stmt& s) { return &s == first.owner; });
+  bool found = false;
+  if (owner != body.end()) {
+    walk(body, [&](const stmt& s) { found |= &s == later.owner; });
+    return found && first.conditions.empty();
+  }
+  for (const stmt& s : body)
+    for (const block* inner : blocks_of(s)) found = found || always_precedes(first, later, *inner);
+  return found;
+}
+
 } // namespace
 
 std::optional<block> inspect(const region& r, const counted_loop& loop, const access& target,
                              const std::vector<access>& all, const std::vector<accumulator>& accumulators) {
-  variable* sink = r.symbols->new_variable("noted", type::i64);
-  stmt note{
-      assign{sink, call(type::i64, "note", {use(sink), target.offset, target.offset + integer(size_of(target.type))})}};
-  for (auto condition = target.conditions.rbegin(); condition != target.conditions.rend(); ++condition)
-    note = {branch{*condition, {note}}};
-  block body = with_note(loop.body, target.owner, note);
-  keep_only(body, sink);
+  return slicer{r, loop, all, accumulators}.slice({{&target}});
+}
 
-  const auto carried = read_before_written(body);
-  if (std::ranges::any_of(accumulators, [&](const accumulator& a) { return carried.contains(a.value); }))
-    return std::nullopt;
-  bool stale = false;
-  walk(loop.body, [&](const stmt& s) { stale |= result_of(s) && mentions(body, result_of(s)); });
-  visit(body, [&](const expr& e) {
-    stale |= e->op == op::load && e->array->space == space::local;
-    stale |= e->op == op::load && e->array->space == space::global && may_follow_store(e, all, r);
-    stale |= e->array && e->array->run_time_bytes;
-  });
-  if (stale) return std::nullopt;
-  if (depends_on_rounding(body, r.strict_fp)) return std::nullopt;
-  replace_statements(body, [&](stmt& s, block& out) {
-    auto* inner = s.as<counted_loop>();
-    if (!inner || !collapse(*inner, s.where, sink, *r.symbols, out)) out.push_back(std::move(s));
-  });
-  return body;
+survey make_survey(const region& r, const counted_loop& loop, const std::set<std::size_t>& targets,
+                   const std::vector<access>& all, const std::vector<accumulator>& accumulators) {
+  const slicer slices{r, loop, all, accumulators};
+  const definitions known(loop.body, true);
+  const auto kind_of = [&](const access& a) -> int {
+    const auto commutes = [&](std::size_t k) {
+      return !all[k].atomic || all[k].atomic == a.atomic || are_different_members(a, all[k]);
+    };
+    return !a.writes                                            ? int{PCC_READS}
+           : a.atomic && std::ranges::all_of(targets, commutes) ? int{PCC_UPDATES}
+                                                                : PCC_WRITES;
+  };
+  const auto body_of = [&](bool exact) {
+    std::vector<noted_access> noted;
+    for (const std::size_t k : targets) {
+      const access& a = all[k];
+      const expr offset = known.expanded(a.offset);
+      const auto twin = std::ranges::find_if(noted, [&](const noted_access& earlier) {
+        return size_of(earlier.target->type) >= size_of(a.type) &&
+               same(known.expanded(earlier.target->offset), offset) && !known.is_unsteady(offset) &&
+               always_precedes(*earlier.target, a, loop.body);
+      });
+      const noted_access own{&a, kind_of(a)};
+      if ((exact || twin == noted.end()) && slices.slice({own})) noted.push_back(own);
+      else if (twin != noted.end() && twin->kind != own.kind) twin->kind = PCC_WRITES;
+    }
+    return slices.slice(noted).value_or(block());
+  };
+  return {body_of(false), body_of(true)};
 }
 
 } // namespace pcc::analysis

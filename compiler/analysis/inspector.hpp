@@ -11,4 +11,14 @@ namespace pcc::analysis {
 std::optional<ir::block> inspect(const ir::region& r, const ir::counted_loop& loop, const access& target,
                                  const std::vector<access>& all, const std::vector<ir::accumulator>& accumulators);
 
+/// The same for a survey of `targets`, which are places in `all`. A fourth argument of `note` is the kind that
+/// pcc_touch takes, and no offsets are noted that it does not touch. It leaves out what depends on the iteration's own
+/// stores.
+struct survey {
+  ir::block quick; ///< takes a read for the write that may follow it, and so needs less data
+  ir::block exact;
+};
+survey make_survey(const ir::region& r, const ir::counted_loop& loop, const std::set<std::size_t>& targets,
+                   const std::vector<access>& all, const std::vector<ir::accumulator>& accumulators);
+
 } // namespace pcc::analysis

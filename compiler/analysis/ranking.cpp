@@ -1,6 +1,5 @@
 // Choosing the best candidate by more than one comparison with a variable: by several keys, or through an index.
-#include "analysis/reductions.hpp"
-#include "ir/polynomial.hpp"
+#include "analysis/single_update.hpp"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -12,120 +11,6 @@ namespace {
 using namespace ir;
 
 constexpr std::size_t most_keys = 3;
-constexpr int largest_condition = 400;
-
-/// `e` with the values that the assignments just before `end` give, where `wanted` accepts them.
-expr written_out(expr e, const block& body, block::const_iterator end,
-                 const std::function<bool(const assign&)>& wanted) {
-  std::set<const variable*> changed_since;
-  while (end != body.begin() && std::prev(end)->as<assign>() && node_count(e) < largest_condition) {
-    const assign& a = *(--end)->as<assign>();
-    const bool is_first = changed_since.insert(a.target).second;
-    if (is_first && wanted(a) &&
-        !any_of(a.value, [&](const expr& part) { return changed_since.contains(part->variable); }))
-      e = substitute(e, a.target, a.value);
-  }
-  return e;
-}
-
-struct update {
-  block* holder = nullptr;
-  block::iterator place;
-
-  branch& choice() const { return *place->as<branch>(); }
-  expr in_full(const expr& e) const {
-    return written_out(e, *holder, place, [](const assign&) { return true; });
-  }
-
-  /// What it assigns to `v`, in terms of the values that its condition sees.
-  expr value_of(const variable* v) const {
-    const block& then = choice().then;
-    const auto found = std::ranges::find_if(then, [&](const stmt& s) { return s.as<assign>()->target == v; });
-    if (found == then.end()) return nullptr;
-    return in_full(written_out(found->as<assign>()->value, then, found, [](const assign&) { return true; }));
-  }
-};
-
-/// The one place that assigns `v`, if that is a branch which holds nothing but assignments.
-std::optional<update> find_update(block& body, const variable* v) {
-  std::optional<update> found;
-  int assignments = 0;
-  const std::function<void(block&)> search = [&](block& part) {
-    for (auto s = part.begin(); s != part.end(); ++s) {
-      assignments += s->as<assign>() && s->as<assign>()->target == v ? 1 : 0;
-      const auto* choice = s->as<branch>();
-      if (choice && choice->otherwise.empty() && assigns(choice->then, v) &&
-          std::ranges::all_of(choice->then, [](const stmt& inner) { return inner.as<assign>() != nullptr; }))
-        found = {&part, s};
-      for (block* inner : blocks_of(*s)) search(*inner);
-    }
-  };
-  search(body);
-  return assignments == 1 ? found : std::nullopt;
-}
-
-/// Moves into the update's condition all that is computed from the carried variables on the way to it.
-/// Returns the variables that held those values.
-std::set<const variable*> gather_condition(const update& u, const carried_state& state) {
-  std::set<const variable*> derived(state.carried.begin(), state.carried.end());
-  const auto is_derived = [&](const assign& a) {
-    return any_of(a.value, [&](const expr& e) { return derived.contains(e->variable); });
-  };
-  for (const stmt& s : std::ranges::subrange(u.holder->begin(), u.place))
-    if (const auto* a = s.as<assign>(); a && is_derived(*a)) derived.insert(a->target);
-  u.choice().condition = written_out(u.choice().condition, *u.holder, u.place, is_derived);
-  for (const variable* v : state.carried) derived.erase(v);
-  return derived;
-}
-
-/// A copy of the state whose one update of `v` has all its reads of the carried variables in its condition.
-struct trial {
-  block body;
-  carried_state state;
-  std::optional<update> found;
-
-  trial(const carried_state& from, const variable* v)
-      : body(from.body), state{from.region, body, from.starts, from.carried, from.results} {
-    found = find_update(body, v);
-    if (!found) return;
-    const std::set<const variable*> derived = gather_condition(*found, state);
-    for (bool removed = true; std::exchange(removed, false);) {
-      std::set<const variable*> read(state.results.begin(), state.results.end());
-      visit(body, [&](const expr& e) { read.insert(e->variable); });
-      replace_statements(body, [&](stmt& s, block& out) {
-        const auto* a = s.as<assign>();
-        if (a && derived.contains(a->target) && !read.contains(a->target)) removed = true;
-        else out.push_back(std::move(s));
-      });
-    }
-    found = find_update(body, v);
-  }
-};
-
-expr with_plain_offsets(const expr& e) {
-  return rewrite(e, [](const expr& part) {
-    return part->op == op::load ? with_operands(part, {polynomial::of(part->operands[0]).to_expr()}) : part;
-  });
-}
-
-/// `e` as the host computes it before the loop, or null.
-expr before_loop(const expr& e, region& r, const block& body) {
-  const std::vector<touch> touches = touches_of(body);
-  const expr value = rewrite(e, [&](const expr& part) {
-    const auto global = std::ranges::find(r.globals, part->array, &region::global::array);
-    if (part->op != op::load || global == r.globals.end() || !global->address || !r.is_invariant(part->operands[0]) ||
-        std::ranges::any_of(touches, [&](const touch& t) { return t.writes && t.array == part->array; }))
-      return part;
-    r.host.push_back({.kind = host_value::kind::loaded,
-                      .target = r.symbols->new_variable(part->array->name, part->type),
-                      .value = use(global->address) + part->operands[0],
-                      .guarded = true,
-                      .before_loop = true,
-                      .where = part->where});
-    return use(r.host.back().target);
-  });
-  return r.is_invariant(value) ? value : nullptr;
-}
 
 /// How a candidate's key compares with the best one.
 enum class outcome : std::uint8_t { below, level, above, unordered };
@@ -187,11 +72,8 @@ bool match_position(carried_state& state, variable* v, reductions& found) {
   trial t(state, v);
   const auto is_tainted = [&](const expr& e) { return mentions(e, v); };
   const auto rule = t.found ? contest_in(t.found->choice().condition, is_tainted) : std::nullopt;
-  if (!rule || !same(with_plain_offsets(t.found->in_full(bare(rule->candidate))),
-                     with_plain_offsets(substitute(rule->best, v, t.found->value_of(v)))))
-    return false;
-  const expr start = before_loop(substitute(rule->best, v, state.starts.at(v)), state.region, t.body);
-  if (!start) return false;
+  const expr start = rule ? first_looked_up(t, *rule, v) : nullptr;
+  if (!rule || !start) return false;
 
   variable* value = state.region.symbols->new_variable(v->name + "_value", start->type);
   branch& choice = t.found->choice();

@@ -73,6 +73,10 @@ expr reductions::add(symbols& names, variable* v, expr start, expr identity) {
   return use(accumulators.back().other);
 }
 
+bool reductions::has(variable* v) const {
+  return replaced.contains(v) || std::ranges::count(accumulators, v, &accumulator::value) != 0;
+}
+
 reductions find_reductions(region& r, block& body, const std::map<const variable*, expr>& starts,
                            const std::set<const variable*>& live_out) {
   carried_state state{r, body, starts};
@@ -87,11 +91,12 @@ reductions find_reductions(region& r, block& body, const std::map<const variable
 
   reductions found;
   for (variable* v : state.carried)
-    if (std::ranges::count(found.accumulators, v, &accumulator::value) == 0 && !match_fold(state, v, found) &&
-        !match_selection(state, v, found) && !match_position(state, v, found) && !match_ranking(state, v, found))
+    if (!found.has(v) && !match_fold(state, v, found) && !match_selection(state, v, found) &&
+        !match_position(state, v, found) && !match_ranking(state, v, found) &&
+        !match_first_candidate(state, v, found) && !match_complex_product(state, v, found))
       throw not_a_reduction(state, v);
   for (variable* v : state.results)
-    if (std::ranges::count(found.accumulators, v, &accumulator::value) == 0) keep_last_value(state, v, found);
+    if (!found.has(v)) keep_last_value(state, v, found);
   if (!r.failure.empty() && assigns(body, r.failure[0])) keep_first_failure(r, found);
   return found;
 }

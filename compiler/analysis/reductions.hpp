@@ -16,6 +16,15 @@ struct reductions {
   ir::order order = ir::order::any;
   std::vector<std::string> explanation;
 
+  /// Variables that other accumulators stand in for, and what gives them their values after the loop.
+  variable_set replaced;
+  ir::block finish;
+
+  /// Boolean accumulators that become true if the loop was no reduction after all, each with a message.
+  std::vector<std::pair<ir::variable*, std::string>> faults;
+
+  bool has(ir::variable* v) const;
+
   /// Adds an accumulator, and returns its `other`.
   ir::expr add(ir::symbols& names, ir::variable* v, ir::expr start, ir::expr identity);
 };
@@ -44,6 +53,16 @@ bool match_position(carried_state& state, ir::variable* v, reductions& found);
 
 /// Whether `v` is one of several keys by which the best candidate is chosen, each breaking the ties of those before it.
 bool match_ranking(carried_state& state, ir::variable* v, reductions& found);
+
+/// Whether `v` is set by a search that stops at its first hit, or whose first candidate wins without a contest.
+bool match_first_candidate(carried_state& state, ir::variable* v, reductions& found);
+
+/// Whether `v` and one other variable are the parts of a product of complex numbers.
+bool match_complex_product(carried_state& state, ir::variable* v, reductions& found);
+
+/// `v && f(x)` is a branch when f needs statements. If they have no effect, this makes them always run. `body` is a
+/// copy of the state's.
+void evaluate_eagerly(ir::block& body, const ir::variable* v, const carried_state& state);
 
 /// The `keys` and the variables that the `updates` set along with them, or nothing if those have any other effect, or
 /// if anything but the updates' conditions reads the keys.

@@ -3,6 +3,7 @@
 #include "analysis/conflicts.hpp"
 #include "analysis/problem.hpp"
 #include "analysis/subscripts.hpp"
+#include "analysis/tracked_scratch.hpp"
 #include "ir/memory.hpp"
 
 #include <algorithm>
@@ -16,38 +17,49 @@ namespace {
 using namespace ir;
 
 constexpr std::size_t most_levels = 3, most_accesses = 64;
-constexpr std::int64_t alignment = 64, beyond_any_stack = std::int64_t{1} << 40;
 
 using access_list = std::vector<const access*>;
 using relation = std::function<std::string(problem&, const access& write)>;
 
+/// The iterations of `base` in which `target` touches an element that `write` does in an iteration which stands in
+/// `related` to its own. Null if that cannot be told, or if the answer would be too large and must be `exact`.
+integer_set shared_with(const problem& base, const std::vector<std::string>& indices, const access& target,
+                        const access& write, const relation& related, bool exact, const region& r) {
+  const auto parts = write.domain.exact || !exact ? split_offsets(target, write, r) : std::nullopt;
+  if (!parts || size_of(write.type) < size_of(target.type) || (!exact && write.type != target.type)) return nullptr;
+  try {
+    problem p = base;
+    p.approximate = false;
+    p.add_domain(write.domain, 'b');
+    std::string same_element = related(p, write);
+    for (const subscript_pair& pair : parts->pairs)
+      same_element += fmt::format(" and {} = {}", p.sum(pair.first, 'a'), p.sum(pair.second, 'b'));
+    return p.approximate && exact ? nullptr : p.solve(same_element, indices);
+  } catch (const not_affine&) {
+    return nullptr;
+  }
+}
+
 /// When `target` touches an element that none of the `writes` does in an iteration that stands in `related` to its
-/// own. Null if that is the rule, or cannot be told.
-expr find_gap(const access& target, const access_list& writes, const relation& related, const region& r) {
+/// own. Null if that is the rule, or cannot be told. With `only_written`, elements that nothing writes do not count.
+expr find_gap(const access& target, const access_list& writes, const relation& related, const region& r,
+              bool only_written = false) {
   problem base(r);
   base.add_domain(target.domain, 'a');
   std::vector<std::string> indices;
   indices.reserve(target.domain.loops.size());
   for (const domain::loop& loop : target.domain.loops) indices.push_back(base.unknown(use(loop.index), 'a'));
-  integer_set left = base.solve("0 = 0", indices);
-  for (const access* write : writes) {
-    const auto parts = write->domain.exact ? split_offsets(target, *write, r) : std::nullopt;
-    if (!parts || size_of(write->type) < size_of(target.type)) continue;
-    try {
-      problem p = base;
-      p.approximate = false;
-      p.add_domain(write->domain, 'b');
-      std::string same_element = related(p, *write);
-      for (const subscript_pair& pair : parts->pairs)
-        same_element += fmt::format(" and {} = {}", p.sum(pair.first, 'a'), p.sum(pair.second, 'b'));
-      if (!p.approximate) left.reset(isl_set_subtract(left.release(), p.solve(same_element, indices).release()));
-    } catch (const not_affine&) {
-      continue;
-    }
+  integer_set left = base.solve(only_written ? "0 = 1" : "0 = 0", indices);
+  for (const access* write : only_written ? writes : access_list()) {
+    const auto anyhow = [](problem&, const access&) { return "0 = 0"; };
+    left.reset(isl_set_union(left.release(), shared_with(base, indices, target, *write, anyhow, false, r).release()));
   }
+  for (const access* write : writes)
+    if (integer_set covered = shared_with(base, indices, target, *write, related, true, r))
+      left.reset(isl_set_subtract(left.release(), covered.release()));
   const integer_set values(isl_set_params(left.release()));
-  const bool is_the_rule = base.holds_whenever(values, base.is_long(target.domain, 'a'));
-  return is_the_rule ? nullptr : base.condition(values);
+  if (!values || base.holds_whenever(values, base.is_long(target.domain, 'a'))) return nullptr;
+  return base.condition(values);
 }
 
 /// The variables whose values come from the marked loop's index, or from memory.
@@ -95,27 +107,23 @@ public:
   /// Whether each iteration of the first `levels` loops can have a copy.
   bool is_private_to(std::size_t levels) {
     gap = boolean(false);
-    copies_in_ = false;
-    const bool follows_data =
-        std::ranges::any_of(writes_, [&](const access* a) { return !a->domain.exact || !is_affine(*a, region_); });
-    for (const access* read : reads_) {
-      const bool is_sure = read->domain.exact && is_affine(*read, region_) && !follows_data;
-      const expr found = find_gap(
-          *read, writes_, [&](problem& p, const access& write) { return precedes(p, write, *read, levels); }, region_);
-      if (found && (is_sure || !extent_)) gap = either(gap, found);
-      else if (is_sure || !extent_ || (levels > 1 && (!found || constant_of(found) != 0))) return false;
-      else copies_in_ |= !found || constant_of(found) != 0;
-    }
-    if (is_dead_after_) return true;
+    is_tracked_ = false;
+    if (!std::ranges::all_of(reads_, [&](const access* read) { return can_read(*read, levels); })) return false;
+    if (is_tracked_ || is_dead_after_) return levels == 1 || !is_tracked_;
     // What any iteration writes, the last must write too.
-    return std::ranges::all_of(writes_, [&](const access* write) {
-      if (!extent_ && !is_affine(*write, region_)) return false;
-      const expr found = find_gap(
-          is_affine(*write, region_) ? *write : anywhere(*write), writes_,
-          [&](problem& p, const access& other) { return is_last(p, other, levels); }, region_);
-      return found && (gap = either(gap, found));
-    });
+    expr missed = boolean(false);
+    for (const access* write : writes_) {
+      const auto in_last = [&](problem& p, const access& other) { return is_last(p, other, levels); };
+      const bool is_regular = is_affine(*write, region_);
+      const expr found =
+          is_regular || extent_ ? find_gap(is_regular ? *write : anywhere(*write), writes_, in_last, region_) : nullptr;
+      missed = missed && found ? either(missed, found) : nullptr;
+    }
+    if (levels == 1 && (!missed || constant_of(missed) != 0) && span(true).first) return is_tracked_ = true;
+    return missed && (gap = either(gap, missed));
   }
+
+  bool is_tracked() const { return is_tracked_; }
 
   /// Whether it is read for more than the update of an element, which a histogram would handle.
   bool is_read_back() const {
@@ -128,25 +136,23 @@ public:
 
   /// `nest` is the loops whose iterations get a copy. Returns false if its size cannot be found.
   bool privatise(const std::vector<counted_loop*>& nest, int site) {
-    const auto [low, high] = span();
+    auto [low, high] = span(is_tracked_ || constant_of(gap) != 0);
+    if (!low && !is_tracked_) std::tie(low, high) = span(false);
     if (!low) return false;
-    array* own = region_.symbols->new_array(shared_->name, space::thread);
-    own->site = site;
-    const expr bytes = (maximum(high - low, integer(0)) + integer(alignment)) / integer(alignment) * integer(alignment);
-    own->bytes = constant_of(bytes).value_or(beyond_any_stack);
-    if (!constant_of(bytes)) own->run_time_bytes = region_.on_host(bytes, own->name + "_bytes");
+    const expr bytes = maximum(high - low, integer(0));
+    array* own = new_private_array(region_, shared_->name, bytes, site);
+    if (is_tracked_) {
+      gap = either(gap, less_equal(integer(UINT32_MAX), nest[0]->count));
+      const bool finds_stale = region_.attribute != attribute::independent;
+      track_scratch(region_, *nest[0], {shared_, own, low, bytes, word_size(), !is_dead_after_, finds_stale});
+      return true;
+    }
 
     block& body = nest.back()->body;
-    rewrite(body, [&, &low = low](const expr& e) {
-      if (e->op != op::load || e->array != shared_) return e;
-      node moved = *e;
-      moved.array = own;
-      moved.operands[0] = e->operands[0] - low;
-      return std::make_shared<const node>(std::move(moved));
-    });
+    redirect_loads(body, shared_, own, [&](const expr& offset) { return offset - low; });
     expr last = boolean(!is_dead_after_);
     for (const counted_loop* loop : nest) last = both(last, equal(use(loop->index), loop->count - integer(1)));
-    replace_statements(body, [&, &low = low](stmt& s, block& out) {
+    replace_statements(body, [&](stmt& s, block& out) {
       auto* write = s.as<store>();
       if (!write || write->target != shared_) return out.push_back(std::move(s));
       write->offset = kept(write->offset, s.where, out);
@@ -154,20 +160,37 @@ public:
       out.push_back({store{own, write->offset - low, write->value, write->unaligned, write->name}, s.where});
       out.push_back({branch{last, {s}}, s.where});
     });
-    if (copies_in_) {
-      const access all = anywhere(*reads_[0]);
-      const store copy{own, all.offset, load(all.type, shared_, all.offset, all.where)};
-      body.insert(
-          body.begin(),
-          {counted_loop{all.domain.loops.back().index, all.domain.loops.back().count, {{copy, all.where}}}, all.where});
-      std::ranges::find(region_.globals, shared_, &region::global::array)->is_scratch = true;
-    }
     return true;
   }
 
   expr gap; ///< while it holds, the array is not scratch
 
 private:
+  bool can_read(const access& read, std::size_t levels) {
+    const auto is_regular = [&](const access* a) { return a->domain.exact && is_affine(*a, region_); };
+    const auto earlier = [&](problem& p, const access& write) { return precedes(p, write, read, levels); };
+    expr found = find_gap(read, writes_, earlier, region_);
+    if (found && constant_of(found) == 0) return true;
+    if (is_regular(&read) && std::ranges::all_of(writes_, is_regular)) {
+      const expr harmful = levels == 1 && span(true).first ? find_gap(read, writes_, earlier, region_, true) : nullptr;
+      if (harmful && (!found || constant_of(harmful) == 0)) found = harmful, is_tracked_ = true;
+      return found && (gap = either(gap, found));
+    }
+    if (!span(true).first) return found && (gap = either(gap, found));
+    // An update that comes before all other writes builds on what earlier iterations left.
+    const auto updates_it = [&](const access* write) { return same(write->offset, read.offset); };
+    is_tracked_ = true;
+    return writes_[0] < &read || std::ranges::none_of(writes_, updates_it);
+  }
+
+  int word_size() const {
+    int size = 4;
+    for (const access_list* list : {&reads_, &writes_})
+      for (const access* a : *list)
+        while (size_of(a->type) < size || !exact_quotient(a->offset, size)) size /= 2;
+    return size;
+  }
+
   /// A value that does not change when the private copy does.
   expr kept(const expr& value, const location& where, block& out) const {
     if (!reads_memory(value)) return value;
@@ -203,15 +226,17 @@ private:
     return text;
   }
 
-  /// The offsets between which the copy lies.
-  std::pair<expr, expr> span() const {
+  /// The offsets between which the copy lies. Null if nothing shows them.
+  std::pair<expr, expr> span(bool with_reads) const {
     expr low = integer(0), high = integer(0);
-    for (const access* a : writes_) {
+    access_list all = writes_;
+    if (with_reads) all.insert(all.end(), reads_.begin(), reads_.end());
+    for (const access* a : all) {
       domain box;
       for (const auto& [index, count] : a->domain.loops)
         if (const expr bound = greatest(count, box, region_)) box.loops.push_back({index, bound});
       const expr top = greatest(a->offset, box, region_), bottom = greatest(integer(0) - a->offset, box, region_);
-      if (copies_in_ || !top || !bottom) return {extent_ ? integer(0) : nullptr, extent_};
+      if (!top || !bottom) return {extent_ ? integer(0) : nullptr, extent_};
       low = minimum(low, integer(0) - bottom);
       high = maximum(high, top + integer(size_of(a->type)));
     }
@@ -222,7 +247,7 @@ private:
   array* shared_;
   expr extent_;
   access_list reads_, writes_;
-  bool is_dead_after_ = false, copies_in_ = false;
+  bool is_dead_after_ = false, is_tracked_ = false;
 };
 
 } // namespace
@@ -233,7 +258,7 @@ scratch_arrays privatise_scratch(region& r, counted_loop& loop) {
   counted_loop trial = loop;
   const std::vector<access> all = find_accesses(r, trial).list;
   const std::set<const variable*> varying = varying_variables(trial);
-  for (const auto& [shared, address, is_scratch] : r.globals) {
+  for (const auto& [shared, address] : std::vector(r.globals)) {
     // What is updated atomically is meant to be shared.
     if (!address ||
         std::ranges::any_of(all, [a = shared](const access& each) { return each.array == a && each.atomic; }))
@@ -244,7 +269,8 @@ scratch_arrays privatise_scratch(region& r, counted_loop& loop) {
     std::vector<counted_loop*> nest{&loop};
     int site = 0;
     bool is_private = each.is_private_to(1);
-    while (is_private && nest.size() < most_levels && nest.back()->body.size() == 1) {
+    while (is_private && !each.is_tracked() && r.tracked.empty() && nest.size() < most_levels &&
+           nest.back()->body.size() == 1) {
       stmt& only = nest.back()->body[0];
       auto* inner = only.as<counted_loop>();
       if (!inner || !r.is_invariant(inner->count)) break;

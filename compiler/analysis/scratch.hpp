@@ -10,8 +10,8 @@ struct scratch_arrays {
   std::vector<std::string> explanation;
 };
 
-/// Gives each iteration its own copy of such arrays. The last iteration also writes the user's. Throws a refusal for
-/// one whose last contents matter and depend on data.
+/// Gives each iteration its own copy of such arrays. The user's ends as the serial loop leaves it. Throws a refusal
+/// for a bare pointer of which data decides how much is used.
 scratch_arrays privatise_scratch(ir::region& r, ir::counted_loop& loop);
 
 } // namespace pcc::analysis

@@ -1,4 +1,5 @@
 // A running minimum or maximum, with the variables that record where it was found.
+#include "analysis/definitions.hpp"
 #include "analysis/liveness.hpp"
 #include "analysis/reductions.hpp"
 
@@ -105,19 +106,8 @@ std::optional<contest> contest_in(const expr& condition, const std::function<boo
 }
 
 bool is_candidate(const contest& c, const expr& value, const block& body) {
-  std::map<const variable*, expr> definitions;
-  walk(body, [&](const stmt& s) {
-    if (const auto* a = s.as<assign>(); a && !definitions.try_emplace(a->target, a->value).second)
-      definitions[a->target] = nullptr;
-  });
-  const auto expanded = [&](expr e) {
-    for (int depth = 0; depth < 8 && node_count(e) < 200; ++depth)
-      e = rewrite(e, [&](const expr& part) {
-        const auto found = definitions.find(part->variable);
-        return found != definitions.end() && found->second && !reads_memory(found->second) ? found->second : part;
-      });
-    return bare(e);
-  };
+  const definitions known(body, false);
+  const auto expanded = [&](const expr& e) { return bare(known.expanded(e)); };
   const auto matches = [&](const expr& stored) {
     return same(bare(stored), bare(c.candidate)) || same(expanded(stored), expanded(c.candidate));
   };

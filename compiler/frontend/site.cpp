@@ -276,8 +276,6 @@ bool translate_site(const std::vector<marked_loop>& instances, site_context& con
   for (const instance& each : all)
     for (const ir::refusal& refusal : each.lowered.refusals)
       context.places.report(refusal, each.loop->function, stays_openmp), refused = true;
-  for (const instance& each : all)
-    for (const ir::remark& warning : each.compiled.warnings) context.places.warn(warning);
   if (refused || context.settings.only_diagnose) return !refused;
 
   try {

@@ -2,6 +2,8 @@
 
 #include "ir/polynomial.hpp"
 
+#include <tuple>
+
 namespace pcc::ir {
 namespace {
 
@@ -30,6 +32,26 @@ std::vector<touch> touches_of(const block& body) {
     if (const auto* w = s.as<wide_store>()) all.push_back({w->target, w->offset, w->values[0]->type, true});
   });
   return all;
+}
+
+void redirect_loads(block& body, const array* from, array* to, const std::function<expr(const expr&)>& offset_of) {
+  rewrite(body, [&](const expr& e) {
+    if (e->op != op::load || e->array != from) return e;
+    node moved = *e;
+    moved.array = to;
+    moved.operands[0] = offset_of(e->operands[0]);
+    return std::make_shared<const node>(std::move(moved));
+  });
+}
+
+void redirect(block& body, const array* from, array* to, const std::function<expr(const expr&)>& offset_of) {
+  redirect_loads(body, from, to, offset_of);
+  walk(body, [&](stmt& s) {
+    if (auto* w = s.as<store>(); w && w->target == from)
+      std::tie(w->target, w->offset) = std::pair(to, offset_of(w->offset));
+    if (auto* u = s.as<atomic_update>(); u && u->target == from)
+      std::tie(u->target, u->offset) = std::pair(to, offset_of(u->offset));
+  });
 }
 
 expr exact_quotient(const expr& offset, std::int64_t divisor) {

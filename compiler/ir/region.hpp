@@ -9,6 +9,9 @@
 
 namespace pcc::ir {
 
+/// Where a kernel's pointers may lead into several arrays, their bits from this one up tell which.
+inline constexpr int tag_shift = 56;
+
 /// A value that the host computes before the launch.
 struct host_value {
   enum class kind : std::uint8_t {
@@ -66,6 +69,9 @@ struct region {
   ir::attribute attribute = attribute::plain;
   bool strict_fp = false;
   bool is_fused = false; ///< it stands for several loops, which run one by one if it cannot
+  /// It indexes a container that is not one of its arrays, such as a row or a subspan, and has forgotten those bounds.
+  bool has_inner_rows = false;
+  bool only_checks_rows = false; ///< it is such a loop again, with the call `checked_index` around those indices
 
   /// Statements that run once, the marked loop, and more that run once.
   block body;
@@ -81,9 +87,16 @@ struct region {
   struct global {
     ir::array* array = nullptr;
     variable* address = nullptr;
-    bool is_scratch = false; ///< iterations copy it while the last one writes it, and overwrite what that changes
   };
   std::vector<global> globals;
+
+  /// A scratch array whose last contents the host stores, from the pcc_last_words that the kernel leaves.
+  struct tracked_array {
+    ir::array* array = nullptr;
+    expr start; ///< the host's address of the first word
+    int word = 0;
+  };
+  std::vector<tracked_array> tracked; ///< the host value of number k's record calls `last[k].open`
 
   std::vector<root> roots;
   std::vector<host_value> host; ///< each uses only those before it

@@ -3,6 +3,7 @@
 #include "ir/functions.hpp"
 #include "launcher/footprint.hpp"
 #include "launcher/host_code.hpp"
+#include "launcher/inspectors.hpp"
 
 #include <algorithm>
 #include <fmt/ranges.h>
@@ -43,13 +44,14 @@ const host_value* address_of(const array* a, const region& r) {
 class writer {
 public:
   writer(const region& r, const transform::compiled_loop& loop)
-      : region_(r), loop_(loop), kernel_(loop.kernel), code_(r) {}
+      : region_(r), loop_(loop), kernel_(loop.kernel), code_(r), inspectors_(write_inspectors(r, loop)) {}
 
   std::string write(const std::string& id) {
     code_.line("const pcc_i64 count = {};\n  if (count <= 0) return 0;", code_(loop_.count));
+    if (!region_.tracked.empty()) code_.line("last_words last[{}];", region_.tracked.size());
     strings scalars{"0", "to_slot(count)"}, starts;
     for (std::size_t k = 2; k < kernel_.scalars.size(); ++k) scalars.push_back(slot(use(kernel_.scalars[k])));
-    const std::string inspector = write_inspector(scalars);
+    for (variable* v : inspectors_.scalars) scalars.push_back(slot(use(v)));
     for (const expr& start : loop_.starts) starts.push_back(slot(start));
     code_.line("pcc_call call = {{&kernel}};");
     table("pcc_slot", "scalars", scalars, nullptr);
@@ -70,7 +72,7 @@ public:
 
     strings roots;
     for (std::size_t k = 0; k < region_.roots.size(); ++k) roots.push_back(fmt::format("pcc_i64 root{}", k));
-    return fmt::format("{}{}{}int launch({}) {{\n{}  return 1;\n}}\n", inspector, describe_kernel(id, inspector),
+    return fmt::format("{}{}{}int launch({}) {{\n{}  return 1;\n}}\n", inspectors_.text, describe_kernel(id),
                        declarations, fmt::join(roots, ", "), code_.text);
   }
 
@@ -85,27 +87,19 @@ private:
     if (count) code_.line("call.{} = {};", count, entries.size());
   }
 
-  std::size_t number_of(const array* a) const { return std::ranges::find(kernel_.arrays, a) - kernel_.arrays.begin(); }
-
-  /// The place of an access among the call's, which leave out those to gathered memory.
-  std::size_t number_of(std::size_t k) const {
-    return std::count_if(loop_.accesses.list.begin(), loop_.accesses.list.begin() + static_cast<std::ptrdiff_t>(k),
-                         [&](const access& a) { return a.array != loop_.rows; });
-  }
-
   /// Whether the translator or the launch has an exact answer to every question of bounds and of dependence.
   bool is_proven() const {
     const auto is_exact = [&](const access& a) {
       const auto f = footprint_of(polynomial::of(a.offset), a.domain, region_);
       return f && f->exact;
     };
-    return !region_.launch && region_.attribute != attribute::independent &&
+    return !region_.launch && region_.attribute != attribute::independent && loop_.surveys.empty() &&
            std::ranges::all_of(loop_.accesses.list, is_exact) &&
            std::ranges::all_of(touches_of(kernel_.loop.body),
                                [](const touch& t) { return t.array->space == space::global; });
   }
 
-  std::string describe_kernel(const std::string& id, const std::string& inspector) const {
+  std::string describe_kernel(const std::string& id) const {
     bool uses_double = false;
     visit(kernel_.loop.body, [&](const expr& e) { uses_double |= e->type == type::f64; });
     std::vector<int> sizes;
@@ -114,77 +108,23 @@ private:
     return fmt::format(
         "const unsigned char scalar_sizes[] = {{{}}};\n"
         "const pcc_kernel kernel = {{PCC_ABI_VERSION, 0{}{}{}{}{}, {}, {}, {}, {}, {}, {}, scalar_sizes, "
-        "{}, plan, combine, {}, check, packable}};\n",
+        "{}, plan, combine, {}, check, packable, {}, {}}};\n",
         fmt::join(sizes, ", "), kernel_.strict_fp ? " | PCC_STRICT_FP" : "", uses_double ? " | PCC_USES_DOUBLE" : "",
         kernel_.host_only ? " | PCC_HOST_ONLY" : "", region_.is_fused ? " | PCC_FUSED" : "",
         is_proven() ? " | PCC_PROVEN" : "", id, quote(kernel_.name), quote(*kernel_.where.file), kernel_.where.line,
         kernel_.joined_loops, sizes.size(), kernel_.accumulators.size(),
-        inspector.starts_with("void inspect") ? "inspect" : "nullptr");
+        inspectors_.text.starts_with("void inspect") ? "inspect" : "nullptr",
+        loop_.surveys.empty() ? "nullptr" : "survey", loop_.rows ? 0 : sizes.size() + inspectors_.scalars.size());
   }
 
-  /// The inspectors get the host values that the kernel does not take in slots after its own.
-  std::string write_inspector(strings& scalars) {
-    std::vector<variable*> slots = kernel_.scalars;
-    std::string text;
-    for (const bool gathers : {false, true}) {
-      codegen::printer p(codegen::host_dialect());
-      std::string head, loops;
-      std::set<const void*> known;
-      const auto declare = [&](const expr& e) {
-        if (e->variable && region_.find_host(e->variable) && known.insert(e->variable).second) {
-          const std::size_t k = std::ranges::find(slots, e->variable) - slots.begin();
-          if (k == slots.size()) slots.push_back(e->variable), scalars.push_back(slot(e));
-          head += fmt::format("  const auto {} = from_slot<{}>(frame->scalars[{}]);\n", p.declare(e->variable),
-                              p.type(e->type), k);
-        }
-        if (e->array && e->array->space == space::global && known.insert(e->array).second)
-          head += fmt::format("  void* const {} = frame->arrays[{}];\n", p.declare(e->array), number_of(e->array));
-      };
-      const std::string index = p.declare(kernel_.loop.index);
-      for (auto [k, body] : loop_.inspectors) {
-        const access& a = loop_.accesses.list[k];
-        if ((a.array == loop_.rows) != gathers) continue;
-        visit(body, declare);
-        if (gathers) rewrite(body, [&](const expr& e) { return read_through_runtime(e, p); });
-        else rewrite(body, [&](const expr& e) { return read_in_place(e, p); });
-        const std::string note = gathers ? fmt::format("pcc_touch(touches, {}, low, high, {})", index,
-                                                       a.atomic   ? "PCC_UPDATES"
-                                                       : a.writes ? "PCC_WRITES"
-                                                                  : "PCC_READS")
-                                         : fmt::format("widen(ranges[{}], low, high)", number_of(k));
-        loops += fmt::format(
-            "  for (pcc_i64 {0} = first; {0} < end; ++{0}) {{\n"
-            "    const auto note = [&](pcc_i64, pcc_i64 low, pcc_i64 high) {{ return {1}, 0; }};\n{2}  }}\n",
-            index, note, p.print(body, 2));
-      }
-      if (!loops.empty())
-        text += fmt::format("void {}(const pcc_frame* frame, pcc_i64 first, pcc_i64 end, {}) {{\n{}{}}}\n",
-                            gathers ? "gather" : "inspect", gathers ? "pcc_touches* touches" : "pcc_range* ranges",
-                            head, loops);
-    }
-    return text;
-  }
-
-  /// Gathered memory is current on the host, and its offsets are addresses.
-  expr read_in_place(const expr& e, const codegen::printer& p) {
-    if (e->op == op::load && e->array == loop_.rows)
-      return call(e->type, fmt::format("read_local<{}>", p.type(e->type)), e->operands);
-    inspected_.insert(e->array);
-    return e;
-  }
-
-  /// The runtime has not seen the launch yet, so the host's copy of a buffer may be stale.
-  static expr read_through_runtime(const expr& e, const codegen::printer& p) {
-    if (e->op != op::load || e->array->space != space::global) return e;
-    return call(e->type, fmt::format("read_cell<{}>", p.type(e->type)),
-                {call(type::i64, "to_integer", {address(e->array)}) + e->operands[0], boolean(false)});
-  }
-
-  std::string flags_of(const array* a) const {
-    const auto known = std::ranges::find(region_.globals, a, &region::global::array);
-    return fmt::format("0{}{}{}", inspected_.contains(a) ? " | PCC_ARRAY_INSPECTED" : "",
-                       a == kernel_.output ? " | PCC_ARRAY_OUTPUT" : "",
-                       known != region_.globals.end() && known->is_scratch ? " | PCC_ARRAY_SCRATCH" : "");
+  std::string flags_of(const array* a) {
+    const auto suspect = loop_.dependences.suspects.find(a);
+    return fmt::format("0{}{}{}{}", inspectors_.inspected.contains(a) ? " | PCC_ARRAY_INSPECTED" : "",
+                       inspectors_.surveyed.contains(a) ? " | PCC_ARRAY_SURVEYED" : "",
+                       suspect == loop_.dependences.suspects.end()
+                           ? ""
+                           : fmt::format(" | (({}) ? PCC_ARRAY_SUSPECT : 0)", code_(suspect->second.condition)),
+                       a == kernel_.output ? " | PCC_ARRAY_OUTPUT" : "");
   }
 
   void describe_arrays() {
@@ -233,10 +173,12 @@ private:
       if (f)
         std::tie(shape, measurements.emplace_back()) =
             describe(*f, size_of(a.type), fmt::format("accesses[{}]", entries.size()));
-      entries.push_back(fmt::format("{{{}, {} | {}{}, {}, {}}}", number_of(a.array),
-                                    a.atomic   ? "PCC_READS | PCC_WRITES"
-                                    : a.writes ? "PCC_WRITES"
-                                               : "PCC_READS",
+      // The host writes it afterwards, which matters if it overlaps another.
+      const bool is_tracked = std::ranges::count(region_.tracked, a.array, &region::tracked_array::array) != 0;
+      entries.push_back(fmt::format("{{{}, {} | {}{}, {}, {}}}", number_of(a.array, loop_),
+                                    a.atomic || is_tracked ? "PCC_READS | PCC_WRITES"
+                                    : a.writes             ? "PCC_WRITES"
+                                                           : "PCC_READS",
                                     !f         ? "PCC_UNBOUNDED"
                                     : f->exact ? "PCC_STRIDED | PCC_DENSE"
                                                : "PCC_STRIDED | PCC_GUARDED",
@@ -266,8 +208,8 @@ private:
     if (!loop_.dependences.pairs.empty())
       code_.line("pcc_pair pairs[{}];\n  call.pairs = pairs;", loop_.dependences.pairs.size());
     for (const auto& [condition, first, second] : loop_.dependences.pairs)
-      code_.line("if ({}) pairs[call.pair_count++] = {{{}, {}}};", code_(condition), number_of(first),
-                 number_of(second));
+      code_.line("if ({}) pairs[call.pair_count++] = {{{}, {}}};", code_(condition), number_of(first, loop_),
+                 number_of(second, loop_));
   }
 
   void describe_grid() {
@@ -280,8 +222,8 @@ private:
       code_.line("add_local_array(call.grid, {});", code_(each.bytes));
     for (const std::size_t k : loop_.plain_updates)
       if (const access& a = loop_.accesses.list[k]; a.array != loop_.rows)
-        code_.line("if (is_shared(accesses[{}], {}, {})) limit(call, 0, {});", number_of(k), kernel_.joined_loops,
-                   region_.is_invariant(a.offset),
+        code_.line("if (is_shared(accesses[{}], {}, {})) limit(call, 0, {});", number_of(k, loop_),
+                   kernel_.joined_loops, region_.is_invariant(a.offset),
                    quote(fmt::format("several work-items update one element of '{}' on line {}; use std::atomic_ref",
                                      a.array->name, a.where.line)));
   }
@@ -317,6 +259,13 @@ private:
           code_(may_fail ? select(equal(use(region_.failure[0]), integer(0)), never, use(region_.failure[1])) : never));
     }
     if (may_fail) take_error_path(region_, region_.error_paths, code_, declarations);
+    for (const auto& [happened, message] : loop_.faults)
+      code_.line("if ({}) pcc_throw(&kernel, {});", code_(use(happened)), quote(message));
+    for (std::size_t k = 0; k < region_.tracked.size(); ++k) {
+      const auto& [shared, start, word] = region_.tracked[k];
+      code_.line("pcc_store_last_words(last[{0}].words, last[{0}].count, {1}, to_pointer({2}), {3}, &kernel);", k, word,
+                 code_(start), quote(shared->name));
+    }
     for (const host_value& cell : region_.host)
       if (region_.is_result(cell) && !defined.contains(cell.current))
         code_.define(cell.current, code_(use(cell.target)));
@@ -330,7 +279,7 @@ private:
   const transform::compiled_loop& loop_;
   const kernel& kernel_;
   host_code code_;
-  std::set<const array*> inspected_;
+  inspectors inspectors_;
 };
 
 } // namespace

@@ -18,22 +18,6 @@ std::optional<int> element_size(const array* a, const std::vector<ir::touch>& to
 
 } // namespace
 
-void redirect(block& body, const array* from, array* to, const std::function<expr(const expr&)>& offset_of) {
-  rewrite(body, [&](const expr& e) {
-    if (e->op != op::load || e->array != from) return e;
-    ir::node moved = *e;
-    moved.array = to;
-    moved.operands[0] = offset_of(e->operands[0]);
-    return std::make_shared<const ir::node>(std::move(moved));
-  });
-  walk(body, [&](stmt& s) {
-    if (auto* w = s.as<ir::store>(); w && w->target == from)
-      std::tie(w->target, w->offset) = std::pair(to, offset_of(w->offset));
-    if (auto* u = s.as<ir::atomic_update>(); u && u->target == from)
-      std::tie(u->target, u->offset) = std::pair(to, offset_of(u->offset));
-  });
-}
-
 expr move_to_scratch(const context& c, block& body, std::int64_t most_bytes, const expr& worker, const expr& workers) {
   array_set all = touched_in(body);
   std::erase_if(all, [](const array* a) { return a->space != ir::space::thread; });

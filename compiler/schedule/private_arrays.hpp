@@ -5,9 +5,6 @@
 
 namespace pcc::schedule {
 
-/// Makes each access to `from` one to `to`, at the offset that `offset_of` makes of its own.
-void redirect(block& body, const array* from, array* to, const std::function<expr(const expr&)>& offset_of);
-
 /// Moves the largest thread arrays of `body` to the scratch memory, until the rest fit in `most_bytes`. Returns the
 /// bytes that each worker needs there, as a launch constant. With a count of `workers`, their elements are interleaved
 /// where that is possible.

@@ -1,6 +1,5 @@
 #include "transform/pipeline.hpp"
 
-#include "analysis/inspector.hpp"
 #include "analysis/scratch.hpp"
 #include "ir/print.hpp"
 #include "transform/lay_out_grid.hpp"
@@ -152,6 +151,14 @@ void make_inspectors(region& r, compiled_loop& out) {
           .of_devices();
     if (!address) out.rows = a.array;
   }
+  // Gathering shows where iterations meet in rows.
+  if (out.rows) out.dependences.suspects.erase(out.rows);
+  for (const auto& [suspect, found] : out.dependences.suspects) {
+    out.surveys[suspect] = analysis::make_survey(r, r.loop(), found.accesses, list, out.kernel.accumulators);
+    out.explanation.push_back(fmt::format("iterations may share an element of '{}' that they change, so the host looks "
+                                          "for that before a launch; [[parallel(\"independent\")]] says that none do",
+                                          suspect->name));
+  }
 }
 
 void assemble(region& r, compiled_loop& out) {
@@ -200,13 +207,14 @@ compiled_loop compile(region& r) {
   const auto scratch = r.launch ? analysis::scratch_arrays() : analysis::privatise_scratch(r, r.loop());
   for (const std::string& name : r.launch ? std::set<std::string>() : analysis::find_histograms(r, r.loop()))
     out.explanation.push_back(fmt::format("'{}' is a histogram, since iterations may update the same element", name));
-  if (!r.launch && r.attribute != attribute::independent) out.warnings = analysis::find_doubtful_updates(r.loop());
   tidy(r);
 
   const auto starts = isolate_loop(r, out.afterwards);
   if (starts.contains(r.counter_start)) out.kernel.counter = {r.counter, starts.at(r.counter_start), r.counter_step};
   const auto live_out = analysis::find_liveness(out.afterwards, r.live_out()).at_start;
   analysis::reductions reduced = analysis::find_reductions(r, r.loop().body, starts, live_out);
+  out.afterwards.insert(out.afterwards.begin(), reduced.finish.begin(), reduced.finish.end());
+  out.faults = std::move(reduced.faults);
   for (const host_value& cell : r.host)
     if (live_out.contains(cell.current) && !assigns(r.body, cell.current))
       out.afterwards.insert(out.afterwards.begin(), {assign{cell.current, starts.at(cell.current)}});
@@ -224,7 +232,7 @@ compiled_loop compile(region& r) {
     out.plain_updates = find_plain_updates(r, out.accesses.list);
   } else {
     nest = find_nest(r, out.kernel.accumulators);
-    out.dependences = analysis::find_dependences(r, out.accesses.list, nest.loops.size());
+    out.dependences = analysis::find_dependences(r, r.loop(), out.accesses.list, nest.loops.size());
   }
   out.dependences.limits.insert(out.dependences.limits.end(), scratch.limits.begin(), scratch.limits.end());
   out.kernel.joined_loops = static_cast<int>(out.dependences.joined_loops);

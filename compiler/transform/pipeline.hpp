@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/dependences.hpp"
+#include "analysis/inspector.hpp"
 #include "analysis/reductions.hpp"
 
 namespace pcc::transform {
@@ -12,13 +13,14 @@ struct compiled_loop {
   analysis::accesses accesses;
   analysis::dependences dependences;
   std::map<std::size_t, ir::block> inspectors; ///< one iteration's, for the accesses that may need one
-  std::vector<ir::expr> starts;                ///< of the kernel's accumulators
-  ir::block afterwards;                        ///< gives the loop's variables their last values, from the accumulators
+  std::map<const ir::array*, analysis::survey, ir::by_id> surveys; ///< of the suspect arrays
+  std::vector<ir::expr> starts;                                    ///< of the kernel's accumulators
+  ir::block afterwards; ///< gives the loop's variables their last values, from the accumulators
 
   /// Memory behind the pointers that the kernel loads, which each launch gathers, and the table of its parts.
   ir::array *rows = nullptr, *segments = nullptr;
   std::vector<std::string> explanation;
-  std::vector<ir::remark> warnings;
+  std::vector<std::pair<ir::variable*, std::string>> faults; ///< as in analysis::reductions
 
   // For a pcc::launch.
   ir::expr repeats;                       ///< that of pcc_grid

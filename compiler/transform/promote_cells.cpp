@@ -46,7 +46,7 @@ struct place_uses {
 
 struct base_uses {
   bool varying = false, stored = false;
-  bool shared = false; ///< iterations may store to the same varying address, as in a histogram or a scratch array
+  bool shared = false; ///< iterations may use the same varying address, as in a histogram or a scratch array
 };
 
 class promoter {
@@ -118,7 +118,7 @@ private:
       const auto is_data = [&](const expr& e) {
         return e->variable && !indices_.contains(e->variable) && !region_.find_host(e->variable);
       };
-      base.shared |= use.stored && (any_of(pointer, is_data) || !mentions(pointer, region_.index));
+      base.shared |= any_of(pointer, is_data) || !mentions(pointer, region_.index);
     } else if (base_of(pointer)->op == op::variable) {
       place_uses& known = places_.try_emplace({canonical(pointer), t}, use).first->second;
       known.stored |= use.stored;

@@ -1,5 +1,6 @@
 // Devices have no pointer that can point anywhere. Each pointer becomes an integer, its address on the host, and each
 // access names the arrays that it can be in. Where that is more than one, the top byte of every pointer tells which.
+#include "ir/polynomial.hpp"
 #include "ir/updates.hpp"
 #include "transform/passes.hpp"
 
@@ -10,7 +11,6 @@ namespace {
 
 using namespace ir;
 
-constexpr int tag_shift = 56;
 constexpr std::size_t most_tags = 127;
 
 struct base {
@@ -172,7 +172,24 @@ private:
       return convert(e->type, resolved(e->operands[0], false));
     std::vector<expr> operands;
     for (const expr& operand : e->operands) operands.push_back(resolved(operand));
+    if (const expr simpler = with_addresses_cancelled(e, operands)) return simpler;
     return operands == e->operands ? e : with_operands(e, std::move(operands));
+  }
+
+  /// For a difference or a comparison of two pointers into one array, whose `operands` have been resolved.
+  static expr with_addresses_cancelled(const expr& e, const std::vector<expr>& operands) {
+    const bool compares = e->op >= op::equal && e->op <= op::less_equal;
+    const auto is_address = [](const expr& part) { return part->type == type::pointer; };
+    if ((!compares && e->op != op::divide) || operands[0]->type != type::i64 || !any_of(e->operands[0], is_address) ||
+        reads_memory(e))
+      return nullptr;
+    if (compares) {
+      const auto apart = (polynomial::of(operands[0]) - polynomial::of(operands[1])).constant();
+      return apart ? binary(e->op, integer(*apart), integer(0)) : nullptr;
+    }
+    const std::int64_t size = constant_of(operands[1]).value_or(0);
+    const auto quotient = size > 0 ? polynomial::of(operands[0]).divided_by(size) : std::nullopt;
+    return quotient ? quotient->to_expr() : nullptr;
   }
 
   expr resolved_pointer(const expr& p, bool with_tag) {

@@ -83,8 +83,7 @@ void pcc_checker::judge(shadow::mark earlier, shadow::mark now, pcc_i64 offset) 
     if ((site.flags & PCC_SITE_ORDERS) != 0) ordered_ = owner;
     return;
   }
-  const bool harmless = site.array < call_.array_count && (call_.arrays[site.array].flags & PCC_ARRAY_SCRATCH) != 0;
-  if (finds_races_ && ordered_ != owner && !harmless) report_race(earlier, now, offset);
+  if (finds_races_ && ordered_ != owner) report_race(earlier, now, offset);
 }
 
 // A cell has room for one observer. It keeps the one that is likeliest to race with a later change.

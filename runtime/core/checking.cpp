@@ -4,6 +4,7 @@
 #include "core/messages.hpp"
 #include "core/overlap.hpp"
 #include "core/registry.hpp"
+#include "core/settings.hpp"
 #include "core/thread_state.hpp"
 
 #include <list>
@@ -32,9 +33,12 @@ private:
   range_set stale_;
 };
 
+constexpr std::int64_t lowest_address = 4096;
+
 /// The offsets that an array may have. A bare pointer has bounds only if it points into a buffer.
 range bounds_of(const pcc_array& array) {
   const std::int64_t base = address_of(array.base);
+  if (array.extent == PCC_ANYWHERE) return {lowest_address, PCC_NO_LIMIT};
   if (array.extent >= 0 || base == 0) return {0, std::max<std::int64_t>(array.extent, 0)};
   const auto buffer = find_buffer({base, base + 1});
   return buffer ? range{buffer->bytes().low - base, buffer->bytes().high - base} : range{-base, PCC_NO_LIMIT};
@@ -119,3 +123,18 @@ void watch_wrapped_memory(const loop& work) {
 }
 
 } // namespace pcc::runtime
+
+int pcc_is_checking() { return pcc::runtime::current_settings().check ? 1 : 0; }
+
+void pcc_check_rows(const pcc_call* call) {
+  using namespace pcc::runtime;
+  std::list<peek> peeks;
+  for (const auto& buffer : all_buffers()) peeks.emplace_back(buffer, buffer->bytes());
+  this_thread().held.fetch_all();
+  std::vector<range> bounds;
+  bounds.reserve(call->array_count);
+  for (const pcc_array& array : std::span(call->arrays, call->array_count)) bounds.push_back(bounds_of(array));
+  pcc_checker checker(*call, bounds, true, false);
+  const pcc_frame frame{call->scalars};
+  call->kernel->check(&frame, &checker);
+}

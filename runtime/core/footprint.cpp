@@ -132,7 +132,7 @@ void footprint::bound(const pcc_call& call, pcc_access& access, int index) {
   open_[index] = sure_offsets(call, access.array).contains(offsets) ? 0 : 1;
 }
 
-void footprint::inspect(pcc_call& call) {
+std::vector<range> footprint::run_inspector(const pcc_call& call) {
   for (int k = 0; k < call.access_count; ++k) {
     const pcc_access& access = call.accesses[k];
     const pcc_array& array = call.arrays[access.array];
@@ -144,10 +144,19 @@ void footprint::inspect(pcc_call& call) {
   constexpr std::int64_t least_iterations = 4096;
   const auto first = static_cast<std::int64_t>(call.scalars[0]), end = static_cast<std::int64_t>(call.scalars[1]);
   const inspection found(call, std::clamp<std::int64_t>((end - first) / least_iterations, 1, cpu::threads()));
+  std::vector<range> offsets(call.access_count);
+  for (int k = 0; k < call.access_count; ++k) offsets[k] = found.offsets(k, first, end);
+  findings.push_back({PCC_ARRAY_INSPECTED, 0, offsets});
+  return offsets;
+}
+
+void footprint::inspect(pcc_call& call) {
+  auto known = recall(call, PCC_ARRAY_INSPECTED);
+  const std::vector<range> offsets = known ? std::move(*known) : run_inspector(call);
   for (int k = 0; k < call.access_count; ++k) {
     pcc_access& access = call.accesses[k];
     if (!can_inspect(call, access)) continue;
-    set_offsets(access, found.offsets(k, first, end));
+    set_offsets(access, offsets[k]);
     access.flags &= ~(unsure | PCC_DENSE);
     open_[k] = 0;
     check_container(call, access);
@@ -183,7 +192,10 @@ int footprint::find_buffers(const pcc_call& call) {
   return -1;
 }
 
-void footprint::clear() noexcept { arrays.clear(); }
+void footprint::clear() noexcept {
+  arrays.clear();
+  findings.clear();
+}
 
 bool footprint::is_narrow(const pcc_call& call) const {
   constexpr std::int64_t limit = std::numeric_limits<std::int32_t>::max();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/buffer_storage.hpp"
+#include "core/findings.hpp"
 
 namespace pcc::runtime {
 
@@ -24,12 +25,15 @@ struct footprint {
 
   std::vector<array> arrays;
   std::vector<use> uses;
-  std::string unknown;    ///< Why some access has no range, which keeps the loop off devices.
-  bool inspected = false; ///< The ranges hold only if the loop writes nothing that the inspector reads.
+  std::string unknown;           ///< Why some access has no range, which keeps the loop off devices.
+  bool inspected = false;        ///< The ranges hold only if the loop writes nothing that the inspector reads.
+  std::vector<finding> findings; ///< Those that this launch had to work out.
 
 private:
   void bound(const pcc_call& call, pcc_access& access, int index);
   void inspect(pcc_call& call);
+  /// The offsets of each inspectable access.
+  std::vector<range> run_inspector(const pcc_call& call);
   void give_up(const pcc_call& call, pcc_access& access);
   /// Returns an array that lies partly in a buffer, or -1.
   int find_buffers(const pcc_call& call);

@@ -3,6 +3,7 @@
 #include "core/host_run.hpp"
 #include "core/registry.hpp"
 #include "core/thread_state.hpp"
+#include "core/touches.hpp"
 
 #include <algorithm>
 #include <array>
@@ -11,25 +12,15 @@
 #include <pcc/abi.h>
 #include <pcc/site.hpp>
 #include <span>
-#include <tuple>
 #include <vector>
 
 namespace pcc::runtime {
-
-struct reach {
-  pcc_i64 low, high, iteration;
-  int kind;
-};
-
 namespace {
 
 using detail::to_pointer;
 
 /// Parts this close together share a segment. Each keeps its remainder modulo `alignment`.
 constexpr pcc_i64 widest_gap = 4096, alignment = 64;
-constexpr pcc_i64 several_iterations = -1;
-
-void sort(std::vector<reach>& touches) { std::ranges::sort(touches, {}, &reach::low); }
 
 /// The union of the touches that `wanted` accepts, which must be sorted.
 std::vector<pcc_range> joined(std::span<const reach> touches, int wanted, pcc_i64 gap = 0) {
@@ -45,23 +36,6 @@ std::vector<pcc_range> joined(std::span<const reach> touches, int wanted, pcc_i6
 bool overlaps(std::span<const pcc_range> parts, pcc_i64 low, pcc_i64 high) {
   const auto next = std::ranges::upper_bound(parts, low, {}, &pcc_range::high);
   return low < high && next != parts.end() && next->low < high;
-}
-
-/// Whether two iterations touch one byte, unless both read it or both update it atomically.
-bool iterations_meet(std::span<const reach> touches) {
-  // For each kind, the one that reaches furthest, and the one that does so among the other iterations.
-  std::array<std::array<reach, 2>, PCC_UPDATES + 1> furthest{};
-  for (const reach& t : touches) {
-    for (const int kind : {int{PCC_READS}, int{PCC_WRITES}, int{PCC_UPDATES}})
-      for (const reach& earlier : furthest.at(kind))
-        if (earlier.high > t.low && earlier.iteration != t.iteration && (kind != t.kind || kind == PCC_WRITES))
-          return true;
-    auto& [first, second] = furthest.at(t.kind);
-    if (t.high > first.high && t.iteration != first.iteration) second = first;
-    if (t.high > first.high) first = t;
-    else if (t.iteration != first.iteration && t.high > second.high) second = t;
-  }
-  return false;
 }
 
 /// Whether the gathered memory and the loop's other arrays or scalars overlap, with a write on either side.
@@ -149,35 +123,6 @@ private:
 } // namespace
 } // namespace pcc::runtime
 
-struct pcc_touches {
-  std::vector<pcc::runtime::reach> list;
-  std::size_t next_squeeze = 1 << 16;
-
-  /// Many iterations may read the same rows.
-  void squeeze() {
-    using pcc::runtime::reach;
-    const auto key = [](const reach& t) { return std::tuple(t.low, t.high, t.kind); };
-    std::ranges::sort(list, {}, key);
-    std::size_t kept = 0;
-    for (const reach& t : list) {
-      if (kept == 0 || key(list[kept - 1]) != key(t) ||
-          (t.kind == PCC_WRITES && list[kept - 1].iteration != t.iteration))
-        list[kept++] = t;
-      else if (list[kept - 1].iteration != t.iteration) list[kept - 1].iteration = pcc::runtime::several_iterations;
-    }
-    list.resize(kept);
-    next_squeeze = std::max(next_squeeze, 2 * kept);
-  }
-};
-
-void pcc_touch(pcc_touches* touches, pcc_i64 iteration, pcc_i64 low, pcc_i64 high, int kind) {
-  auto& list = touches->list;
-  if (!list.empty() && list.back().iteration == iteration && list.back().kind == kind && list.back().high == low)
-    list.back().high = high;
-  else list.push_back({low, high, iteration, kind});
-  if (list.size() >= touches->next_squeeze) touches->squeeze();
-}
-
 int pcc_launch_gathered(pcc_call* call, void (*gather)(const pcc_frame*, pcc_i64, pcc_i64, pcc_touches*), int test) {
   using namespace pcc::runtime;
   std::vector<pcc_array> arrays(call->arrays, call->arrays + call->array_count);
@@ -186,7 +131,7 @@ int pcc_launch_gathered(pcc_call* call, void (*gather)(const pcc_frame*, pcc_i64
   const pcc_frame frame{call->scalars, bases.data()};
   pcc_touches touches;
   gather(&frame, 0, static_cast<pcc_i64>(call->scalars[1]), &touches);
-  sort(touches.list);
+  touches.sort();
   if (test && iterations_meet(touches.list))
     pcc::detail::limit(*call, 0, "two iterations reach the same element through the pointers that they load");
   if (meets_other_data(*call, frame, touches.list))
@@ -214,7 +159,7 @@ int pcc_launch_gathered(pcc_call* call, void (*gather)(const pcc_frame*, pcc_i64
     std::array<pcc_i64, 3> identity{1, 0, 0};
     pcc_kernel on_host = *call->kernel;
     on_host.flags |= PCC_HOST_ONLY;
-    return launch(on_host, nullptr, -1, PCC_READS, identity);
+    return launch(on_host, nullptr, PCC_ANYWHERE, PCC_READS, identity);
   }
 
   packed_copy copy(touches.list);

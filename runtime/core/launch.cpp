@@ -10,6 +10,7 @@
 #include "core/registry.hpp"
 #include "core/reports.hpp"
 #include "core/settings.hpp"
+#include "core/survey.hpp"
 #include "core/thread_state.hpp"
 
 #include <cstring>
@@ -78,6 +79,7 @@ bool launch(pcc_call& call) {
   if (found.independent_loops == 0 && call.independent_loops > 0 && work.touched.sharpen(call))
     found = test_overlaps(call, true);
   if (call.grid.flags != 0) judge_grid(call, work.touched.inspected, found);
+  if (call.kernel->survey != nullptr) survey_suspects(call, *space, found);
   if (is_fused && (found.independent_loops == 0 || !work.touched.unknown.empty())) return false;
   work.call = call;
   work.aliased = found.aliased;
@@ -96,6 +98,7 @@ bool launch(pcc_call& call) {
     await_jobs(work.touched.uses);
     dispatch(work, *space);
     honour_claims(work);
+    if (!work.touched.findings.empty()) keep_findings(work);
   }
   return true;
 }
@@ -106,6 +109,8 @@ bool launch(pcc_call& call) {
 using namespace pcc::runtime;
 
 int pcc_launch(pcc_call* call) { return launch(*call) ? 1 : 0; }
+
+void pcc_throw(const pcc_kernel* kernel, const char* message) { throw pcc::error(location(*kernel) + message); }
 
 void pcc_read(void* to, const void* from, int size, int guarded) {
   const thread_state& thread = this_thread();

@@ -40,6 +40,7 @@ void storage::reset(ownership kind, range bytes, std::int64_t anchor) {
   host = pointer_to(bytes.low);
   host_valid_ = bytes;
   merged_ = {};
+  stamp_ = 0;
   replicas_.clear();
   if (twin_size_ < bytes.size() || twin_size_ > largest_kept_twin) twin_.reset();
 }
@@ -71,6 +72,7 @@ void storage::host_wrote(const range_set& written) {
 
 void storage::claim_for_host(const range_set& written) {
   unsettle();
+  if (!written.empty()) stamp_ = 0;
   invalidate_replicas(written);
   host_valid_ |= written;
   zeros_ -= written;
@@ -218,6 +220,8 @@ void storage::prepare(replica& copy, std::span<const use> uses, int queue) {
 }
 
 void storage::commit(replica& copy, std::span<const use> uses) {
+  if (stamp_ != 0 && std::ranges::any_of(uses, [&](const use& each) { return each.owner == this && each.writes; }))
+    stamp_ = 0;
   if (is_settled(copy, uses)) return;
   const demand needs = demand_of(uses);
   if (copy.is_in_place()) return claim_for_host(needs.written);
@@ -238,6 +242,7 @@ void storage::commit(replica& copy, std::span<const use> uses) {
 
 void storage::abandon(replica& copy, std::span<const use> uses) {
   unsettle();
+  stamp_ = 0;
   const range_set doubtful = demand_of(uses).written & host_valid_;
   copy.valid -= doubtful;
   if (!copy.is_in_place()) return;
@@ -253,6 +258,15 @@ std::int64_t storage::missing_bytes(const device* target, const use& wanted) {
   return (copy == nullptr ? needed - zeros_ : needed - copy->valid - zeros_).bytes();
 }
 
+std::uint64_t storage::stamp(range_set wanted) {
+  static std::atomic<std::uint64_t> last = 0;
+  if (watched_.overlaps(wanted.hull()) || std::ranges::any_of(views_, &use::writes)) return 0;
+  for (const replica& copy : replicas_) wanted -= copy.valid;
+  if (!wanted.empty()) return 0;
+  if (stamp_ == 0) stamp_ = ++last;
+  return stamp_;
+}
+
 bool storage::evict(device& holder) {
   const std::lock_guard lock(mutex);
   replica* copy = replica_on(holder);
@@ -265,6 +279,7 @@ bool storage::evict(device& holder) {
 
 void storage::drop_if_empty(const replica& copy) {
   if (!copy.valid.empty()) return;
+  stamp_ = 0;
   replicas_.erase(replicas_.begin() + (&copy - replicas_.data()));
   if (replicas_.empty()) drop_replicas();
 }
@@ -273,6 +288,7 @@ void storage::drop_replicas() {
   replicas_.clear();
   host_valid_ = bytes_;
   watched_ = merged_ = {};
+  stamp_ = 0;
   last_launch = 0;
 }
 

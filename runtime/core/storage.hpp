@@ -74,6 +74,9 @@ public:
   /// The bytes that would have to move before such a use. A null `target` is the host.
   [[nodiscard]] std::int64_t missing_bytes(const device* target, const use& wanted);
 
+  /// A number that changes whenever the contents may have. Zero unless devices hold all of `wanted`.
+  [[nodiscard]] std::uint64_t stamp(range_set wanted);
+
   /// Saves what only that device has, and frees its copy. Takes the lock itself. Returns whether there was a copy.
   bool evict(device& holder);
   void drop_if_empty(const replica& copy);
@@ -124,6 +127,7 @@ private:
   std::int64_t anchor_ = 0;
   std::vector<replica> replicas_;
   range_set host_valid_, zeros_;
+  std::uint64_t stamp_ = 0; ///< Zero until someone asks.
 
   // The twin holds earlier values of two sets of bytes, which never meet. Comparing with it shows what was written.
   std::unique_ptr<char[]> twin_;

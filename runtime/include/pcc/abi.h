@@ -13,7 +13,7 @@ extern "C" {
 
 #define PCC_API __attribute__((visibility("default")))
 
-enum { PCC_ABI_VERSION = 1, PCC_MAX_RANK = 6, PCC_MAX_DEFINES = 8, PCC_MAX_STEPS = 8, PCC_SPECIALISED_ID = 64 };
+enum { PCC_ABI_VERSION = 2, PCC_MAX_RANK = 6, PCC_MAX_DEFINES = 8, PCC_MAX_STEPS = 8, PCC_SPECIALISED_ID = 64 };
 
 typedef long long pcc_i64;
 typedef unsigned long long pcc_u64;
@@ -28,9 +28,14 @@ enum pcc_array_flags {
   PCC_ARRAY_INSPECTED = 1,
   /* It came from pcc_open_output. */
   PCC_ARRAY_OUTPUT = 2,
-  /* Iterations may read it while the last one writes it, and the translator knows that to be harmless. */
-  PCC_ARRAY_SCRATCH = 4
+  /* Iterations may update the same element of it, which the kernel's survey shows. */
+  PCC_ARRAY_SUSPECT = 4,
+  /* A survey that is not exact reads this array. */
+  PCC_ARRAY_SURVEYED = 8
 };
+
+/* The extent of an array with a null base, whose offsets are the host's addresses. */
+enum { PCC_ANYWHERE = -2 };
 
 /* Memory that a kernel reaches through one pointer. On a device, its address keeps the host's remainder modulo 16. */
 typedef struct pcc_array {
@@ -170,6 +175,7 @@ typedef struct pcc_range {
 } pcc_range;
 
 struct pcc_checker;
+typedef struct pcc_touches pcc_touches;
 
 enum pcc_kernel_flags {
   PCC_STRICT_FP = 1, /* the device's compiler must not fuse multiply-adds */
@@ -202,6 +208,12 @@ typedef struct pcc_kernel {
   void (*check)(const pcc_frame* frame, struct pcc_checker* checker);
   /* Bit k: iterations take columns of array k, and on a device the kernel can run on a packed copy of those. */
   pcc_u64 packable;
+  /* Calls pcc_touch for the offsets in a suspect array that iterations [first, end) would reach if each ran first.
+   * Unless it is `exact`, it may take a read for the write that can follow it. */
+  void (*survey)(const pcc_frame* frame, pcc_i64 first, pcc_i64 end, pcc_touches* touches, int array, int exact);
+  /* Unless it is 0: the number of a call's scalars. What `inspect` and `survey` find then depends only on the first
+   * two, on those after the kernel's own, and on the arrays that are flagged for them. */
+  int slot_count;
 } pcc_kernel;
 
 enum pcc_grid_flags {
@@ -264,11 +276,29 @@ PCC_API void pcc_measure(pcc_access* access, const pcc_constraint* constraints, 
  * [first, end) reach that way. The call's last two arrays and accesses are then filled in: a packed copy of that
  * memory, and a table of pcc_i64 with the number of its segments and, for each in order, its first address and what to
  * add to an address to get an offset. With `test`, iterations that depend on each other there run in order. */
-typedef struct pcc_touches pcc_touches;
 enum { PCC_UPDATES = PCC_READS | PCC_WRITES }; /* atomically */
 PCC_API void pcc_touch(pcc_touches* touches, pcc_i64 iteration, pcc_i64 low, pcc_i64 high, int kind);
 PCC_API int pcc_launch_gathered(pcc_call* call, void (*gather)(const pcc_frame*, pcc_i64, pcc_i64, pcc_touches*),
                                 int test);
+
+/* The record of a scratch array that iterations fill in part. For each of its `count` words of `size` bytes, at most 4,
+ * a pcc_last_word starts as zeros, and the kernel only raises its members. An iteration's ticket is its number plus 1.
+ */
+typedef struct pcc_last_word {
+  pcc_u64 last;  /* a writer's ticket in the upper half, and what it left in the lower */
+  pcc_u64 first; /* the complement of a writer's ticket */
+  pcc_u64 stale; /* the ticket of an iteration that read the word before it wrote it */
+} pcc_last_word;
+PCC_API pcc_last_word* pcc_open_last_words(pcc_i64 count);
+PCC_API void pcc_close_last_words(pcc_last_word* words, pcc_i64 count);
+/* Stores the last values from `to` on. Throws pcc::error if an iteration needed what an earlier one left. */
+PCC_API void pcc_store_last_words(const pcc_last_word* words, pcc_i64 count, int size, void* to, const char* name,
+                                  const pcc_kernel* kernel);
+
+/* Whether checking mode is on. Then, a run of just the kernel's `check`, for a call that has only scalars and arrays.
+ */
+PCC_API int pcc_is_checking(void);
+PCC_API void pcc_check_rows(const pcc_call* call);
 
 /* A loop whose body stays C++. Each of the host's threads calls `run` once. That takes batches of iterations, which
  * come in increasing order, and then calls pcc_finish_iterations, after which no other thread's `run` goes on from
@@ -284,6 +314,9 @@ PCC_API void pcc_finish_iterations(void);
 
 /* Throws pcc::error for an access that every iteration makes, `offset` bytes from the base and outside the array. */
 PCC_API void pcc_throw_outside(const pcc_array* array, pcc_i64 offset, const char* file, int line);
+
+/* Throws pcc::error, with the place of the loop before the message. */
+PCC_API void pcc_throw(const pcc_kernel* kernel, const char* message);
 
 /* Copies a scalar that may live in a buffer, or in plain memory that is held on a device. With `guarded`, the serial
  * loop might never read it: an address that cannot be read then gives zeros. */

@@ -70,6 +70,19 @@ PCC_INLINE void widen(pcc_range& range, pcc_i64 low, pcc_i64 high) {
   range = {empty ? low : minimum(range.low, low), empty ? high : maximum(range.high, high)};
 }
 
+/// Owns the record of a scratch array for one launch.
+struct last_words {
+  pcc_last_word* words = nullptr;
+  pcc_i64 count = 0;
+
+  last_words() = default;
+  last_words(const last_words&) = delete;
+  last_words& operator=(const last_words&) = delete;
+  ~last_words() { pcc_close_last_words(words, count); }
+
+  pcc_i64 open(pcc_i64 wanted) { return to_integer(words = pcc_open_last_words(count = wanted)); }
+};
+
 /// The first byte of an element of a parameter pack. Another instantiation's pack may be shorter.
 template <class... Type> PCC_INLINE const char& pack_element(unsigned place, const Type&... all) {
   const void* const addresses[] = {__builtin_addressof(all)..., ""};

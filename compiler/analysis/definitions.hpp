@@ -1,0 +1,26 @@
+// Looking through the variables that a body assigns just once.
+#pragma once
+
+#include "ir/stmt.hpp"
+
+#include <map>
+
+namespace pcc::analysis {
+
+class definitions {
+public:
+  /// Without `loads`, a variable that holds something from memory stands for itself.
+  definitions(const ir::block& body, bool loads);
+
+  /// `e` with such variables written out, as far as it stays small.
+  ir::expr expanded(ir::expr e) const;
+
+  /// Whether `e` uses a variable that the body assigns in several places.
+  bool is_unsteady(const ir::expr& e) const;
+
+private:
+  std::map<const ir::variable*, ir::expr> values_; ///< null for one with several
+  bool loads_;
+};
+
+} // namespace pcc::analysis

@@ -1,0 +1,69 @@
+#include "analysis/shared_updates.hpp"
+
+#include <algorithm>
+
+namespace pcc::analysis {
+
+using namespace ir;
+
+polynomial shared_updates::choice_of(const expr& offset) const {
+  const auto is_data = [&](const expr& e) { return reads_memory(e) || known_.is_unsteady(e); };
+  const polynomial whole = polynomial::of(known_.expanded(offset));
+  polynomial choice;
+  for (const auto& [unknowns, coefficient] : whole.terms())
+    if (std::ranges::any_of(unknowns, [&](const expr& e) { return is_data(e) || mentions(e, loop_.index); }) ||
+        std::ranges::all_of(unknowns, [&](const expr& e) { return region_.is_invariant(e); }))
+      choice.add(unknowns, coefficient);
+  return choice;
+}
+
+// A formula with several parts, such as that of a butterfly, is the user's word.
+bool shared_updates::may_repeat(const polynomial& choice) const {
+  const expr whole = choice.to_expr();
+  if (reads_memory(whole) || known_.is_unsteady(whole)) return true;
+  const auto loses_bits = [&](const expr& e) {
+    const bool rounds = e->op == op::convert && is_float(e->operands[0]->type);
+    return (rounds || e->op == op::divide || e->op == op::remainder || e->op == op::shift_right ||
+            e->op == op::bit_and) &&
+           mentions(e, loop_.index);
+  };
+  const auto parts = std::ranges::count_if(choice.terms(), [&](const auto& term) {
+    return std::ranges::any_of(term.first, [&](const expr& e) { return mentions(e, loop_.index); });
+  });
+  return parts == 0 || (parts == 1 && any_of(whole, loses_bits));
+}
+
+// `if (!seen[k]) seen[k] = true` ends the same, however many iterations take the branch.
+bool shared_updates::only_sets_flags(const access& write, const access& read) const {
+  const auto* choice = read.owner->as<branch>();
+  if (!choice || !choice->otherwise.empty() || read.writes) return false;
+  const auto unknowns_of = [&](const expr& offset) {
+    std::set<expr, expr_order> all;
+    const polynomial chosen = choice_of(offset);
+    for (const auto& term : chosen.terms()) all.insert(term.first.begin(), term.first.end());
+    std::erase_if(all, [&](const expr& e) { return region_.is_invariant(e); });
+    return all;
+  };
+  const std::set<const variable*> results = region_.live_out();
+  bool has_write = false;
+  const bool is_idempotent = std::ranges::all_of(choice->then, [&](const stmt& s) {
+    has_write |= &s == write.owner;
+    if (const auto* a = s.as<assign>())
+      return region_.is_invariant(a->value) ? results.contains(a->target)
+                                            : !results.contains(a->target) && !known_.is_unsteady(use(a->target));
+    const auto* set = s.as<store>();
+    return set && set->target->space == space::global && region_.is_invariant(set->value) &&
+           std::ranges::equal(unknowns_of(set->offset), unknowns_of(write.offset), same);
+  });
+  return is_idempotent && has_write;
+}
+
+bool shared_updates::is_update(const access& write, const access& other, bool may_meet) const {
+  // What the program makes atomic itself, it also orders itself.
+  if (write.atomic == op::exchange || other.atomic == op::exchange) return false;
+  if (other.writes && !other.atomic && !write.atomic) return false;
+  const polynomial choice = choice_of(write.offset);
+  return choice == choice_of(other.offset) && (may_meet || may_repeat(choice)) && !only_sets_flags(write, other);
+}
+
+} // namespace pcc::analysis

@@ -1,0 +1,176 @@
+#include "analysis/single_update.hpp"
+
+#include "analysis/definitions.hpp"
+#include "ir/polynomial.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace pcc::analysis {
+namespace {
+
+using namespace ir;
+
+constexpr int largest_condition = 400;
+
+/// `e` with the values that the assignments just before `end` give, where `wanted` accepts them.
+expr written_out(expr e, const block& body, block::const_iterator end,
+                 const std::function<bool(const assign&)>& wanted) {
+  std::set<const variable*> changed_since;
+  while (end != body.begin() && std::prev(end)->as<assign>() && node_count(e) < largest_condition) {
+    const assign& a = *(--end)->as<assign>();
+    const bool is_first = changed_since.insert(a.target).second;
+    if (is_first && wanted(a) &&
+        !any_of(a.value, [&](const expr& part) { return changed_since.contains(part->variable); }))
+      e = substitute(e, a.target, a.value);
+  }
+  return e;
+}
+
+/// The one place that assigns `v`, if that is a branch which holds nothing but assignments.
+std::optional<single_update> find_update(block& body, const variable* v) {
+  std::optional<single_update> found;
+  int assignments = 0;
+  const std::function<void(block&)> search = [&](block& part) {
+    for (auto s = part.begin(); s != part.end(); ++s) {
+      assignments += s->as<assign>() && s->as<assign>()->target == v ? 1 : 0;
+      const auto* choice = s->as<branch>();
+      if (choice && choice->otherwise.empty() && assigns(choice->then, v) &&
+          std::ranges::all_of(choice->then, [](const stmt& inner) { return inner.as<assign>() != nullptr; }))
+        found = {&part, s};
+      for (block* inner : blocks_of(*s)) search(*inner);
+    }
+  };
+  search(body);
+  return assignments == 1 ? found : std::nullopt;
+}
+
+/// Moves into the update's condition all that is computed from the carried variables on the way to it.
+/// Returns the variables that held those values.
+std::set<const variable*> gather_condition(const single_update& u, const carried_state& state) {
+  std::set<const variable*> derived(state.carried.begin(), state.carried.end());
+  const auto is_derived = [&](const assign& a) {
+    return any_of(a.value, [&](const expr& e) { return derived.contains(e->variable); });
+  };
+  for (const stmt& s : std::ranges::subrange(u.holder->begin(), u.place))
+    if (const auto* a = s.as<assign>(); a && is_derived(*a)) derived.insert(a->target);
+  u.choice().condition = written_out(u.choice().condition, *u.holder, u.place, is_derived);
+  for (const variable* v : state.carried) derived.erase(v);
+  return derived;
+}
+
+/// Moves a test of `v` from a branch around its update into the update, if all else under that test has no effect.
+void sink_test(block& body, const variable* v, const carried_state& state) {
+  replace_statements(body, [&](stmt& s, block& out) {
+    auto* outer = s.as<branch>();
+    const auto inner = outer && outer->otherwise.empty() && mentions(outer->condition, v) && !escapes(s) &&
+                               !reads_memory(outer->condition)
+                           ? find_update(outer->then, v)
+                           : std::nullopt;
+    if (!inner) return out.push_back(std::move(s));
+    const block effects = std::exchange(inner->choice().then, {});
+    bool is_pure =
+        !any_of(outer->condition, [&](const expr& e) { return e->variable && assigns(outer->then, e->variable); });
+    std::map<const variable*, int> reads_outside;
+    visit(state.body, [&](const expr& e) { ++reads_outside[e->variable]; });
+    for (const block* part : {&std::as_const(outer->then), &effects})
+      visit(*part, [&](const expr& e) { --reads_outside[e->variable]; });
+    walk(outer->then, [&](stmt& each) {
+      const auto* a = each.as<assign>();
+      const auto* write = each.as<store>();
+      is_pure &= a       ? !state.carried.contains(a->target) && !state.results.contains(a->target) &&
+                               reads_outside[a->target] <= 0 && std::ranges::count(state.region.failure, a->target) == 0
+                 : write ? write->target->space == space::thread && write->target->site > s.where.site
+                         : !changes_memory(each);
+      if (!each.as<counted_loop>() && !each.as<endless_loop>()) return;
+      walk(*blocks_of(each)[0], [&](const stmt& repeated) { is_pure &= &repeated != &*inner->place; });
+    });
+    inner->choice().then = effects;
+    if (!is_pure) return out.push_back(std::move(s));
+    inner->choice().condition = both(outer->condition, inner->choice().condition);
+    append(out, std::move(outer->then));
+  });
+}
+
+/// Also settles which array a pointer leads into, where its tag shows.
+expr with_plain_offsets(const expr& e) {
+  return rewrite(e, [](const expr& part) {
+    if (part->op == op::load) return with_operands(part, {polynomial::of(part->operands[0]).to_expr()});
+    if (part->op != op::shift_right || part->type != type::i64 || constant_of(part->operands[1]) != tag_shift)
+      return part;
+    constexpr std::int64_t reach = std::int64_t{1} << 32, unit = std::int64_t{1} << tag_shift;
+    const std::int64_t known = polynomial::of(part->operands[0]).constant_term();
+    const bool is_tagged = known >= unit - reach && known < INT64_MAX - reach && (known + reach) % unit < 2 * reach;
+    return is_tagged ? integer((known + reach) / unit) : part;
+  });
+}
+
+/// `e` as the host computes it before the loop, or null.
+expr before_loop(const expr& e, region& r) {
+  const expr value = rewrite(e, [&](const expr& part) {
+    const auto global = std::ranges::find(r.globals, part->array, &region::global::array);
+    if (part->op != op::load || global == r.globals.end() || !global->address || !r.is_invariant(part->operands[0]))
+      return part;
+    r.host.push_back({.kind = host_value::kind::loaded,
+                      .target = r.symbols->new_variable(part->array->name, part->type),
+                      .value = use(global->address) + part->operands[0],
+                      .guarded = true,
+                      .before_loop = true,
+                      .where = part->where});
+    return use(r.host.back().target);
+  });
+  return r.is_invariant(value) ? value : nullptr;
+}
+
+} // namespace
+
+expr single_update::in_full(const expr& e) const {
+  return written_out(e, *holder, place, [](const assign&) { return true; });
+}
+
+expr single_update::value_of(const variable* v) const {
+  const block& then = choice().then;
+  const auto found = std::ranges::find_if(then, [&](const stmt& s) { return s.as<assign>()->target == v; });
+  if (found == then.end()) return nullptr;
+  return in_full(written_out(found->as<assign>()->value, then, found, [](const assign&) { return true; }));
+}
+
+trial::trial(const carried_state& from, const variable* v)
+    : body(from.body), state{from.region, body, from.starts, from.carried, from.results} {
+  for (const variable* each : from.carried) {
+    const auto update = find_update(body, v);
+    if (!update || !assigns(update->choice().then, each)) continue;
+    evaluate_eagerly(body, each, from);
+    sink_test(body, each, from);
+  }
+  found = find_update(body, v);
+  if (!found) return;
+  const std::set<const variable*> derived = gather_condition(*found, state);
+  for (bool removed = true; std::exchange(removed, false);) {
+    std::set<const variable*> read(state.results.begin(), state.results.end());
+    visit(body, [&](const expr& e) { read.insert(e->variable); });
+    replace_statements(body, [&](stmt& s, block& out) {
+      const auto* a = s.as<assign>();
+      if (a && derived.contains(a->target) && !read.contains(a->target)) removed = true;
+      else out.push_back(std::move(s));
+    });
+  }
+  found = find_update(body, v);
+}
+
+expr first_looked_up(trial& t, const contest& rule, const variable* v) {
+  const expr value = t.found ? t.found->value_of(v) : nullptr;
+  const auto is_changed = [&](const touch& each) {
+    return each.writes && any_of(rule.best, [&](const expr& e) { return e->array == each.array; });
+  };
+  if (!value || std::ranges::any_of(touches_of(t.body), is_changed)) return nullptr;
+  const definitions known(t.body, true);
+  const auto in_full = [&](const expr& e) { return with_plain_offsets(known.expanded(e)); };
+  const auto looked_up = [&](const expr& at) { return substitute(rule.best, v, at); };
+  if (!same(with_plain_offsets(t.found->in_full(bare(rule.candidate))), with_plain_offsets(looked_up(value))) &&
+      !same(in_full(bare(rule.candidate)), in_full(looked_up(value))))
+    return nullptr;
+  return before_loop(with_plain_offsets(looked_up(t.state.starts.at(v))), t.state.region);
+}
+
+} // namespace pcc::analysis

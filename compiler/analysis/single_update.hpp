@@ -1,0 +1,35 @@
+// Variables that one branch of the marked loop sets together, as a search for a best or a first candidate does.
+#pragma once
+
+#include "analysis/reductions.hpp"
+
+namespace pcc::analysis {
+
+/// A branch that holds nothing but assignments.
+struct single_update {
+  ir::block* holder = nullptr;
+  ir::block::iterator place;
+
+  ir::branch& choice() const { return *place->as<ir::branch>(); }
+
+  /// `e` with the values that the assignments just before the branch give.
+  ir::expr in_full(const ir::expr& e) const;
+
+  /// What it assigns to `v`, in terms of the values that its condition sees. Null if it leaves `v` alone.
+  ir::expr value_of(const ir::variable* v) const;
+};
+
+/// A copy of the state whose one update of `v` has all its reads of the carried variables in its condition.
+struct trial {
+  ir::block body;
+  carried_state state;
+  std::optional<single_update> found;
+
+  trial(const carried_state& from, const ir::variable* v);
+};
+
+/// If the update makes the contest's best, such as `x[v]` or `v->x`, look up its candidate: what that is before the
+/// loop, as the host computes it. Otherwise null.
+ir::expr first_looked_up(trial& t, const contest& rule, const ir::variable* v);
+
+} // namespace pcc::analysis

@@ -1,0 +1,116 @@
+#include "launcher/inspectors.hpp"
+
+#include "analysis/conflicts.hpp"
+#include "codegen/printer.hpp"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace pcc::launcher {
+namespace {
+
+using namespace ir;
+
+/// One function, which is a series of loops over the iterations from `first` up to `end`.
+class inspector_function {
+public:
+  inspector_function(const region& r, const transform::compiled_loop& loop, inspectors& all, bool gathers)
+      : region_(r), loop_(loop), all_(all), index_(printer_.declare(loop.kernel.loop.index)), gathers_(gathers) {}
+
+  std::string touch(const char* kind) const {
+    return fmt::format("pcc_touch(touches, {}, low, high, {})", index_, kind);
+  }
+
+  /// `note` is what becomes of `low`, `high` and `kind`. Returns the arrays that it reads.
+  std::set<const array*> add(block body, const std::string& note, const std::string& condition = "") {
+    visit(body, [&](const expr& e) { declare(e); });
+    std::set<const array*> read;
+    rewrite(body, [&](const expr& e) {
+      if (e->op != op::load || e->array->space != space::global) return e;
+      read.insert(e->array);
+      if (gathers_) return through_runtime(e);
+      // Gathered memory is current on the host, and its offsets are addresses.
+      return e->array == loop_.rows ? call(e->type, fmt::format("read_local<{}>", printer_.type(e->type)), e->operands)
+                                    : e;
+    });
+    loops_ += fmt::format(
+        "  {3}for (pcc_i64 {0} = first; {0} < end; ++{0}) {{\n"
+        "    const auto note = [&](pcc_i64, pcc_i64 low, pcc_i64 high, int kind = 0) {{ return {1}, 0; }};\n{2}  }}\n",
+        index_, note, printer_.print(body, 2), condition);
+    return read;
+  }
+
+  void finish(const char* name, const char* parameters) const {
+    if (!loops_.empty())
+      all_.text += fmt::format("void {}(const pcc_frame* frame, pcc_i64 first, pcc_i64 end, {}) {{\n{}{}}}\n", name,
+                               parameters, head_, loops_);
+  }
+
+private:
+  void declare(const expr& e) {
+    if (e->variable && region_.find_host(e->variable) && known_.insert(e->variable).second) {
+      const std::size_t k = std::ranges::find(all_.scalars, e->variable) - all_.scalars.begin();
+      if (k == all_.scalars.size()) all_.scalars.push_back(e->variable);
+      head_ += fmt::format("  const auto {} = from_slot<{}>(frame->scalars[{}]);\n", printer_.declare(e->variable),
+                           printer_.type(e->type), loop_.kernel.scalars.size() + k);
+    }
+    if (e->array && e->array->space == space::global && known_.insert(e->array).second)
+      head_ += fmt::format("  void* const {} = frame->arrays[{}];\n", printer_.declare(e->array),
+                           number_of(e->array, loop_));
+  }
+
+  /// The runtime has not seen the launch yet, so the host's copy of a buffer may be stale.
+  expr through_runtime(const expr& e) const {
+    return call(e->type, fmt::format("read_cell<{}>", printer_.type(e->type)),
+                {call(type::i64, "to_integer", {address(e->array)}) + e->operands[0], boolean(false)});
+  }
+
+  codegen::printer printer_{codegen::host_dialect()};
+  const region& region_;
+  const transform::compiled_loop& loop_;
+  inspectors& all_;
+  std::string index_, head_, loops_;
+  std::set<const void*> known_;
+  bool gathers_;
+};
+
+} // namespace
+
+inspectors write_inspectors(const region& r, const transform::compiled_loop& loop) {
+  inspectors all;
+  inspector_function inspect(r, loop, all, false), gather(r, loop, all, true), survey(r, loop, all, false);
+  const std::vector<analysis::access>& list = loop.accesses.list;
+  for (const auto& [k, body] : loop.inspectors) {
+    const analysis::access& a = list[k];
+    const auto commutes = [&](const analysis::access& other) {
+      return other.array != a.array || !other.atomic || other.atomic == a.atomic || other.type != a.type ||
+             analysis::are_different_members(a, other);
+    };
+    const bool updates = a.atomic && std::ranges::all_of(list, commutes);
+    if (a.array != loop.rows)
+      all.inspected.merge(inspect.add(body, fmt::format("widen(ranges[{}], low, high)", number_of(k, loop))));
+    else gather.add(body, gather.touch(updates ? "PCC_UPDATES" : a.writes ? "PCC_WRITES" : "PCC_READS"));
+  }
+  for (const auto& [suspect, bodies] : loop.surveys) {
+    const std::size_t number = number_of(suspect, loop);
+    all.surveyed.merge(
+        survey.add(bodies.quick, survey.touch("kind"), fmt::format("if (array == {} && !exact) ", number)));
+    survey.add(bodies.exact, survey.touch("kind"), fmt::format("if (array == {} && exact) ", number));
+  }
+  inspect.finish("inspect", "pcc_range* ranges");
+  gather.finish("gather", "pcc_touches* touches");
+  survey.finish("survey", "pcc_touches* touches, int array, int exact");
+  return all;
+}
+
+std::size_t number_of(const array* a, const transform::compiled_loop& loop) {
+  return std::ranges::find(loop.kernel.arrays, a) - loop.kernel.arrays.begin();
+}
+
+std::size_t number_of(std::size_t access, const transform::compiled_loop& loop) {
+  const auto first = loop.accesses.list.begin();
+  return std::count_if(first, first + static_cast<std::ptrdiff_t>(access),
+                       [&](const analysis::access& a) { return a.array != loop.rows; });
+}
+
+} // namespace pcc::launcher

@@ -1,0 +1,21 @@
+// The host functions that run a loop's address computations ahead of it.
+#pragma once
+
+#include "transform/pipeline.hpp"
+
+namespace pcc::launcher {
+
+struct inspectors {
+  std::string text; ///< defines those of `inspect`, `gather` and `survey` that the loop needs, in that order
+  std::vector<ir::variable*> scalars;             ///< the host values that they take, in the slots after the kernel's
+  std::set<const ir::array*> inspected, surveyed; ///< what `inspect` and a quick `survey` read
+};
+inspectors write_inspectors(const ir::region& r, const transform::compiled_loop& loop);
+
+/// The place of an array among the call's.
+std::size_t number_of(const ir::array* a, const transform::compiled_loop& loop);
+
+/// The place of an access among the call's, which leave out those to gathered memory.
+std::size_t number_of(std::size_t access, const transform::compiled_loop& loop);
+
+} // namespace pcc::launcher
