@@ -144,7 +144,8 @@ public:
     if (is_tracked_) {
       gap = either(gap, less_equal(integer(UINT32_MAX), nest[0]->count));
       const bool finds_stale = region_.attribute != attribute::independent;
-      track_scratch(region_, *nest[0], {shared_, own, low, bytes, word_size(), !is_dead_after_, finds_stale});
+      track_scratch(region_, *nest[0],
+                    {shared_, own, low, bytes, word_size(nest[0]->body), !is_dead_after_, finds_stale});
       return true;
     }
 
@@ -183,11 +184,12 @@ private:
     return writes_[0] < &read || std::ranges::none_of(writes_, updates_it);
   }
 
-  int word_size() const {
+  int word_size(const block& body) const {
     int size = 4;
-    for (const access_list* list : {&reads_, &writes_})
-      for (const access* a : *list)
-        while (size_of(a->type) < size || !exact_quotient(a->offset, size)) size /= 2;
+    for (const touch& t : touches_of(body))
+      while (t.array == shared_ && (size_of(t.type) < size ||
+                                    ((t.unaligned || t.type != writes_[0]->type) && !exact_quotient(t.offset, size))))
+        size /= 2;
     return size;
   }
 

@@ -109,6 +109,9 @@ bool is_candidate(const contest& c, const expr& value, const block& body) {
   const definitions known(body, false);
   const auto expanded = [&](const expr& e) { return bare(known.expanded(e)); };
   const auto matches = [&](const expr& stored) {
+    // A constant has no conversion to look through.
+    if (stored->op == op::constant && c.candidate->op == op::constant)
+      return same(convert(c.candidate->type, stored), c.candidate) && same(convert(stored->type, c.candidate), stored);
     return same(bare(stored), bare(c.candidate)) || same(expanded(stored), expanded(c.candidate));
   };
   // Rounding keeps the order of numbers, which truncating an integer does not.

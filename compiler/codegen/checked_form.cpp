@@ -119,7 +119,7 @@ private:
     return integer(site_count_++, type::i32);
   }
 
-  /// Private arrays and tables have only their bounds to keep.
+  /// Private arrays, tables and rows have only their bounds to keep.
   void check_own_arrays(block& body) {
     const auto checked = [&](const ir::touch& t, const ir::location& where) {
       if (t.array->space < ir::space::thread) return t.offset;
@@ -131,6 +131,12 @@ private:
                       {checker_, add_site(where, t, 0), t.offset, integer(size_of(t.type), type::i32), bytes, who_});
     };
     rewrite(body, [&](const expr& e) {
+      if (const std::string_view prefix = "checked_index "; e->op == op::call && e->function.starts_with(prefix)) {
+        array* row = kernel_.symbols->new_array(e->function.substr(prefix.size()), ir::space::thread);
+        return ir::call(
+            type::i64, "checked_offset",
+            {checker_, add_site(e->where, {row}, 0), e->operands[0], integer(1, type::i32), e->operands[1], who_});
+      }
       return e->op == op::load ? with_operands(e, {checked({e->array, e->operands[0], e->type}, e->where)}) : e;
     });
     walk(body, [&](stmt& s) {

@@ -105,4 +105,9 @@ kernel_code generate_kernel_code(const ir::kernel& k, const std::function<std::s
   return code;
 }
 
+std::string generate_check(const ir::kernel& k) {
+  schedule::context c(k);
+  return check_function(c);
+}
+
 } // namespace pcc::codegen

@@ -21,4 +21,7 @@ struct kernel_code {
 /// `to_spirv` gives the module that is embedded beside an OpenCL form, or nothing.
 kernel_code generate_kernel_code(const ir::kernel& k, const std::function<std::string(const opencl_form&)>& to_spirv);
 
+/// Defines only `check`.
+std::string generate_check(const ir::kernel& k);
+
 } // namespace pcc::codegen

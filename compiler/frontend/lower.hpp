@@ -27,8 +27,8 @@ struct lowered_loop {
 };
 
 /// Inlines every call, and puts every variable in memory: the passes clean that up. With `host_runs_init`, the loop's
-/// first clause has already run when the launch starts.
-lowered_loop lower(const marked_loop& loop, bool host_runs_init, sites& places);
+/// first clause has already run when the launch starts. `checks_rows` is region::only_checks_rows.
+lowered_loop lower(const marked_loop& loop, bool host_runs_init, bool checks_rows, sites& places);
 
 /// For a jump out of a marked loop.
 ir::refusal early_exit(const std::string& keyword, const ir::location& where, const ir::location& loop);

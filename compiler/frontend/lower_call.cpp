@@ -66,6 +66,9 @@ lowering::returned lowering::call(const clang::CallExpr* e, const place* to) {
   if (parts.object) self = parts.object->getType()->isPointerType() ? pointee(parts.object) : lvalue(parts.object);
   if (!right_first) arguments = arguments_for(callee, parts.arguments);
 
+  if (self && result_.region.only_checks_rows && callee->getOverloadedOperator() == clang::OO_Subscript &&
+      operator_call && arguments.size() == 1)
+    check_index(e, *self, arguments[0]);
   if (self && callee->isTrivial()) {
     if (!arguments.empty()) {
       const auto assigned = at(parts.object);
@@ -73,7 +76,9 @@ lowering::returned lowering::call(const clang::CallExpr* e, const place* to) {
     }
     return {self->pointer, self->name};
   }
-  return inline_call(callee, self, arguments, to);
+  returned result = inline_call(callee, self, arguments, to);
+  if (self && result.name.empty() && is_std(e->getType(), {"vector", "span"})) result.name = self->name + "[]";
+  return result;
 }
 
 const clang::FunctionDecl* lowering::callee_of(const clang::CallExpr* e) {
@@ -165,6 +170,9 @@ lowering::returned lowering::inline_call(const clang::FunctionDecl* callee, std:
     return {ir::zero(required_type(function->getReturnType()))};
   }
   if (frames_.size() > deepest_call) refuse(fmt::format("follow calls more than {} deep", deepest_call));
+
+  result_.region.has_inner_rows |=
+      isa<clang::CXXConstructorDecl>(function) && is_std(context_.getCanonicalTagType(method->getParent()), {"span"});
 
   const clang::QualType type = function->getReturnType();
   frame entered{.function = function,

@@ -69,12 +69,17 @@ ir::expr lowering::host_argument(const clang::Expr* e) {
   if (value->op == ir::op::constant || (table && table->space == ir::space::constant) || value->function == "result")
     return value;
   // The slots hold any type's bits, so that all the paths of a loop can share them.
-  std::vector<expr>& values = error_path_.value().values;
+  error_path& path = error_path_.value();
+  std::vector<expr>& values = path.values;
   const ir::type bits = ir::is_float(value->type) ? ir::unsigned_of(value->type) : value->type;
-  values.push_back(value->type == ir::type::pointer ? ir::call(ir::type::i64, "host_address", {value})
-                                                    : ir::convert(ir::type::i64, ir::bit_cast(bits, value)));
+  const bool is_text =
+      path.is_recorded && e->getType()->isPointerType() && e->getType()->getPointeeType()->isCharType();
+  if (is_text) path.texts[values.size()] = value;
+  values.push_back(value->type == ir::type::pointer
+                       ? ir::call(ir::type::i64, is_text ? "text_address" : "host_address", {value})
+                       : ir::convert(ir::type::i64, ir::bit_cast(bits, value)));
   const expr slot = ir::use(failure_variable(values.size() + 1));
-  return ir::bit_cast(value->type, ir::convert(bits, slot));
+  return ir::bit_cast(value->type, ir::convert(bits, is_text ? ir::call(ir::type::i64, "text_at", {slot}) : slot));
 }
 
 ir::variable* lowering::failure_variable(std::size_t number) {

@@ -78,6 +78,7 @@ ir::expr lowering::scalar(const clang::Expr* e) {
 ir::expr lowering::cast_value(const clang::CastExpr* e) {
   const clang::Expr* inner = e->getSubExpr();
   const ir::type type = required_type(e->getType());
+  if (is_wide(inner->getType())) return from_wide(wide(inner), inner->getType()->isSignedIntegerType(), type);
   switch (e->getCastKind()) {
   case clang::CK_LValueToRValue:
     // A constant need not be captured, or even have an address.
@@ -142,6 +143,7 @@ ir::expr lowering::unary_value(const clang::UnaryOperator* e) {
   case clang::UO_AddrOf: {
     if (e->getType()->isMemberDataPointerType())
       if (expr offset = evaluate(e)) return offset;
+    const llvm::SaveAndRestore taken(only_addressed_, inner->IgnoreParens());
     const place object = lvalue(inner);
     if (object.function) refuse("keep a pointer to a function", "pass a lambda instead");
     return object.pointer;
@@ -172,6 +174,7 @@ ir::expr lowering::binary_value(const clang::BinaryOperator* e) {
     choose(first, is_and ? second : settled, is_and ? settled : second);
     return ir::use(result);
   }
+  if (e->isComparisonOp() && is_wide(left->getType())) return wide_comparison(e);
   if (left->getType()->isAnyComplexType() || right->getType()->isAnyComplexType()) {
     const complex_value a = complex(left), b = complex(right);
     const expr equal = ir::both(ir::equal(a.real, b.real), ir::equal(a.imaginary_or_zero(), b.imaginary_or_zero()));
@@ -210,6 +213,10 @@ place lowering::increment(const clang::UnaryOperator* e, expr* old_value) {
   const clang::QualType type = e->getSubExpr()->getType();
   place target = lvalue(e->getSubExpr());
   const auto located = at(e->getSubExpr());
+  if (is_wide(type)) {
+    update_wide(target, type, e->isIncrementOp() ? clang::BO_Add : clang::BO_Sub, widen(ir::integer(1)), false);
+    return target;
+  }
   const expr before = read(target, type);
   const expr one = type->isPointerType() ? ir::integer(1) : ir::convert(promoted(before)->type, ir::integer(1));
   const auto kind = e->isIncrementOp() ? clang::BO_Add : clang::BO_Sub;
@@ -224,6 +231,14 @@ place lowering::assignment(const clang::BinaryOperator* e) {
   const clang::QualType type = left->getType();
   const auto* compound = dyn_cast<clang::CompoundAssignOperator>(e);
   const auto kind = compound ? clang::BinaryOperator::getOpForCompoundAssignment(e->getOpcode()) : e->getOpcode();
+  if (const clang::QualType computed = compound ? compound->getComputationResultType() : type; is_wide(computed)) {
+    const wide_value value = wide(right);
+    place target = lvalue(left);
+    const auto located = at(left);
+    if (compound) update_wide(target, type, kind, value, computed->isSignedIntegerType());
+    else write_wide(target, value);
+    return target;
+  }
   const bool is_complex = type->isAnyComplexType();
   complex_value value = is_complex ? complex(right) : complex_value{scalar(right)};
   place target = lvalue(left);

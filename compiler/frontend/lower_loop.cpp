@@ -36,8 +36,9 @@ lowering::lowering(const marked_loop& loop, sites& places)
   frames_.push_back({.function = loop.function});
 }
 
-lowered_loop lowering::run(bool host_runs_init) {
+lowered_loop lowering::run(bool host_runs_init, bool checks_rows) {
   ir::region& region = result_.region;
+  region.only_checks_rows = checks_rows;
   region.where = here_;
   region.name = kernel_name(loop_.function, here_.line);
   region.attribute = loop_.attribute;
@@ -201,8 +202,8 @@ void lowering::repeat(const expr& count, const std::function<void(const expr&)>&
   emit(ir::counted_loop{index, count, conditionally([&] { body(ir::use(index)); })});
 }
 
-lowered_loop lower(const marked_loop& loop, bool host_runs_init, sites& places) {
-  return lowering(loop, places).run(host_runs_init);
+lowered_loop lower(const marked_loop& loop, bool host_runs_init, bool checks_rows, sites& places) {
+  return lowering(loop, places).run(host_runs_init, checks_rows);
 }
 
 } // namespace pcc::frontend

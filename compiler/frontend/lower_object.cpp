@@ -21,11 +21,12 @@ void lowering::initialize(const place& to, clang::QualType type, const clang::Ex
   }
   if (isa<clang::ImplicitValueInitExpr, clang::CXXScalarValueInitExpr>(e)) return zero_fill(to, type);
   const bool is_complex = type->isAnyComplexType();
-  if (!is_complex && !type->isRecordType() && !type->isArrayType()) return write(to, scalar(e));
+  if (!is_complex && !is_wide(type) && !type->isRecordType() && !type->isArrayType()) return write(to, scalar(e));
   if (const auto* invocation = dyn_cast<clang::CallExpr>(e); invocation && e->isPRValue()) {
     call(invocation, &to);
     return;
   }
+  if (is_wide(type)) return write_wide(to, wide(e));
   if (is_complex) return write_complex(to, complex(e));
   if (const auto* text = dyn_cast<clang::StringLiteral>(e)) return copy(to, string_place(text), type);
   if (e->isGLValue()) return copy(to, lvalue(e), type);
@@ -225,6 +226,7 @@ void lowering::for_each_scalar(const std::vector<place>& objects, clang::QualTyp
   };
   if (const auto* array = context_.getAsConstantArrayType(type)) return elements(array->getElementType());
   if (const auto* complex_type = type->getAs<clang::ComplexType>()) return elements(complex_type->getElementType());
+  if (is_wide(type)) return elements(context_.UnsignedLongTy);
   const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
   if (!record) return see(objects, type);
   if (record->isUnion()) {

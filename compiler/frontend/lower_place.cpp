@@ -57,7 +57,7 @@ std::optional<ir::type> lowering::scalar_type(clang::QualType type) const {
 ir::type lowering::required_type(clang::QualType type) const {
   if (const auto known = scalar_type(type)) return *known;
   refuse(fmt::format("compute with the type '{}'", type.getUnqualifiedType().getAsString(context_.getPrintingPolicy())),
-         "use double, or an integer of at most 64 bits");
+         "use double, or a standard integer type");
 }
 
 std::int64_t lowering::size_of(clang::QualType type) const {
@@ -235,6 +235,25 @@ void lowering::note_element(const std::string& name, clang::QualType element) {
   const auto size = static_cast<int>(size_of(context_.getBaseElementType(element)));
   int& known = result_.region.element_sizes.try_emplace(name, size).first->second;
   if (known != size) known = 0;
+}
+
+void lowering::check_index(const clang::CallExpr* e, const place& container, const place& index) {
+  const ir::region& region = result_.region;
+  const clang::QualType type = e->getArg(0)->getType();
+  const bool is_in_body = region.body_sites.first != 0 && region.body_sites.second == 0;
+  if (!is_in_body || e == only_addressed_ || !e->isGLValue() || !is_std(type, {"vector", "span"})) return;
+  const auto end_at = [&](std::int64_t offset) {
+    return ir::convert(ir::type::i64, read(container.at(offset), ir::type::pointer));
+  };
+  const expr bytes = is_std(type, {"span"})
+                         ? container_extent(container, field_named(type->getAsRecordDecl(), "_M_ptr"))
+                         : end_at(ir::size_of(ir::type::pointer)) - end_at(0);
+  // The position keeps it from being left to the host.
+  ir::node checked = *ir::call(ir::type::i64, "checked_index " + container.name,
+                               {ir::convert(ir::type::i64, read(index, ir::type::u64)),
+                                bytes / ir::integer(size_of(e->getType())), ir::use(region.position)});
+  checked.where = here_;
+  write(index, ir::convert(ir::type::u64, std::make_shared<const ir::node>(std::move(checked))));
 }
 
 /// If `field` is where a container keeps its elements, how many bytes they fill.

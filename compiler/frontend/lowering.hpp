@@ -27,10 +27,20 @@ struct complex_value {
   ir::expr imaginary_or_zero() const { return imaginary ? imaginary : ir::zero(real->type); }
 };
 
+/// An integer of 128 bits, as two u64.
+struct wide_value {
+  ir::expr low, high;
+};
+
+inline bool is_wide(clang::QualType type) {
+  return type->isSpecificBuiltinType(clang::BuiltinType::Int128) ||
+         type->isSpecificBuiltinType(clang::BuiltinType::UInt128);
+}
+
 class lowering {
 public:
   lowering(const marked_loop& loop, sites& places);
-  lowered_loop run(bool host_runs_init);
+  lowered_loop run(bool host_runs_init, bool checks_rows);
 
 private:
   using expr = ir::expr;
@@ -112,6 +122,7 @@ private:
   std::int64_t base_offset(const clang::CastExpr* e) const;
   std::int64_t base_offset(const clang::CXXRecordDecl* derived, const clang::CXXRecordDecl* base) const;
   void note_element(const std::string& name, clang::QualType element);
+  void check_index(const clang::CallExpr* e, const place& container, const place& index);
   expr container_extent(const place& object, const clang::FieldDecl* field);
   expr read(const place& from, ir::type type, bool live_object = false);
   expr read(const place& from, clang::QualType type) {
@@ -148,6 +159,19 @@ private:
   complex_value read_complex(const place& from, clang::QualType type);
   void write_complex(const place& to, const complex_value& value);
   complex_value convert_complex(const complex_value& value, clang::QualType type) const;
+
+  // lower_wide.cpp
+  wide_value wide(const clang::Expr* e);
+  wide_value widen(const expr& value);
+  expr from_wide(const wide_value& value, bool is_signed, ir::type to);
+  wide_value wide_arithmetic(clang::BinaryOperatorKind kind, const wide_value& a, const wide_value& b, bool is_signed);
+  wide_value wide_quotient(const wide_value& a, const wide_value& b, bool is_signed, bool wants_remainder);
+  expr wide_comparison(const clang::BinaryOperator* e);
+  void update_wide(const place& target, clang::QualType type, clang::BinaryOperatorKind kind, const wide_value& value,
+                   bool is_signed);
+  wide_value keep(const wide_value& value) { return {keep(value.low), keep(value.high)}; }
+  wide_value read_wide(const place& from);
+  void write_wide(const place& to, const wide_value& value);
 
   // lower_object.cpp
   void initialize(const place& to, clang::QualType type, const clang::Expr* e);
@@ -234,6 +258,7 @@ private:
   std::optional<place> aggregate_;          ///< the one whose list is being lowered
   std::optional<place> initialized_object_; ///< what `this` means in a default initialiser of one of its members
   expr array_init_index_;
+  const clang::Expr* only_addressed_ = nullptr; ///< the operand of the `&` that is being lowered
   std::map<const clang::OpaqueValueExpr*, place> opaque_;
   std::map<const void*, place> outer_places_; ///< roots and constant tables
   std::set<const clang::CXXRecordDecl*> kernel_closures_;
@@ -243,6 +268,8 @@ private:
     int conditional_depth = 0;
     std::vector<ir::host_call> calls;
     std::vector<expr> values;
+    bool is_recorded = false;
+    std::map<std::size_t, expr> texts; ///< the values that may point at the iteration's own characters
   };
   std::optional<error_path> error_path_;
 };

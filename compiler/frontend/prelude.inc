@@ -51,6 +51,21 @@ inline unsigned long strlen(const char* __s) {
   return __n;
 }
 
+// Unsigned numbers of 128 bits, in halves. __out gets the quotient and then the remainder, each with its low half first.
+inline void wide_divide(unsigned long __low, unsigned long __high, unsigned long __by_low, unsigned long __by_high, unsigned long* __out) {
+  unsigned long __rest = 0, __over = 0;
+  int __bits = 128;
+  if (__by_high == 0 && __high == 0) __rest = __low % __by_low, __low /= __by_low, __bits = 0;
+  else if (__by_high == 0 && __high < __by_low) __rest = __high, __high = __low, __low = 0, __bits = 64;
+  for (; __bits > 0; --__bits) {
+    __over = __over << 1 | __rest >> 63, __rest = __rest << 1 | __high >> 63;
+    __high = __high << 1 | __low >> 63, __low <<= 1;
+    if (__over > __by_high || (__over == __by_high && __rest >= __by_low))
+      __over -= __by_high + (__rest < __by_low), __rest -= __by_low, __low |= 1;
+  }
+  __out[0] = __low, __out[1] = __high, __out[2] = __rest, __out[3] = __over;
+}
+
 double frexp_fraction(double);
 float frexp_fraction(float);
 int frexp_exponent(double);
@@ -75,6 +90,11 @@ inline int fpclassify(_Tp __x, int __nan, int __infinite, int __normal, int __su
 } \
 inline void sincos(_Tp __x, _Tp* __s, _Tp* __c) { *__s = _Fn(sin)(__x), *__c = _Fn(cos)(__x); } \
 inline _Tp frexp(_Tp __x, int* __e) { return *__e = frexp_exponent(__x), frexp_fraction(__x); } \
+inline _Tp remquo(_Tp __x, _Tp __y, int* __q) { \
+  const _Tp __r = _Fn(remainder)(__x, __y), __b = _Fn(fabs)(__y), __m = _Fn(fmod)(_Fn(fabs)(__x), 8 * __b); \
+  const int __k = __builtin_isnan(__r) ? 0 : int(_Fn(rint)(__m / __b - (__builtin_signbit(__x) ? -__r : __r) / __b)); \
+  return *__q = !__builtin_signbit(__x) == !__builtin_signbit(__y) ? __k : -__k, __r; \
+} \
 inline _Tp modf(_Tp __x, _Tp* __whole) { \
   const _Tp __w = *__whole = _Fn(trunc)(__x); \
   return _Fn(copysign)(__builtin_isinf(__x) ? _Tp(0) : __x - __w, __x); \

@@ -23,24 +23,30 @@ struct instance {
   transform::compiled_loop compiled;
   std::string launch; ///< the call of its kernel, from the site's parameters
   std::vector<template_value> values;
+  bool host_runs_init = false;
 };
+
+bool compile(instance& each, bool checks_rows, site_context& context) {
+  lowered_loop& lowered = each.lowered = lower(*each.loop, each.host_runs_init, checks_rows, context.places);
+  lowered.region.strict_fp = context.settings.strict_fp;
+  for (std::size_t k = 0; k < lowered.roots.size(); ++k)
+    context.uses.describe(*each.loop, lowered.roots[k].variable, lowered.region.roots[k]);
+  try {
+    if (each.loop->openmp) apply_data_clauses(*each.loop, lowered);
+    if (lowered.refusals.empty()) each.compiled = transform::compile(lowered.region);
+    check_exclusive_sections(lowered, each.compiled);
+  } catch (const ir::refusal& refusal) {
+    lowered.refusals.push_back(refusal);
+  }
+  return lowered.refusals.empty();
+}
 
 /// Returns whether there were refusals.
 bool compile(std::vector<instance>& all, bool host_runs_init, site_context& context) {
   bool refused = false;
   for (instance& each : all) {
-    lowered_loop& lowered = each.lowered = lower(*each.loop, host_runs_init, context.places);
-    lowered.region.strict_fp = context.settings.strict_fp;
-    for (std::size_t k = 0; k < lowered.roots.size(); ++k)
-      context.uses.describe(*each.loop, lowered.roots[k].variable, lowered.region.roots[k]);
-    try {
-      if (each.loop->openmp) apply_data_clauses(*each.loop, lowered);
-      if (lowered.refusals.empty()) each.compiled = transform::compile(lowered.region);
-      check_exclusive_sections(lowered, each.compiled);
-    } catch (const ir::refusal& refusal) {
-      lowered.refusals.push_back(refusal);
-    }
-    refused |= !lowered.refusals.empty();
+    each.host_runs_init = host_runs_init;
+    refused |= !compile(each, false, context);
   }
   return refused;
 }
@@ -105,6 +111,20 @@ std::string emit_kernel(const instance& each, site_context& context) {
     for (const strings& part : {code.explanation, compiled.explanation, launcher::explain_transfers(region, compiled)})
       for (const std::string& sentence : part) context.result.explanation += "  " + sentence + "\n";
   }
+  return name;
+}
+
+/// The namespace of a second form of the loop, in which checking mode tests the indices of rows and spans. Empty if
+/// the loop has none.
+std::string emit_row_check(const instance& each, site_context& context) {
+  const ir::region& region = each.lowered.region;
+  if ((!region.has_inner_rows && !each.compiled.rows) || region.launch || region.is_fused) return "";
+  instance second{.loop = each.loop, .host_runs_init = each.host_runs_init};
+  if (!compile(second, true, context) || second.lowered.roots.size() != each.lowered.roots.size()) return "";
+  const std::string text = codegen::generate_check(second.compiled.kernel) + "#line 1 \"<pcc launcher>\"\n" +
+                           launcher::generate_launcher(second.lowered.region, second.compiled, "");
+  std::string name = fmt::format("rows_{:016x}", llvm::xxh3_64bits(text));
+  if (context.code.names.insert(name).second) context.code.top += fmt::format("namespace {} {{\n{}}}\n", name, text);
   return name;
 }
 
@@ -199,6 +219,9 @@ std::string emit_site(std::vector<instance>& all, site_context& context) {
                                              : far_address(root, code));
     }
     each.launch = fmt::format("{}::launch({})", emit_kernel(each, context), fmt::join(arguments, ", "));
+    if (const std::string rows = emit_row_check(each, context); !rows.empty())
+      each.launch =
+          fmt::format("(pcc_is_checking() && {}::launch({})), {}", rows, fmt::join(arguments, ", "), each.launch);
     for (const clang::FunctionDecl* callee : each.lowered.inline_callees) keep_function(callee, code);
     each.values = template_values(each.loop->function);
     code.closures.laid_out.insert(each.lowered.host_closures.begin(), each.lowered.host_closures.end());

@@ -105,6 +105,7 @@ std::string replay_function(const region& r) {
   // A record has the path's number after its position and its size.
   for (std::size_t k = 0; k < r.failure.size(); ++k)
     if (k != 1) code.define(r.failure[k], fmt::format("from_slot<pcc_i64>(record[{}])", k == 0 ? 2 : k + 1));
+  code.line("const auto text_at = [&](pcc_i64 slot) {{ return slot < 0 ? to_integer(record) - slot : slot; }};");
   std::string declarations;
   take_error_path(r, r.recorded_paths, code, declarations);
   return fmt::format("namespace output {{\n{}void replay(const pcc_slot* record) {{\n{}}}\n}}\n", declarations,

@@ -47,16 +47,7 @@ public:
       : region_(r), loop_(loop), kernel_(loop.kernel), code_(r), inspectors_(write_inspectors(r, loop)) {}
 
   std::string write(const std::string& id) {
-    code_.line("const pcc_i64 count = {};\n  if (count <= 0) return 0;", code_(loop_.count));
-    if (!region_.tracked.empty()) code_.line("last_words last[{}];", region_.tracked.size());
-    strings scalars{"0", "to_slot(count)"}, starts;
-    for (std::size_t k = 2; k < kernel_.scalars.size(); ++k) scalars.push_back(slot(use(kernel_.scalars[k])));
-    for (variable* v : inspectors_.scalars) scalars.push_back(slot(use(v)));
-    for (const expr& start : loop_.starts) starts.push_back(slot(start));
-    code_.line("pcc_call call = {{&kernel}};");
-    table("pcc_slot", "scalars", scalars, nullptr);
-    table("pcc_slot", "results", starts, nullptr);
-    describe_arrays();
+    describe_arguments();
     describe_accesses();
     describe_dependences();
     if (kernel_.grid) describe_grid();
@@ -69,14 +60,36 @@ public:
                                                 : "pcc_launch(&call)");
     std::string declarations;
     store_results(declarations);
+    return inspectors_.text + describe_kernel(id) + declarations + launch_function();
+  }
 
-    strings roots;
-    for (std::size_t k = 0; k < region_.roots.size(); ++k) roots.push_back(fmt::format("pcc_i64 root{}", k));
-    return fmt::format("{}{}{}int launch({}) {{\n{}  return 1;\n}}\n", inspectors_.text, describe_kernel(id),
-                       declarations, fmt::join(roots, ", "), code_.text);
+  std::string write_row_check() {
+    describe_arguments();
+    code_.line(
+        "pcc_kernel checked = kernel;\n  checked.check = check;\n  call.kernel = &checked;\n  pcc_check_rows(&call);");
+    return "const pcc_kernel kernel = {};\n" + launch_function();
   }
 
 private:
+  std::string launch_function() const {
+    strings roots;
+    for (std::size_t k = 0; k < region_.roots.size(); ++k) roots.push_back(fmt::format("pcc_i64 root{}", k));
+    return fmt::format("int launch({}) {{\n{}  return 1;\n}}\n", fmt::join(roots, ", "), code_.text);
+  }
+
+  void describe_arguments() {
+    code_.line("const pcc_i64 count = {};\n  if (count <= 0) return 0;", code_(loop_.count));
+    if (!region_.tracked.empty()) code_.line("last_words last[{}];", region_.tracked.size());
+    strings scalars{"0", "to_slot(count)"}, starts;
+    for (std::size_t k = 2; k < kernel_.scalars.size(); ++k) scalars.push_back(slot(use(kernel_.scalars[k])));
+    for (variable* v : inspectors_.scalars) scalars.push_back(slot(use(v)));
+    for (const expr& start : loop_.starts) starts.push_back(slot(start));
+    code_.line("pcc_call call = {{&kernel}};");
+    table("pcc_slot", "scalars", scalars, nullptr);
+    table("pcc_slot", "results", starts, nullptr);
+    describe_arrays();
+  }
+
   std::string slot(const expr& value) {
     return fmt::format("to_slot<{}>({})", code_.printer.type(value->type), code_(value));
   }
@@ -134,7 +147,9 @@ private:
       const auto first = std::ranges::find(loop_.accesses.list, a, &access::array);
       entries.push_back(fmt::format("{{{}, to_pointer({}), {}, {}, {}}}", quote(a->name),
                                     base ? code_(use(base->target)) : "0",
-                                    base && base->extent ? code_(base->extent) : "-1",
+                                    base && base->extent                ? code_(base->extent)
+                                    : base || !region_.only_checks_rows ? "-1"
+                                                                        : "PCC_ANYWHERE",
                                     a->element != 0                      ? a->element
                                     : first == loop_.accesses.list.end() ? 1
                                                                          : size_of(first->type),
@@ -285,7 +300,7 @@ private:
 } // namespace
 
 std::string generate_launcher(const region& r, const transform::compiled_loop& loop, const std::string& id) {
-  return writer(r, loop).write(id);
+  return r.only_checks_rows ? writer(r, loop).write_row_check() : writer(r, loop).write(id);
 }
 
 strings explain_transfers(const region& r, const transform::compiled_loop& loop) {

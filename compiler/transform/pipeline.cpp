@@ -151,6 +151,14 @@ void make_inspectors(region& r, compiled_loop& out) {
           .of_devices();
     if (!address) out.rows = a.array;
   }
+  // A loop over sparse rows that is too large for a device is split where an inspector says. Nothing else runs these.
+  constexpr std::size_t most_accesses = 32;
+  const bool may_split = out.inspectors.empty() && !r.launch && list.size() <= most_accesses;
+  for (std::size_t k = 0; may_split && k < list.size(); ++k)
+    if (const analysis::access& a = list[k]; !a.inner_loops.empty() && !analysis::is_affine(a, r))
+      if (auto body = analysis::inspect(r, r.loop(), a, list, out.kernel.accumulators))
+        out.inspectors[k] = std::move(*body);
+
   // Gathering shows where iterations meet in rows.
   if (out.rows) out.dependences.suspects.erase(out.rows);
   for (const auto& [suspect, found] : out.dependences.suspects) {
@@ -204,8 +212,9 @@ compiled_loop compile(region& r) {
           r.body, [&](const stmt& s) { return s.as<counted_loop>() && s.as<counted_loop>()->index == r.index; }))
     throw explain_uncounted(r);
   tidy_effects(r);
-  const auto scratch = r.launch ? analysis::scratch_arrays() : analysis::privatise_scratch(r, r.loop());
-  for (const std::string& name : r.launch ? std::set<std::string>() : analysis::find_histograms(r, r.loop()))
+  const bool as_written = r.launch || r.only_checks_rows;
+  const auto scratch = as_written ? analysis::scratch_arrays() : analysis::privatise_scratch(r, r.loop());
+  for (const std::string& name : as_written ? std::set<std::string>() : analysis::find_histograms(r, r.loop()))
     out.explanation.push_back(fmt::format("'{}' is a histogram, since iterations may update the same element", name));
   tidy(r);
 
@@ -230,13 +239,13 @@ compiled_loop compile(region& r) {
     // That work-items do not race is the program's word.
     out.dependences.joined_loops = nest.loops.size();
     out.plain_updates = find_plain_updates(r, out.accesses.list);
-  } else {
+  } else if (!r.only_checks_rows) {
     nest = find_nest(r, out.kernel.accumulators);
     out.dependences = analysis::find_dependences(r, r.loop(), out.accesses.list, nest.loops.size());
   }
   out.dependences.limits.insert(out.dependences.limits.end(), scratch.limits.begin(), scratch.limits.end());
   out.kernel.joined_loops = static_cast<int>(out.dependences.joined_loops);
-  make_inspectors(r, out);
+  if (!r.only_checks_rows) make_inspectors(r, out);
   join_loops(r, nest, out.dependences.joined_loops);
   if (out.rows) out.segments = translate_addresses(r, r.loop().body, out.rows);
   assemble(r, out);

@@ -135,13 +135,14 @@ private:
   }
 
   /// The host's address for what `p` points at.
-  expr host_address(const expr& p) {
+  expr host_address(const expr& p, bool is_text = false) {
     if (p->op == op::select)
-      return select(resolved(p->operands[0]), host_address(p->operands[1]), host_address(p->operands[2]));
+      return select(resolved(p->operands[0]), host_address(p->operands[1], is_text),
+                    host_address(p->operands[2], is_text));
     expr address = resolved(p, false);
     for (const std::size_t k : targets(p)) {
       array* target = bases_[k].array;
-      if (is_own(target))
+      if (is_own(target) && !(is_text && target->space == space::thread))
         throw refusal({where_, "the address of a variable of the loop cannot leave the loop on a device"}).of_devices();
       if (target->space != space::constant) continue;
       const expr twin = use(region_.on_host(call(type::i64, "to_integer", {ir::address(target)}), target->name));
@@ -149,6 +150,25 @@ private:
           select(tagged_ ? points_into(p, k) : not_equal(resolved(p), integer(0)), twin + offset_in(p, k), address);
     }
     return address;
+  }
+
+  /// The bytes from `p` to the end of the thread array that it points into, or 0 if it is no such array.
+  expr own_bytes(const expr& p, std::int64_t most) {
+    if (p->op == op::select)
+      return select(resolved(p->operands[0]), own_bytes(p->operands[1], most), own_bytes(p->operands[2], most));
+    const base_set all = targets(p);
+    expr bytes = integer(0);
+    for (const std::size_t k : all) {
+      const array* target = bases_[k].array;
+      if (target->space != space::thread) continue;
+      if (target->bytes > most)
+        throw refusal(
+            {where_, "a device cannot print from an array of more than " + std::to_string(most) + " characters here"})
+            .of_devices();
+      const expr rest = integer(target->bytes) - offset_in(p, k);
+      bytes = all.size() > 1 ? select(points_into(p, k), rest, bytes) : rest;
+    }
+    return bytes;
   }
 
   expr resolved(const expr& e, bool with_tag = true) {
@@ -167,7 +187,9 @@ private:
       return e->type == type::pointer && !with_tag ? untagged(value) : value;
     }
     if (e->type == type::pointer) return resolved_pointer(e, with_tag);
-    if (e->function == "host_address") return host_address(e->operands[0]);
+    if (e->function == "host_address" || e->function == "text_address")
+      return host_address(e->operands[0], e->function == "text_address");
+    if (e->function == "own_bytes") return own_bytes(e->operands[0], e->operands[1]->integer);
     if (e->op == op::convert && e->operands[0]->type == type::pointer)
       return convert(e->type, resolved(e->operands[0], false));
     std::vector<expr> operands;

@@ -1,5 +1,6 @@
 #include "frontend/host/shared_state.hpp"
 
+#include "frontend/host/indirect_calls.hpp"
 #include "frontend/host/library_model.hpp"
 
 #include <llvm/Support/SaveAndRestore.h>
@@ -39,7 +40,8 @@ bool has_hidden_state(const clang::FunctionDecl* function) {
 
 class change_finder {
 public:
-  change_finder(const variable_list& counters, const variable_list& copied) {
+  change_finder(const variable_list& counters, const variable_list& copied, indirect_calls& indirect)
+      : indirect_(indirect) {
     for (const clang::VarDecl* v : copied) known_[v] = {};
     for (const clang::VarDecl* v : counters) known_[v] = {.variation = variation::one_to_one};
   }
@@ -211,6 +213,16 @@ private:
         callee->hasBody(definition) && depth_ < deepest_call)
       return enter(definition, values);
 
+    for (const clang::FunctionDecl* target : indirect_.targets_of(e)) {
+      if (!target || depth_ >= deepest_call) continue;
+      std::vector<origin> passed = values;
+      const auto* own = dyn_cast<clang::CXXMethodDecl>(target);
+      const bool has_object = own && own->isImplicitObjectMemberFunction();
+      if (method && !has_object) passed.erase(passed.begin());
+      if (!method && has_object) passed.emplace(passed.begin());
+      enter(target, passed);
+    }
+
     const library_effect effect = callee && is_library(callee) && !is_map ? effect_of(callee) : library_effect::unknown;
     const bool only_points = effect == library_effect::points || effect == library_effect::passes_on;
     origin result;
@@ -260,6 +272,7 @@ private:
     return returned_;
   }
 
+  indirect_calls& indirect_;
   std::map<const clang::ValueDecl*, origin> known_;
   origin self_{.is_outer_self = true}, returned_;
   std::map<key, std::set<unsigned>> subscripts_, stored_;
@@ -273,7 +286,7 @@ private:
 
 class use_finder {
 public:
-  explicit use_finder(const change_finder& changes) : changes_(changes) {}
+  use_finder(const change_finder& changes, indirect_calls& indirect) : changes_(changes), indirect_(indirect) {}
 
   /// Adds the outermost expressions of `s` that name shared state, or call something that does.
   void search(const clang::Stmt* s, std::vector<const clang::Expr*>& uses) {
@@ -292,6 +305,7 @@ public:
       for (const clang::Stmt* child : s->children()) search(child, inside);
     if ((name && is_in(changes_.partly_changed, name->getDecl())) ||
         (member && is_in(changes_.changed, member->getMemberDecl())) || (callee && reaches(callee)) ||
+        (call && llvm::any_of(indirect_.targets_of(call), [&](const auto* each) { return !each || reaches(each); })) ||
         (isa<clang::LambdaExpr>(s) && !inside.empty()))
       inside = {cast<clang::Expr>(s)};
     uses.insert(uses.end(), inside.begin(), inside.end());
@@ -311,6 +325,7 @@ private:
   }
 
   const change_finder& changes_;
+  indirect_calls& indirect_;
   std::map<const clang::FunctionDecl*, bool> reaching_;
 };
 
@@ -318,12 +333,13 @@ private:
 
 std::optional<std::vector<const clang::Expr*>>
 uses_of_shared_state(const clang::Stmt* body, const variable_list& counters, const variable_list& copied) {
-  change_finder changes(counters, copied);
+  indirect_calls indirect(counters.front()->getASTContext());
+  change_finder changes(counters, copied, indirect);
   changes.visit(body);
   if (changes.gave_up()) return std::nullopt;
   changes.compare_subscripts();
   std::vector<const clang::Expr*> uses;
-  use_finder(changes).search(body, uses);
+  use_finder(changes, indirect).search(body, uses);
   return uses;
 }
 

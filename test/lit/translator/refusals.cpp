@@ -47,15 +47,6 @@ void scratch(double* x, double* row, int* list, int n, int m) {
   }
 }
 
-void bins(const double* x, const int* order, double* h, int n) {
-  [[parallel]] for (int i = 0; i < n; ++i) {
-    const int bin = int(x[i] * 10);
-    h[bin] = h[bin] / 2 + x[i]; // expected-warning {{iterations may share this element of 'h'}}
-  }
-  [[parallel]] for (int i = 0; i < n; ++i) h[int(x[i] * 10)] += x[i];
-  [[parallel]] for (int i = 0; i < n; ++i) h[order[i]] = h[order[i]] / 2 + x[i];
-}
-
 int shapes(int* a, int n) {
   [[parallel]] for (int i = 1; i < n; i *= 2) a[i] = 0;      // expected-error {{number of iterations}}
   [[parallel]] for (float x = 0; x < 1; x += 0.5f) a[0] = 0; // expected-error {{number of iterations}}

@@ -46,6 +46,21 @@ int main() {
       a[i] = maybe[i].value();
   }));
 
+  std::vector<int> kept(8), out(100);
+  REQUIRE(throws<pcc::error>([&] {
+    [[parallel]] for (int i = 0; i < 100; ++i) {
+      for (int j = 0; j < 8; ++j)
+        if (a[i] % 8 == j) kept[j] = i;
+      for (int j = 0; j < 8; ++j) out[i] += kept[j];
+    }
+  }));
+  REQUIRE(throws<pcc::error>([&] {
+    int at = -1, least = 0;
+    [[parallel]] for (int i = -50; i < 50; ++i)
+      if (at < 0 || a[i + 50] < least) least = a[i + 50], at = i;
+    out[0] = at;
+  }));
+
   std::vector<double> x(100, 1);
   x[41] = 2.5, x[87] = 7;
   [[parallel]] for (int i = 0; i < 100; ++i)

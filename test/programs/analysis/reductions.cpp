@@ -6,6 +6,7 @@
 #include <complex>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <vector>
 
 struct moments {
@@ -116,4 +117,29 @@ int main() {
     if (upper < x[i]) upper = x[i];
   }
   show("range", lower, upper);
+
+  // The NaN wins where it is the first candidate, and nowhere else.
+  for (const int from : {0, 500}) {
+    int at = -1, hit = -1, looked_up = -1;
+    double lowest = 0, opening = 0;
+    const double* top = nullptr;
+    std::optional<int> maybe;
+    [[parallel]] for (int i = from; i < n; ++i) {
+      if (at < 0 || x[i] < lowest) lowest = x[i], at = i;
+      if (hit < 0 && x[i] > 49) hit = i;
+      if (k[i] > 3 && (looked_up == -1 || x[i] <= x[looked_up])) looked_up = i;
+      if (i == from || x[i] + 60 < opening) opening = x[i] + 60;
+      if (!maybe || k[i] > *maybe) maybe = k[i];
+    }
+    [[parallel]] for (int i = from; i < n; ++i)
+      if (!top || std::abs(x[i]) > std::abs(*top)) top = &x[i];
+    show("empty at first", at, lowest, hit, looked_up, opening, *maybe, top - x.data());
+  }
+  auto smallest_place = x.begin();
+  [[parallel]] for (auto each = x.begin(); each != x.end(); ++each)
+    if (*each < *smallest_place) smallest_place = each;
+  std::complex<double> turn{1, 2};
+  [[parallel]] for (int i = 0; i < 400; ++i)
+    if (k[i] % 2) turn *= std::polar(1.0, x[i]);
+  show("others", smallest_place - x.begin(), turn.real(), turn.imag());
 }

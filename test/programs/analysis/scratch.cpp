@@ -38,4 +38,27 @@ int main() {
     for (int j = n - 1; j >= 0; --j) a[i * n + j] = forward[j];
   }
   show("recurrence", a, forward);
+
+  std::vector<double> part(64, -1), padded(n + 2, 1);
+  std::vector<int> lengths(rows);
+  for (int i = 0; i < rows; ++i) lengths[i] = i * 7 % n;
+  [[parallel]] for (int i = 0; i < rows; ++i) {
+    for (int j = 0; j < lengths[i]; ++j) part[j] = a[i * n + j];
+    for (int j = 0; j < lengths[i]; ++j) out[i] += part[lengths[i] - 1 - j] * j;
+  }
+  [[parallel]] for (int i = 0; i < rows; ++i) {
+    for (int j = 1; j <= n; ++j) padded[j] = a[i * n + j - 1];
+    for (int j = 1; j <= n; ++j) out[i] += padded[j - 1] * padded[j + 1];
+  }
+  show("partly filled", out, part, padded);
+
+  double* const shrinking = part.data();
+  double corners[4];
+  [[parallel]] for (int i = 0; i < rows; ++i) {
+    corners[0] = i, corners[1] = out[i], corners[2] = 1, corners[3] = -i;
+    for (int j = 0; j < 4; ++j) out[i] += corners[j] * j;
+    for (int j = 0; j < rows - i; ++j) shrinking[j] = a[i + j];
+    for (int j = 0; j < rows - i; ++j) out[i] += shrinking[j] * j;
+  }
+  show("triangle", out, part, corners);
 }

@@ -8,6 +8,7 @@
 #include <atomic>
 #include <cmath>
 #include <numeric>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -86,6 +87,24 @@ void indices() {
   REQUIRE(counts[0] == 5 && next[9] == 1);
 }
 
+void rows() {
+  std::vector<std::vector<int>> table(10, std::vector<int>(8, 1));
+  std::vector<int> flat(80);
+  constexpr int line = __LINE__;
+  const auto add = [&](int width) {
+    [[parallel]] for (int i = 0; i < 10; ++i)
+      for (int j = 0; j < width; ++j) table[i][j] += i;
+  };
+  const auto fill = [&](int last) {
+    [[parallel]] for (int i = 0; i < 9; ++i)
+      std::span(flat).subspan(8 * i, 8)[last] = i;
+  };
+  add(8), fill(7);
+  REQUIRE(reports(line + 3, {"index 8", "i = 0", "'table[]' has 8 elements"}, [&] { add(9); }));
+  REQUIRE(reports(line + 7, {"index 8", "i = 0", "has 8 elements"}, [&] { fill(8); }));
+  REQUIRE(table[9][7] == 10 && flat[71] == 8 && flat[72] == 0);
+}
+
 enum class fault { none, no_barrier, early_store, some_wait, some_shuffle, unwritten, past_the_end, between_groups };
 
 void groups() {
@@ -159,6 +178,7 @@ void wrapped_memory() {
 int main() {
   loops();
   indices();
+  rows();
   groups();
   handing_over();
   wrapped_memory();

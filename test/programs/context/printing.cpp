@@ -17,6 +17,12 @@ int main() {
     if (i == 7) std::fprintf(stderr, "odd %d\n", i);
     for (int k = 0; k < i - 2997; ++k) std::fprintf(stdout, "%*d %s\n", 4, k, name.c_str());
   }
+  [[parallel]] for (int i = 0; i < 5; ++i) {
+    char word[11] = "word";
+    for (int k = 0; k < i; ++k) word[4 + k] = char('a' + k);
+    std::printf("%s %d %s %s\n", word, i, name.c_str(), i % 2 ? word + 2 : "none");
+    std::puts(word);
+  }
   [[parallel]] for (int i = 0; i < 2; ++i)
     for (int j = 0; j < 3; ++j) std::putchar('0' + 3 * i + j);
   [[parallel]] for (int i = 0; i < 3000; ++i) {

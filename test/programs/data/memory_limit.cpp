@@ -64,6 +64,8 @@ int main() {
     out[row] = 0;
     for (int k = starts[row]; k < starts[row + 1]; ++k) out[row] += entries[k];
   }
-  for (int row = 0; row < n / 4; ++row) REQUIRE(out[row] == 16L * row + 6);
+  [[parallel]] for (int row = 0; row < n / 4; ++row)
+    for (int k = starts[row]; k < starts[row + 1]; ++k) out[row] += in[k];
+  for (int row = 0; row < n / 4; ++row) REQUIRE(out[row] == 32L * row + 12);
   for (int k = 0; k < 3; ++k) REQUIRE(buffers[k][small - 1] == 9 + 3 * k);
 }

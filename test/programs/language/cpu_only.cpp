@@ -18,16 +18,19 @@
 struct shape {
   virtual ~shape() = default;
   virtual double area() const = 0;
+  virtual void announce(int) const {}
 };
 struct disc : shape {
   explicit disc(double r) : radius(r) {}
   double area() const override { return 3 * radius * radius; }
+  void announce(int n) const override;
   double radius;
 };
 
 long calls = 0;
 long fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
 long counted(int n) { return calls = calls * 3 % 1000 + n; }
+void disc::announce(int n) const { counted(n); }
 
 struct survey {
   std::vector<long> found;
@@ -114,6 +117,17 @@ int main() {
   for_each_index(n, [&](int k) { areas[k] += hidden(k); });
   for_each_index(n, [&](int k) { sum = sum / 2 + hidden(k); });
   show("members", s.found, s.total, numbers, areas, sum);
+
+  long history = 0;
+  const std::function<void(long)> record = [&](long value) { history = (history * 3 + value) % 1001; };
+  long (*const through_pointer)(int) = counted;
+  [[parallel("cpu")]] for (int k = 0; k < 20 * n; ++k)
+    record(fibonacci(k % 13));
+  [[parallel("cpu")]] for (int k = 0; k < 20 * n; ++k)
+    through_pointer(int(fibonacci(k % 13)));
+  [[parallel("cpu")]] for (int k = 0; k < 20 * n; ++k)
+    shapes[k % n]->announce(int(fibonacci(k % 13)));
+  show("indirect", history, calls);
 
   try {
     [[parallel("cpu")]] for (int k = 0; k < n; ++k)

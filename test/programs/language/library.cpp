@@ -110,4 +110,20 @@ int main() {
     y[i] = std::uniform_real_distribution<double>(0, 9)(engine) + std::normal_distribution<double>(0, 1)(engine);
   }
   show("distributions", y);
+
+  std::vector<std::uint64_t> wide(200);
+  std::vector<double> rests(200);
+  __extension__ using u128 = unsigned __int128;
+  __extension__ using i128 = __int128;
+  [[parallel]] for (int i = 0; i < 200; ++i) {
+    const std::uint64_t a = 0x9e3779b97f4a7c15ULL * (i + 1), b = ~a >> (i % 50);
+    u128 product = u128(a) * b;
+    i128 mixed = -i128(product >> 2) / (i % 2 ? i128(b) << 10 : -7);
+    mixed -= i128(rests[i] + 1e25) % (i + 3), ++product, product ^= product << (i % 128);
+    wide[i] =
+        std::uint64_t(product % (a | 1)) + std::uint64_t(mixed >> (i % 128)) + (mixed < i) + (product >= u128(a) << 64);
+    int quotient = 0;
+    rests[i] = std::remquo(i * 1.75 - 100, -2.5, &quotient) + quotient % 8 + double(mixed) / 1e30;
+  }
+  show("wide", wide, rests);
 }
