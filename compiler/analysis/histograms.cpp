@@ -159,8 +159,9 @@ private:
         rewrite(whole, [&](const expr& e) { return is_element(e) ? neutral(o, t) : without_identity(e); });
     stmt update{atomic_update{write->target, write->offset, o, contribution}, inner.where};
     if (!running.takes_nan) return update;
-    // An atomic minimum skips a NaN, which this statement stores.
-    return stmt{branch{call(type::boolean, "isnan", {contribution}), {s}, {update}}, s.where};
+    // An atomic minimum skips a NaN, which this statement stores. A survey finds the launches in which that happens.
+    const stmt stores_it{store{write->target, write->offset, contribution, false, write->name}, inner.where};
+    return stmt{branch{call(type::boolean, "isnan", {contribution}), {stores_it}, {update}}, s.where};
   }
 
   static expr without_identity(const expr& e) {

@@ -58,11 +58,19 @@ bool shared_updates::only_sets_flags(const access& write, const access& read) co
   return is_idempotent && has_write;
 }
 
+bool shared_updates::changes_one_bit(const access& a) const {
+  const auto is_bit = [](const expr& e) { return e->op == op::shift_left && constant_of(e->operands[0]) == 1; };
+  return (a.atomic == op::bit_and || a.atomic == op::bit_or || a.atomic == op::bit_xor) &&
+         any_of(known_.expanded(a.owner->as<atomic_update>()->value), is_bit);
+}
+
 bool shared_updates::is_update(const access& write, const access& other, bool may_meet) const {
   // What the program makes atomic itself, it also orders itself.
   if (write.atomic == op::exchange || other.atomic == op::exchange) return false;
   if (other.writes && !other.atomic && !write.atomic) return false;
   const polynomial choice = choice_of(write.offset);
+  // The elements of a std::vector<bool> share words, which is all that a survey sees.
+  if (changes_one_bit(write) && (changes_one_bit(other) || !reads_memory(choice.to_expr()))) return false;
   return choice == choice_of(other.offset) && (may_meet || may_repeat(choice)) && !only_sets_flags(write, other);
 }
 

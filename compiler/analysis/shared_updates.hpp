@@ -19,6 +19,7 @@ private:
   /// What picks the element in an iteration of the marked loop: the offset, less the steps of inner loops.
   ir::polynomial choice_of(const ir::expr& offset) const;
   bool may_repeat(const ir::polynomial& choice) const;
+  bool changes_one_bit(const access& a) const;
   bool only_sets_flags(const access& write, const access& read) const;
 
   const ir::region& region_;

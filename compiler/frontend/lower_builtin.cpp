@@ -62,6 +62,8 @@ std::optional<lowering::returned> lowering::builtin(const clang::CallExpr* e, co
     }
   }
   if (expr value = e->getType()->isVoidType() ? nullptr : evaluate(e)) return {{value}};
+  if (is_one_of(name, {"nan", "nanf"}))
+    return {{ir::real(std::numeric_limits<double>::quiet_NaN(), required_type(e->getType()))}};
   return std::nullopt;
 }
 
@@ -71,7 +73,11 @@ std::optional<lowering::returned> lowering::container_call(const clang::CallExpr
   if (!is_in_namespace(callee, "std")) return std::nullopt;
   if (to && callee->getOverloadedOperator() == clang::OO_Subscript && is_std(e->getType(), {"_Bit_reference"}) &&
       isa<clang::CXXOperatorCallExpr>(e) && is_std(e->getArg(0)->getType(), {"vector"})) {
-    const expr words = read(lvalue(e->getArg(0)), ir::type::pointer);
+    // Two iterators, each a pointer and a bit's number, come before the end of its storage.
+    const place bits = lvalue(e->getArg(0));
+    const expr start = read(bits, ir::type::pointer), end = read(bits.at(32), ir::type::pointer);
+    const expr words =
+        ir::bounded(start, ir::convert(ir::type::i64, end) - ir::convert(ir::type::i64, start), bits.name);
     const expr bit = keep(scalar(e->getArg(1))), width = ir::integer(64, ir::type::u64);
     write(*to, ir::advance(words, ir::convert(ir::type::i64, bit / width) * ir::integer(8)));
     write(to->at(8), ir::binary(ir::op::shift_left, ir::integer(1, ir::type::u64), bit % width));

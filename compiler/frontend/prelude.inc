@@ -90,6 +90,7 @@ inline int fpclassify(_Tp __x, int __nan, int __infinite, int __normal, int __su
 } \
 inline void sincos(_Tp __x, _Tp* __s, _Tp* __c) { *__s = _Fn(sin)(__x), *__c = _Fn(cos)(__x); } \
 inline _Tp frexp(_Tp __x, int* __e) { return *__e = frexp_exponent(__x), frexp_fraction(__x); } \
+inline _Tp scalbln(_Tp __x, long __e) { return _Fn(ldexp)(__x, int(__e < -9999 ? -9999 : __e > 9999 ? 9999 : __e)); } \
 inline _Tp remquo(_Tp __x, _Tp __y, int* __q) { \
   const _Tp __r = _Fn(remainder)(__x, __y), __b = _Fn(fabs)(__y), __m = _Fn(fmod)(_Fn(fabs)(__x), 8 * __b); \
   const int __k = __builtin_isnan(__r) ? 0 : int(_Fn(rint)(__m / __b - (__builtin_signbit(__x) ? -__r : __r) / __b)); \
@@ -131,6 +132,9 @@ inline _Complex _Tp divide(_Tp __a, _Tp __b, _Tp __c, _Tp __d) { \
 } \
 inline _Tp cabs(_Complex _Tp __z) { return _Fn(hypot)(__real__ __z, __imag__ __z); } \
 inline _Tp carg(_Complex _Tp __z) { return _Fn(atan2)(__imag__ __z, __real__ __z); } \
+inline _Complex _Tp cproj(_Complex _Tp __z) { \
+  return __builtin_isinf(__real__ __z) || __builtin_isinf(__imag__ __z) ? __builtin_complex(__huge, _Fn(copysign)(0, __imag__ __z)) : __z; \
+} \
 inline _Complex _Tp cexp(_Complex _Tp __z) { \
   const _Tp __r = _Fn(exp)(__real__ __z), __y = __imag__ __z; \
   return __builtin_complex(__r * _Fn(cos)(__y), __y == 0 ? __y : __r * _Fn(sin)(__y)); \

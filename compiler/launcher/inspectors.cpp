@@ -40,6 +40,14 @@ public:
     return read;
   }
 
+  /// Adds a loop that widens `ranges[number]`. Returns the arrays that it reads.
+  std::set<const array*> add_range(const block& body, std::size_t number) {
+    loops_ += "  {\n  pcc_i64 least = PCC_NO_LIMIT, most = -PCC_NO_LIMIT;\n";
+    std::set<const array*> read = add(body, "least = minimum(least, low), most = maximum(most, high)");
+    loops_ += fmt::format("  if (least < most) widen(ranges[{}], least, most);\n  }}\n", number);
+    return read;
+  }
+
   void finish(const char* name, const char* parameters) const {
     if (!loops_.empty())
       all_.text += fmt::format("void {}(const pcc_frame* frame, pcc_i64 first, pcc_i64 end, {}) {{\n{}{}}}\n", name,
@@ -87,8 +95,7 @@ inspectors write_inspectors(const region& r, const transform::compiled_loop& loo
              analysis::are_different_members(a, other);
     };
     const bool updates = a.atomic && std::ranges::all_of(list, commutes);
-    if (a.array != loop.rows)
-      all.inspected.merge(inspect.add(body, fmt::format("widen(ranges[{}], low, high)", number_of(k, loop))));
+    if (a.array != loop.rows) all.inspected.merge(inspect.add_range(body, number_of(k, loop)));
     else gather.add(body, gather.touch(updates ? "PCC_UPDATES" : a.writes ? "PCC_WRITES" : "PCC_READS"));
   }
   for (const auto& [suspect, bodies] : loop.surveys) {

@@ -65,6 +65,8 @@ public:
 
   std::string write_row_check() {
     describe_arguments();
+    describe_dependences();
+    code_.line("if (call.independent_loops == 0) return 0;");
     code_.line(
         "pcc_kernel checked = kernel;\n  checked.check = check;\n  call.kernel = &checked;\n  pcc_check_rows(&call);");
     return "const pcc_kernel kernel = {};\n" + launch_function();

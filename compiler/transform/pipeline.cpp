@@ -145,9 +145,9 @@ void make_inspectors(region& r, compiled_loop& out) {
     if (auto body = analysis::inspect(r, r.loop(), a, list, out.kernel.accumulators))
       out.inspectors[k] = std::move(*body);
     else if (!address)
-      throw refusal(
-          {a.where, fmt::format("the part of '{}' that this loop reaches cannot be found before it runs", a.name)},
-          {{r.where, "its address depends on what the loop computes; keep the data in one flat container"}})
+      throw refusal({a.where, fmt::format("the part of '{}' that this loop reaches cannot be found before it runs",
+                                          a.name.empty() ? a.array->name : a.name)},
+                    {{r.where, "its address depends on what the loop computes; keep the data in one flat container"}})
           .of_devices();
     if (!address) out.rows = a.array;
   }

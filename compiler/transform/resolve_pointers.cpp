@@ -49,6 +49,11 @@ public:
 private:
   static bool is_own(const array* a) { return a->space == space::thread || a->space == space::local; }
 
+  /// The source has no name for a pointer that is an element, or that an iterator leads to.
+  static std::string name_of_rows(const expr& p, const array* holder) {
+    return p->function.empty() || p->function.starts_with('[') ? holder->name + "[]" : p->function;
+  }
+
   static variable* as_integer(variable* v) {
     if (v->type == type::pointer) v->type = type::i64;
     return v;
@@ -85,7 +90,7 @@ private:
     case op::dereference:
       for (const std::size_t k : targets(p->operands[0]))
         if (const array* holder = bases_[k].array; is_own(holder)) all.merge(base_set(held_[holder]));
-        else if (holder->space == space::global) all.insert(base_for(nullptr, nullptr, p->function));
+        else if (holder->space == space::global) all.insert(base_for(nullptr, nullptr, name_of_rows(p, holder)));
       return all;
     case op::convert: throw refusal({where_, "a device cannot turn an integer into a pointer"}).of_devices();
     default: return all;

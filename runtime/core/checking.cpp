@@ -54,7 +54,8 @@ int line_of(const pcc_call& call, int array) {
 } // namespace
 
 void check_accesses(const pcc_call& call) {
-  if (call.kernel->check == nullptr) return;
+  // Where a loop must run in order, its kernel may rest on assumptions that have failed.
+  if (call.kernel->check == nullptr || (call.independent_loops == 0 && call.grid.flags == 0)) return;
   std::vector<pcc_access> accesses(call.accesses, call.accesses + call.access_count);
   loop work{call};
   work.call.accesses = accesses.data();

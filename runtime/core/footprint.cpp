@@ -69,8 +69,56 @@ range readable_part(range bytes, std::int64_t base) {
   return found.clipped(bytes);
 }
 
+/// The addresses of a loop that must run in order may rest on assumptions that have failed.
 bool can_inspect(const pcc_call& call, const pcc_access& access) {
-  return call.kernel->inspect != nullptr && (access.flags & PCC_INSPECTABLE) != 0 && (access.flags & unsure) != 0;
+  return call.kernel->inspect != nullptr && call.independent_loops > 0 && (access.flags & PCC_INSPECTABLE) != 0 &&
+         (access.flags & unsure) != 0;
+}
+
+/// Guarded accesses often reach the ends of an array within a few iterations from each end of the loop. Then the rest
+/// need no inspector. Returns offsets that hold those of each inspectable access, and that lie between bytes it
+/// touches.
+std::optional<std::vector<range>> probe_ends(const pcc_call& call) {
+  const std::span accesses = accesses_of(call);
+  const auto is_irregular = [](const pcc_access& each) {
+    return (each.flags & PCC_INSPECTABLE) != 0 && ((each.flags & PCC_STRIDED) == 0 || each.rank == 0);
+  };
+  if (std::ranges::any_of(accesses, is_irregular)) return std::nullopt;
+  std::vector<void*> bases(call.array_count);
+  for (int k = 0; k < call.array_count; ++k) bases[k] = call.arrays[k].base;
+  const pcc_frame frame{call.scalars, bases.data()};
+  std::vector<pcc_range> found(call.access_count);
+  const auto count = static_cast<std::int64_t>(call.scalars[1]);
+  for (std::int64_t done = 0, next = 1; next <= count / 16; done = std::exchange(next, 2 * next)) {
+    call.kernel->inspect(&frame, done, next, found.data());
+    call.kernel->inspect(&frame, count - next, count - done, found.data());
+    std::vector<range> hulls(call.array_count), offsets(call.access_count);
+    for (int k = 0; k < call.access_count; ++k)
+      hulls[accesses[k].array] = hulls[accesses[k].array].joined({found[k].low, found[k].high});
+    bool is_settled = true;
+    for (int k = 0; k < call.access_count; ++k) {
+      pcc_access rest = accesses[k];
+      if ((rest.flags & PCC_INSPECTABLE) == 0) continue;
+      rest.dimensions[0].first = std::max<pcc_i64>(rest.dimensions[0].first, next);
+      rest.dimensions[0].last = std::min<pcc_i64>(rest.dimensions[0].last, count - next - 1);
+      const range box = box_of(rest);
+      is_settled = is_settled && box.low <= box.high && (box.empty() || hulls[rest.array].contains(box));
+      offsets[k] = box.joined({found[k].low, found[k].high});
+    }
+    if (is_settled) return offsets;
+  }
+  return std::nullopt;
+}
+
+/// The offsets of each inspectable access.
+std::vector<range> inspect_all(const pcc_call& call) {
+  constexpr double least_operations = 32768;
+  const auto first = static_cast<std::int64_t>(call.scalars[0]), end = static_cast<std::int64_t>(call.scalars[1]);
+  const double shares = std::clamp<double>(call.operations / least_operations, 1, cpu::threads());
+  const inspection found(call, static_cast<std::int64_t>(shares));
+  std::vector<range> offsets(call.access_count);
+  for (int k = 0; k < call.access_count; ++k) offsets[k] = found.offsets(k, first, end);
+  return offsets;
 }
 
 } // namespace
@@ -85,7 +133,7 @@ bool try_to_read(void* to, const void* from, std::size_t size) {
 
 void footprint::resolve(pcc_call& call) {
   unknown.clear();
-  inspected = false;
+  inspected = is_probed_ = false;
   open_.assign(call.access_count, 0);
   bool needs_inspector = false;
   for (int k = 0; k < call.access_count; ++k) {
@@ -94,14 +142,14 @@ void footprint::resolve(pcc_call& call) {
     else bound(call, access, k);
     needs_inspector = needs_inspector || (open_[k] != 0 && can_inspect(call, access));
   }
-  if (needs_inspector) inspect(call);
+  if (needs_inspector) inspect(call, false);
   for (int k = 0; k < call.access_count; ++k)
     if (open_[k] != 0) give_up(call, call.accesses[k]);
 
   int crossing = find_buffers(call);
   if (crossing >= 0 && !inspected &&
       std::ranges::any_of(accesses_of(call), [&](auto& a) { return can_inspect(call, a); })) {
-    inspect(call);
+    inspect(call, true);
     crossing = find_buffers(call);
   }
   if (crossing < 0) return;
@@ -113,9 +161,11 @@ void footprint::resolve(pcc_call& call) {
 }
 
 bool footprint::sharpen(pcc_call& call) {
-  if (inspected || std::ranges::none_of(accesses_of(call), [&](auto& each) { return can_inspect(call, each); }))
-    return false;
-  inspect(call);
+  if (inspected && !is_probed_) return false;
+  for (pcc_access& each : accesses_of(call))
+    if (is_probed_ && (each.flags & PCC_INSPECTABLE) != 0) each.flags |= PCC_GUARDED;
+  if (std::ranges::none_of(accesses_of(call), [&](auto& each) { return can_inspect(call, each); })) return false;
+  inspect(call, true);
   resolve(call);
   return inspected = true;
 }
@@ -132,7 +182,7 @@ void footprint::bound(const pcc_call& call, pcc_access& access, int index) {
   open_[index] = sure_offsets(call, access.array).contains(offsets) ? 0 : 1;
 }
 
-std::vector<range> footprint::run_inspector(const pcc_call& call) {
+std::vector<range> footprint::run_inspector(const pcc_call& call, bool is_exact) {
   for (int k = 0; k < call.access_count; ++k) {
     const pcc_access& access = call.accesses[k];
     const pcc_array& array = call.arrays[access.array];
@@ -141,18 +191,15 @@ std::vector<range> footprint::run_inspector(const pcc_call& call) {
     else if (access.low < access.high)
       use_host_bytes(shifted({access.low, access.high}, address_of(array.base)), PCC_READS);
   }
-  constexpr std::int64_t least_iterations = 4096;
-  const auto first = static_cast<std::int64_t>(call.scalars[0]), end = static_cast<std::int64_t>(call.scalars[1]);
-  const inspection found(call, std::clamp<std::int64_t>((end - first) / least_iterations, 1, cpu::threads()));
-  std::vector<range> offsets(call.access_count);
-  for (int k = 0; k < call.access_count; ++k) offsets[k] = found.offsets(k, first, end);
-  findings.push_back({PCC_ARRAY_INSPECTED, 0, offsets});
+  auto probed = is_exact ? std::nullopt : probe_ends(call);
+  std::vector<range> offsets = probed ? std::move(*probed) : inspect_all(call);
+  findings.push_back({PCC_ARRAY_INSPECTED, is_exact ? 1 : 0, offsets});
   return offsets;
 }
 
-void footprint::inspect(pcc_call& call) {
-  auto known = recall(call, PCC_ARRAY_INSPECTED);
-  const std::vector<range> offsets = known ? std::move(*known) : run_inspector(call);
+void footprint::inspect(pcc_call& call, bool is_exact) {
+  auto known = recall(call, PCC_ARRAY_INSPECTED, is_exact ? 1 : 0);
+  const std::vector<range> offsets = known ? std::move(*known) : run_inspector(call, is_exact);
   for (int k = 0; k < call.access_count; ++k) {
     pcc_access& access = call.accesses[k];
     if (!can_inspect(call, access)) continue;
@@ -162,6 +209,7 @@ void footprint::inspect(pcc_call& call) {
     check_container(call, access);
   }
   inspected = true;
+  is_probed_ = !is_exact;
 }
 
 void footprint::give_up(const pcc_call& call, pcc_access& access) {

@@ -31,13 +31,15 @@ struct footprint {
 
 private:
   void bound(const pcc_call& call, pcc_access& access, int index);
-  void inspect(pcc_call& call);
+  /// Unless it `is_exact`, an access may get more than it touches, though only what lies between touched bytes.
+  void inspect(pcc_call& call, bool is_exact);
   /// The offsets of each inspectable access.
-  std::vector<range> run_inspector(const pcc_call& call);
+  std::vector<range> run_inspector(const pcc_call& call, bool is_exact);
   void give_up(const pcc_call& call, pcc_access& access);
   /// Returns an array that lies partly in a buffer, or -1.
   int find_buffers(const pcc_call& call);
 
+  bool is_probed_ = false; ///< The inspection was not exact.
   std::vector<char> open_; ///< For each access: nothing is known yet.
 };
 

@@ -130,11 +130,14 @@ int pcc_launch_gathered(pcc_call* call, void (*gather)(const pcc_frame*, pcc_i64
   std::ranges::transform(arrays, bases.begin(), &pcc_array::base);
   const pcc_frame frame{call->scalars, bases.data()};
   pcc_touches touches;
-  gather(&frame, 0, static_cast<pcc_i64>(call->scalars[1]), &touches);
+  // Where a loop must run in order, its addresses may rest on assumptions that have failed.
+  const bool in_order = call->independent_loops == 0;
+  if (in_order) bring_exposed_memory_to_host();
+  else gather(&frame, 0, static_cast<pcc_i64>(call->scalars[1]), &touches);
   touches.sort();
   if (test && iterations_meet(touches.list))
     pcc::detail::limit(*call, 0, "two iterations reach the same element through the pointers that they load");
-  if (meets_other_data(*call, frame, touches.list))
+  if (!in_order && meets_other_data(*call, frame, touches.list))
     pcc::detail::limit(*call, 0, "a pointer that it loads leads into other data that it uses");
 
   const auto launch = [&](const pcc_kernel& kernel, void* base, pcc_i64 size, int flags, std::span<pcc_i64> table) {

@@ -1,8 +1,6 @@
 // Hands out the iterations of a loop whose body stays C++, and keeps the parts that ask for it in serial order.
 #include "backends/cpu/cpu.hpp"
-#include "core/buffer_storage.hpp"
 #include "core/host_run.hpp"
-#include "core/registry.hpp"
 #include "core/reports.hpp"
 #include "core/settings.hpp"
 #include "core/thread_state.hpp"
@@ -54,12 +52,6 @@ void work_on(shared_loop& loop, std::int64_t number, void (*run)(const void*), c
   }
   self.oldest = no_iteration;
   current_worker = outer;
-}
-
-/// The body may reach any memory whose address the program has.
-void bring_exposed_memory_to_host() {
-  for (const auto& each : all_buffers())
-    if (each->is_exposed()) use_host_bytes(each->bytes(), PCC_READS | PCC_WRITES);
 }
 
 } // namespace

@@ -26,6 +26,11 @@ void use_host_bytes(range bytes, int flags) {
   }
 }
 
+void bring_exposed_memory_to_host() {
+  for (const auto& each : all_buffers())
+    if (each->is_exposed()) use_host_bytes(each->bytes(), PCC_READS | PCC_WRITES);
+}
+
 void bring_to_host(const loop& work) {
   use_on_host(work.touched.uses);
   plain_memory& held = this_thread().held;

@@ -20,6 +20,11 @@ void gather(int n, const int* index, const float* from, float* to) {
     to[i] = index[i] < 0 ? 0 : from[index[i]];
 }
 
+void masked(int n, const int* index, const float* from, float* to) {
+  [[parallel]] for (int i = 0; i < n; ++i)
+    if (index[i] >= 0 && index[i] != 13 * 998 % 999) to[i] += from[i - 1] + from[i + 1];
+}
+
 void count(const unsigned char* text, long n, unsigned* bins, int* highest) {
   [[parallel]] for (long i = 0; i < n; ++i) {
     bins[text[i]]++;
@@ -49,6 +54,7 @@ int main() {
   std::vector<unsigned char> text(n);
   for (int i = 0; i < n; ++i) index[i] = i % 7 ? i * 13 % n : -1'000'000'000, from[i] = i % 32, text[i] = i * i % 251;
   gather(n, index.data(), from.data(), to.data());
+  masked(n, index.data(), from.data(), to.data());
   std::vector<unsigned> bins(256, 1);
   count(text.data(), n, bins.data(), highest.data());
   show("bare", to, bins, highest);

@@ -1,5 +1,6 @@
-// Updates of elements that only the data shows to be shared. Those that cannot be atomic run in order if indices
-// repeat. SERIAL-LAUNCHES: 7 WARNS: several iterations use the same element of 'best'
+// Updates of elements that only the data shows to be shared. Those that cannot be atomic run in order if they must.
+// SERIAL-LAUNCHES: 8
+// WARNS: several iterations use the same element of 'best'
 #include "case.hpp"
 #include <algorithm>
 #include <cmath>
@@ -50,6 +51,12 @@ int main() {
   }
   show("folds and flags", sums, highest, reached, changed);
 
+  std::vector<double> noisy = x, least(16, 99);
+  noisy[n - 100] = std::nan("");
+  [[parallel]] for (int i = 0; i < n; ++i)
+    least[bin[i]] = least[bin[i]] < noisy[i] ? least[bin[i]] : noisy[i];
+  show("a NaN starts its bin again", least);
+
   // One repeat, far from the start, among indices that are dense and among ones that are sparse.
   smooth(place, x);
   place[n - 1] = place[700];
@@ -60,6 +67,13 @@ int main() {
   place[n - 1] = 1;
   smooth(place, large);
   show("one repeat", x, large[place[700]], large[1]);
+
+  std::vector<bool> bits(n);
+  [[parallel]] for (int i = 0; i < n; ++i)
+    bits[i * 7919 % n] = bin[i] > 3;
+  [[parallel]] for (int i = 0; i < n; ++i)
+    if (bits[i] && bin[i] > 8) bits[i] = false;
+  show("neighbouring bits", bits);
 
   const int colour = n % 7 % 2;
   [[parallel]] for (int i = 1; i < n / m - 1; ++i)

@@ -124,6 +124,7 @@ int main() {
         std::uint64_t(product % (a | 1)) + std::uint64_t(mixed >> (i % 128)) + (mixed < i) + (product >= u128(a) << 64);
     int quotient = 0;
     rests[i] = std::remquo(i * 1.75 - 100, -2.5, &quotient) + quotient % 8 + double(mixed) / 1e30;
+    rests[i] += std::fmin(std::nan(""), std::scalbln(i, -3L)) + std::proj(std::complex<double>(i, 1)).real();
   }
   show("wide", wide, rests);
 }
