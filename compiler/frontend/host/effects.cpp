@@ -34,6 +34,7 @@ public:
 
   void run(llvm::ArrayRef<const clang::Stmt*> parts) {
     parts_ = parts;
+    for (const clang::Stmt* s : parts) indices_.hide_names_of(s);
     for (grew_ = true; std::exchange(grew_, false); entered_.clear())
       for (const clang::Stmt* s : parts) visit(s);
     if (spans_launches_ && has_temporary_) throw obstacle{"a loop may use an object that ends with the statement"};
@@ -59,12 +60,7 @@ private:
     case Stmt::MemberExprClass: return member(cast<clang::MemberExpr>(s));
     case Stmt::UnaryOperatorClass: return unary(cast<clang::UnaryOperator>(s));
     case Stmt::CXXThisExprClass: return self();
-    case Stmt::ArraySubscriptExprClass: {
-      const auto* e = cast<clang::ArraySubscriptExpr>(s);
-      visit(e->getIdx());
-      const clang::Expr* array = e->getBase()->IgnoreParenImpCasts();
-      return element(e->getBase(), e->getIdx(), visit(array->getType()->isArrayType() ? array : e->getBase()));
-    }
+    case Stmt::ArraySubscriptExprClass: return subscript(cast<clang::ArraySubscriptExpr>(s));
     case Stmt::MaterializeTemporaryExprClass: {
       const clang::Expr* value = cast<clang::MaterializeTemporaryExpr>(s)->getSubExpr();
       store(local(s), visit(value));
@@ -104,6 +100,20 @@ private:
     return isa<clang::ParenExpr, clang::FullExpr, clang::CXXBindTemporaryExpr>(s) ? all : inside(all);
   }
 
+  targets subscript(const clang::ArraySubscriptExpr* e) {
+    visit(e->getIdx());
+    const clang::Expr* array = e->getBase()->IgnoreParenImpCasts();
+    targets found = element(e->getBase(), e->getIdx(), visit(array->getType()->isArrayType() ? array : e->getBase()));
+    // C code runs on from a row into the next.
+    const auto* row = isa<clang::ArraySubscriptExpr>(array) ? ast_.getAsConstantArrayType(array->getType()) : nullptr;
+    if (!row || found.size() != 1 || found.begin()->name.part != part::element) return found;
+    const std::optional<std::string> columns = indices_.interval_of(e->getIdx());
+    if (!columns) return address_of(found);
+    target rows = *found.begin();
+    rows.name.index += fmt::format(".running_on({}, {})", *columns, row->getZExtSize());
+    return {rows};
+  }
+
   /// For text that stands in another scope.
   targets elsewhere(const clang::Expr* e) {
     const llvm::SaveAndRestore away(at_home_, false);
@@ -131,8 +141,9 @@ private:
     const targets closure = is_captured && function_ ? inside(bound_[function_]) : targets();
     if (locals_.contains(v)) return joined(type->isReferenceType() ? bound_[v] : local(v), closure);
     const bool is_never_held = frontend::is_never_held(type, ast_) || (type.isConstant(ast_) && v->hasGlobalStorage());
-    const bool has_name =
-        at_home_ && !v->isImplicit() && v->getIdentifier() && !type->isVariablyModifiedType() && !is_from_pack(v);
+    const bool has_name = at_home_ && !v->isImplicit() && v->getIdentifier() && !type->isVariablyModifiedType() &&
+                          !is_from_pack(v) && !type.getNonReferenceType()->isIncompleteType() &&
+                          indices_.means_the_same_before(e);
     if (has_name) return named(e, v, is_never_held);
     return joined({{.kind = is_never_held ? target::kind::inside : target::kind::anywhere,
                     .name = {part::object, v->getNameAsString()},
@@ -146,10 +157,12 @@ private:
     if (!field)
       return isa<clang::VarDecl>(e->getMemberDecl()) && !e->getType().isConstant(ast_) ? targets{target()} : targets();
     const bool is_reference = field->getType()->isReferenceType();
+    if (e->isFlexibleArrayMemberLike(ast_, clang::LangOptions::StrictFlexArraysLevelKind::OneZeroOrIncomplete))
+      return {{.name = {part::object, field->getNameAsString()}}};
     const clang::Expr* base = e->getBase()->IgnoreParenImpCasts();
     const bool is_aligned = !field->getParent()->hasAttr<clang::PackedAttr>() && !field->hasAttr<clang::PackedAttr>();
     if (is_path(base, objects) && (!e->isArrow() || isa<clang::CXXThisExpr>(base)) && is_aligned &&
-        !field->isBitField() && field->getIdentifier())
+        !field->isBitField() && field->getIdentifier() && indices_.means_the_same_before(e))
       return named(e, nullptr, objects.begin()->is_never_held && !is_reference);
     const targets parts = e->isArrow() ? element(base, nullptr, objects) : inside(objects);
     return is_reference ? load(parts, field->getType()) : parts;
@@ -166,17 +179,14 @@ private:
     const bool is_simple = isa<clang::DeclRefExpr, clang::MemberExpr>(base) && at_home_ && all.size() == 1 &&
                            all.begin()->name.part != part::element &&
                            all.begin()->name.path == context_.editor.copy(base);
-    if (!is_simple) return inside(all);
+    if (!is_simple || !indices_.means_the_same_before(base)) return inside(all);
     target one = *all.begin();
-    std::optional<std::string> place = index ? "+(" + context_.editor.copy(index) + ")" : "0";
-    // A bare pointer has no size to fall back on.
-    if (index && (repeats_ || !indices_.is_known_before(index)))
-      place = one.kind == target::kind::anywhere ? indices_.interval_of(index) : std::nullopt;
+    const std::optional<std::string> place = index ? indices_.interval_of(index) : "::pcc::detail::just(0, 0)";
     if (!place) return inside(all);
     if (one.name.part == part::object && !base->getType()->isArrayType() && !is_std(base->getType(), {"array"}))
       return inside(all);
     if (one.kind == target::kind::anywhere && one.name.part == part::object) return all;
-    one.kind = target::kind::inside;
+    if (std::exchange(one.kind, target::kind::inside) != target::kind::anywhere) one.whole = one.name.part;
     one.name = {part::element, one.name.path, *place};
     return {one};
   }
@@ -377,6 +387,7 @@ private:
     using enum library_effect;
     const library_effect effect = effect_of(callee);
     if (effect == passes_on) return given[0].value;
+    if (effect == exchanges && given.size() == 3) return library_call(e, callee, {given[1], given[2]}); // ranges::swap
     const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
     targets objects, reached, changed;
     for (const auto& [source, value] : given) {

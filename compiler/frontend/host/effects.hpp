@@ -11,7 +11,7 @@ struct named_memory {
 
   named_memory::part part = part::object;
   std::string path;  ///< the source of a variable, or of a member of one
-  std::string index; ///< of an element: a value, since a constant may have no address, or an interval
+  std::string index; ///< of elements: the source of an interval
 
   auto operator<=>(const named_memory&) const = default;
 };

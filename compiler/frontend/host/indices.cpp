@@ -25,6 +25,28 @@ int direction_of(const clang::Expr* increment, const clang::VarDecl* counter, co
 
 } // namespace
 
+void index_ranges::hide_names_of(const clang::Stmt* code) {
+  const std::function<void(const clang::Decl*)> hide = [&](const clang::Decl* d) {
+    hides_any_name_ |= isa<clang::UsingDirectiveDecl, clang::UsingEnumDecl>(d);
+    if (const auto* named = dyn_cast<clang::NamedDecl>(d)) hidden_.insert(named->getNameAsString());
+    if (const auto* choices = dyn_cast<clang::EnumDecl>(d)) llvm::for_each(choices->enumerators(), hide);
+    if (const auto* whole = dyn_cast<clang::DecompositionDecl>(d)) llvm::for_each(whole->bindings(), hide);
+  };
+  for_each_stmt(code, [&](const clang::Stmt* s) {
+    if (const auto* declaration = dyn_cast<clang::DeclStmt>(s)) llvm::for_each(declaration->decls(), hide);
+  });
+}
+
+bool index_ranges::means_the_same_before(const clang::Expr* e) const {
+  const std::string text = editor_.copy(e);
+  llvm::StringRef previous;
+  for (const llvm::StringRef token : llvm::split(text, ' '))
+    if (const auto before = std::exchange(previous, token);
+        before != "." && before != "->" && hidden_.contains(token.str()))
+      return false;
+  return !hides_any_name_;
+}
+
 bool index_ranges::is_known_before(const clang::Expr* e) const {
   bool known = e->getType()->isIntegerType();
   for_each_stmt(e, [&](const clang::Stmt* s) {
@@ -38,7 +60,7 @@ bool index_ranges::is_known_before(const clang::Expr* e) const {
       known &=
           isa<clang::DeclRefExpr, clang::IntegerLiteral, clang::ParenExpr, clang::CastExpr, clang::BinaryOperator>(s);
   });
-  return known;
+  return known && means_the_same_before(e);
 }
 
 std::optional<std::string> index_ranges::interval_of(const clang::Expr* e) const {
@@ -73,7 +95,9 @@ std::optional<std::string> index_ranges::counter_range(const clang::ForStmt* loo
   const bool rises = test->getOpcode() == clang::BO_LT || test->getOpcode() == clang::BO_LE;
   const auto first = interval_of(counter->getInit()), limit = interval_of(test->getRHS());
   if (!first || !limit || direction_of(loop->getInc(), counter, ast_) != (rises ? 1 : -1)) return std::nullopt;
-  return fitted(fmt::format("{}.and_up_to({})", *first, *limit), counter->getType());
+  const int beyond = test->getOpcode() == clang::BO_LT ? 1 : test->getOpcode() == clang::BO_GT ? -1 : 0;
+  return fitted(fmt::format("{}.and_up_to({} - ::pcc::detail::just({}, 0))", *first, *limit, beyond),
+                counter->getType());
 }
 
 void index_ranges::in_body_of(const clang::ForStmt* loop, const std::function<void()>& visit_body) {

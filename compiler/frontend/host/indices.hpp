@@ -12,6 +12,11 @@ public:
                std::function<bool(const clang::VarDecl*)> keeps_its_value)
       : editor_(editor), ast_(ast), keeps_its_value_(std::move(keeps_its_value)) {}
 
+  /// Notes the names that the code declares, which mean something else before it, or nothing.
+  void hide_names_of(const clang::Stmt* code);
+  /// Whether the text of `e` has none of those names.
+  bool means_the_same_before(const clang::Expr* e) const;
+
   /// Whether `e` can be evaluated before the code, and then has the value that it will have in it.
   bool is_known_before(const clang::Expr* e) const;
 
@@ -31,6 +36,8 @@ private:
   const source_editor& editor_;
   const clang::ASTContext& ast_;
   std::function<bool(const clang::VarDecl*)> keeps_its_value_;
+  std::set<std::string> hidden_;
+  bool hides_any_name_ = false;
   std::map<const clang::Decl*, std::string> ranges_;
   const clang::Stmt* body_ = nullptr; ///< of the innermost loop
 };

@@ -29,14 +29,18 @@ bool swaps_in_place(clang::QualType type) {
          all_parts(record, swaps_in_place);
 }
 
-bool calls_user_code(const clang::FunctionDecl* function, std::set<const clang::FunctionDecl*>& seen) {
+bool synchronises(std::string_view name) {
+  return llvm::any_of(names{"__sync", "atomic", "thread_", "futex", "mutex", "condition_variable", "semaphore"},
+                      [&](std::string_view part) { return name.find(part) != std::string_view::npos; });
+}
+
+/// Whether it may call the user's code, or hand data to another thread.
+bool reaches_outside(const clang::FunctionDecl* function, std::set<const clang::FunctionDecl*>& seen) {
   if (!seen.insert(function).second) return false;
   if (!is_library(function) && !function->isDefaulted()) return true;
-  bool found = false;
-  // Only a template can know of the user's code.
-  if (function->isTemplateInstantiation() || function->isDefaulted())
-    for_each_callee(function,
-                    [&](const clang::FunctionDecl* callee) { found = found || calls_user_code(callee, seen); });
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(function);
+  bool found = synchronises(identifier_of(function)) || (method && synchronises(identifier_of(method->getParent())));
+  for_each_callee(function, [&](const clang::FunctionDecl* callee) { found = found || reaches_outside(callee, seen); });
   return found;
 }
 
@@ -47,9 +51,8 @@ library_effect effect_of_c_function(const clang::FunctionDecl* function) {
                                                  "MPI_Wtime", "rand", "srand", "drand48", "__assert_fail"},
                                            identifier_of(function));
   const std::string_view name = identifier_of(function);
-  const bool synchronises = name.starts_with("__sync") || name.find("atomic") != std::string_view::npos ||
-                            name.find("jmp") != std::string_view::npos || name.find("fork") != std::string_view::npos;
-  return is_known && !synchronises ? library_effect::writes : library_effect::unknown;
+  const bool jumps = name.find("jmp") != std::string_view::npos || name.find("fork") != std::string_view::npos;
+  return is_known && !jumps && !synchronises(name) ? library_effect::writes : library_effect::unknown;
 }
 
 } // namespace
@@ -89,8 +92,7 @@ bool is_plain(clang::QualType type) {
   if (!record) return !type.isVolatileQualified();
   if (is_std(type, {"unique_ptr"})) return is_inert(first_argument(type));
   if (is_library(record) &&
-      (identifier_of(record).find("atomic") != std::string_view::npos ||
-       is_std(type, {"thread", "jthread", "latch", "barrier", "counting_semaphore", "once_flag"})))
+      (synchronises(identifier_of(record)) || is_std(type, {"thread", "jthread", "latch", "barrier", "once_flag"})))
     return false;
   // Pointers that lead to pointers are never plain, so the walk need not follow them.
   return !record->isPolymorphic() && all_parts(record, [](clang::QualType part) {
@@ -117,8 +119,9 @@ library_effect effect_of(const clang::FunctionDecl* function) {
   if (function->isExternC()) return effect_of_c_function(function);
   if (!is_in_namespace(function, "std") && !is_in_namespace(function, "__gnu_cxx")) return unknown;
   if (function->getNumParams() == 1 && is({"move", "forward", "as_const"})) return passes_on;
-  if (is({"swap"}) && swaps_in_place(function->getParamDecl(0)->getType().getNonReferenceType())) return exchanges;
-  if (std::set<const clang::FunctionDecl*> seen; calls_user_code(function, seen)) return unknown;
+  const bool is_swap = is({"swap"}) || (method && identifier_of(method->getParent()) == "_Swap");
+  if (is_swap && swaps_in_place(function->getParamDecl(0)->getType().getNonReferenceType())) return exchanges;
+  if (std::set<const clang::FunctionDecl*> seen; reaches_outside(function, seen)) return unknown;
   const auto is_member_of = [&](names classes) {
     return method && llvm::is_contained(classes, identifier_of(method->getParent()));
   };

@@ -17,6 +17,7 @@ struct target {
   const void* key = nullptr;
   const clang::VarDecl* variable = nullptr; ///< if the path is nothing more
   bool is_never_held = false;
+  std::optional<enum named_memory::part> whole; ///< for an element of an array or a container: what holds all of them
 
   auto operator<=>(const target&) const = default;
 };
@@ -43,6 +44,7 @@ inline targets address_of(const targets& objects) {
   using part = enum named_memory::part;
   targets all;
   for (target t : objects) {
+    if (t.whole) t.name = {*std::exchange(t.whole, std::nullopt), t.name.path};
     const bool is_whole = t.variable && t.name.part == part::object && !t.variable->getType()->isReferenceType();
     if (t.kind != target::kind::local && !t.is_never_held && !is_whole && t.name.part != part::elements)
       t = {.name = {part::object, t.name.path}};

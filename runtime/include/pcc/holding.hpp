@@ -50,8 +50,8 @@ public:
 
   template <class Type> host_use& object(Type&& whole, bool writes) { return claim(bytes_of(whole), writes); }
   template <class Type> host_use& elements(const Type& all, bool writes) { return claim(elements_of(all, 0), writes); }
-  template <class Type, class Index> host_use& element(const Type& all, const Index& index, bool writes) {
-    return claim(element_of(all, index, 0), writes);
+  template <class Type> host_use& element(const Type& all, interval indices, bool writes) {
+    return claim(element_of(all, indices, 0), writes);
   }
 
   void end() {
@@ -63,12 +63,6 @@ public:
   }
 
 private:
-  template <class Type, class Index>
-  static auto element_of(const Type& all, const Index& index, int)
-      -> decltype(static_cast<pcc_u64>(index), first_of(all, 0)) {
-    const host_bytes first = first_of(all, 0);
-    return {first.address + static_cast<pcc_u64>(index) * first.size, first.size};
-  }
   template <class Type>
   static auto element_of(const Type& all, const interval& indices, int) -> decltype(first_of(all, 0)) {
     constexpr double all_memory = 1e18;
@@ -78,7 +72,7 @@ private:
     const auto high = static_cast<pcc_i64>(maximum(minimum(bytes.high, all_memory), -all_memory));
     return {first.address + static_cast<pcc_u64>(low), static_cast<pcc_u64>(high - low)};
   }
-  template <class Type, class Index> static host_bytes element_of(const Type&, const Index&, long) { return {}; }
+  template <class Type> static host_bytes element_of(const Type&, const interval&, long) { return {}; }
 
   host_use& claim(host_bytes bytes, bool writes) {
     claims_ += pcc_claim(bytes.address, bytes.size, writes ? PCC_READS | PCC_WRITES : PCC_READS);

@@ -24,6 +24,12 @@ struct interval {
     return low >= all.low && high <= all.high ? *this : all;
   }
 
+  /// These rows, and those that an index reaches by leaving a row of this length.
+  [[nodiscard]] interval running_on(interval columns, double length) const {
+    return {columns.low < 0 ? low + columns.low / length - 1 : low,
+            columns.high >= length ? high + columns.high / length + 1 : high};
+  }
+
   friend interval operator+(interval a, interval b) { return {a.low + b.low, a.high + b.high}; }
   friend interval operator-(interval a, interval b) { return {a.low - b.high, a.high - b.low}; }
   friend interval operator*(interval a, interval b) { return a.times(b.low).and_up_to(a.times(b.high)); }

@@ -7,6 +7,7 @@
 #include <functional>
 #include <memory>
 #include <numeric>
+#include <shared_mutex>
 #include <thread>
 #include <vector>
 
@@ -76,6 +77,57 @@ void host_loops(double* x, int rows, unsigned back) {
   bump(x);
 }
 
+struct counted {
+  int size;
+  double values[1]; // and more
+};
+
+constexpr int offset = 0;
+
+// The text of an index or of an array may mean something else outside the statement.
+void hidden_names(double* x, double (*rows)[10]) {
+  bump(x);
+  for (int k = 0; k < 2; ++k) {
+    static constexpr int offset = 60;
+    x[offset + k] += 10;
+  }
+  bump(x);
+  for (int k = 0; k < 2; ++k) {
+    using place = long;
+    enum { second = 1 };
+    static double history[n];
+    history[k] += x[place(n) - 1 - second] *= 2;
+  }
+  bump(x);
+  for (int k = 0; k < 2; ++k) {
+    double* const later = x + 40;
+    if (double* const x = later) x[k] = -4;
+  }
+  bump(x);
+  for (int k = 5; k < n; k += 30) (&rows[0][0])[k] += 1;
+  bump(x);
+}
+
+void open_ended() {
+  auto* const list = static_cast<counted*>(std::calloc(n + 1, sizeof(double)));
+  for (int t = 0; t < 2; ++t) bump(list->values), list->values[50] *= 2;
+  for (int t = 0; t < 2; ++t) {
+    bump(list->values);
+    show("open-ended", list->values[50]++);
+  }
+  std::free(list);
+}
+
+std::shared_mutex turns;
+
+void in_turns(double* x) {
+  for (int t = 0; t < 10; ++t) {
+    turns.lock();
+    bump(x);
+    turns.unlock();
+  }
+}
+
 int main() {
   std::vector<double> a(n), b(n, 50);
   remembered = a.data();
@@ -134,6 +186,12 @@ int main() {
 #pragma GCC unroll 2
     for (int k = 0; k < 4; ++k) b[k] += a[k];
     host_loops(a.data(), 3, -9U);
+    hidden_names(rows[0], rows);
+    show("hidden names", std::vector<double>(rows[0], rows[0] + n));
+    open_ended();
+    std::thread other(in_turns, a.data());
+    in_turns(a.data());
+    other.join();
     shift(a.data(), a.data() + 1);
     bump(global);
     if (t == 2) show("last", a, b), bump(global), std::exit(0);

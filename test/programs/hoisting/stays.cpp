@@ -35,7 +35,8 @@ public:
   void step() {
     [[parallel]] for (int i = 1; i < now_.size - 1; ++i)
       next_.values[i] = 0.5 * (now_.values[i - 1] + now_.values[i + 1]) + time_;
-    std::swap(now_, next_);
+    for (int k = 0; k < 8; ++k) next_.values[k] = next_.values[k + 8];
+    std::ranges::swap(now_, next_);
     time_ += 0.25;
     energy_ = dot(now_.values.data(), now_.values.data());
   }
