@@ -142,6 +142,14 @@ uint pcc_take(uint x, int lane) {
 #else
 #define pcc_fence() mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #endif)"},
+          {"pcc_packed", R"(long pcc_packed(__global const char* packing, long offset) {
+  __global const long* head = (__global const long*)packing;
+  offset -= head[0];
+  long window = head[3] - 1;
+  const long row = offset / head[1], column = offset - row * head[1];
+  while (window > 0 && column < head[4 + 2 * window]) --window;
+  return row * head[2] + column + head[5 + 2 * window];
+})"},
           {"atom_", "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable"},
           {"pcc_from_half", "float pcc_from_half(ushort bits) { return vload_half(0, (const half*)&bits); }"},
           {"pcc_f32_to_half",
@@ -211,6 +219,14 @@ const dialect& cuda_dialect() {
           {"pcc_bit_cast", R"(template <class To, class From> __device__ inline To pcc_bit_cast(From from) {
   union { From from; To to; } both = {from};
   return both.to;
+})"},
+          {"pcc_packed", R"(__device__ inline long long pcc_packed(const char* packing, long long offset) {
+  const long long* head = (const long long*)packing;
+  offset -= head[0];
+  long long window = head[3] - 1;
+  const long long row = offset / head[1], column = offset - row * head[1];
+  while (window > 0 && column < head[4 + 2 * window]) --window;
+  return row * head[2] + column + head[5 + 2 * window];
 })"},
           {"pcc_sincos",
            R"(__device__ inline float pcc_sincos(float x, float* c) { float s; sincosf(x, &s, c); return s; }

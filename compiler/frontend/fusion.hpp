@@ -8,8 +8,14 @@
 
 namespace pcc::frontend {
 
-/// The marked loops that follow this one directly, have its header and share a variable with those before them.
-std::vector<const clang::ForStmt*> loops_to_fuse(const marked_loop& loop, const source_editor& editor);
+/// The marked loops that follow this one, have its header and share a variable with those before them.
+std::vector<follower> loops_to_fuse(const marked_loop& loop, const source_editor& editor);
+
+/// The variables that are declared between the fused loops.
+std::vector<const clang::VarDecl*> declared_between(const marked_loop& loop);
+
+/// `launch`, with early copies of those variables around it. Edits their declarations to take over the copies' values.
+std::string with_early_variables(const marked_loop& loop, const std::string& launch, source_editor& editor);
 
 /// Whether the kernel of fused loops means what they do, wherever the tests of a launch let it run.
 bool keeps_meaning(const lowered_loop& lowered, const transform::compiled_loop& compiled);

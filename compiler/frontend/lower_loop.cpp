@@ -99,13 +99,21 @@ void lowering::marked_iterations(const clang::Expr* condition, const clang::Expr
 
 void lowering::fused_bodies() {
   const auto counter_of = [](const clang::Stmt* loop) {
-    return cast<clang::VarDecl>(cast<clang::DeclStmt>(cast<clang::ForStmt>(loop)->getInit())->getSingleDecl());
+    const auto* ranged = dyn_cast<clang::CXXForRangeStmt>(loop);
+    const clang::Stmt* init = ranged ? ranged->getBeginStmt() : cast<clang::ForStmt>(loop)->getInit();
+    return cast<clang::VarDecl>(cast<clang::DeclStmt>(init)->getSingleDecl());
   };
-  for (const clang::ForStmt* next : loop_.fused) {
+  for (const follower& next : loop_.fused) {
     ++fused_;
-    frames_.back().variables[counter_of(next)] = variable_place(counter_of(loop_.loop));
+    frames_.back().variables[counter_of(next.loop)] = variable_place(counter_of(loop_.loop));
     continue_.label = iteration_label_ = symbols_.new_label();
-    emit(ir::scope{iteration_label_, collect([&] { with_cleanups([&] { statement(next->getBody()); }); })});
+    const auto* ranged = dyn_cast<clang::CXXForRangeStmt>(next.loop);
+    emit(ir::scope{iteration_label_, collect([&] {
+                     with_cleanups([&] {
+                       statement(ranged ? ranged->getLoopVarStmt() : nullptr);
+                       statement(ranged ? ranged->getBody() : cast<clang::ForStmt>(next.loop)->getBody());
+                     });
+                   })});
   }
   result_.region.is_fused = std::exchange(fused_, 0) > 0;
 }
@@ -125,7 +133,7 @@ place lowering::root_place(const clang::ValueDecl* variable, clang::QualType typ
                          .live_object = true});
   region.roots.push_back({.name = name});
   bool named_in_loop = variable == nullptr;
-  for_each_stmt(fused_ == 0 ? loop_.loop : loop_.fused[fused_ - 1], [&](const clang::Stmt* s) {
+  for_each_stmt(fused_ == 0 ? loop_.loop : loop_.fused[fused_ - 1].loop, [&](const clang::Stmt* s) {
     const auto* reference = dyn_cast<clang::DeclRefExpr>(s);
     named_in_loop |= variable && reference && !reference->hasQualifier() && !reference->hasExplicitTemplateArgs() &&
                      reference->getDecl()->getCanonicalDecl() == variable->getCanonicalDecl();

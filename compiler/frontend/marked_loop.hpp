@@ -11,6 +11,11 @@ inline constexpr std::string_view parallel_annotation = "pcc::parallel:";
 
 class openmp_directives;
 
+struct follower {
+  const clang::Stmt* loop = nullptr;
+  std::vector<const clang::DeclStmt*> declarations; ///< of numbers, between it and the loop before
+};
+
 /// One marked loop or call of pcc::launch in one function, or in one instantiation of a template.
 struct marked_loop {
   const clang::Stmt* marked = nullptr;
@@ -19,7 +24,7 @@ struct marked_loop {
   ir::attribute attribute = ir::attribute::plain;
   const openmp_directives* openmp = nullptr; ///< set if a directive marks it, and not the attribute
   std::string condition;                     ///< unless this is empty or true, the host runs the loop
-  std::vector<const clang::ForStmt*> fused;  ///< the loops after it whose bodies join its own
+  std::vector<follower> fused;               ///< the loops after it whose bodies join its own
 
   /// Null for a loop.
   const clang::CallExpr* launch() const { return dyn_cast<clang::CallExpr>(loop); }

@@ -29,8 +29,10 @@ struct instance {
 bool compile(instance& each, bool checks_rows, site_context& context) {
   lowered_loop& lowered = each.lowered = lower(*each.loop, each.host_runs_init, checks_rows, context.places);
   lowered.region.strict_fp = context.settings.strict_fp;
-  for (std::size_t k = 0; k < lowered.roots.size(); ++k)
+  for (std::size_t k = 0; k < lowered.roots.size(); ++k) {
     context.uses.describe(*each.loop, lowered.roots[k].variable, lowered.region.roots[k]);
+    lowered.region.roots[k].read_later |= llvm::is_contained(declared_between(*each.loop), lowered.roots[k].variable);
+  }
   try {
     if (each.loop->openmp) apply_data_clauses(*each.loop, lowered);
     if (lowered.refusals.empty()) each.compiled = transform::compile(lowered.region);
@@ -272,8 +274,9 @@ std::string emit_fused_site(std::vector<marked_loop> loops, site_context& contex
     for (instance& each : all)
       each.compiled.explanation.push_back(fmt::format("this kernel also does the next {}, unless arrays overlap",
                                                       count == 1 ? "loop" : fmt::format("{} loops", count)));
-    for (const clang::ForStmt* next : loops[0].fused) context.fused.insert(next->getBeginLoc());
-    return fmt::format("::pcc::detail::ran_fused({}, {}) ? 1 : ", emit_site(all, context), count);
+    for (const follower& next : loops[0].fused) context.fused.insert(next.loop->getBeginLoc());
+    return fmt::format("::pcc::detail::ran_fused({}, {}) ? 1 : ",
+                       with_early_variables(loops[0], emit_site(all, context), context.editor), count);
   }
   return "";
 }

@@ -122,6 +122,8 @@ expr load(type t, array* from, expr offset, location where) {
 }
 
 expr call(type t, std::string function, std::vector<expr> arguments) {
+  if (function == "pow" && arguments[1]->op == op::constant && arguments[1]->real == 2)
+    return arguments[0] * arguments[0];
   return make({.op = op::call, .type = t, .operands = std::move(arguments), .function = std::move(function)});
 }
 
@@ -243,6 +245,9 @@ expr with_operands(const expr& e, std::vector<expr> operands) {
   case op::convert: return e->sure ? narrow(e->type, operands[0]) : convert(e->type, operands[0]);
   case op::bit_cast: return bit_cast(e->type, operands[0]);
   case op::select: return select(operands[0], operands[1], operands[2]);
+  case op::call:
+    if (e->function == "pow") return call(e->type, e->function, std::move(operands));
+    break;
   case op::advance: return advance(operands[0], operands[1]);
   case op::bounded: return bounded(operands[0], operands[1], e->function);
   case op::dereference: return dereference(*e, operands[0]);

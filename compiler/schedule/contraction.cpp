@@ -52,16 +52,6 @@ std::optional<contraction> in_rectangle(const context& c, const nest& n) {
   return std::nullopt;
 }
 
-/// Whether `body` can run for a point that is not in the nest.
-bool is_harmless(const block& body) {
-  bool harmless = true;
-  visit(body, [&](const expr& e) {
-    const bool divides = (e->op == op::divide || e->op == op::remainder) && !is_float(e->type);
-    harmless = harmless && e->op != op::load && !divides;
-  });
-  return harmless;
-}
-
 /// A nest in which the count of `inner` grows or shrinks by one with each turn of `outer`. If `skewed`, its loop
 /// started at `outer` plus a constant.
 std::optional<contraction> in_triangle(context& c, nest n, std::size_t outer, std::size_t inner, bool skewed) {

@@ -2,7 +2,6 @@
 // memory, one tile at a time, and each work-item meets them with several iterations that it keeps in registers.
 #include "schedule/device.hpp"
 
-#include "ir/polynomial.hpp"
 #include "schedule/exchange.hpp"
 #include "schedule/inner_loops.hpp"
 #include "schedule/lanes.hpp"
@@ -18,29 +17,7 @@ constexpr int most_item_bytes = 64, most_pair_operations = 400, record_bytes = 1
 
 struct all_pairs : single_loop {
   std::vector<operand> items; ///< what each turn loads, whatever the iteration
-  expr condition;
 };
-
-/// If all that `loop` does is under a test like `j != i`, gives those statements, and the axis that the test names.
-/// With two iterations of that axis and two turns, each turn then runs them somewhere, and so does each iteration.
-std::pair<block*, const axis*> behind_diagonal(const nest& n, ir::counted_loop& loop) {
-  auto* guard = loop.body.size() == 1 ? loop.body.front().as<ir::branch>() : nullptr;
-  if (!guard) return {};
-  const expr& test = guard->condition;
-  variable_set changing = assigned_in(n.body);
-  changing.erase(loop.index);
-  if ((test->op != op::equal && test->op != op::not_equal) || !is_integer(test->operands[0]->type) ||
-      mentions_any(test, changing))
-    return {};
-  const auto side = [&](int k) { return ir::polynomial::of(convert(type::i64, test->operands[k])); };
-  const auto moves = [difference = side(0) - side(1)](variable* index) {
-    const auto stride = difference.stride_of(index);
-    return stride && stride->constant().value_or(0) != 0;
-  };
-  const auto across = std::ranges::find_if(n.axes, moves, &axis::index);
-  if (across == n.axes.end() || !moves(loop.index)) return {};
-  return {test->op == op::equal ? &guard->otherwise : &guard->then, &*across};
-}
 
 std::optional<all_pairs> as_all_pairs(const context& c, const nest& n) {
   const auto parts = as_single_loop(c, n);
@@ -49,16 +26,13 @@ std::optional<all_pairs> as_all_pairs(const context& c, const nest& n) {
     return std::nullopt;
   all_pairs found{*parts};
   ir::counted_loop& loop = found.loop;
-  const auto [guarded, across] = behind_diagonal(n, loop);
-  block& turn = guarded ? *guarded : loop.body;
-  found.condition = at_least(across ? across->extent : volume(n.axes), 2);
 
   // What other iterations read, no iteration writes. So it does not matter if `after` stores to the same arrays.
   variable_set own = assigned_in(n.body);
   for (const axis& a : n.axes) own.insert(a.index);
   own.erase(loop.index);
   found.items = extract_operands(
-      c, turn, loop.index->name, [&](const expr& e) { return !mentions_any(e, own); },
+      c, loop.body, loop.index->name, [&](const expr& e) { return !mentions_any(e, own); },
       [&](const expr& e) { return mentions(e, loop.index); });
 
   variable_set changing = assigned_in(loop.body);
@@ -66,7 +40,7 @@ std::optional<all_pairs> as_all_pairs(const context& c, const nest& n) {
   int bytes = 0;
   for (const operand& o : found.items) changing.insert(o.name), bytes += size_of(o.name->type);
   const auto is_fixed = [&](const expr& e) { return !mentions_any(e, changing); };
-  for (const operand& o : extract_operands(c, turn, "own", is_fixed, is_fixed))
+  for (const operand& o : extract_operands(c, loop.body, "own", is_fixed, is_fixed))
     found.before.push_back(set(o.name, o.value));
 
   // Where each pair has data of its own, as in a matrix times a vector, that is what takes the time.
@@ -182,7 +156,7 @@ std::optional<option> all_pairs_tiles(context& c, const nest& n) {
                own.for_each(when(both(is_zero(use(member)), less(use(iteration), iterations)), pairs->after)));
   const expr busy = both(less_equal(context::target("compute_units"), s.groups),
                          less_equal(s.groups, integer(reduces(c, n) ? 1 << 16 : most_groups)));
-  return option{.condition = both(pairs->condition, both(at_least(count, group_size / 2), busy)),
+  return option{.condition = both(both(at_least(iterations, 2), at_least(count, group_size / 2)), busy),
                 .summary = "all pairs of " + names_of(n.axes) + " with '" + loop.index->name +
                            "', whose data goes through local memory in tiles",
                 .step = with_reduction(c, n, std::move(s))};

@@ -96,12 +96,13 @@ int wide_lanes(const block& body, variable* index) {
   return staggered ? 1 : count;
 }
 
-/// Bundles along the axes where one iteration loads what the next loads too, as in a stencil.
+/// Bundles along the axes where one iteration loads what one of the next two loads, as in a stencil.
 std::vector<bundle> sharing_bundles(const nest& n, const axis& fastest) {
   std::vector<variable*> shared;
   for (const axis& a : n.axes)
     if (a.index != fastest.index && has_pair(n.body, [&](const ir::touch& t, const ir::polynomial& distance) {
-          return ir::polynomial::of(t.offset).stride_of(a.index) == distance;
+          const auto stride = ir::polynomial::of(t.offset).stride_of(a.index);
+          return stride && stride->constant() != 0 && (*stride == distance || *stride + *stride == distance);
         }))
       shared.push_back(a.index);
   if (shared.empty()) return {};

@@ -6,6 +6,7 @@
 #include "schedule/inner_loops.hpp"
 #include "schedule/strides.hpp"
 #include "schedule/wide_turns.hpp"
+#include "transform/passes.hpp"
 
 #include <bit>
 
@@ -189,8 +190,9 @@ std::optional<block> sample_count(context& c, const nest& n, variable* mean) {
   block before(n.body.begin(), loop);
   std::erase_if(before, [](const stmt& s) { return s.as<ir::store>() || s.as<ir::atomic_update>(); });
   const expr count = loop->as<ir::counted_loop>()->count;
-  const block all = sequence(before, set(mean, clamp(count, 0, integer(1 << 20))));
-  if (intersects(touched_in(all), written_in(n.body)) || reduces(c, {{}, before})) return std::nullopt;
+  block all = sequence(before, set(mean, clamp(count, 0, integer(1 << 20))));
+  transform::remove_dead_code(all, {mean});
+  if (intersects(touched_in(all), written_in(n.body)) || reduces(c, {{}, all})) return std::nullopt;
   variable *other = c.new_variable("other", type::i64), *place = c.new_variable("sample", type::i64);
   const expr items = volume(n.axes);
   return sequence(

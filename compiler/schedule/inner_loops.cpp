@@ -2,6 +2,7 @@
 
 #include "ir/polynomial.hpp"
 #include "ir/updates.hpp"
+#include "schedule/inner_winners.hpp"
 
 namespace pcc::schedule {
 namespace {
@@ -68,17 +69,19 @@ std::optional<fold> comparison_fold(const expr& condition, const expr& if_true, 
   return fold{v_first != keeps_if_true ? op::maximum : op::minimum, is_float(v->type)};
 }
 
-/// A change of signedness, which means nothing to any fold but a minimum or a maximum.
-bool keeps_bits(const expr& e) {
-  return e->op == op::convert && is_integer(e->type) && is_integer(e->operands[0]->type) &&
-         size_of(e->type) == size_of(e->operands[0]->type);
+/// A change of signedness or of precision, which at most rounds any fold but a minimum or a maximum.
+bool keeps_kind(const expr& e) {
+  if (e->op != op::convert) return false;
+  const type from = e->operands[0]->type;
+  if (is_float(e->type)) return is_float(from) && e->type != type::f16 && from != type::f16;
+  return is_integer(e->type) && is_integer(from) && size_of(e->type) == size_of(from);
 }
 
 bool is_extremum(const fold& how) { return how.operation == op::minimum || how.operation == op::maximum; }
 
 std::optional<fold> fold_of(const expr& e, variable* v) {
   const auto& operands = e->operands;
-  if (keeps_bits(e)) {
+  if (keeps_kind(e)) {
     const std::optional<fold> inner = fold_of(operands[0], v);
     return inner && !is_extremum(*inner) ? inner : std::nullopt;
   }
@@ -98,7 +101,7 @@ std::optional<fold> fold_of(const expr& e, variable* v) {
   const bool commutes = own.operation == op::add || own.operation == op::multiply ||
                         (own.operation >= op::bit_and && own.operation <= op::maximum);
   const expr& running =
-      keeps_bits(operands[place]) && !is_extremum(own) ? operands[place]->operands[0] : operands[place];
+      keeps_kind(operands[place]) && !is_extremum(own) ? operands[place]->operands[0] : operands[place];
   return commutes && (running->variable == v || fold_of(running, v) == own) ? std::optional(own) : std::nullopt;
 }
 
@@ -137,11 +140,13 @@ std::optional<inner_reduction> as_spreadable(const context& c, const ir::counted
   const expr apart = touches_apart(c, loop.index, loop.body);
   if (!apart || constant_of(apart) != 1 || escapes(loop.body)) return std::nullopt;
   inner_reduction result;
-  const variable_set inputs = inputs_of(loop.body), accumulators = c.accumulators();
-  for (variable* v : assigned_in(loop.body)) {
+  block rest = loop.body;
+  take_winners(c, loop.index, rest, result);
+  const variable_set inputs = inputs_of(rest), accumulators = c.accumulators();
+  for (variable* v : assigned_in(rest)) {
     if (!inputs.contains(v) && !live_after.contains(v) && !accumulators.contains(v)) continue;
     std::optional<fold> how;
-    if (!find_fold(loop.body, v, how) || !how || size_of(v->type) < 4) return std::nullopt;
+    if (!find_fold(rest, v, how) || !how || size_of(v->type) < 4) return std::nullopt;
     if (c.kernel.strict_fp && is_float(v->type)) return std::nullopt;
     variable* other = c.new_variable(v->name + "_other", v->type);
     result.state.push_back({v, is_extremum(*how) ? use(v) : identity_of(how->operation, v->type), other});

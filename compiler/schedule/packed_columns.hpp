@@ -1,11 +1,11 @@
-// Running a part of a loop on just its own columns of arrays that are too large for a device.
+// Running a part of a loop on just its own pieces of arrays that are too large for a device.
 #pragma once
 
 #include "schedule/nest.hpp"
 
 namespace pcc::schedule {
 
-/// pcc_kernel::packable: the arrays in which an inner loop may take longer strides than the marked one.
+/// pcc_kernel::packable: the arrays in which one iteration may touch places that lie far apart.
 std::uint64_t packable_arrays(const ir::kernel& k);
 
 /// `n`, for a launch in which each of those arrays starts with a pcc_packing.

@@ -1,6 +1,7 @@
 #include "schedule/promote.hpp"
 
 #include "ir/polynomial.hpp"
+#include "schedule/diagonals.hpp"
 #include "schedule/independence.hpp"
 
 namespace pcc::schedule {
@@ -66,8 +67,12 @@ certainty certainty_of(const cell& x, const block& body, const variable_set& ass
   }
   const auto* loop = touching.size() == 1 ? touching[0]->as<ir::counted_loop>() : nullptr;
   if (found.touched || !loop || reads_memory(loop->count) || mentions_any(loop->count, assigned)) return found;
-  found = certainty_of(x, loop->body, assigned);
-  if (found.touched) found.touched = both(less(integer(0), loop->count), found.touched);
+  const std::optional<off_diagonal> guarded = off_diagonal_of(*loop, assigned);
+  found = certainty_of(x, guarded ? *guarded->body : loop->body, assigned);
+  expr runs = less(integer(0), loop->count);
+  if (guarded)
+    runs = both(runs, either(at_least(loop->count, 2), ir::substitute(guarded->test, loop->index, integer(0))));
+  if (found.touched) found.touched = both(runs, found.touched);
   return found;
 }
 

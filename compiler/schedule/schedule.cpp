@@ -3,7 +3,9 @@
 
 #include "schedule/contraction.hpp"
 #include "schedule/device.hpp"
+#include "schedule/diagonals.hpp"
 #include "schedule/distribute.hpp"
+#include "schedule/flat_indices.hpp"
 #include "schedule/grid.hpp"
 #include "schedule/histograms.hpp"
 #include "schedule/host.hpp"
@@ -11,6 +13,7 @@
 #include "schedule/packed_columns.hpp"
 #include "schedule/promote.hpp"
 #include "schedule/strides.hpp"
+#include "schedule/taps.hpp"
 
 namespace pcc::schedule {
 namespace {
@@ -139,7 +142,10 @@ nest in_order(context& c, const nest& outer) {
 }
 
 phases with_registers(const context& c, phases all) {
-  for (nest& n : all.nests) all.condition = both(all.condition, promote_cells(c, n));
+  for (nest& n : all.nests) {
+    all.condition = both(all.condition, promote_cells(c, n));
+    all.condition = both(all.condition, open_diagonals(c, n));
+  }
   return all;
 }
 
@@ -149,6 +155,11 @@ expr arrays_are_apart(const context& c) {
 
 expr has_vectors() { return ir::call(type::boolean, "::pcc::detail::has_vectors"); }
 
+/// Whether the launch is a chunk on packed copies, which only cautious schedules take.
+expr is_packed(const context& c) {
+  return packable_arrays(c.kernel) == 0 ? ir::boolean(false) : at_least(context::target("packed"), 1);
+}
+
 kernel_schedule schedule_cooperation(context& c, const nest& joined) {
   const work_groups w = groups_of(c, joined);
   const expr any_order = may_run_in_any_order({joined});
@@ -157,6 +168,13 @@ kernel_schedule schedule_cooperation(context& c, const nest& joined) {
   kernel_schedule result{.fits_32_bits = narrow.is_safe, .narrow_indices = narrow.indices};
   result.device = {both(arrays_are_apart(c), any_order), {{placed}}};
   result.host = {both(result.device.may_tune, has_vectors()), {{group_tasks(c, joined, w, instructions::vectors)}}};
+  if (const expr packed = is_packed(c); !constant_of(packed)) {
+    const work_groups on_copies = groups_of(c, with_packed_arrays(c, joined));
+    if (!constant_of(any_order))
+      offer(result.device.cautious, {one_group_after_another(c, on_copies)}, both(packed, negation(any_order)));
+    offer(result.device.cautious, {as_placed(c, on_copies)}, packed);
+    result.device.may_tune = both(negation(packed), result.device.may_tune);
+  }
   if (!constant_of(any_order))
     for (strategies* each : {&result.host, &result.device})
       offer(each->cautious, {one_group_after_another(c, w)}, negation(any_order));
@@ -190,12 +208,11 @@ kernel_schedule schedule_kernel(context& c) {
     if (!k.host_only) offer(result.device.cautious, {one_iteration_each(c, n, small_group_size)}, condition);
   };
   const expr needs_order = negation(may_run_in_any_order({outer}));
-  const expr unpacked = packable_arrays(k) == 0 ? ir::boolean(true) : is_zero(context::target("packed"));
-  if (!constant_of(unpacked)) {
-    add_cautious(with_packed_arrays(c, in_order(c, outer)), both(negation(unpacked), needs_order), false);
-    if (joined.axes.size() > 1)
-      add_cautious(with_packed_arrays(c, joined), both(negation(unpacked), all_independent), false);
-    add_cautious(with_packed_arrays(c, outer), negation(unpacked), false);
+  const expr packed = is_packed(c);
+  if (!constant_of(packed)) {
+    add_cautious(with_packed_arrays(c, in_order(c, outer)), both(packed, needs_order), false);
+    if (joined.axes.size() > 1) add_cautious(with_packed_arrays(c, joined), both(packed, all_independent), false);
+    add_cautious(with_packed_arrays(c, outer), packed, false);
   }
   add_cautious(in_order(c, outer), needs_order, true);
   if (joined.axes.size() > 1) add_cautious(joined, all_independent, false);
@@ -203,21 +220,25 @@ kernel_schedule schedule_kernel(context& c) {
   if (k.host_only) return result;
 
   const bool as_written = has_ordered_atomics(joined.body);
+  nest shaped = joined;
+  const expr keeps_shape = as_written || k.grid ? ir::boolean(true) : split_flat_index(c, shaped);
+  unroll_taps(shaped);
   const phases on_device =
-      as_written ? phases{{joined}} : with_registers(c, k.grid ? phases{{joined}} : distribute(c, joined));
+      as_written ? phases{{joined}} : with_registers(c, k.grid ? phases{{shaped}} : distribute(c, shaped));
   // On the host, the parts of an iteration share its cache, so they are parted only for a larger gain.
   const bool gains =
       on_device.nests.size() == 1 || has_atomics(joined.body) ||
       std::ranges::any_of(on_device.nests, [&](const nest& n) { return as_contraction(c, n).has_value(); });
-  const phases on_host = gains ? on_device : with_registers(c, {{joined}});
+  const phases on_host = gains ? on_device : with_registers(c, {{shaped}});
 
   const auto may_tune = [&](const phases& all) {
-    return both(both(all_independent, arrays_are_apart(c)), both(all.condition, may_run_in_any_order(all.nests)));
+    return both(both(all_independent, arrays_are_apart(c)),
+                both(both(keeps_shape, all.condition), may_run_in_any_order(all.nests)));
   };
   result.host.may_tune = both(may_tune(on_host), has_vectors());
-  result.device.may_tune =
-      both(both(unpacked, may_tune(on_device)), both(at_least(context::target("max_group_size"), group_size),
-                                                     at_least(context::target("local_memory"), most_local_bytes)));
+  result.device.may_tune = both(both(negation(packed), may_tune(on_device)),
+                                both(at_least(context::target("max_group_size"), group_size),
+                                     at_least(context::target("local_memory"), most_local_bytes)));
   for (const nest& n : on_host.nests) result.host.tuned.push_back(for_host(c, n));
   for (const nest& n : on_device.nests) result.device.tuned.push_back(for_device(c, n));
   if (k.grid) offer_placed(c, on_device.nests.front(), result.device.tuned.front());

@@ -122,6 +122,15 @@ int operations_in(const block& body) {
   return count;
 }
 
+bool is_harmless(const block& body) {
+  bool harmless = true;
+  visit(body, [&](const expr& e) {
+    const bool divides = (e->op == op::divide || e->op == op::remainder) && !is_float(e->type);
+    harmless = harmless && e->op != op::load && !divides;
+  });
+  return harmless;
+}
+
 bool writes_thread_arrays(const block& body) {
   return std::ranges::any_of(written_in(body), [](const array* a) { return a->space == ir::space::thread; });
 }

@@ -35,6 +35,9 @@ bool has_atomics(const block& body);
 bool calls_costly_functions(const block& body);
 bool writes_thread_arrays(const block& body);
 
+/// Whether the expressions of `body` can be evaluated where the loop would not: they neither load nor divide integers.
+bool is_harmless(const block& body);
+
 /// The size of the code, leaving out the arithmetic on addresses.
 int operations_in(const block& body);
 

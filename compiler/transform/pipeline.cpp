@@ -151,11 +151,11 @@ void make_inspectors(region& r, compiled_loop& out) {
           .of_devices();
     if (!address) out.rows = a.array;
   }
-  // A loop over sparse rows that is too large for a device is split where an inspector says. Nothing else runs these.
+  // An irregular loop that is too large for a device is split where an inspector says. Nothing else runs these.
   constexpr std::size_t most_accesses = 32;
   const bool may_split = out.inspectors.empty() && !r.launch && list.size() <= most_accesses;
   for (std::size_t k = 0; may_split && k < list.size(); ++k)
-    if (const analysis::access& a = list[k]; !a.inner_loops.empty() && !analysis::is_affine(a, r))
+    if (const analysis::access& a = list[k]; !a.atomic && !analysis::is_affine(a, r))
       if (auto body = analysis::inspect(r, r.loop(), a, list, out.kernel.accumulators))
         out.inspectors[k] = std::move(*body);
 

@@ -6,68 +6,115 @@
 #include "core/messages.hpp"
 #include "core/thread_state.hpp"
 
+#include <deque>
+#include <limits>
+
 namespace pcc::runtime {
 namespace {
 
-/// The most iterations from `first` on whose data fits in `budget`, or 1.
-std::int64_t iterations_within(const loop& whole, std::int64_t first, std::int64_t most, std::int64_t budget) {
-  std::int64_t least = 1;
-  while (least < most) {
-    const std::int64_t middle = most - (most - least) / 2;
-    if (loop_part(whole, first, first + middle).bytes() <= budget) least = middle;
-    else most = middle - 1;
+struct chunk {
+  std::int64_t first = 0, end = 0;
+  bool packed = false;
+};
+
+class chunk_planner {
+public:
+  chunk_planner(const loop& whole, device& target)
+      : whole_(whole), target_(target), end_(static_cast<std::int64_t>(whole.call.scalars[1])) {}
+
+  /// Room for two chunks at a time, so that one is copied while the other runs.
+  [[nodiscard]] std::int64_t first_budget() const {
+    constexpr std::int64_t enough_to_fill_a_device = 512 << 20;
+    const std::int64_t capacity = target_.memory.capacity(),
+                       smallest = bytes_of_one(std::int64_t(whole_.call.scalars[0]));
+    return std::min(smallest * 4 > capacity ? capacity : capacity / 2, std::max(enough_to_fill_a_device, smallest * 4));
   }
-  return least;
-}
 
-std::int64_t bytes_of_one_iteration(const loop& whole) {
-  const auto first = static_cast<std::int64_t>(whole.call.scalars[0]), end = std::int64_t(whole.call.scalars[1]);
-  return std::max(loop_part(whole, first, first + 1).bytes(), loop_part(whole, end - 1, end).bytes());
-}
+  /// All chunks from `first` on. Throws if an iteration is too large for the device, so before any has run.
+  [[nodiscard]] std::deque<chunk> plan(std::int64_t first, std::int64_t budget) const {
+    std::deque<chunk> all;
+    for (; first < end_; first = all.back().end) {
+      chunk next = longest(first, false, budget);
+      // Packing takes the host's time and a slower form of the kernel.
+      if (next.end < end_ && whole_.kernel().packable != 0)
+        if (const chunk packed = longest(first, true, budget); packed.end - first > 2 * (next.end - first))
+          next = packed;
+      if (next.end == first) {
+        if (bytes_of_one(first) > target_.memory.capacity()) refuse(first);
+        next = {first, first + 1, bytes_of_one(first) < bytes_of({first, first + 1})};
+      }
+      all.push_back(next);
+    }
+    return all;
+  }
 
-/// Packing takes the host's time and a slower form of the kernel, so it must at least halve an iteration's needs.
-bool is_worth_packing(loop whole) {
-  if (whole.kernel().packable == 0 || whole.aliased) return false;
-  const std::int64_t in_place = bytes_of_one_iteration(whole);
-  whole.packed = true;
-  return 2 * bytes_of_one_iteration(whole) <= in_place;
-}
+  [[noreturn]] void refuse(std::int64_t iteration) const {
+    throw error(concat("it needs ", bytes_of({std::int64_t(whole_.call.scalars[0]), end_}),
+                       " bytes of device memory, or ", bytes_of_one(iteration), " for one iteration, and at most ",
+                       std::max<std::int64_t>(target_.memory.free_capacity(), 0), " of ", target_.memory.capacity(),
+                       " are free"));
+  }
 
-[[noreturn]] void refuse(const loop& whole, std::int64_t first, std::int64_t end, std::int64_t smallest,
-                         device& target) {
-  throw error(concat("it needs ", loop_part(whole, first, end).bytes(), " bytes of device memory, or ", smallest,
-                     " for one iteration, and at most ", std::max<std::int64_t>(target.memory.free_capacity(), 0),
-                     " of ", target.memory.capacity(), " are free"));
-}
+private:
+  [[nodiscard]] std::int64_t bytes_of(chunk part) const {
+    loop_part described(whole_, part.first, part.end);
+    return !part.packed || described.plan_packing() ? described.bytes() : std::numeric_limits<std::int64_t>::max();
+  }
+  [[nodiscard]] std::int64_t bytes_of_one(std::int64_t iteration) const {
+    return std::min(bytes_of({iteration, iteration + 1}), bytes_of({iteration, iteration + 1, true}));
+  }
+
+  /// It may be empty.
+  [[nodiscard]] chunk longest(std::int64_t first, bool packed, std::int64_t budget) const {
+    std::int64_t least = first, most = end_;
+    while (least < most) {
+      const std::int64_t middle = most - (most - least) / 2;
+      if (bytes_of({first, middle, packed}) <= budget) least = middle;
+      else most = middle - 1;
+    }
+    return {first, least, packed};
+  }
+
+  const loop& whole_;
+  device& target_;
+  std::int64_t end_;
+};
+
+/// A chunk, and what it needs to be under way beside another.
+struct running_chunk {
+  running_chunk(const loop& whole, chunk part, device& target)
+      : work(whole, part.first, part.end), run(work, target, *space) {
+    if (part.packed) work.plan_packing();
+  }
+
+  loop_part work;
+  borrowed_workspace space;
+  device_run run;
+};
 
 void run_chunks(const loop& whole, device& target, bool& has_effects) {
-  constexpr std::int64_t enough_to_fill_a_device = 512 << 20;
-  auto first = static_cast<std::int64_t>(whole.call.scalars[0]);
-  const auto end = static_cast<std::int64_t>(whole.call.scalars[1]);
-  const std::int64_t capacity = target.memory.capacity();
-  const std::int64_t smallest = bytes_of_one_iteration(whole);
-  if (smallest > capacity) refuse(whole, first, end, smallest, target);
-  // Two chunks at a time, so that one is copied while the other runs.
-  std::int64_t budget =
-      std::min(smallest * 4 > capacity ? capacity : capacity / 2, std::max(enough_to_fill_a_device, smallest * 4));
-
-  std::unique_ptr<running_part> previous;
+  std::unique_ptr<running_chunk> previous;
   const auto finish_previous = [&] {
-    if (previous) std::exchange(previous, nullptr)->finish();
+    if (const auto ending = std::exchange(previous, nullptr)) ending->run.finish(), ending->work.unpack();
   };
-  while (first < end) {
-    const std::int64_t count = iterations_within(whole, first, end - first, budget);
-    auto next = std::make_unique<running_part>(whole, first, first + count, target);
-    if (previous && (previous->work.disturbs(next->work) || !next->run.start(nullptr, false))) finish_previous();
+  const chunk_planner planner(whole, target);
+  std::deque<chunk> waiting = planner.plan(std::int64_t(whole.call.scalars[0]), planner.first_budget());
+  while (!waiting.empty()) {
+    const chunk part = waiting.front();
+    auto next = std::make_unique<running_chunk>(whole, part, target);
+    if (previous && previous->work.disturbs(next->work)) finish_previous();
+    next->work.pack();
+    if (previous && !next->run.start(nullptr, false)) finish_previous();
     if (!previous && !next->run.start(nullptr, true)) {
-      if (count == 1) refuse(whole, first, end, smallest, target);
-      budget = next->work.bytes() / 2;
+      // Others hold some of the device's memory.
+      if (part.end - part.first == 1) planner.refuse(part.first);
+      waiting = planner.plan(part.first, next->work.bytes() / 2);
       continue;
     }
     has_effects = true;
     finish_previous();
     previous = std::move(next);
-    first += count;
+    waiting.pop_front();
   }
   finish_previous();
 }
@@ -85,7 +132,6 @@ void run_in_chunks(const loop& whole, device& target, bool& has_effects) {
   std::optional<inspection> found;
   if (whole.kernel().inspect != nullptr && whole.has_inspector_values && !whole.aliased)
     all_read.inspected_blocks = &found.emplace(whole.call, blocks);
-  all_read.packed = is_worth_packing(all_read);
   run_chunks(all_read, target, has_effects);
 }
 

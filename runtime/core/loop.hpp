@@ -13,7 +13,7 @@ struct loop {
   pcc_call call{};
   footprint touched;
   bool aliased = false;
-  bool packed = false; ///< Parts of the loop get packed copies of their columns.
+  bool packed = false; ///< Its packable arrays stand for packed copies.
   int independent_loops = 1;
   bool demands_specialization = false;
   bool has_inspector_values = true; ///< They follow the kernel's scalars in the caller's frame, and are not kept.

@@ -4,84 +4,123 @@
 #include "core/wide.hpp"
 
 #include <cstring>
+#include <utility>
 
 namespace pcc::runtime {
 namespace {
 
 /// Every byte keeps the remainder of its address by this.
 constexpr std::int64_t kept_alignment = 16;
-static_assert(sizeof(pcc_packing) % kept_alignment == 0 && __STDCPP_DEFAULT_NEW_ALIGNMENT__ >= kept_alignment);
+static_assert(sizeof(pcc_packing) % kept_alignment == 0 && sizeof(pcc_columns) % kept_alignment == 0 &&
+              __STDCPP_DEFAULT_NEW_ALIGNMENT__ >= kept_alignment);
 
 std::int64_t multiple_below(std::int64_t value, std::int64_t step) {
   return static_cast<std::int64_t>(floor_divide(value, step)) * step;
 }
 
-/// The offsets that a strided access touches, less whole multiples of `pitch`. Empty if a loop alone fills a row.
+/// The first number from `least` on that has the remainder of `model`.
+std::int64_t aligned_like(std::int64_t model, std::int64_t least) {
+  return least + ((model - least) & (kept_alignment - 1));
+}
+
+/// The offsets that an access touches, give or take whole multiples of `pitch`.
 range columns_of(pcc_access access, std::int64_t pitch) {
+  const range all{access.low, access.high};
+  if ((access.flags & PCC_STRIDED) == 0) return all;
   for (pcc_dimension& loop : std::span(access.dimensions, access.rank)) {
     loop.stride -= multiple_below(loop.stride + pitch / 2, pitch);
-    if (loop.stride != 0 && loop.last - loop.first >= pitch) return {};
+    if (loop.stride != 0 && loop.last - loop.first >= pitch) return all;
   }
-  return box_of(access);
+  const range columns = box_of(access);
+  return !columns.empty() && columns.size() < all.size() ? columns : all;
 }
 
 } // namespace
 
-packed_columns::packed_columns(const pcc_call& call, const footprint& touched, int array)
-    : array_(array), base_(address_of(call.arrays[array].base)), hull_(touched.arrays[array].hull) {
-  rows_ = {hull_.low, hull_.size(), {1, std::max<std::int64_t>(hull_.size(), 1)}};
-  for (const pcc_access& access : std::span(call.accesses, call.access_count))
-    for (int d = 1; access.array == array && d < access.rank; ++d)
-      if (const std::int64_t pitch = std::abs(access.dimensions[d].stride); pitch >= PCC_SHORTEST_PITCH)
-        narrow_to(call, pitch);
-  start_ = std::int64_t{sizeof(pcc_packing)} + (rows_.first & (kept_alignment - 1));
-  stored_width_ = rows_.width + ((rows_.inner.pitch - rows_.width) & (kept_alignment - 1));
-  std::ranges::copy_if(touched.uses, std::back_inserter(writes_),
-                       [&](const use& each) { return each.array == array && each.writes; });
-}
+std::int64_t packed_columns::layout::bytes() const { return rows * stored_width + kept_alignment; }
 
-void packed_columns::narrow_to(const pcc_call& call, std::int64_t pitch) {
-  range window;
-  for (const pcc_access& access : std::span(call.accesses, call.access_count)) {
-    if (access.array != array_ || access.low >= access.high) continue;
-    if ((access.flags & PCC_STRIDED) == 0) return;
-    const range own = columns_of(access, pitch);
-    if (own.empty()) return;
-    const std::int64_t rows_away = window.empty() ? 0 : multiple_below(own.low - window.low + pitch / 2, pitch);
-    window = window.joined({own.low - rows_away, own.high - rows_away});
+template <class Visit> void packed_columns::layout::for_each_piece(const range_set& wanted, const Visit& visit) const {
+  for (const auto& [columns, place] : windows) {
+    const std::int64_t first = origin + columns.low;
+    for (const range& piece : pattern{first, columns.size(), {rows, pitch}}.rows() & wanted)
+      visit(piece, place + (piece.low - first) / pitch * stored_width + (piece.low - first) % pitch);
   }
-  if (window.empty() || window.size() >= pitch) return;
-  const std::int64_t first = base_ + window.low + multiple_below(hull_.low - base_ - window.low, pitch);
-  const pattern rows{first, window.size(), {(hull_.high - first + pitch - 1) / pitch, pitch}};
-  if (rows.bytes() < rows_.bytes()) rows_ = rows;
 }
 
-std::int64_t packed_columns::place_of(std::int64_t address) const {
-  const std::int64_t offset = address - rows_.first;
-  return start_ + offset / rows_.inner.pitch * stored_width_ + offset % rows_.inner.pitch;
+packed_columns::packed_columns(const pcc_call& call, const footprint& touched, std::vector<int> arrays)
+    : arrays_(std::move(arrays)) {
+  for (const int array : arrays_) hull_ = hull_.joined(touched.arrays[array].hull);
+  if (!hull_.empty()) layout_ = *lay_out(call, hull_.size() + 1);
+  for (const pcc_access& access : std::span(call.accesses, call.access_count))
+    for (int d = 1; holds(access.array) && access.low < access.high && d < access.rank; ++d)
+      if (const std::int64_t pitch = std::abs(access.dimensions[d].stride); pitch >= PCC_SHORTEST_PITCH)
+        if (auto other = lay_out(call, pitch); other && other->bytes() < layout_.bytes()) layout_ = std::move(*other);
+  std::ranges::copy_if(touched.uses, std::back_inserter(writes_),
+                       [&](const use& each) { return holds(each.array) && each.writes; });
 }
 
-pcc_access packed_columns::fill(pcc_array& described) {
+/// Nothing if the columns fill a row.
+std::optional<packed_columns::layout> packed_columns::lay_out(const pcc_call& call, std::int64_t pitch) const {
+  // Three rows' worth, around the one that starts with the hull.
+  range_set columns;
+  for (const pcc_access& access : std::span(call.accesses, call.access_count)) {
+    if (!holds(access.array) || access.low >= access.high) continue;
+    const range own = columns_of(access, pitch);
+    const std::int64_t start = address_of(call.arrays[access.array].base) + own.low - hull_.low;
+    for (const std::int64_t row : {-pitch, std::int64_t{0}, pitch}) {
+      const std::int64_t low = start - multiple_below(start, pitch) + row;
+      columns |= range{low, low + own.size()};
+    }
+  }
+  // Rows are cut where a window starts, so that no element is cut in two.
+  const range* cut = std::ranges::find_if(columns, [](const range& each) { return each.low >= 0; });
+  if (cut == columns.end() || cut->low >= pitch || cut->size() >= pitch) return std::nullopt;
+
+  layout made{.origin = hull_.low + cut->low - (cut->low == 0 ? 0 : pitch), .pitch = pitch};
+  made.rows = (hull_.high - made.origin + pitch - 1) / pitch;
+  std::int64_t end = made.origin & (kept_alignment - 1);
+  for (const range& each : columns& range{cut->low, cut->low + pitch}) {
+    const range own{each.low - cut->low, each.high - cut->low};
+    end = made.windows.emplace_back(own, aligned_like(made.origin + own.low, end)).place + own.size();
+  }
+  made.stored_width = aligned_like(pitch, end - made.windows.front().place);
+  return made;
+}
+
+void packed_columns::fill(std::span<pcc_array> arrays, std::span<pcc_access> accesses) {
   copy_.resize(bytes());
-  const std::int64_t origin = rows_.first - base_;
-  const pcc_packing head{origin, rows_.inner.pitch, rows_.inner.pitch - stored_width_, start_ - origin};
-  std::memcpy(copy_.data(), &head, sizeof head);
-  for (const range& row : rows_.rows() & hull_) std::memcpy(&copy_[place_of(row.low)], pointer_to(row.low), row.size());
+  const std::int64_t start = bytes() - layout_.bytes();
+  layout_.for_each_piece(hull_, [&](range piece, std::int64_t place) {
+    std::memcpy(&copy_[start + place], pointer_to(piece.low), piece.size());
+  });
   if (!std::ranges::all_of(writes_, &use::exact)) before_ = copy_;
 
-  described.base = copy_.data();
-  described.extent = bytes();
   const int flags = PCC_STRIDED | PCC_DENSE | PCC_READS | (writes_.empty() ? 0 : PCC_WRITES);
-  return {.array = array_, .flags = flags, .high = bytes(), .width = bytes()};
+  for (std::int64_t at = 0; const int array : arrays_) {
+    const pcc_packing head{layout_.origin - address_of(arrays[array].base), layout_.pitch, layout_.stored_width,
+                           std::ssize(layout_.windows)};
+    auto* next = static_cast<char*>(mempcpy(&copy_[at], &head, sizeof head));
+    for (const auto& [columns, place] : layout_.windows) {
+      const pcc_columns described{columns.low, start - at + place - columns.low};
+      next = static_cast<char*>(mempcpy(next, &described, sizeof described));
+    }
+    arrays[array].base = &copy_[at];
+    arrays[array].extent = -1;
+    // The first access to the array stands for all of them.
+    pcc_access whole{.array = array, .flags = flags, .low = -at, .high = bytes() - at, .offset = -at, .width = bytes()};
+    for (pcc_access& access : accesses)
+      if (access.array == array) access = std::exchange(whole, {.array = array});
+    at += head_bytes();
+  }
 }
 
 void packed_columns::put_back() const {
+  const std::int64_t start = bytes() - layout_.bytes();
   for (const use& written : writes_)
-    for (const range& row : written.where.rows() & rows_.rows()) {
-      const std::int64_t place = place_of(row.low);
-      if (written.exact) std::memcpy(pointer_to(row.low), &copy_[place], row.size());
-      else store_changes(pointer_to(row.low), &copy_[place], &before_[place], row.size());
-    }
+    layout_.for_each_piece(written.where.rows(), [&](range piece, std::int64_t place) {
+      if (written.exact) std::memcpy(pointer_to(piece.low), &copy_[start + place], piece.size());
+      else store_changes(pointer_to(piece.low), &copy_[start + place], &before_[start + place], piece.size());
+    });
 }
 
 } // namespace pcc::runtime

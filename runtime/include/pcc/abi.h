@@ -18,6 +18,9 @@ enum { PCC_ABI_VERSION = 2, PCC_MAX_RANK = 6, PCC_MAX_DEFINES = 8, PCC_MAX_STEPS
 typedef long long pcc_i64;
 typedef unsigned long long pcc_u64;
 
+/* So many variables may be declared between loops that are fused. */
+enum { PCC_MAX_EARLY_VALUES = 8 };
+
 /* One scalar of any type, in the first bytes of the slot. The other bytes are zero. */
 typedef pcc_u64 pcc_slot;
 
@@ -112,11 +115,14 @@ typedef struct pcc_target {
   int packed;            /* the base of each of the kernel's packable arrays points at a pcc_packing */
 } pcc_target;
 
-/* The head of a copy that has only some columns of an array. The byte at `offset` from the array's base is at
- * offset + shift - (offset - origin) / pitch * gap from the start of this. */
+/* The head of a copy that has only some windows of columns of an array, whose rows start `origin` bytes from its base.
+ * A byte's place, from the start of this, is row * width + column + the shift of its window. The windows follow. */
 typedef struct pcc_packing {
-  pcc_i64 origin, pitch, gap, shift;
+  pcc_i64 origin, pitch, width, window_count;
 } pcc_packing;
+typedef struct pcc_columns {
+  pcc_i64 first_column, shift;
+} pcc_columns;
 enum { PCC_SHORTEST_PITCH = 64 };
 
 /* The arguments of a launch, as host code sees them. */
@@ -206,7 +212,7 @@ typedef struct pcc_kernel {
   void (*inspect)(const pcc_frame* frame, pcc_i64 first, pcc_i64 end, pcc_range* ranges);
   /* Runs the whole loop on one thread, with every access through <pcc/checked.hpp>. May be null. */
   void (*check)(const pcc_frame* frame, struct pcc_checker* checker);
-  /* Bit k: iterations take columns of array k, and on a device the kernel can run on a packed copy of those. */
+  /* Bit k: an iteration may touch far places of array k, and on a device the kernel can run on a packed copy. */
   pcc_u64 packable;
   /* Calls pcc_touch for the offsets in a suspect array that iterations [first, end) would reach if each ran first.
    * Unless it is `exact`, it may take a read for the write that can follow it. */

@@ -101,6 +101,17 @@ PCC_INLINE bool ran_already() {
   return true;
 }
 
+/// A variable that is declared between fused loops gets the value that their kernel left in a copy of it.
+inline pcc_slot& early_value(int number) {
+  static __thread pcc_slot values[PCC_MAX_EARLY_VALUES];
+  return values[number];
+}
+template <class Type> PCC_INLINE void keep_early(Type copy, int number) { early_value(number) = to_slot(copy); }
+template <class Type> PCC_INLINE void take_early(Type& variable, int number) {
+  if (loops_ahead() > 0) variable = from_slot<Type>(early_value(number));
+}
+template <class Type> PCC_INLINE void take_early(const Type& /*constant*/, int /*number*/) {}
+
 /// What a loop's site falls back on if the translator did not meet it with these types.
 template <pcc_u64... Numbers> struct unknown_site {
   static_assert(sizeof...(Numbers) == 0, "pcc and the host compiler disagree about the types that this parallel loop "

@@ -87,6 +87,55 @@ void stencil(float* out, const float* in, int n) {
     for (int j = 0; j < n; ++j) out[i * n + j] = in[(i - 1) * n + j] + in[i * n + j];
 }
 
+// CHECK-LABEL: in 'no_centre'
+// CHECK-NEXT:  which share their loads
+void no_centre(float* out, const float* in, int n) {
+  [[parallel]] for (int i = 1; i < n - 1; ++i)
+    for (int j = 0; j < n; ++j) out[i * n + j] = in[(i - 1) * n + j] + in[(i + 1) * n + j];
+}
+
+// CHECK-LABEL: in 'filter'
+// CHECK-NEXT:  which share their loads
+void filter(float* out, const float* in, const float* weight, int n) {
+  [[parallel]] for (int i = 0; i < n - 4; ++i)
+    for (int j = 0; j < n - 4; ++j) {
+      float sum = 0;
+      for (int p = 0; p < 5; ++p)
+        for (int q = 0; q < 5; ++q) sum += weight[p * 5 + q] * in[(i + p) * n + j + q];
+      out[i * n + j] = sum;
+    }
+}
+
+// CHECK-LABEL: in 'flat_product'
+// CHECK-NEXT:  on a device: a contraction over 'k'
+void flat_product(float* c, const float* a, const float* b, unsigned long n) {
+  [[parallel]] for (unsigned long at = 0; at < n * n; ++at) {
+    float sum = 0;
+    for (unsigned long k = 0; k < n; ++k) sum += a[at / n * n + k] * b[k * n + at % n];
+    c[at] = sum;
+  }
+}
+
+// CHECK-LABEL: in 'row_winners'
+// CHECK:       a team of threads
+// CHECK:       with vector inner loops
+void row_winners(int* out, const float* a, int n) {
+  [[parallel]] for (int i = 0; i < n; ++i) {
+    float best = a[i * n];
+    int place = 0;
+    for (int j = 1; j < n; ++j)
+      if (a[i * n + j] > best) best = a[i * n + j], place = j;
+    out[i] = place;
+  }
+}
+
+// CHECK-LABEL: in 'sparse_update'
+// CHECK-NEXT:  a team of threads
+void sparse_update(float* y, const int* start, const int* column, const float* x, int rows) {
+  [[parallel]] for (int r = 0; r < rows; ++r)
+    for (int k = start[r]; k < start[r + 1]; ++k) y[r] += 0.5 * x[column[k]];
+}
+
 // CHECK-LABEL: in 'sparse'
 // CHECK-NEXT:  a team of threads {{.*}} in 16-byte loads; their mean length sets its size
 void sparse(double* y, const int* start, const int* column, const double* entry, const double* x, int rows) {

@@ -37,7 +37,59 @@ void sweep_columns(int rows, int columns) {
   }
 }
 
+// Neighbours update one column, and all read the first.
+void share_columns(int rows, int columns) {
+  std::vector<int> counts(rows * columns, 1), copy(counts.size());
+  [[parallel]] for (int j = 1; j < columns - 1; ++j)
+    for (int i = 0; i < rows; ++i) counts[i * columns + j] += 1, counts[i * columns + j + 1] += 1;
+  int *const from = counts.data(), *const to = rows > 0 ? counts.data() : nullptr;
+  [[parallel]] for (int j = 1; j < columns; ++j)
+    for (int i = 0; i < rows; ++i) to[i * columns + j] = from[i * columns + j] + from[i * columns];
+  pcc::launch(pcc::grid{rows, columns}.with_local(rows, 1), [&](pcc::kernel_context context) {
+    const auto column = context.local_array<int>(rows);
+    const std::size_t i = context.global_id(0), j = context.global_id(1);
+    column[i] = counts[i * columns + j] + int(i);
+    context.barrier();
+    copy[i * columns + j] = column[rows - 1 - i];
+  });
+  for (int at = 0; at < rows * columns; ++at) {
+    const int j = at % columns, updates = j == 0 ? 0 : j == 1 || j == columns - 1 ? 2 : 3;
+    REQUIRE(copy[at] == 1 + updates + rows - 1 - at / columns);
+  }
+}
+
+// An iteration touches both ends of a flat array, or one place in each third of it.
+void far_places(int n) {
+  std::vector<int> values(3 * n), sums(n);
+  for (int k = 0; k < 3 * n; ++k) values[k] = k;
+  [[parallel]] for (int i = 0; i < 3 * n / 2; ++i)
+    std::swap(values[i], values[3 * n - 1 - i]);
+  [[parallel]] for (int i = 0; i < n; ++i)
+    sums[i] = values[i] + values[n + i] + values[2 * n + i];
+  for (int i = 0; i < n; ++i) REQUIRE(sums[i] == 6 * n - 3 - 3 * i);
+  [[parallel]] for (int i = 0; i < n; ++i)
+    values[i] = sums[std::max(i - 1, 0)] - sums[(i + 1) % n];
+  for (int i = 0; i < n; ++i) REQUIRE(values[i] == (i == 0 ? 3 : i == n - 1 ? 6 - 3 * n : 6));
+}
+
+// Only the last iterations are too large, and still none runs.
+void too_wide(int n) {
+  std::vector<int> values(n, 1), sums(8, -1);
+  try {
+    [[parallel]] for (int i = 0; i < 8; ++i)
+      for (int k = 0; k < n; ++k)
+        if (i == 7 || k == 0) sums[i] += values[k];
+    REQUIRE(pcc::last_device().id == "cpu");
+  } catch (const pcc::error& cause) {
+    REQUIRE(std::string(cause.what()).find("bytes of device memory") != std::string::npos);
+    REQUIRE(sums == std::vector<int>(8, -1));
+  }
+}
+
 int main() {
+  share_columns(250, 2003);
+  far_places(300'001);
+  too_wide(400'000);
   sweep_columns(601, 1003);
 
   const int small = 100'000;

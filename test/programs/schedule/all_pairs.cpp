@@ -41,6 +41,13 @@ void label(int* out, const int* sites, const int* labels, int count, int width, 
     }
 }
 
+// The diagonal would divide by zero.
+void repel(double* force, const double* x, int n) {
+  [[parallel]] for (int i = 0; i < n; ++i)
+    for (int j = 0; j < n; ++j)
+      if (j != i) force[i] += std::floor(4096 / std::sqrt((x[j] - x[i]) * (x[j] - x[i])));
+}
+
 int main() {
   for (const auto& [count, others] : {std::pair{1, 1}, {2, 300}, {300, 128}, {777, 515}}) {
     const auto values = numbers<int>(4 * count + 2 * others, 0, 60);
@@ -51,6 +58,11 @@ int main() {
     std::vector<float> pulls;
     for (const body& each : bodies) pulls.push_back(each.pull);
     show("attract", total, digest(pulls));
+
+    std::vector<double> force(count, 3), x(count);
+    for (int i = 0; i < count; ++i) x[i] = 3 * i + i % 2;
+    repel(force.data(), x.data(), count);
+    show("repel", digest(force));
 
     std::vector<int> out(count * 61);
     label(out.data(), values.data(), numbers<int>(others, 0, 999).data(), others, 61, count);

@@ -3,6 +3,7 @@
 #include "Inputs/data.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 void rows_of(float* y, float* top, const float* a, const float* x, int rows, int columns) {
   [[parallel]] for (int i = 0; i < rows; ++i) {
@@ -51,6 +52,20 @@ void eliminate(unsigned* a, int row, int depth, int columns) {
     for (int k = 0; k < depth; ++k) a[row * columns + j] -= 3 * a[k * columns + j];
 }
 
+// The first of the greatest wins, or the starting value if nothing beats it. A float takes a sum of doubles.
+void winners(int* out, float* norms, const float* a, int rows, int columns) {
+  [[parallel]] for (int i = 0; i < rows; ++i) {
+    float best = float(i % 3) * 4, squares = 0;
+    int place = -1, parity = 7;
+    for (int j = 0; j < columns; ++j) {
+      if (a[i * columns + j] > best) best = a[i * columns + j], place = j, parity = j % 2;
+      squares += std::pow(a[i * columns + j], 2);
+    }
+    out[i] = 2 * place + parity;
+    norms[i] = squares;
+  }
+}
+
 int main() {
   for (const auto& [rows, columns] : {std::pair{1, 1}, {5, 0}, {3, 40'011}, {20'011, 12}, {301, 133}, {260, 1100}}) {
     const int count = rows * columns;
@@ -65,6 +80,9 @@ int main() {
     std::vector<int> out(rows), work(count);
     centre(out.data(), work.data(), numbers<int>(count, -500, 500).data(), rows, columns);
     show("centre", digest(out), digest(work));
+
+    winners(out.data(), y.data(), numbers<float>(count, -5, 5).data(), rows, columns);
+    show("winners", digest(out), digest(y));
 
     auto hashes = numbers<unsigned>(rows, 0, 9), running = numbers<unsigned>(count, 0, 9);
     in_order(hashes.data(), running.data(), numbers<unsigned>(count, 0, 9).data(), rows, columns);

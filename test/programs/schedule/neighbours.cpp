@@ -21,6 +21,22 @@ double seven_points(double* out, const double* a, int planes, int rows, int n) {
   return change;
 }
 
+void filter(float* out, const float* a, const float* weight, int rows, int n) {
+  [[parallel]] for (int i = 1; i < rows - 1; ++i)
+    for (int j = 1; j < n - 1; ++j) {
+      float sum = 0;
+      for (int p = -1; p <= 1; ++p)
+        for (int q = -1; q <= 1; ++q) sum += weight[3 * p + q + 4] * a[(i - p) * n + j + q];
+      out[i * n + j] = sum;
+    }
+}
+
+// `count` need not make whole rows.
+void flat_transpose(float* out, const float* a, int count, int rows, int columns) {
+  [[parallel]] for (int at = 0; at < count; ++at)
+    out[at % columns * rows + at / columns] += a[at];
+}
+
 void transpose(float* out, const float* a, int rows, int columns) {
   [[parallel]] for (int i = 0; i < rows; ++i)
     for (int j = 0; j < columns; ++j) out[j * rows + i] = a[i * columns + j];
@@ -41,6 +57,10 @@ int main() {
     show("five points", digest(out));
     transpose(out.data(), numbers<float>(count).data(), rows, columns);
     show("transpose", digest(out));
+    filter(out.data(), numbers<float>(count).data(), numbers<float>(9).data(), rows, columns);
+    for (const int part : {count, count - 1})
+      flat_transpose(out.data(), numbers<float>(count).data(), part, rows, columns);
+    show("filter, and a flat index", digest(out));
 
     auto block = numbers<double>(5 * count);
     const double change = seven_points(block.data(), numbers<double>(5 * count).data(), 5, rows, columns);
