@@ -53,7 +53,8 @@ struct certainty {
   bool written = false;
 };
 
-certainty certainty_of(const cell& x, const block& body, const variable_set& assigned) {
+/// `whole` is all that runs after the answer is evaluated.
+certainty certainty_of(const cell& x, const block& body, const block& whole) {
   certainty found;
   std::vector<const stmt*> touching;
   for (const stmt& s : body) {
@@ -66,9 +67,11 @@ certainty certainty_of(const cell& x, const block& body, const variable_set& ass
     });
   }
   const auto* loop = touching.size() == 1 ? touching[0]->as<ir::counted_loop>() : nullptr;
-  if (found.touched || !loop || reads_memory(loop->count) || mentions_any(loop->count, assigned)) return found;
+  if (found.touched || !loop) return found;
+  const variable_set assigned = assigned_in(whole);
+  if (reads_any(loop->count, written_in(whole)) || mentions_any(loop->count, assigned)) return found;
   const std::optional<off_diagonal> guarded = off_diagonal_of(*loop, assigned);
-  found = certainty_of(x, guarded ? *guarded->body : loop->body, assigned);
+  found = certainty_of(x, guarded ? *guarded->body : loop->body, whole);
   expr runs = less(integer(0), loop->count);
   if (guarded)
     runs = both(runs, either(at_least(loop->count, 2), ir::substitute(guarded->test, loop->index, integer(0))));
@@ -77,7 +80,7 @@ certainty certainty_of(const cell& x, const block& body, const variable_set& ass
 }
 
 void promote(const context& c, const cell& x, block& body) {
-  const certainty sure = certainty_of(x, body, assigned_in(body));
+  const certainty sure = certainty_of(x, body, body);
   if (!sure.touched) return;
   const auto touches = [&](const stmt& s) { return x.is_touched_by(s); };
   const auto first = std::ranges::find_if(body, touches),
@@ -106,7 +109,7 @@ bool promote_around(const context& c, block& body, std::ptrdiff_t position) {
   for (const cell& x : cells_of({body[position]})) {
     const auto holds_in = [&](std::ptrdiff_t first, std::ptrdiff_t end) {
       const block part(body.begin() + first, body.begin() + end);
-      return certainty_of(x, part, assigned_in(part)).touched &&
+      return certainty_of(x, part, part).touched &&
              std::ranges::any_of(cells_of(part), [&](const cell& other) { return x.is_at(other.home, other.offset); });
     };
     std::ptrdiff_t first = position, end = position + 1;
