@@ -3,18 +3,24 @@
 It has no undefined behaviour, and its results are exact in any order.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 from typing import Literal
 
 from launches import Launches
-from model import AWKWARD_HOLDERS, FLAT_HOLDERS, HOLDERS, IN_ROWS, POINTER, RUNS, SPAN, Array, Size
-from nests import LARGE_SIZES, MEDIUM, SHAPES, SMALL
+from model import AWKWARD_HOLDERS, FLAT_HOLDERS, HOLDERS, IN_ROWS, POINTER, RUNS, SPAN, Array, Scope, Size
 from races import Races
+from shapes import LARGE_SIZES, MEDIUM, SHAPES, SMALL
 from tree import Node, Parts, statement
 
 ELEMENTS = ["UC", "short", "int", "int", "U", "long", "UL", "float", "float", "double"]
-Race = Literal["none", "hidden", "affine"]
+Race = Literal["none", "hidden", "affine", "update"]
+RACES: dict[Race, Callable[[Races, Scope], Parts]] = {
+    "hidden": Races.hidden_race,
+    "affine": Races.dependence,
+    "update": Races.shared_update,
+}
 
 # What the host may do between two kernels. @ is an array with at least n elements, and $T their type.
 HOST_STATEMENTS = [
@@ -127,9 +133,7 @@ def launch_case(random: Random) -> Node:
 
 
 def loop_case(random: Random, race: Race) -> Node:
-    shape, regime = random.choice(SHAPES)
-    if race != "none":
-        shape, regime = (Races.hidden_race, "box") if race == "hidden" else (Races.dependence, "box")  # type: ignore
+    shape, regime = random.choice(SHAPES) if race == "none" else (RACES[race], "box")
     runs = sizes_for(random, regime)
     function = Function(random, [(max(n, 2), m, p) for n, m, p in runs] if race == "hidden" else runs)
     loops = Races(random, function.sizes)
@@ -150,6 +154,10 @@ def loop_case(random: Random, race: Race) -> Node:
         loops.shown.append("seen")
     elif random.random() < 0.1:
         kernels = [random.choice(["[&] {", "[&](auto...) {"]), *kernels, "}();"]
+    elif function.shift is None and random.random() < 0.1:
+        flat = [each for each in function.inputs + function.results if each.holder.memory == "fenced"]
+        wraps = [f"const auto {each.name}_wrap = wrapped({each.name}_data);" for each in flat if each.length.most]
+        kernels = ["{", *map(statement, wraps), *kernels, "}"]
     return function.around(kernels, loops.declarations, loops.shown)
 
 
@@ -158,5 +166,5 @@ def make_case(seed: int) -> Case:
     kind = random.random()
     if kind < 0.08:
         return Case(seed, launch_case(random))
-    race: Race = "hidden" if kind < 0.11 else "affine" if kind < 0.2 else "none"
+    race: Race = "hidden" if kind < 0.11 else "affine" if kind < 0.18 else "update" if kind < 0.2 else "none"
     return Case(seed, loop_case(random, race), race)

@@ -57,6 +57,8 @@ CONVERSIONS = [
     "U(int(static_cast<_Float16>(float($x % 5000))))",
     *(f"U(std::{f}($x))" for f in ("popcount", "countl_zero", "countr_zero", "bit_width")),
     "U(std::countl_one(static_cast<unsigned char>($x))) + U(std::countr_zero(0UL + $l))",
+    "U((static_cast<unsigned __int128>(0UL - $x) * (0x9E3779B97F4A7C15UL + $l)) >> (40 + $l % 50))",
+    "U((static_cast<__int128>($i) * 0x7000000000000000L - $l) / 1000003 >> 30)",
     "std::rotl($x, $i)",
 ]
 OBJECTS = [
@@ -74,9 +76,9 @@ OBJECTS = [
     "counted($x, $c)",
     "first_above($x % 40, $l)",
     "sum_of($x, short($l), 2L)",
-    "twice([&](U z) { return z + $l; }, $x)",
-    "[&](U z) { return z % 3 ? z : $x; }($x)",
-    "[t = $x](auto z) mutable { t += z; return t * t; }($l)",
+    "twice([&](U e) { return e + $l; }, $x)",
+    "[&](U e) { return e % 3 ? e : $x; }($x)",
+    "[t = $x](auto e) mutable { t += e; return t * t; }($l)",
 ]
 LIBRARY = [
     "std::gcd($x % 1000, $l % 60)",

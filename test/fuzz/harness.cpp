@@ -72,15 +72,15 @@ void show_bytes(char name, const void* first, std::size_t bytes) {
 
 void show(const char* name, long double value) { std::printf("%s=%.1Lf ", name, std::isnan(value) ? NAN : value); }
 
-fence::fence(int count, const layout& element, char name) : bytes_(count * element.stride), name_(name) {
-  const std::size_t all = mapped_bytes(bytes_);
-  pages_ = static_cast<char*>(mmap(nullptr, all, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-  mprotect(pages_ + page, all - 2 * page, PROT_READ | PROT_WRITE);
-  first_ = unseen(count + name) % 2 == 0 ? pages_ + page : pages_ + all - page - bytes_;
-  fill(first_, count, element, name);
+fence::fence(int count, const layout& element, char name) : bytes(count * element.stride), name(name) {
+  const std::size_t all = mapped_bytes(bytes);
+  pages = static_cast<char*>(mmap(nullptr, all, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  mprotect(pages + page, all - 2 * page, PROT_READ | PROT_WRITE);
+  first = unseen(count + name) % 2 == 0 ? pages + page : pages + all - page - bytes;
+  fill(first, count, element, name);
 }
 
-fence::~fence() { munmap(pages_, mapped_bytes(bytes_)); }
+fence::~fence() { munmap(pages, mapped_bytes(bytes)); }
 
 template <class T> in_vector<T>::in_vector(int count, char name) : values(count), name(name) {
   fill(values.data(), count, layout_of<T>, name);
@@ -102,7 +102,8 @@ template <class T> void in_rows<T>::show() const {
   template struct in_vector<T>;                                                                                        \
   template struct in_rows<T>;
 HOLD(UC)
-HOLD(short) HOLD(int) HOLD(U) HOLD(long) HOLD(UL) HOLD(float) HOLD(double)
+HOLD(short)
+HOLD(int) HOLD(U) HOLD(long) HOLD(UL) HOLD(float) HOLD(double)
 
     int pick(int small, int medium, int large) {
   return current_run == 0 ? small : current_run == 1 ? medium : large;

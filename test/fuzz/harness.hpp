@@ -39,24 +39,22 @@ void show_bytes(char name, const void* first, std::size_t bytes);
 void show(const char* name, long double value);
 
 /// Memory with an unmapped page just before it, or just after.
-class fence {
-public:
+struct fence {
   fence(int count, const layout& element, char name);
   fence(const fence&) = delete;
   fence& operator=(const fence&) = delete;
   ~fence();
-  void show() const { show_bytes(name_, first_, bytes_); }
+  void show() const { show_bytes(name, first, bytes); }
 
-protected:
-  char *pages_, *first_;
-  std::size_t bytes_;
-  char name_;
+  char *pages, *first;
+  std::size_t bytes;
+  char name;
 };
 
 template <class T> struct fenced : fence {
   fenced(int count, char name) : fence(count, layout_of<T>, name) {}
-  [[nodiscard]] T* data() const { return reinterpret_cast<T*>(first_); }
-  [[nodiscard]] std::size_t size() const { return bytes_ / sizeof(T); }
+  [[nodiscard]] T* data() const { return reinterpret_cast<T*>(first); }
+  [[nodiscard]] std::size_t size() const { return bytes / sizeof(T); }
 };
 
 /// A part of another array, which shows it.

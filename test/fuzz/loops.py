@@ -1,9 +1,10 @@
 """What the iterations of one marked loop may do without a race."""
 
+import re
 from dataclasses import dataclass, field, replace
 
 from model import AWKWARD_HOLDERS, CHECKED, Array, Counter, Scope, as_size
-from reductions import FOLDS, NUMBERS, SCALAR_FOLDS, SELECTIONS, Fold, spell
+from reductions import FOLDS, NUMBERS, SCALAR_FOLDS, SEARCHES, SELECTIONS, Fold, spell
 from statements import Statements
 from tree import Node
 
@@ -35,7 +36,9 @@ class Loops(Statements):
         """Gives the arrays their roles."""
         point, plane, bins, spare = self.random.sample(self.results, 4)
         kinds = [self.pick(["own", "own", "own", "fold", "fold", "bin"]) for _ in range(self.pick([1, 2, 3]))]
-        kinds += [kind for kind in ("selection", "atomic", "print") if self.chance(0.04 if kind == "print" else 0.1)]
+        kinds += [
+            kind for kind in ("selection", "search", "atomic", "print") if self.chance(0.04 if kind == "print" else 0.1)
+        ]
         if bins.holder in (*AWKWARD_HOLDERS, CHECKED):  # pcc warns that it cannot make some of their updates atomic
             kinds = [kind.replace("bin", "own") for kind in kinds]
         place = self.pick(["i"] * 5 + ["n - 1 - i", "2 * i + 1", "order[i]", "i + p", "(i + 1) % n"])
@@ -91,6 +94,13 @@ class Loops(Statements):
         where = f"long({scope.counters[-1]}) * 1000 + long(i)"
         return self.line(spell(self.pick(SELECTIONS), name, t).replace("#", where), scope)
 
+    def search(self, scope: Scope) -> Node:
+        name, t, array = self.name("found"), self.pick(NUMBERS), self.pick(self.inputs)
+        declaration, update, result = (spell(text, name, t) for text in self.pick(SEARCHES))
+        self.declarations.append(declaration)
+        self.shown.append(f"({result})")
+        return self.line(re.sub(r"A\((\w+)\)", lambda found: array.at(found[1], self.n), update), scope, 1)
+
     def bin(self, scope: Scope) -> Node:
         count = as_size(self.pick([2, 37, 37, 300, 20000]))
         inner: list[Counter] = list(scope.counters[1:])
@@ -114,7 +124,7 @@ class Loops(Statements):
             first = " && ".join(f"{v} < 3" for v in scope.counters)
             return self.line(f'if ({first} && $c) std::printf("%u ", $x);', scope, 1)
         effects = {"own": self.store, "fold": self.fold, "bin": self.bin, "selection": self.selection}
-        return effects.get(kind, self.atomic)(scope)
+        return (effects | {"search": self.search, "atomic": self.atomic})[kind](scope)
 
     def effects(self, scope: Scope) -> Node:
         """With no control flow around them."""

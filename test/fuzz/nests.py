@@ -4,20 +4,8 @@ from dataclasses import replace
 
 from loops import Loops
 from model import CHECKED, POINTER, SPAN, VECTOR, Scope, Size, as_size
-from reductions import FOLDS, INTEGERS, SELECTIONS, spell
-from tree import Node, Parts, statement
-
-SMALL = [1, 2, 3, 4, 5]
-MEDIUM = [7, 8, 9, 16, 17, 24, 31, 33]
-LARGE_SIZES = {
-    "free": [(257, 33, 7), (1000, 16, 3), (64, 130, 9), (33, 64, 40), (5000, 4, 2)],
-    "stream": [(4096, 2, 5), (5003, 3, 16), (20001, 2, 3)],
-    "plane": [(130, 64, 3), (65, 257, 2), (16, 1028, 4), (1030, 17, 2), (128, 128, 1)],
-    "box": [(20, 36, 17), (9, 10, 130), (33, 32, 16)],
-    "rows": [(2, 33000, 1), (3, 17001, 2), (2100, 16, 1), (16, 2100, 2), (100, 257, 1), (257, 132, 1), (64, 1024, 1)],
-    "product": [(65, 70, 17), (130, 64, 16), (33, 129, 33), (64, 64, 32), (3, 17, 2100), (132, 132, 8)],
-}
-"""For the last run of a case: values of n, m and p at which the schedules of some shapes apply."""
+from reductions import INTEGERS
+from tree import Parts, statement
 
 
 class Nests(Loops):
@@ -64,7 +52,7 @@ class Nests(Loops):
 
     def earlier_results(self) -> list[str]:
         mine = [name for name, _, _ in self.out.accumulators]
-        return [f"bits({name})" for name in self.shown[-2:] if name not in mine]
+        return [f"bits({name})" for name in self.shown[-2:] if name not in mine and name.startswith("r")]
 
     def plane(self, outer: Scope) -> Parts:
         grid = outer.with_counter("j", self.m)
@@ -119,68 +107,25 @@ class Nests(Loops):
     def box_stencil(self, outer: Scope) -> Parts:
         return self.stencil(outer, [("i", self.n), ("j", self.m), ("k", self.p)])
 
-    def inner_folds(self, scope: Scope, term: str) -> tuple[str, Parts, list[str]]:
-        """The declarations of some variables, their updates in an inner loop, and their values after it."""
-        declarations, updates, values = "", [], []
-        for _ in range(self.pick([1, 1, 1, 2])):
-            fold, name = self.pick(FOLDS), self.name("s")
-            t, update = self.pick(fold.types), self.pick(fold.updates)
-            declarations += f"{t} {name} = {self.pick(fold.starts)};"
-            if self.chance(0.1):
-                update = self.pick(SELECTIONS).replace("#", f"long({scope.counters[-1]})")
-                declarations += f"long {name}_at = 0;"
-                values.append(f"U({name}_at)")
-            updates.append(self.line(spell(update, name, t).replace("$x", f"({term})", 1), scope, 1))
-            values.append(f"bits({name})")
-        return declarations, [*updates], values
+    def flat(self, outer: Scope) -> Parts:
+        """One loop over a matrix, which divides to find its place."""
+        t, grid = self.pick(["int", "U", "long", "std::size_t"]), outer.with_counter("j", self.m)
+        head = f"for ({t} at = {self.pick(['0', '0', 'p'])}; at < {t}(n * m); ++at)"
+        place = f"const {t} i = at / m, j = {self.pick(['at % m', 'at - i * m'])};"
+        target = self.pick([self.in_plane("j"), self.out.plane.at("at", self.n * self.m)])
+        store = self.line(f"{target} = {self.out.plane.type}($x % 1000);", grid)
+        return [f"[[parallel]] {head} {{ {place}", store, self.fold(grid) if self.chance(0.3) else "", "}"]
 
-    def rows(self, outer: Scope) -> Parts:
-        """A reduction along each row or column, dense or sparse."""
-        grid, array, volume = outer.with_counter("j", self.m), self.pick(outer.inputs), self.n * self.m
-        head, kind = self.header("j", self.m, 0.15), self.pick(["row", "row", "column", "sparse"])
-        term = array.read("j * n + i" if kind == "column" else "i * m + j", volume)
-        if kind == "sparse":
-            head, grid = "for (int j = starts[i]; j < starts[i + 1]; ++j)", outer.with_counter("j", volume)
-            grid = replace(grid, points=volume)
-            term = f"{array.read('j', volume)} * {self.pick(outer.inputs).read(f'{array.read(0, 1)} % 7 + j % 9', 16)}"
-        declarations, updates, values = self.inner_folds(grid, term + self.pick(["", " * $l", " + $x"]))
-        if kind != "sparse" and self.chance(0.25):
-            updates.append(self.effect(replace(grid, exits=())))
-        keep = self.line(f"{self.point()} = {self.out.point.type}(({' + '.join(values)}) % 1000);", outer)
-        after = outer.with_values(*values)
-        more: Parts = self.pick(
-            [[], [self.effect(after)], [self.header("j", self.m), self.effect(after.with_counter("j", self.m))]]
-        )
-        return [self.marked(0.1), "{", declarations, head, "{", *updates, "}", keep, statement(*more), "}"]
-
-    def product(self, outer: Scope) -> Parts:
-        n, m, p, target = self.n, self.m, self.p, self.out.plane
-        left = self.pick(self.inputs).at(self.pick(["i * p + k", "i * p + k", "k * n + i"]), n * p)
-        right = self.pick(self.inputs).at(self.pick(["k * m + j", "j * p + k"]), m * p)
-        j = self.pick(
-            [self.header("j", m, 0.1)] * 4
-            + ["for (int j = int(i); j < m; ++j)", "for (int j = 0; j <= int(i) && j < m; ++j)"]
-            + ["for (int j = 0; j < m - int(i); ++j)", self.dependent_header("j", m, outer)]
-        )
-        k, grid = self.header("k", p, 0.1), outer.with_counter("j", m)
-        t, cell = self.pick([target.type, "float", "int"]), self.in_plane("j")
-        term = (
-            self.pick(["@ * #"] * 3 + ["(@ - #) * (@ - #)"]).replace("@", f"{t}({left})").replace("#", f"{t}({right})")
-        )
-        if self.chance(0.45):
-            term = term.replace(f"{t}(", f"{target.type}(")
-            start = self.pick(["", f"{cell} = 0;", f"{cell} = {target.type}({target.as_unsigned(cell)} % 8);"])
-            if self.chance(0.5):
-                return [self.marked(0.1), j, "{", statement(start), k, statement(f"{cell} += {term};"), "}"]
-            return [self.marked(0.1), "{", statement(j, "{", start, "}"), k, j, statement(f"{cell} += {term};"), "}"]
-        if self.chance(0.5):
-            declarations, updates, values = f"{t} s = 1;", list[str | Node]([statement(f"s += {term};")]), ["bits(s)"]
-        else:
-            both = f"U(int({left}) {self.pick('+*^')} int({right}))"
-            declarations, updates, values = self.inner_folds(grid.with_counter("k", p), both)
-        keep = statement(f"{cell} = {target.type}(({' + '.join(values)}) % 1000);")
-        more = self.effect(grid.with_values(*values)) if self.chance(0.3) else ""
-        return [self.marked(0.1), j, "{", declarations, k, "{", *updates, "}", keep, more, "}"]
+    def filter(self, outer: Scope) -> Parts:
+        """A stencil that is written as short loops."""
+        reach, source = self.pick([1, 1, 2]), self.pick(outer.inputs)
+        pitch, weights = self.m + 2 * reach, self.pick(outer.inputs).read(f"(dy + {reach}) * 5 + dx + {reach}", 25)
+        point = source.read(f"(i + dy + {reach}) * {pitch} + j + dx + {reach}", (self.n + 2 * reach) * pitch)
+        taps = "".join(f"for (int {d} = -{reach}; {d} <= {reach}; ++{d})" for d in ("dy", "dx"))
+        guard = self.pick(["", "", "if (dx != 0 || dy != 0)", "if (int(i) + dy >= 0 && int(j) + dx < m)"])
+        keep = f"{self.in_plane('j')} = {self.out.plane.type}(s % 1000);"
+        total = statement(f"{taps} {guard} s += {point} * {weights};")
+        return [self.marked(0.1), self.header("j", self.m, 0.1), "{ U s = 0;", total, keep, "}"]
 
     def imperfect(self, outer: Scope) -> Parts:
         """Several loops and statements, which may be split and reordered."""
@@ -236,6 +181,18 @@ class Nests(Loops):
         keep = statement(f"{self.in_plane('j')} = {self.out.plane.type}({grid.values[-1]} % 1000);")
         return [self.marked(), "{", *fill, self.header("j", self.m), "{", keep, self.effect(grid), "}}"]
 
+    def partial_scratch(self, outer: Scope) -> Parts:
+        """Data decides how much of the array an iteration fills and reads."""
+        array = self.out.bins
+        if array.holder not in (SPAN, VECTOR) or any(each.holder == CHECKED for each in self.inputs):
+            return self.scratch(outer)
+        outer = replace(outer, inputs=tuple(self.inputs))
+        grid, head = outer.with_counter("j", self.m), "for (int j = 0; j < used; ++j)"
+        fill = self.fill(f"{head} {array.at('j', self.m)} = {array.type}($x % 100);", grid)
+        read = array.read(self.pick(["j", "used - 1 - j", "j / 2"]), self.m)
+        keep = f"{head} {self.in_plane('j')} = {self.out.plane.type}({read} % 1000);"
+        return [self.marked(), *self.fill("{ const int used = int($l % U(m + 1));", outer), *fill, keep, "}"]
+
     def private_array(self, outer: Scope) -> Parts:
         """One that may be too large for a stack."""
         length = self.pick([40, 40, 300, 300, 1100])
@@ -244,26 +201,3 @@ class Nests(Loops):
         )
         scope = outer.with_values(*[f"own[{self.leaf(outer)} % 8 * {length // 8}]"] * 3)
         return [self.marked(), f"{{ U own[{length}];", *fill.parts, self.block(scope), "}"]
-
-
-SHAPES = [
-    *[(Nests.free, "free")] * 7,
-    (Nests.called, "free"),
-    (Nests.tiles, "free"),
-    *[(Nests.imperfect, "free")] * 3,
-    (Nests.scratch, "free"),
-    (Nests.stepping, "free"),
-    (Nests.private_array, "box"),
-    *[(Nests.stream, "stream")] * 3,
-    (Nests.elements, "stream"),
-    *[(Nests.adjacent, "stream")] * 2,
-    (Nests.line_stencil, "stream"),
-    *[(Nests.plane, "plane")] * 3,
-    (Nests.transpose, "plane"),
-    (Nests.recurrence, "plane"),
-    (Nests.plane_stencil, "plane"),
-    (Nests.box_stencil, "box"),
-    *[(Nests.rows, "rows")] * 4,
-    *[(Nests.product, "product")] * 3,
-]
-"""Each with the sizes that suit it."""

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
+from inner_folds import InnerFolds
 from model import Scope, Size
-from nests import Nests
 from tree import Parts
 
 
-class Races(Nests):
+class Races(InnerFolds):
     def hidden_race(self, outer: Scope) -> Parts:
         """Iterations 0 and 1 meet, in a way that only the data shows. Checking mode must report it."""
         self.declarations.append("std::vector<U> shared(n + 1);")
@@ -20,6 +20,19 @@ class Races(Nests):
             ]
         )
         return ["[[parallel]] for (int i = 0; i < n; ++i) {", race, self.block(outer), "}"]
+
+    def shared_update(self, outer: Scope) -> Parts:
+        """Of an element that data picks, in no way that commutes. The answer must be right if data repeats it."""
+        array, index = self.out.bins, self.pick(["order[i]", f"{self.pick(self.inputs).read('i', self.n)} % 37"])
+        element, mine = array.at("bin", self.n + 37), f"{self.point()} = {self.out.point.type}"
+        old = array.as_unsigned(element)
+        forms = [
+            f"{element} = {array.type}(({old} * 3 + $l) % 1000);",
+            f"{mine}({old} % 1000); {element} += 1;",
+            f"if ({old} % 3 == $l % 3) {element} = {array.type}(i % 100);",
+        ]
+        scope = replace(outer, inputs=tuple(self.inputs))
+        return [self.marked(), f"{{ const auto bin = {index};", self.line(self.pick(forms), scope), "}"]
 
     def affine_index(self, scope: Scope) -> tuple[str, Size]:
         text, below = self.pick([("0", self.p * 0), ("1", self.p * 0 + 1), ("p", self.p), ("n", self.n)])

@@ -62,6 +62,23 @@ SELECTIONS = [
     "{ const $T t = $T($x % 9); const long u = $l % 64; if (t < @ || (t == @ && u > @_at)) @ = t, @_at = u; }",
 ]
 
+# The declaration of a result that has several parts, its update, and what shows it. A stands for an array's element.
+SEARCHES = [
+    (
+        "long @ = -1; $T @_key = 0;",
+        "{ const $T t = $T($x % 50); if (@ < 0 || t < @_key) @_key = t, @ = long(i); }",
+        "@",
+    ),
+    ("long @ = -1;", "if (@ < 0 && $x % 16 == 3) @ = long(i);", "@"),
+    ("int @ = 0;", "if (A(i) >= A(@)) @ = int(i);", "@"),
+    ("int @ = -1;", "if ($c && (@ == -1 || A(i) < A(@))) @ = int(i);", "@"),
+    ("std::pair<$T, int> @{20, 0};", "@ = std::min(@, {$T($x % 50), -int(i)});", "@.first * 1e6 + @.second"),
+    ("std::optional<$T> @;", "{ const $T t = $T($x % 50); if (!@ || t > *@) @ = t; }", "@.value_or(99)"),
+    ("std::complex<double> @{1, 2};", "@ += std::complex<double>($x % 4, $l % 4);", "@.real() * 1e6 + @.imag()"),
+    ("pair @{1, 2};", "@ = @ + pair{$x, $l};", "@.swapped().difference()"),
+    ("U @[3] = {1, 2, 3};", "for (int d = 0; d < 3; ++d) @[d] += $x * U(d + 1);", "@[0] + 3 * @[1] + 7 * @[2]"),
+]
+
 
 def spell(form: str, variable: str, type_: str) -> str:
     return form.replace("$T", type_).replace("@", variable)

@@ -4,6 +4,7 @@
 #ifdef FUZZ_REFERENCE
 #include "threads.hpp"
 #else
+#include <pcc/buffer.hpp>
 #include <pcc/launch.hpp>
 #endif
 
@@ -132,6 +133,12 @@ template <class T> struct backwards {
   T* end;
   T& operator()(long k) const { return *(end - 1 - k); }
 };
+
+#ifdef FUZZ_REFERENCE
+inline int wrapped(const fence& /*memory*/) { return 0; }
+#else
+inline pcc::buffer<char> wrapped(const fence& memory) { return pcc::wrap(memory.first, memory.bytes); }
+#endif
 
 template <class Body> void for_each_index(int n, const Body& body) {
   [[parallel]] for (int i = 0; i < n; ++i)
