@@ -1,6 +1,7 @@
 #include "analysis/scratch.hpp"
 
 #include "analysis/conflicts.hpp"
+#include "analysis/dependences.hpp"
 #include "analysis/problem.hpp"
 #include "analysis/subscripts.hpp"
 #include "analysis/tracked_scratch.hpp"
@@ -73,6 +74,13 @@ std::set<const variable*> varying_variables(const counted_loop& loop) {
         varying.insert(a->target);
     });
   return varying;
+}
+
+/// Whether every store to it is a histogram's update, although one may read what an earlier one left.
+bool is_only_updated(const region& r, counted_loop loop, const array* shared) {
+  find_histograms(r, loop);
+  return std::ranges::none_of(touches_of(loop.body),
+                              [&](const touch& t) { return t.array == shared && t.writes && !t.atomic; });
 }
 
 class candidate {
@@ -267,7 +275,7 @@ scratch_arrays privatise_scratch(region& r, counted_loop& loop) {
       continue;
     candidate each(r, shared, *r.find_host(address), all);
     const access* repeated = each.repeated_write(varying);
-    if (!repeated) continue;
+    if (!repeated || is_only_updated(r, loop, shared)) continue;
     std::vector<counted_loop*> nest{&loop};
     int site = 0;
     bool is_private = each.is_private_to(1);

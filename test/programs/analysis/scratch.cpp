@@ -1,5 +1,6 @@
 // An array that each iteration fills before it reads is private, and keeps what the last iteration left.
 #include "case.hpp"
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -61,4 +62,13 @@ int main() {
     for (int j = 0; j < rows - i; ++j) out[i] += shrinking[j] * j;
   }
   show("triangle", out, part, corners);
+
+  // What is only updated is no scratch, however often an iteration updates it.
+  [[parallel]] for (int i = 0; i < rows; ++i)
+    for (int j = 0; j < n; ++j) {
+      if (a[i + j] > shrinking[j]) shrinking[j] = a[i + j];
+      shrinking[j] = std::max(shrinking[j], out[i] / (j + 1));
+      shrinking[j] = std::max(shrinking[j], double(i * j));
+    }
+  show("updated", part);
 }
