@@ -10,7 +10,7 @@
 namespace pcc::runtime {
 namespace {
 
-constexpr std::int64_t mebibyte = 1 << 20;
+constexpr std::int64_t mebibyte = 1 << 20, small_block = 4 * mebibyte;
 
 std::int64_t power_of_two_above(std::int64_t bytes) {
   return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(bytes)));
@@ -61,8 +61,11 @@ pooled device_pool::take(std::int64_t bytes, std::int64_t charge) {
   const std::lock_guard lock(mutex_);
   if (charged_ + charge > capacity() || size > backend_.largest_allocation) return nullptr;
   peak_ = std::max(peak_, charged_ + charge);
-  const auto found = shelves_.find(size);
-  const bool reusable = found != shelves_.end() && !found->second.empty();
+  // A small request takes a larger block, or else each size would come to keep as many as it ever needed at once.
+  const auto end = shelves_.upper_bound(size <= small_block ? 4 * size : size);
+  const auto found =
+      std::find_if(shelves_.lower_bound(size), end, [](const auto& each) { return !each.second.empty(); });
+  const bool reusable = found != end;
   std::unique_ptr<block> taken = reusable ? remove(found->second, found->second.size() - 1) : allocate(size);
   if (!taken) return nullptr;
   charged_ += taken->charge = charge;
