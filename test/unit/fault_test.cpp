@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 
+#include <iostream>
 #include <random>
 #include <set>
 #include <thread>
@@ -66,15 +67,19 @@ void run_until_lost(runtime::device& target) {
   EXPECT_EQ(total, n * (n + 1) / 2);
 }
 
+/// Runs `body` in a new process of this program, which then exits normally.
+#define EXPECT_AT_EXIT(body, status, pattern)                                                                          \
+  GTEST_FLAG_SET(death_test_style, "threadsafe");                                                                      \
+  EXPECT_EXIT(((body)(), std::exit(0)), testing::ExitedWithCode(status), pattern)
+
 /// Runs a workload once for each call that it makes to the driver, with that call failing. Each run has a process and a
-/// device of its own, so that it allocates and compiles afresh. Returns what those calls were to do.
-std::set<std::string> fail_each_call(bool like_cuda, bool named,
-                                     const std::function<void(runtime::device&)>& workload) {
+/// device of its own, so that it allocates and compiles afresh. Then prints what those calls were to do, in order of
+/// their names. No pages are locked after a fork, so this too needs a process of its own.
+void fail_each_call(bool like_cuda, bool named, const std::function<void(runtime::device&)>& workload) {
   auto* action = static_cast<const char**>(
       mmap(nullptr, sizeof(const char*), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
   std::set<std::string> actions;
-  for (int call = 0;; ++call) {
-    std::fflush(stdout);
+  for (int call = 0; call == 0 || *action != nullptr; ++call) {
     const pid_t child = fork();
     if (child == 0) {
       runtime::device& target = add_simulated_gpu(like_cuda);
@@ -84,34 +89,35 @@ std::set<std::string> fail_each_call(bool like_cuda, bool named,
       const device_scope scope(named ? target.id() : "auto");
       warnings_of([&] { workload(target); });
       *action = gpu_of(target).failed_action;
-      std::fflush(stdout);
-      _exit(testing::Test::HasFailure() ? 1 : 0);
+      const testing::TestResult& result = *testing::UnitTest::GetInstance()->current_test_info()->result();
+      for (int k = 0; k < result.total_part_count(); ++k) std::cerr << result.GetTestPartResult(k);
+      _exit(result.Failed() ? 1 : 0);
     }
     int status = -1;
     waitpid(child, &status, 0);
-    EXPECT_EQ(status, 0) << "when call " << call << " fails";
-    if (status != 0 || *action == nullptr) break;
-    actions.insert(*action);
+    if (status != 0) {
+      std::cerr << "status " << status << " when call " << call << " fails\n";
+      _exit(1);
+    }
+    if (*action != nullptr) actions.insert(*action);
   }
-  munmap(static_cast<void*>(action), sizeof(const char*));
-  return actions;
+  for (const std::string& each : actions) std::cerr << each << ';';
 }
 
 TEST(faults, each_failing_call_gives_the_right_answer_or_an_error_and_loses_nothing) {
   const auto workload = [](runtime::device& target) {
-    const std::int64_t before = runtime::totals.live_bytes;
     run_with_retries(target);
-    EXPECT_EQ(runtime::totals.live_bytes, before);
+    EXPECT_EQ(runtime::totals.live_bytes, 0);
   };
-  for (const auto& [like_cuda, named] : {std::pair{true, true}, {false, true}, {false, false}})
-    EXPECT_THAT(
-        fail_each_call(like_cuda, named, workload),
-        testing::IsSupersetOf({"allocate", "allocate pinned memory", "compile", "upload", "launch", "download"}));
+  constexpr const char* actions = "allocate;allocate pinned memory;compile;.*download;.*launch;.*upload;";
+  EXPECT_AT_EXIT([&] { fail_each_call(true, true, workload); }, 0, actions);
+  EXPECT_AT_EXIT([&] { fail_each_call(false, true, workload); }, 0, actions);
+  EXPECT_AT_EXIT([&] { fail_each_call(false, false, workload); }, 0, actions);
 }
 
 TEST(faults, a_device_may_be_lost_at_any_call) {
-  EXPECT_THAT(fail_each_call(true, true, run_until_lost),
-              testing::IsSupersetOf({"allocate", "compile", "upload", "make a graph", "launch a graph", "download"}));
+  EXPECT_AT_EXIT([] { fail_each_call(true, true, run_until_lost); }, 0,
+                 "allocate;.*compile;.*download;.*launch a graph;make a graph;.*upload;");
 }
 
 TEST(faults, a_lost_device_takes_only_what_it_alone_had) {
@@ -138,11 +144,6 @@ TEST_F(simulated, a_kernel_with_double_is_refused_by_a_device_without) {
   EXPECT_THAT(error_of([&] { loop.launch(); }), AllOf(HasSubstr("sample.cpp:10"), HasSubstr("uses double")));
   gpu.properties.has_double = true;
 }
-
-/// Runs `body` in a new process of this program, which then exits normally.
-#define EXPECT_AT_EXIT(body, status, pattern)                                                                          \
-  GTEST_FLAG_SET(death_test_style, "threadsafe");                                                                      \
-  EXPECT_EXIT(((body)(), std::exit(0)), testing::ExitedWithCode(status), pattern)
 
 TEST_P(any_device, work_in_flight_ends_before_the_process_does) {
   const auto leave_work = [] {
