@@ -2,7 +2,8 @@
 #   pcc_clang          the headers, and the shared libclang-cpp and libLLVM
 #   pcc_llvm_support   LLVM's support library alone, linked statically, for programs that must start quickly
 
-find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+# Debian's comes last, after that of an active conda environment.
+find_package(LLVM 22.1 REQUIRED CONFIG PATHS /usr/lib/llvm-22)
 find_library(PCC_CLANG_LIBRARY clang-cpp PATHS ${LLVM_LIBRARY_DIRS} NO_DEFAULT_PATH REQUIRED)
 
 add_library(pcc_clang INTERFACE)
