@@ -217,7 +217,7 @@ private:
           fmt::format("pcc_access range = {{0, {}, 0, {}}};\n    {}\n    if (is_outside(range, {}LL, {}LL))",
                       f->exact ? "0" : "PCC_GUARDED", shape, measurement, assumed.least, assumed.most);
       if (tested.insert(test).second)
-        code_.line("{{\n    {} limit(call, 0, {});\n  }}", test,
+        code_.line("{{\n    {} distrust(call, {});\n  }}", test,
                    quote(fmt::format("an index on line {} wraps around", assumed.where.line)));
     }
     for (const auto& [condition, loops, reason] : loop_.dependences.limits)

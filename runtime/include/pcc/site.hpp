@@ -51,6 +51,13 @@ PCC_INLINE void limit(pcc_call& call, int independent_loops, const char* reason)
   call.obstacle = reason;
 }
 
+/// For a call whose offsets are wrong, since an index wraps around. The loop runs in order, and may go anywhere.
+PCC_INLINE void distrust(pcc_call& call, const char* reason) {
+  limit(call, 0, reason);
+  for (int k = 0; k < call.access_count; ++k)
+    call.accesses[k].flags = (call.accesses[k].flags & (PCC_READS | PCC_WRITES)) | PCC_UNBOUNDED;
+}
+
 /// Whether several work-items are sure to reach one element, or may reach the `only` one.
 PCC_INLINE bool is_shared(const pcc_access& access, int joined_loops, bool only) {
   bool repeats = false;

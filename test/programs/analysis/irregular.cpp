@@ -101,6 +101,19 @@ int main() {
   }
   show("shared words", least, large);
 
+  std::vector<unsigned char> capped(5, 200);
+  std::vector<int> folded(40, 900);
+  [[parallel]] for (int i = 0; i < n; ++i) {
+    const unsigned char cap = 12;
+    unsigned char& bin = capped[text[i] % 3];
+    bin = cap < bin ? cap : bin;
+    for (int j = 0; j < 40; ++j) {
+      folded[j] = std::min(folded[j], text[i] + j);
+      if (i + j < folded[j % 37]) folded[j % 37] = i + j;
+    }
+  }
+  show("updates are no scratch", capped, folded);
+
   const auto owned = std::make_unique<int[]>(n);
   [[parallel]] for (int i = 0; i < n; ++i) {
     int low = 0, high = 32;

@@ -1,6 +1,6 @@
 // Each report of checking mode, beside a case that must stay silent.
 // ENV: PCC_CHECK=1
-// SERIAL-LAUNCHES: 1
+// SERIAL-LAUNCHES: 2
 #include "case.hpp"
 
 #include <pcc/pcc.hpp>
@@ -102,6 +102,13 @@ void rows() {
   add(8), fill(7);
   REQUIRE(reports(line + 3, {"index 8", "i = 0", "'table[]' has 8 elements"}, [&] { add(9); }));
   REQUIRE(reports(line + 7, {"index 8", "i = 0", "has 8 elements"}, [&] { fill(8); }));
+  // The kernel takes for granted that this index does not wrap, so nothing may run it.
+  const auto shift = [&](unsigned by) {
+    [[parallel]] for (unsigned i = 1; i < 10; ++i)
+      table[i + by][0] = 0;
+  };
+  shift(-1U);
+  REQUIRE(table[0][0] == 0 && table[9][0] == 10);
   REQUIRE(table[9][7] == 10 && flat[71] == 8 && flat[72] == 0);
 }
 
