@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from model import Scope
 from nests import Nests
-from reductions import FOLDS, SELECTIONS, spell
+from reductions import FOLDS, SELECTIONS, UNSIGNED, spell
 from tree import Node, Parts, statement
 
 
@@ -66,11 +66,13 @@ class InnerFolds(Nests):
         )
         k, grid = self.header("k", p, 0.1), outer.with_counter("j", m)
         t, cell = self.pick([target.type, "float", "int"]), self.in_plane("j")
-        term = (
-            self.pick(["@ * #"] * 3 + ["(@ - #) * (@ - #)"]).replace("@", f"{t}({left})").replace("#", f"{t}({right})")
-        )
-        if self.chance(0.45):
-            term = term.replace(f"{t}(", f"{target.type}(")
+        in_place = self.chance(0.45)
+        t = target.type if in_place else t
+        if t in (*UNSIGNED, "UC"):  # a negative real has no such value
+            left, right = f"int({left})", f"int({right})"
+        form = self.pick(["@ * #"] * 3 + ["(@ - #) * (@ - #)"])
+        term = form.replace("@", f"{t}({left})").replace("#", f"{t}({right})")
+        if in_place:
             start = self.pick(["", f"{cell} = 0;", f"{cell} = {target.type}({target.as_unsigned(cell)} % 8);"])
             if self.chance(0.5):
                 return [self.marked(0.1), j, "{", statement(start), k, statement(f"{cell} += {term};"), "}"]

@@ -17,6 +17,7 @@ from settings import CHECKING, Setting
 FOLDER = Path(__file__).resolve().parent
 # A device may turn down a bare pointer whose addresses the host cannot work out, and an iteration that does not fit.
 NO_SOUND_RANGE, TOO_LARGE = "nothing shows which elements", "for one iteration, and at most"
+UNDEFINED = "float-cast-overflow,signed-integer-overflow,shift"
 NOISE = re.compile(r"^(pcc: warning: .* runs in order .*|\d+ warnings? generated\.)\n", flags=re.MULTILINE)
 
 
@@ -127,7 +128,9 @@ class Program:
             cases = [case for case in cases if all(each.seed != case.seed for each in failures)]
             failures += self.translate(cases)
         reference = self.executable.with_suffix(".serial")
-        subprocess.run([self.tools.host, "-w", "-DFUZZ_REFERENCE", *self.flags, "-o", reference], check=True)
+        # It stops at undefined behaviour, which would be the generator's fault. Some of that shows only on a GPU.
+        checks = [f"-fsanitize={UNDEFINED}", "-fsanitize-undefined-trap-on-error"]
+        subprocess.run([self.tools.host, "-w", "-DFUZZ_REFERENCE", *checks, *self.flags, "-o", reference], check=True)
         expected = by_case(subprocess.run([reference, "0", "3"], check=True, capture_output=True, text=True).stdout)
         reference.unlink()
         entries = [
