@@ -103,7 +103,8 @@ template <class T> void in_rows<T>::show() const {
   template struct in_rows<T>;
 HOLD(UC)
 HOLD(short)
-HOLD(int) HOLD(U) HOLD(long) HOLD(UL) HOLD(float) HOLD(double)
+HOLD(int)
+HOLD(U) HOLD(long) HOLD(UL) HOLD(float) HOLD(double)
 
     int pick(int small, int medium, int large) {
   return current_run == 0 ? small : current_run == 1 ? medium : large;
