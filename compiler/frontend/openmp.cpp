@@ -1,5 +1,7 @@
 #include "frontend/openmp.hpp"
 
+#include "frontend/openmp_team.hpp"
+
 namespace pcc::frontend {
 namespace {
 
@@ -15,59 +17,28 @@ std::string condition_of_directive(const openmp_directive& directive) {
   return "";
 }
 
-/// Finds what a parallel region does that needs its team of threads, in the functions that it calls too.
-class team_finder {
-public:
-  explicit team_finder(const openmp_directives& directives) : directives_(directives) {}
-
-  void search(const clang::Stmt* body, bool is_called = false) {
-    for_each_stmt(body, [&](const clang::Stmt* s) {
-      for (const openmp_directive& each : directives_.before(s)) {
-        const bool shares_loop = each.is({"for", "for simd"});
-        if (shares_loop) shared_loops.insert(each.start);
-        const bool is_harmless =
-            each.is({"single", "master", "masked", "critical", "atomic", "barrier", "flush", "simd"});
-        const bool is_the_region = !is_called && each.name == "parallel" && s->getBeginLoc() == body->getBeginLoc();
-        if (!is_harmless && !shares_loop && !is_the_region)
-          reason =
-              fmt::format("its parallel region {} 'omp {}'", is_called ? "calls a function with" : "has", each.name);
-      }
-      const auto* call = dyn_cast<clang::CallExpr>(s);
-      const clang::FunctionDecl* callee = call ? call->getDirectCallee() : nullptr;
-      if (!callee || !seen_.insert(callee).second) return;
-      if (identifier_of(callee) == "omp_get_thread_num" || identifier_of(callee) == "omp_get_num_threads")
-        reason = fmt::format("its parallel region calls '{}'", identifier_of(callee));
-      if (!is_library(callee)) search(callee->getBody(), true);
-    });
-  }
-
-  std::string reason;
-  std::set<clang::SourceLocation> shared_loops; ///< where each `omp for` starts
-
-private:
-  const openmp_directives& directives_;
-  std::set<const clang::FunctionDecl*> seen_;
-};
-
 class openmp_translator {
 public:
   openmp_translator(const openmp_directives& directives, site_context& context)
       : directives_(directives), context_(context) {}
 
-  void collect(const clang::Stmt* s, const clang::FunctionDecl* function, const openmp_directive* region = nullptr) {
+  void collect(const clang::Stmt* s, const clang::FunctionDecl* function, const openmp_directive* region = nullptr,
+               const openmp_directive* offload = nullptr) {
     if (!s || isa<clang::LambdaExpr>(s)) return;
     for (const openmp_directive& each : directives_.before(s)) {
       if (each.name == "parallel") {
         region = &each;
-        team_finder finder(directives_);
-        finder.search(s);
-        if (!finder.reason.empty()) unit_of(each).obstacle = finder.reason;
-        unit_of(each).shared_loops.merge(finder.shared_loops);
+        team_needs needs = find_team_needs({region, s}, directives_);
+        if (!needs.reason.empty()) unit_of(each).obstacle = needs.reason;
+        unit_of(each).shared_loops.merge(needs.shared_loops);
       } else if (each.has_word("for") || each.has_word("loop") || each.has_word("taskloop")) {
-        return add_loop(each, s, function, region);
+        return add_loop(each, s, function, region, offload);
+      } else if (each.has_word("teams") ||
+                 (each.has_word("target") && !each.has_word("data") && !each.find("update"))) {
+        offload = &each;
       }
     }
-    for (const clang::Stmt* child : s->children()) collect(child, function, region);
+    for (const clang::Stmt* child : s->children()) collect(child, function, region, offload);
   }
 
   void translate() {
@@ -98,7 +69,7 @@ private:
   }
 
   void add_loop(const openmp_directive& directive, const clang::Stmt* s, const clang::FunctionDecl* function,
-                const openmp_directive* region) {
+                const openmp_directive* region, const openmp_directive* offload) {
     if (!isa<clang::ForStmt, clang::CXXForRangeStmt>(s) || is_library(function)) return;
     const bool in_region = directive.is({"for", "for simd"});
     unit& owner = unit_of(in_region && region ? *region : directive);
@@ -106,6 +77,7 @@ private:
     const bool is_orphan = in_region && !region;
     if (is_orphan) owner.team_obstacle = "no parallel region in this file calls it";
     if (!ast.getLangOpts().CPlusPlus11) owner.obstacle = "pcc needs -std=c++11 or later";
+    else if (offload) owner.obstacle = fmt::format("pcc does not translate 'omp {}'", offload->name);
     else if (!in_region && !directive.is({"parallel for", "parallel for simd", "parallel loop"}))
       owner.obstacle = fmt::format("pcc does not translate 'omp {}'", directive.name);
     else if (directive.find("ordered")) owner.obstacle = "an 'ordered' clause makes iterations wait for each other";
@@ -136,7 +108,7 @@ private:
       if (!orphan->team_obstacle.empty()) orphan->team_obstacle = region.obstacle;
   }
 
-  /// That thread launches the region's loops. Its variables then mean just what they did.
+  /// That thread launches the region's loops, whose iterations then share its variables: see check_thread_storage.
   void leave_one_thread(unit& region, const std::map<clang::SourceLocation, instances>& loops) {
     const openmp_directive& directive = *region.directive;
     const clang::SourceManager& sources = loops.begin()->second[0].function->getASTContext().getSourceManager();

@@ -17,4 +17,8 @@ void apply_data_clauses(const marked_loop& loop, lowered_loop& lowered);
 /// After them: throws ir::refusal unless what `atomic` and `critical` protect is safe without them.
 void check_exclusive_sections(const lowered_loop& lowered, const transform::compiled_loop& compiled);
 
+/// Throws ir::refusal if iterations may meet, unseen, in storage of which OpenMP gives each thread its own.
+void check_thread_storage(const marked_loop& loop, const lowered_loop& lowered,
+                          const transform::compiled_loop& compiled);
+
 } // namespace pcc::frontend

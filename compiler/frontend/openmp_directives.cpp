@@ -100,7 +100,8 @@ llvm::ArrayRef<openmp_directive> openmp_directives::before(const clang::Stmt* s)
 
 bool openmp_directives::is_threadprivate(const clang::ValueDecl* variable) const {
   const auto* declared = dyn_cast_or_null<clang::VarDecl>(variable);
-  return declared && declared->hasGlobalStorage() && threadprivate_.contains(identifier_of(declared));
+  return declared && declared->hasGlobalStorage() &&
+         (declared->getTLSKind() != clang::VarDecl::TLS_None || threadprivate_.contains(identifier_of(declared)));
 }
 
 std::vector<const clang::VarDecl*> outer_variables(const clang::Stmt* s) {

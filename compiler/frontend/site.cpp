@@ -37,6 +37,7 @@ bool compile(instance& each, bool checks_rows, site_context& context) {
     if (each.loop->openmp) apply_data_clauses(*each.loop, lowered);
     if (lowered.refusals.empty()) each.compiled = transform::compile(lowered.region);
     check_exclusive_sections(lowered, each.compiled);
+    if (each.loop->openmp) check_thread_storage(*each.loop, lowered, each.compiled);
   } catch (const ir::refusal& refusal) {
     lowered.refusals.push_back(refusal);
   }

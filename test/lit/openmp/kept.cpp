@@ -72,3 +72,72 @@ void clear_in_a_team() {
     slots[omp_get_thread_num() % 100] = 1;
   }
 }
+
+__thread int own[4];
+
+void scatter(int* scratch) {
+#pragma omp for // expected-warning {{each thread may have its own 'scratch'}}
+  for (int i = 0; i < 100; ++i) scratch[slots[i]] = i, values[i] = scratch[slots[99 - i]];
+}
+
+void storage_of_threads() {
+#pragma omp parallel
+  {
+    int* scratch = new int[100];
+#pragma omp for // expected-warning {{each thread may have its own 'scratch'}}
+    for (int i = 0; i < 100; ++i) scratch[slots[i]] = i, values[i] = scratch[slots[99 - i]];
+    delete[] scratch;
+  }
+
+  int copy[100] = {};
+#pragma omp parallel firstprivate(copy)
+#pragma omp for // expected-warning {{each thread may have its own 'copy'}}
+  for (int i = 0; i < 100; ++i) copy[slots[i]] = i, values[i] = copy[slots[99 - i]];
+
+#pragma omp parallel private(copy)
+  scatter(copy);
+
+#pragma omp parallel for // expected-warning {{'own' is thread_local}}
+  for (int i = 0; i < 100; ++i) values[i] = own[0];
+
+  // These are translated: the first writes shared memory, and no iterations of the second meet.
+#pragma omp parallel
+  {
+    int* alias = values;
+#pragma omp for
+    for (int i = 0; i < 100; ++i) values[slots[i]] = i;
+#pragma omp for
+    for (int i = 0; i < 100; ++i)
+      if (slots[i] > 0) alias[i] += i;
+  }
+}
+
+void effects_of_threads(int team) {
+#pragma omp parallel
+  {
+    seed = 3;
+#pragma omp for // expected-warning {{its parallel region uses 'seed', of which each thread has its own}}
+    for (int i = 0; i < 100; ++i) values[i] = 0;
+  }
+
+#pragma omp parallel reduction(+ : team)
+  {
+    ++team;
+#pragma omp for // expected-warning {{an effect that each thread repeats}}
+    for (int i = 0; i < 100; ++i) values[i] = 0;
+  }
+
+#pragma omp parallel
+  {
+#pragma omp for // expected-warning {{an effect that each thread repeats}}
+    for (int i = 0; i < 100; ++i) values[i] = 0;
+#pragma omp atomic
+    team += 1;
+  }
+}
+
+void offloaded() {
+#pragma omp target
+#pragma omp parallel for // expected-warning {{pcc does not translate 'omp target'}}
+  for (int i = 0; i < 100; ++i) values[i] = 0;
+}
