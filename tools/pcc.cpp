@@ -155,7 +155,6 @@ int main(int argc, const char** argv) {
              .openmp = openmp,
              .embed_spirv = !no_spirv && !only_explains && emit == listing::none,
              .only_diagnose = verify,
-             .movable = !only_kernels,
              .listing = emit}};
   if (!tooling::ToolInvocation(arguments, std::make_unique<translate_action>(state), files.get()).run()) return 1;
   if (verify) return 0;

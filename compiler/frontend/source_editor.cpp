@@ -11,21 +11,37 @@ namespace {
 
 class include_recorder : public clang::PPCallbacks {
 public:
-  include_recorder(const clang::SourceManager& sources, std::vector<source_editor::inclusion>& list)
-      : sources_(sources), list_(list) {}
+  include_recorder(const clang::SourceManager& sources, std::vector<source_editor::inclusion>& list,
+                   std::vector<source_editor::sibling>& siblings)
+      : sources_(sources), list_(list), siblings_(siblings) {}
 
   void InclusionDirective(clang::SourceLocation hash, const clang::Token&, llvm::StringRef name, bool angled,
                           clang::CharSourceRange range, clang::OptionalFileEntryRef file, llvm::StringRef,
                           llvm::StringRef, const clang::Module*, bool, clang::SrcMgr::CharacteristicKind) override {
     waiting_ = file.has_value();
     if (!file) return;
-    const auto includer = sources_.getFileEntryRefForID(sources_.getFileID(hash));
-    llvm::SmallString<256> beside(includer ? llvm::sys::path::parent_path(includer->getName()) : "");
-    llvm::sys::path::append(beside, name);
     const clang::CharSourceRange written = clang::Lexer::getAsCharRange(
         range.getBegin().isMacroID() ? sources_.getExpansionRange(range.getBegin()) : range, sources_, {});
-    list_.push_back({hash, written.getBegin(), written.getEnd(), *file,
-                     !angled && llvm::sys::fs::equivalent(beside, file->getName())});
+    list_.push_back({hash, written.getEnd(), *file});
+    if (!angled) note_sibling(name, written.getBegin(), written.getEnd());
+  }
+
+  void HasInclude(clang::SourceLocation place, llvm::StringRef name, bool angled, clang::OptionalFileEntryRef,
+                  clang::SrcMgr::CharacteristicKind) override {
+    const clang::SourceLocation spelt = sources_.getSpellingLoc(place);
+    if (!angled && sources_.getFileID(spelt) == sources_.getFileID(sources_.getExpansionLoc(place)))
+      note_quoted(name, spelt);
+  }
+
+  // The host compiler may take a branch that Clang does not.
+  void SourceRangeSkipped(clang::SourceRange range, clang::SourceLocation) override {
+    if (sources_.isInSystemHeader(range.getBegin())) return;
+    const char* start = sources_.getCharacterData(range.getBegin());
+    llvm::StringRef rest(start, sources_.getCharacterData(range.getEnd()) - start);
+    const llvm::Regex quoted("(#[ \t]*include|__has_include[ \t]*\\()[ \t]*\"([^\"\n]+)\"");
+    for (llvm::SmallVector<llvm::StringRef, 3> parts; quoted.match(rest, &parts);
+         rest = rest.substr(parts[0].end() - rest.begin()))
+      note_quoted(parts[2], range.getBegin().getLocWithOffset(static_cast<int>(parts[2].begin() - 1 - start)));
   }
 
   void FileSkipped(const clang::FileEntryRef&, const clang::Token&, clang::SrcMgr::CharacteristicKind) override {
@@ -38,8 +54,22 @@ public:
   }
 
 private:
+  void note_quoted(llvm::StringRef name, clang::SourceLocation quote) {
+    note_sibling(name, quote, quote.getLocWithOffset(static_cast<int>(name.size()) + 2));
+  }
+
+  void note_sibling(llvm::StringRef name, clang::SourceLocation from, clang::SourceLocation to) {
+    const auto includer = sources_.getFileEntryRefForID(sources_.getFileID(from));
+    if (!includer || llvm::sys::path::is_absolute(name)) return;
+    llvm::SmallString<256> path(llvm::sys::path::parent_path(includer->getName()));
+    llvm::sys::path::append(path, name);
+    sources_.getFileManager().makeAbsolutePath(path);
+    if (llvm::sys::fs::is_regular_file(path)) siblings_.push_back({from, to, path.str().str()});
+  }
+
   const clang::SourceManager& sources_;
   std::vector<source_editor::inclusion>& list_;
+  std::vector<source_editor::sibling>& siblings_;
   bool waiting_ = false;
 };
 
@@ -51,7 +81,7 @@ std::string line_directive(const clang::PresumedLoc& place, unsigned later = 0) 
 
 source_editor::source_editor(clang::Preprocessor& preprocessor)
     : tokens(preprocessor), preprocessor_(preprocessor), sources_(preprocessor.getSourceManager()) {
-  preprocessor.addPPCallbacks(std::make_unique<include_recorder>(sources_, inclusions_));
+  preprocessor.addPPCallbacks(std::make_unique<include_recorder>(sources_, inclusions_, siblings_));
 }
 
 clang::SourceLocation source_editor::place_at(clang::SourceLocation where, bool is_after) const {
@@ -160,7 +190,7 @@ void source_editor::blank(clang::SourceLocation from, clang::SourceLocation to) 
   edits_[sources_.getFileID(from)].back().text = text;
 }
 
-std::string source_editor::result(bool movable) {
+std::string source_editor::result() {
   for (const auto& [first, end] : expanded_) write_out(first, end);
   // The host compiler does not know that it has seen a header which is written out here, so every directive that
   // names one goes too, and the file that holds the directive is then edited in its turn.
@@ -182,39 +212,37 @@ std::string source_editor::result(bool movable) {
                                            "a header that pcc rewrites cannot come from "
                                            "-include; use #include in the source file"));
     }
-  return text_of(sources_.getMainFileID(), movable);
+  return text_of(sources_.getMainFileID());
 }
 
-std::string source_editor::text_of(clang::FileID file, bool movable) {
+std::string source_editor::text_of(clang::FileID file) {
   const auto is_edited = [&](clang::FileEntryRef entry) {
     return llvm::any_of(edits_, [&](const auto& edited) { return sources_.getFileEntryForID(edited.first) == entry; });
   };
   for (const inclusion& each : inclusions_) {
+    if (sources_.getFileID(each.start) != file || !is_edited(each.file)) continue;
+    remove(each.start, each.end);
+    if (each.entered.isValid())
+      insert(each.start, text_of(each.entered) + line_directive(sources_.getPresumedLoc(each.end), 1));
+  }
+  for (const sibling& each : siblings_) {
     if (sources_.getFileID(each.start) != file) continue;
-    if (is_edited(each.file)) {
-      remove(each.start, each.end);
-      if (each.entered.isValid())
-        insert(each.start, text_of(each.entered, true) + line_directive(sources_.getPresumedLoc(each.end), 1));
-    } else if (each.is_relative && movable) {
-      llvm::SmallString<256> path(each.file.getName());
-      sources_.getFileManager().makeAbsolutePath(path);
-      remove(each.name, each.end);
-      insert(each.name, fmt::format("\"{}\"", path.str()));
-    }
+    remove(each.start, each.end);
+    edits_[file].back().text = fmt::format("\"{}\"", each.path);
   }
   const llvm::StringRef original = sources_.getBufferData(file);
   std::deque<edit> list = edits_[file];
-  llvm::SmallVector<llvm::StringRef, 2> once;
-  const llvm::Regex pragma("^[ \t]*#[ \t]*pragma[ \t]+(once|GCC[ \t]+system_header)", llvm::Regex::Newline);
-  for (llvm::StringRef rest = original; file != sources_.getMainFileID() && pragma.match(rest, &once);) {
+  unsigned done = original.starts_with("\xEF\xBB\xBF") ? 3 : 0;
+  llvm::SmallVector<llvm::StringRef, 4> once;
+  const llvm::Regex pragma("(^|\\*/)[ \t]*(#[ \t]*pragma[ \t]+(once|GCC[ \t]+system_header))", llvm::Regex::Newline);
+  for (llvm::StringRef rest = original.substr(done); file != sources_.getMainFileID() && pragma.match(rest, &once);) {
     list.push_back(
-        {static_cast<unsigned>(once[0].begin() - original.begin()), static_cast<unsigned>(once[0].size()), ""});
+        {static_cast<unsigned>(once[2].begin() - original.begin()), static_cast<unsigned>(once[2].size()), ""});
     rest = original.substr(once[0].end() - original.begin());
   }
   std::ranges::stable_sort(list, {}, [](const edit& e) { return std::pair(e.offset, e.length); });
 
   std::string text = line_directive(sources_.getPresumedLoc(sources_.getLocForStartOfFile(file))) + "\n";
-  unsigned done = original.starts_with("\xEF\xBB\xBF") ? 3 : 0;
   for (const edit& e : list) {
     if (e.offset < done) continue;
     text += original.slice(done, e.offset).str() + e.text;

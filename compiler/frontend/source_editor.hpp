@@ -35,9 +35,9 @@ public:
 
   bool has_edits() const { return !edits_.empty() || !expanded_.empty(); }
 
-  /// The edited main file. With `movable`, its own includes work from any folder too. Reports a header that is edited
-  /// but cannot be written into it.
-  std::string result(bool movable);
+  /// The edited main file, which compiles alike in any folder. Reports a header that is edited but cannot be written
+  /// into it.
+  std::string result();
 
   /// The files that were read, apart from system headers.
   std::set<std::string> dependencies() const;
@@ -45,10 +45,15 @@ public:
   token_log tokens;
 
   struct inclusion {
-    clang::SourceLocation start, name, end; ///< of the directive, and of the file's name in it
+    clang::SourceLocation start, end; ///< of the directive
     clang::FileEntryRef file;
-    bool is_relative = false; ///< it was found beside the file that includes it
-    clang::FileID entered;    ///< invalid if it was skipped
+    clang::FileID entered; ///< invalid if it was skipped
+  };
+
+  /// A name in `#include` or `__has_include` that is found beside the file which has it.
+  struct sibling {
+    clang::SourceLocation start, end;
+    std::string path; ///< absolute
   };
 
 private:
@@ -60,11 +65,12 @@ private:
   clang::SourceLocation place_at(clang::SourceLocation where, bool is_after) const;
   void blank(clang::SourceLocation from, clang::SourceLocation to);
   void write_out(std::size_t first, std::size_t end);
-  std::string text_of(clang::FileID file, bool movable);
+  std::string text_of(clang::FileID file);
 
   clang::Preprocessor& preprocessor_;
   const clang::SourceManager& sources_;
   std::vector<inclusion> inclusions_;
+  std::vector<sibling> siblings_;
   std::map<clang::FileID, std::deque<edit>> edits_;
 
   // Edits inside macros, by the numbers of their tokens.

@@ -52,7 +52,7 @@ public:
 
     if (settings_.listing == listing::spirv) list_spirv(context.code, ast.getDiagnostics());
     result_.changed = editor_.has_edits();
-    result_.source = editor_.result(settings_.movable);
+    result_.source = editor_.result();
     result_.dependencies = editor_.dependencies();
     const generated_code& code = context.code;
     if (code.top.empty() && code.headers.empty()) return;

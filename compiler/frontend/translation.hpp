@@ -21,7 +21,6 @@ struct options {
   bool openmp = false;
   bool embed_spirv = true;
   bool only_diagnose = false;
-  bool movable = true; ///< the output may be compiled in any folder, without -iquote
   frontend::listing listing = listing::none;
 };
 

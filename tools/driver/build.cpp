@@ -2,6 +2,7 @@
 #include "host_view.hpp"
 #include "system.hpp"
 
+#include <llvm/Support/FileSystem.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -43,6 +44,7 @@ public:
     for (argument& each : command_.arguments) {
       const std::optional<translation> translated = each.kind == role::source ? translate(each) : std::nullopt;
       if (!translated) {
+        warn_if_preprocessed(each);
         rest.push_back(each);
       } else if (sources == 1) {
         return compile_in_place(each, *translated);
@@ -114,7 +116,10 @@ private:
       throw std::runtime_error("a program with kernels cannot be linked statically, because it loads GPU drivers");
     // The map keeps the temporary folder's random name out of the object.
     const std::string map = "-ffile-prefix-map=" + (output.parent_path() / "").string() + "=" + (home / "").string();
-    return translation{output, {"-iquote", home.empty() ? "." : home, map}};
+    // The translation names the headers beside the source by absolute paths, which this turns back.
+    llvm::SmallString<256> here;
+    if (const std::error_code failure = llvm::sys::fs::current_path(here)) throw std::system_error(failure);
+    return translation{output, {"-ffile-prefix-map=" + here.str().str() + "/./=", map}};
   }
 
   /// A program that was never written for pcc must still build, even where it has extensions that only g++ takes.
@@ -134,6 +139,18 @@ private:
     std::fputs(messages.c_str(), stderr);
   }
 
+  void warn_if_preprocessed(const argument& input) const {
+    if (input.kind != role::other_input || command_.has({"-w"})) return;
+    const fs::path file = input.text[0];
+    const bool is_preprocessed =
+        input.language == "none" ? file.extension() == ".ii" : input.language == "c++-cpp-output";
+    if (!is_preprocessed || !fs::is_regular_file(file) || !has_marked_loops(read_file(file))) return;
+    const std::string message =
+        file.string() +
+        ": warning: the parallel loops of a preprocessed file run in order on the host; give pcc-c++ the source\n";
+    std::fputs(message.c_str(), stderr);
+  }
+
   /// A source is read three times, and a pipe can be read only once.
   static void keep_stream(argument& source, const fs::path& folder) {
     const fs::path name = source.text[0], copy = folder / name.filename();
@@ -150,7 +167,7 @@ private:
     run_last_command(arguments);
   }
 
-  /// Keeps one source's folder out of the include path of the others. Gives an object if there is a link to come.
+  /// Keeps one source's options from the others. Gives an object if there is a link to come.
   std::optional<fs::path> compile_alone(const translation& translated) {
     words arguments = translated.options;
     append(arguments, command_.only({role::compiling, role::reporting, role::stage}));

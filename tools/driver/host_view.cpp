@@ -109,11 +109,15 @@ bool matters_to_clang(StringRef option) {
 
 } // namespace
 
-bool may_use_pcc(const host_view& view) {
-  const StringRef text = view.text, word = "parallel";
+bool has_marked_loops(std::string_view preprocessed) {
+  const StringRef text = preprocessed, word = "parallel";
   for (std::size_t at = text.find(word); at != StringRef::npos; at = text.find(word, at + 1))
     if (ends_inside_attribute(text.take_front(at))) return true;
-  return text.contains("namespace pcc");
+  return false;
+}
+
+bool may_use_pcc(const host_view& view) {
+  return has_marked_loops(view.text) || StringRef(view.text).contains("namespace pcc");
 }
 
 bool may_have_openmp_loops(const host_view& view, const command_line& command) {

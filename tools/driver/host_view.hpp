@@ -12,6 +12,8 @@ struct host_view {
   std::filesystem::path first_system_path;
 };
 
+bool has_marked_loops(std::string_view preprocessed);
+
 /// Whether the file has a marked loop or uses pcc's library.
 bool may_use_pcc(const host_view& view);
 bool may_have_openmp_loops(const host_view& view, const command_line& command);
