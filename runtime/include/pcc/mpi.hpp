@@ -8,6 +8,8 @@
 #include <mpi.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <climits>
 #include <cstddef>
 #include <cstring>
@@ -193,8 +195,9 @@ private:
   template <class Receive> std::size_t deliver(const report& bytes, Receive& receive) {
     const range items = range_of(bytes);
     for (std::size_t item = items.first; item < items.last && failure_.empty(); ++item) {
-      Result result;
-      std::memcpy(&result, bytes.data() + results_end({items.first, item}), sizeof result);
+      std::array<char, sizeof(Result)> raw;
+      std::memcpy(raw.data(), bytes.data() + results_end({items.first, item}), raw.size());
+      auto result = std::bit_cast<Result>(raw);
       failure_ = attempt(item, [&] { receive(std::size_t{item}, result); });
     }
     if (failure_.empty()) failure_ = bytes.substr(results_end(items));

@@ -40,6 +40,13 @@ int main() {
       if (results.size() == 23) REQUIRE(std::ssize(workers) == ranks);
     }
 
+  struct without_default {
+    explicit without_default(std::size_t item) : item(item) {}
+    std::size_t item;
+  };
+  const auto made = pcc::mpi::gather(3, [](std::size_t item) { return without_default(item); });
+  REQUIRE(rank != 0 || made[2].item == 2);
+
   // The last item goes to a rank that is free, not into the hand of one that is held up. Here that one waits for it.
   const auto overtaking = [&](std::size_t item) {
     if (item == 1) MPI_Recv(nullptr, 0, MPI_BYTE, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
