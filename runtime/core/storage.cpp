@@ -41,6 +41,7 @@ void storage::reset(ownership kind, range bytes, std::int64_t anchor) {
   host_valid_ = bytes;
   merged_ = {};
   stamp_ = 0;
+  writer_ = nullptr;
   replicas_.clear();
   if (twin_size_ < bytes.size() || twin_size_ > largest_kept_twin) twin_.reset();
 }
@@ -50,6 +51,7 @@ void storage::reset(ownership kind, range bytes, std::int64_t anchor) {
 void storage::fetch(const range_set& wanted) {
   await_work_in_place();
   if (host_valid_.contains(wanted.hull())) return;
+  const working_for payer(writer_ != nullptr ? writer_ : profiled_loop());
   range_set missing = wanted - host_valid_;
   for (const replica& copy : replicas_) {
     const range_set here = missing & copy.valid;
@@ -220,6 +222,8 @@ void storage::prepare(replica& copy, std::span<const use> uses, int queue) {
 }
 
 void storage::commit(replica& copy, std::span<const use> uses) {
+  if (kind_ == ownership::plain && profiled_loop() != nullptr && !demand_of(uses).written.empty())
+    writer_ = profiled_loop();
   if (stamp_ != 0 && std::ranges::any_of(uses, [&](const use& each) { return each.owner == this && each.writes; }))
     stamp_ = 0;
   if (is_settled(copy, uses)) return;
@@ -298,6 +302,7 @@ void storage::absorb(replica& copy, storage& smaller) {
   if (old == nullptr) return;
   copy_on_device(copy, *old, old->valid.hull());
   copy.valid |= old->valid;
+  if (smaller.writer_ != nullptr) writer_ = smaller.writer_;
   host_valid_ -= old->valid - smaller.host_valid_;
   if (!smaller.merged_.empty()) make_twin();
   for (const range& each : smaller.merged_)

@@ -1,6 +1,7 @@
 // One range of host addresses, and the record of which of its bytes are current where.
 #pragma once
 
+#include "core/profile.hpp"
 #include "core/transfer.hpp"
 #include "core/use.hpp"
 #include "core/wrap_checker.hpp"
@@ -128,6 +129,8 @@ private:
   std::vector<replica> replicas_;
   range_set host_valid_, zeros_;
   std::uint64_t stamp_ = 0; ///< Zero until someone asks.
+  /// While profiling, the last loop to write plain memory, which pays for bringing it back.
+  loop_profile* writer_ = nullptr;
 
   // The twin holds earlier values of two sets of bytes, which never meet. Comparing with it shows what was written.
   std::unique_ptr<char[]> twin_;
