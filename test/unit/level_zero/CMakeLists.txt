@@ -19,6 +19,17 @@ target_include_directories(ze_pcc_test PRIVATE ${PROJECT_SOURCE_DIR}/runtime ${P
 target_include_directories(ze_pcc_test SYSTEM PRIVATE ${PCC_LEVEL_ZERO_HEADERS} ${PCC_OPENCL_HEADERS})
 target_link_libraries(ze_pcc_test PRIVATE ${CMAKE_DL_LIBS})
 
+# Of the driver's three GPUs, a rank takes the one that its launcher's variable names.
+function(pcc_test_local_rank variable rank device)
+  add_test(NAME unit/level_zero/${variable} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run env CUDA_VISIBLE_DEVICES=
+           ${variable}=${rank} ${PROJECT_BINARY_DIR}/bin/pcc-info)
+  set_tests_properties(unit/level_zero/${variable} PROPERTIES PASS_REGULAR_EXPRESSION "auto +${device}"
+                       SKIP_RETURN_CODE 77 ENVIRONMENT PCC_BUILD_DIR=${PROJECT_BINARY_DIR})
+endfunction()
+pcc_test_local_rank(OMPI_COMM_WORLD_LOCAL_RANK 2 level_zero:2)
+pcc_test_local_rank(MPI_LOCALRANKID 1 level_zero:1)
+pcc_test_local_rank(SLURM_LOCALID 4 level_zero:1)
+
 # Translated programs run there too, and on OpenCL from their SPIR-V. All of them would take too long.
 function(pcc_test_spirv runtime device)
   foreach(program ${ARGN})
