@@ -9,8 +9,8 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from batch import Program, Tools
 from cases import Case, make_case
-from program import Program, Tools
 from settings import CHECKING, settings_for
 from shrink import shrink
 

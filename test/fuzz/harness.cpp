@@ -100,15 +100,17 @@ template <class T> void in_rows<T>::show() const {
 
 #define HOLD(T)                                                                                                        \
   template struct in_vector<T>;                                                                                        \
-  template struct in_rows<T>;
-HOLD(UC)
-HOLD(short)
-HOLD(int)
-HOLD(U) HOLD(long) HOLD(UL) HOLD(float) HOLD(double)
+  template struct in_rows<T>
+HOLD(UC);
+HOLD(short);
+HOLD(int);
+HOLD(U);
+HOLD(long);
+HOLD(UL);
+HOLD(float);
+HOLD(double);
 
-    int pick(int small, int medium, int large) {
-  return current_run == 0 ? small : current_run == 1 ? medium : large;
-}
+int pick(int small, int medium, int large) { return current_run == 0 ? small : current_run == 1 ? medium : large; }
 
 std::vector<int> shuffled(int n) {
   std::vector<int> order(n);

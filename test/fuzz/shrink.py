@@ -3,8 +3,8 @@
 import time
 from dataclasses import replace
 
+from batch import Failure, Program
 from cases import Case
-from program import Failure, Program
 from tree import Node
 
 FORMS_IN_A_PROGRAM = 40
