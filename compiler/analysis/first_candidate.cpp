@@ -21,9 +21,9 @@ expr with_values(const expr& e, const value_map& values) {
 
 class empty_search {
 public:
-  empty_search(trial& t, const single_update& update, reductions& found)
-      : trial_(t), update_(update), region_(t.state.region), names_(*region_.symbols), where_(update.place->where),
-        found_(found) {}
+  empty_search(const block& original, trial& t, const single_update& update, reductions& found)
+      : original_(original), trial_(t), update_(update), region_(t.state.region), names_(*region_.symbols),
+        where_(update.place->where), found_(found) {}
 
   bool match() {
     for (variable* each : trial_.state.carried)
@@ -37,7 +37,7 @@ public:
       values_[member] = update_.value_of(member);
     }
     const expr& test = tests_[0];
-    if (is_about_state(test)) return keep_first_hit(test), true;
+    if (is_about_state(test)) return refuse_traps(), keep_first_hit(test), true;
     return test->op == op::logical_or &&
            (keep_best(test->operands[0], test->operands[1]) || keep_best(test->operands[1], test->operands[0]));
   }
@@ -58,11 +58,42 @@ private:
   static expr happened(const expr& when) { return less_equal(integer(0), when); }
 
   void split(const expr& condition) {
-    if (!is_tainted(condition)) guard_ = both(guard_, condition);
-    else if (condition->op != op::logical_and || is_conjunction_of_keys(condition)) tests_.push_back(condition);
-    else split(condition->operands[0]), split(condition->operands[1]);
+    if (!is_tainted(condition)) {
+      guard_ = both(guard_, condition);
+      if (!tests_.empty()) late_guard_ = both(late_guard_, condition);
+    } else if (condition->op != op::logical_and || is_conjunction_of_keys(condition)) {
+      tests_.push_back(condition);
+    } else {
+      split(condition->operands[0]), split(condition->operands[1]);
+    }
   }
   bool is_conjunction_of_keys(const expr& e) const { return is_tainted(e->operands[0]) && is_tainted(e->operands[1]); }
+
+  /// Each copy searches on its own, so it evaluates what the serial loop skips after its hit.
+  void refuse_traps() const {
+    const definitions known(original_, true);
+    const auto may_trap = [&](const expr& e) {
+      if (e->op == op::divide || e->op == op::remainder)
+        return is_integer(e->type) && !region_.is_invariant(e->operands[1]);
+      const expr offset = e->op == op::load ? known.expanded(e->operands[0]) : nullptr;
+      return offset && reads_memory(offset);
+    };
+    bool traps = any_of(late_guard_, may_trap);
+    // A test that needs statements is a branch of its own.
+    walk(original_, [&](const stmt& s) {
+      if (!s.as<branch>() || !is_tainted(s.as<branch>()->condition)) return;
+      for (const block* part : blocks_of(s))
+        if (!assigns(*part, *keys_.begin())) visit(*part, [&](const expr& e) { traps |= may_trap(e); });
+    });
+    if (traps)
+      throw refusal({where_,
+                     "the test of this search divides by data or indexes with data, which may not be safe after "
+                     "the first hit"},
+                    {{region_.where, fmt::format("if it is safe in every iteration, write it before the test of '{}'; "
+                                                 "otherwise remove [[parallel]]",
+                                                 (*keys_.begin())->name)}})
+          .of_devices();
+  }
 
   /// The winner is the first hit that makes `is_open` false, or else the last.
   void keep_first_hit(const expr& is_open) {
@@ -196,6 +227,7 @@ private:
                              where_.line));
   }
 
+  const block& original_;
   trial& trial_;
   single_update update_;
   region& region_;
@@ -205,14 +237,15 @@ private:
   variable_set keys_, group_; ///< those that the condition reads, and all that the update sets
   value_map starts_, values_;
   expr guard_ = boolean(true);
-  std::vector<expr> tests_; ///< the rest of the condition
+  expr late_guard_ = boolean(true); ///< the part of it that follows a test
+  std::vector<expr> tests_;         ///< the rest of the condition
 };
 
 } // namespace
 
 bool match_first_candidate(carried_state& state, variable* v, reductions& found) {
   trial t(state, v);
-  if (!t.found || !empty_search(t, *t.found, found).match()) return false;
+  if (!t.found || !empty_search(state.body, t, *t.found, found).match()) return false;
   state.body = std::move(t.body);
   return true;
 }

@@ -7,7 +7,6 @@ namespace pcc::analysis {
 using namespace ir;
 
 polynomial shared_updates::choice_of(const expr& offset) const {
-  const auto is_data = [&](const expr& e) { return reads_memory(e) || known_.is_unsteady(e); };
   const polynomial whole = polynomial::of(known_.expanded(offset));
   polynomial choice;
   for (const auto& [unknowns, coefficient] : whole.terms())
@@ -20,7 +19,7 @@ polynomial shared_updates::choice_of(const expr& offset) const {
 // A formula with several parts, such as that of a butterfly, is the user's word.
 bool shared_updates::may_repeat(const polynomial& choice) const {
   const expr whole = choice.to_expr();
-  if (reads_memory(whole) || known_.is_unsteady(whole)) return true;
+  if (is_data(whole)) return true;
   const auto loses_bits = [&](const expr& e) {
     const bool rounds = e->op == op::convert && is_float(e->operands[0]->type);
     return (rounds || e->op == op::divide || e->op == op::remainder || e->op == op::shift_right ||
@@ -58,6 +57,22 @@ bool shared_updates::only_sets_flags(const access& write, const access& read) co
   return is_idempotent && has_write;
 }
 
+// Iterations mark places in an array that they all search, or mark places and clear them again.
+bool shared_updates::is_workspace(const access& write, const access& read) const {
+  const expr searched = choice_of(read.offset).to_expr();
+  if (!mentions(searched, loop_.index) && !known_.is_unsteady(searched)) return true;
+  if (!write.stored || !region_.is_invariant(write.stored) || &write < &read) return false;
+  bool has_read = false, has_marked = false;
+  walk(loop_.body, [&](const stmt& s) {
+    has_read |= &s == read.owner;
+    const auto* mark = s.as<store>();
+    const auto* update = s.as<atomic_update>();
+    has_marked |= !has_read && ((mark && mark->target == write.array && !same(mark->value, write.stored)) ||
+                                (update && update->target == write.array));
+  });
+  return has_marked;
+}
+
 bool shared_updates::changes_one_bit(const access& a) const {
   const auto is_bit = [](const expr& e) { return e->op == op::shift_left && constant_of(e->operands[0]) == 1; };
   return (a.atomic == op::bit_and || a.atomic == op::bit_or || a.atomic == op::bit_xor) &&
@@ -68,10 +83,18 @@ bool shared_updates::is_update(const access& write, const access& other, bool ma
   // What the program makes atomic itself, it also orders itself.
   if (write.atomic == op::exchange || other.atomic == op::exchange) return false;
   if (other.writes && !other.atomic && !write.atomic) return false;
-  const polynomial choice = choice_of(write.offset);
+  const polynomial choice = choice_of(write.offset), theirs = choice_of(other.offset);
+  if (choice != theirs) {
+    if (!other.writes)
+      return (changes_one_bit(write) ? reads_memory(choice.to_expr()) : may_repeat(choice)) &&
+             is_workspace(write, other);
+    // Updates of different kinds.
+    const expr mine = choice.to_expr(), others = theirs.to_expr();
+    return changes_one_bit(write) ? reads_memory(mine) || reads_memory(others) : is_data(mine) || is_data(others);
+  }
   // The elements of a std::vector<bool> share words, which is all that a survey sees.
   if (changes_one_bit(write) && (changes_one_bit(other) || !reads_memory(choice.to_expr()))) return false;
-  return choice == choice_of(other.offset) && (may_meet || may_repeat(choice)) && !only_sets_flags(write, other);
+  return (may_meet || may_repeat(choice)) && !only_sets_flags(write, other);
 }
 
 } // namespace pcc::analysis

@@ -18,7 +18,9 @@ public:
 private:
   /// What picks the element in an iteration of the marked loop: the offset, less the steps of inner loops.
   ir::polynomial choice_of(const ir::expr& offset) const;
+  bool is_data(const ir::expr& e) const { return ir::reads_memory(e) || known_.is_unsteady(e); }
   bool may_repeat(const ir::polynomial& choice) const;
+  bool is_workspace(const access& write, const access& read) const;
   bool changes_one_bit(const access& a) const;
   bool only_sets_flags(const access& write, const access& read) const;
 

@@ -15,6 +15,7 @@ namespace {
 using namespace schedule;
 
 constexpr std::int64_t most_stack_bytes = 64 << 10;
+constexpr int first_flag_kind = 6;
 
 class check_writer {
 public:
@@ -154,11 +155,51 @@ private:
                     {windows_ + convert(type::i64, site), offset, who_, value}, where);
   }
 
+  /// The program orders its own atomic operations. Those on bits may well touch different ones.
+  static int kind_of(const ir::atomic_update& u) {
+    if (u.by_user) return 0;
+    switch (u.operation) {
+    case op::add: return 1;
+    case op::multiply: return 2;
+    case op::minimum: return 3;
+    case op::maximum: return 4;
+    default: return first_flag_kind - 1;
+    }
+  }
+
+  /// `if (!seen[k]) seen[k] = 1` ends the same in any order, so it counts as one atomic operation.
+  void check_flag(ir::branch& choice) {
+    const auto is_fixed = [&](const expr& value) {
+      return !ir::any_of(value, [&](const expr& e) {
+        return e->array != nullptr || (e->variable && std::ranges::count(kernel_.scalars, e->variable) == 0);
+      });
+    };
+    const auto sets_result = [&](const stmt& s) {
+      const auto* a = s.as<ir::assign>();
+      return a && is_fixed(a->value) && !mentions(kernel_.loop.body, a->target);
+    };
+    const auto only = std::ranges::find_if_not(choice.then, sets_result);
+    if (!choice.otherwise.empty() || only == choice.then.end() ||
+        !std::all_of(only + 1, choice.then.end(), sets_result))
+      return;
+    const auto* w = only->as<ir::store>();
+    if (!w || number_of(w->target) < 0 || w->target == kernel_.output || !is_fixed(w->value)) return;
+    const expr element = ir::load(w->value->type, w->target, w->offset);
+    if (!ir::any_of(choice.condition, [&](const expr& e) { return same(e, element); })) return;
+    const int kind =
+        flag_kinds_.try_emplace(w->value, first_flag_kind + static_cast<int>(flag_kinds_.size())).first->second;
+    const ir::touch place{w->target, w->offset, w->value->type, true, false, w->unaligned};
+    const expr site = add_site(only->where, place, PCC_SITE_ATOMIC | PCC_SITE_WRITES | (kind * PCC_SITE_KIND));
+    choice.condition =
+        rewrite(choice.condition, [&](const expr& e) { return same(e, element) ? checked_load(place, site) : e; });
+    *only = checked_store(site, w->offset, w->value, only->where);
+  }
+
   block checked_update(const ir::atomic_update& u, const ir::location& where) {
     // Nothing is printed, and the real launch takes the first error path.
     if (u.target == kernel_.output)
       return u.operation == op::maximum ? block{{ir::leave{done_}}} : block{set(u.result, integer(INT32_MAX))};
-    const int flags = PCC_SITE_ATOMIC | (orders_ ? PCC_SITE_ORDERS : 0);
+    const int flags = PCC_SITE_ATOMIC | (orders_ ? PCC_SITE_ORDERS : 0) | (kind_of(u) * PCC_SITE_KIND);
     const type t = u.value->type;
     variable *offset = context_.new_variable("offset", type::i64),
              *old = u.result ? u.result : context_.new_variable("old", t);
@@ -169,6 +210,9 @@ private:
   }
 
   void check_shared_arrays(block& body) {
+    walk(body, [&](stmt& s) {
+      if (auto* choice = s.as<ir::branch>()) check_flag(*choice);
+    });
     rewrite(body, [&](const expr& e) {
       if (e->op != op::load || number_of(e->array) < 0) return e;
       const ir::touch read{e->array, e->operands[0], e->type, false, false, e->unaligned};
@@ -199,6 +243,7 @@ private:
   variable* scratch_size_ = context_.new_variable("scratch_bytes", type::i64);
   int done_;
   bool orders_ = false;
+  std::map<expr, int, ir::expr_order> flag_kinds_; ///< by the value that is stored
   std::string sites_;
   int site_count_ = 0;
 };

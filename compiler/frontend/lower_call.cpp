@@ -7,6 +7,8 @@ namespace {
 
 constexpr std::size_t deepest_call = 128;
 
+bool is_row(clang::QualType type) { return is_std(type, {"vector", "span", "basic_string"}); }
+
 /// The object that a member function is called on, and the other arguments.
 struct call_parts {
   const clang::Expr* object = nullptr;
@@ -67,8 +69,9 @@ lowering::returned lowering::call(const clang::CallExpr* e, const place* to) {
   if (!right_first) arguments = arguments_for(callee, parts.arguments);
 
   if (self && result_.region.only_checks_rows && callee->getOverloadedOperator() == clang::OO_Subscript &&
-      operator_call && arguments.size() == 1)
-    check_index(e, *self, arguments[0]);
+      operator_call && arguments.size() == 1 && is_library(callee) && is_row(parts.object->getType()))
+    if (const expr index = checked_index(e, parts.object, *self, read(arguments[0], ir::type::u64)))
+      write(arguments[0], ir::convert(ir::type::u64, index));
   if (self && callee->isTrivial()) {
     if (!arguments.empty()) {
       const auto assigned = at(parts.object);
@@ -77,6 +80,10 @@ lowering::returned lowering::call(const clang::CallExpr* e, const place* to) {
     return {self->pointer, self->name};
   }
   returned result = inline_call(callee, self, arguments, to);
+  if (self && result_.region.only_checks_rows && llvm::is_contained({"front", "back"}, identifier_of(callee)) &&
+      is_row(parts.object->getType()))
+    if (const expr nothing = checked_index(e, parts.object, *self, ir::integer(0)))
+      result.value = ir::advance(result.value, nothing);
   if (self && result.name.empty() && is_std(e->getType(), {"vector", "span"})) result.name = self->name + "[]";
   return result;
 }

@@ -237,23 +237,32 @@ void lowering::note_element(const std::string& name, clang::QualType element) {
   if (known != size) known = 0;
 }
 
-void lowering::check_index(const clang::CallExpr* e, const place& container, const place& index) {
+ir::expr lowering::checked_index(const clang::CallExpr* e, const clang::Expr* object, const place& container,
+                                 const expr& index) {
   const ir::region& region = result_.region;
-  const clang::QualType type = e->getArg(0)->getType();
+  const clang::QualType type = object->getType();
   const bool is_in_body = region.body_sites.first != 0 && region.body_sites.second == 0;
-  if (!is_in_body || e == only_addressed_ || !e->isGLValue() || !is_std(type, {"vector", "span"})) return;
+  if (!is_in_body || e == only_addressed_ || !e->isGLValue()) return nullptr;
   const auto end_at = [&](std::int64_t offset) {
     return ir::convert(ir::type::i64, read(container.at(offset), ir::type::pointer));
   };
-  const expr bytes = is_std(type, {"span"})
-                         ? container_extent(container, field_named(type->getAsRecordDecl(), "_M_ptr"))
-                         : end_at(ir::size_of(ir::type::pointer)) - end_at(0);
+  const expr element = ir::integer(size_of(e->getType()));
+  expr count;
+  if (is_std(type, {"basic_string"})) {
+    if (!field_named(type->getAsRecordDecl(), "_M_string_length")) return nullptr;
+    // A subscript may name the null at the end.
+    count = ir::convert(ir::type::i64, read(container.at(ir::size_of(ir::type::pointer)), ir::type::u64)) +
+            ir::integer(isa<clang::CXXOperatorCallExpr>(e) ? 1 : 0);
+  } else if (is_std(type, {"span"})) {
+    count = container_extent(container, field_named(type->getAsRecordDecl(), "_M_ptr")) / element;
+  } else {
+    count = (end_at(ir::size_of(ir::type::pointer)) - end_at(0)) / element;
+  }
   // The position keeps it from being left to the host.
   ir::node checked = *ir::call(ir::type::i64, "checked_index " + container.name,
-                               {ir::convert(ir::type::i64, read(index, ir::type::u64)),
-                                bytes / ir::integer(size_of(e->getType())), ir::use(region.position)});
+                               {ir::convert(ir::type::i64, index), count, ir::use(region.position)});
   checked.where = here_;
-  write(index, ir::convert(ir::type::u64, std::make_shared<const ir::node>(std::move(checked))));
+  return std::make_shared<const ir::node>(std::move(checked));
 }
 
 /// If `field` is where a container keeps its elements, how many bytes they fill.

@@ -122,7 +122,7 @@ private:
   std::int64_t base_offset(const clang::CastExpr* e) const;
   std::int64_t base_offset(const clang::CXXRecordDecl* derived, const clang::CXXRecordDecl* base) const;
   void note_element(const std::string& name, clang::QualType element);
-  void check_index(const clang::CallExpr* e, const place& container, const place& index);
+  expr checked_index(const clang::CallExpr* e, const clang::Expr* object, const place& container, const expr& index);
   expr container_extent(const place& object, const clang::FieldDecl* field);
   expr read(const place& from, ir::type type, bool live_object = false);
   expr read(const place& from, clang::QualType type) {

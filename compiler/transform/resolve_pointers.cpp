@@ -30,6 +30,7 @@ public:
     if (tagged_ && bases_.size() > most_tags)
       throw refusal({region_.where, "this loop chooses among more arrays than a kernel can tell apart"}).of_devices();
 
+    if (region_.output) find_changed_texts();
     std::vector<variable*> pointer_results;
     for (const host_value& value : region_.host)
       if (value.current && value.current->type == type::pointer) pointer_results.push_back(value.current);
@@ -157,6 +158,14 @@ private:
     return address;
   }
 
+  void find_changed_texts() {
+    const auto note = [&](const auto* write) {
+      if (write && size_of(write->value->type) == 1 && write->value->type != type::boolean)
+        changed_texts_.merge(targets(write->offset));
+    };
+    walk(region_.body, [&](const stmt& s) { where_ = s.where, note(s.as<store>()), note(s.as<atomic_update>()); });
+  }
+
   /// The bytes from `p` to the end of the thread array that it points into, or 0 if it is no such array.
   expr own_bytes(const expr& p, std::int64_t most) {
     if (p->op == op::select)
@@ -165,6 +174,11 @@ private:
     expr bytes = integer(0);
     for (const std::size_t k : all) {
       const array* target = bases_[k].array;
+      if (target->space == space::global && changed_texts_.contains(k))
+        throw refusal(
+            {where_, "a device cannot print text from outside the loop that the loop changes"},
+            {{region_.where, "build the text in an array that is declared inside the loop, or print it afterwards"}})
+            .of_devices();
       if (target->space != space::thread) continue;
       if (target->bytes > most)
         throw refusal(
@@ -274,6 +288,7 @@ private:
   location where_;
   std::vector<base> bases_;
   std::map<const void*, base_set> held_; ///< by each pointer variable, and by the pointers in each thread array
+  base_set changed_texts_;               ///< the host prints after the kernel, when these may hold other characters
   bool tagged_ = false;
 };
 

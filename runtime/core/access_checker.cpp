@@ -78,7 +78,8 @@ void* pcc_checker::scratch(pcc_i64 bytes) {
 void pcc_checker::judge(shadow::mark earlier, shadow::mark now, pcc_i64 offset) {
   const pcc_site& site = sites_[now.site()];
   const std::uint64_t owner = group_start_ != 0 ? group_start_ : now.ticket();
-  if (earlier.is_atomic() && now.is_atomic()) {
+  const int kind = site.flags / PCC_SITE_KIND, earlier_kind = sites_[earlier.site()].flags / PCC_SITE_KIND;
+  if (earlier.is_atomic() && now.is_atomic() && (kind == earlier_kind || kind == 0 || earlier_kind == 0)) {
     // What else it has taken over is not tracked, so from here on it is trusted.
     if ((site.flags & PCC_SITE_ORDERS) != 0) ordered_ = owner;
     return;

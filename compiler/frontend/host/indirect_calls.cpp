@@ -1,5 +1,7 @@
 #include "frontend/host/indirect_calls.hpp"
 
+#include "frontend/host/library_model.hpp"
+
 namespace pcc::frontend {
 namespace {
 
@@ -94,6 +96,28 @@ indirect_calls::function_list indirect_calls::targets_of(const clang::Expr* e) {
     if (const clang::FunctionDecl* definition = nullptr; !each || (!is_library(each) && each->hasBody(definition)))
       defined.push_back(definition);
   return defined;
+}
+
+const indirect_calls::function_list& indirect_calls::callbacks_of(const clang::FunctionDecl* callee) {
+  const auto [known, is_new] = callbacks_.try_emplace(callee);
+  function_list& found = known->second;
+  if (!is_new || !callee || !is_library(callee)) return found;
+  std::set<const clang::FunctionDecl*> seen{callee};
+  for (function_list pending{callee}; !pending.empty();) {
+    const clang::FunctionDecl* next = pending.back();
+    pending.pop_back();
+    const auto see = [&](const clang::FunctionDecl* each) {
+      if (!seen.insert(each).second) return;
+      const clang::FunctionDecl* definition = nullptr;
+      if (each && is_library(each)) pending.push_back(each);
+      else if (!each || (!each->isTrivial() && each->hasBody(definition))) found.push_back(definition);
+    };
+    for_each_callee(next, see);
+    for_each_stmt(next->getBody(), [&](const clang::Stmt* s) {
+      if (const auto* call = dyn_cast<clang::CallExpr>(s)) std::ranges::for_each(targets_of(call), see);
+    });
+  }
+  return found;
 }
 
 } // namespace pcc::frontend

@@ -16,6 +16,9 @@ public:
   /// result of std::bind, which may call anything.
   function_list targets_of(const clang::Expr* e);
 
+  /// The same for the program's own functions that a function of the library may call.
+  const function_list& callbacks_of(const clang::FunctionDecl* callee);
+
 private:
   void scan(const clang::Decl* d);
   void scan(const clang::Stmt* s);
@@ -25,6 +28,7 @@ private:
   bool has_scanned_ = false;
   std::map<const clang::FunctionDecl*, int> addressed_; ///< how often each is named without being called
   std::vector<const clang::CXXMethodDecl*> virtuals_;
+  std::map<const clang::FunctionDecl*, function_list> callbacks_;
 };
 
 } // namespace pcc::frontend

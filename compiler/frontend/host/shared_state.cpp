@@ -3,6 +3,7 @@
 #include "frontend/host/indirect_calls.hpp"
 #include "frontend/host/library_model.hpp"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace pcc::frontend {
@@ -22,9 +23,10 @@ struct origin {
 
   bool is_scaled = false; ///< the counter has been multiplied, which leaves room for what is added to it
   bool steps = false;     ///< it takes many values within one iteration
+  bool is_holder = false; ///< it is an object of the iteration's own, of which only some members lead to the root
 
   origin with(frontend::variation more) const {
-    return {root, field, std::max(variation, more), is_outer_self, is_scaled, steps};
+    return {root, field, std::max(variation, more), is_outer_self, is_scaled, steps, is_holder};
   }
   origin blurred() const { return {root, field, std::min(variation, variation::somehow), false, false, steps}; }
 };
@@ -37,6 +39,42 @@ bool has_hidden_state(const clang::FunctionDecl* function) {
                              "perror", "rand",    "random",  "drand48",  "lrand48", "strtok", "exit"},
                             identifier_of(function));
 }
+
+/// The types of the members and bases of the program's class, or those that a class of the library is made for.
+std::vector<clang::QualType> parts_of(clang::QualType type) {
+  std::vector<clang::QualType> parts;
+  const clang::CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (!record || !record->hasDefinition()) return parts;
+  if (!is_library(record)) {
+    for (const clang::FieldDecl* field : record->fields()) parts.push_back(field->getType());
+    for (const clang::CXXBaseSpecifier& base : record->bases()) parts.push_back(base.getType());
+  } else if (const auto* made = dyn_cast<clang::ClassTemplateSpecializationDecl>(record)) {
+    for (const clang::TemplateArgument& each : made->getTemplateArgs().asArray())
+      for (const auto& one :
+           each.getKind() == clang::TemplateArgument::Pack ? each.getPackAsArray() : llvm::ArrayRef(each))
+        if (one.getKind() == clang::TemplateArgument::Type) parts.push_back(one.getAsType());
+  }
+  return parts;
+}
+
+/// `type`, its parts, their parts, and so on.
+std::vector<clang::QualType> with_parts(clang::QualType type) {
+  std::vector<clang::QualType> all{type.getCanonicalType()};
+  for (std::size_t k = 0; k < all.size(); ++k)
+    for (const clang::QualType part : parts_of(all[k]))
+      if (!llvm::is_contained(all, part.getCanonicalType())) all.push_back(part.getCanonicalType());
+  return all;
+}
+
+/// Whether a copy of such a value leads to the same things as the original.
+bool shares(clang::QualType type) {
+  return llvm::any_of(with_parts(type), [](clang::QualType part) {
+    return part->isPointerType() || part->isReferenceType() || is_std(part, {"shared_ptr", "weak_ptr", "function"}) ||
+           (!part.isDestructedType() && holds_pointers(part));
+  });
+}
+
+bool is_own_class(clang::QualType type) { return type->isRecordType() && !is_library(type->getAsRecordDecl()); }
 
 class change_finder {
 public:
@@ -57,11 +95,9 @@ public:
       return call(e, e->getDirectCallee(), {e->getArgs(), e->getNumArgs()});
     if (const auto* e = dyn_cast<clang::CXXConstructExpr>(s))
       return call(e, e->getConstructor(), {e->getArgs(), e->getNumArgs()});
-    if (const auto* declaration = dyn_cast<clang::DeclStmt>(s)) {
-      for (const clang::Decl* d : declaration->decls())
-        if (const auto* v = dyn_cast<clang::VarDecl>(d); v && v->hasLocalStorage()) bind(v, visit(v->getInit()));
-      return {};
-    }
+    if (const auto* declaration = dyn_cast<clang::DeclStmt>(s)) return declare(declaration), origin();
+    if (isa<clang::InitListExpr, clang::CXXParenListInitExpr>(s) && is_own_class(cast<clang::Expr>(s)->getType()))
+      return aggregate(cast<clang::Expr>(s));
     origin found;
     for (const clang::Stmt* child : s->children())
       if (const origin part = visit(child); part.root || !found.root) found = part.with(found.variation);
@@ -70,6 +106,8 @@ public:
       step(e->getSubExpr());
     }
     if (isa<clang::ReturnStmt>(s)) returned_ = found;
+    if (const auto* e = dyn_cast<clang::CXXBindTemporaryExpr>(s)) destroy(e->getType(), found);
+    if (const auto* e = dyn_cast<clang::CXXDeleteExpr>(s)) destroy(e->getDestroyedType(), found);
     const auto* conversion = dyn_cast<clang::CastExpr>(s);
     const bool loses = isa<clang::AbstractConditionalOperator>(s) ||
                        (conversion && conversion->getCastKind() == clang::CK_FloatingToIntegral);
@@ -86,9 +124,30 @@ public:
         add({key.first, key.second});
   }
 
+  /// What changes under one name changes under its others, such as a reference that is declared before the loop.
+  void follow_aliases() {
+    for (std::size_t k = 0; k < outer_.size(); ++k) {
+      const clang::VarDecl* v = outer_[k];
+      if (isa<clang::ParmVarDecl>(v) || !shares(v->getType())) continue;
+      change_finder before({}, {}, indirect_);
+      const origin target = before.visit(v->getAnyInitializer());
+      if (target.root) aliases_.emplace_back(v, target);
+      llvm::append_range(aliases_, before.aliases_);
+      outer_.insert(before.outer_.begin(), before.outer_.end());
+    }
+    for (std::size_t known = 0; std::exchange(known, changed.size()) != changed.size();)
+      for (const auto& [name, target] : aliases_) {
+        if (partly_changed.contains(name)) add(target);
+        if (partly_changed.contains(target.root) &&
+            (!target.field || changed.contains(target.field) || changed.contains(target.root)))
+          add({name});
+      }
+  }
+
   bool gave_up() const { return steps_ > most_visits; }
 
   std::set<const clang::ValueDecl*> changed, partly_changed;
+  std::set<const clang::FunctionDecl*> destructors; ///< those that an iteration may run
 
 private:
   using key = std::pair<const clang::ValueDecl*, const clang::FieldDecl*>;
@@ -96,24 +155,71 @@ private:
   /// A copy is the iteration's own, unless it leads to the original.
   void bind(const clang::VarDecl* v, origin value) {
     const clang::QualType type = v->getType();
-    const bool refers =
-        type->isReferenceType() || type->isPointerType() || (holds_pointers(type) && !type.isDestructedType());
-    if (!refers) value = {.variation = number(value), .is_scaled = value.is_scaled, .steps = value.steps};
+    if (!shares(type)) value = {.variation = number(value), .is_scaled = value.is_scaled, .steps = value.steps};
     known_[v] = value;
+  }
+
+  void declare(const clang::DeclStmt* declaration) {
+    for (const clang::Decl* d : declaration->decls())
+      if (const auto* v = dyn_cast<clang::VarDecl>(d); v && v->hasLocalStorage()) {
+        bind(v, visit(v->getInit()));
+        destroy(v->getType(), known_[v]);
+      }
+  }
+
+  void destroy(clang::QualType type, origin object) {
+    if (type.isNull() || !type.isDestructedType() || depth_ >= deepest_call) return;
+    for (const clang::QualType part : with_parts(type)) {
+      const clang::CXXRecordDecl* record = part->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+      const clang::FunctionDecl* destructor = record && record->hasDefinition() ? record->getDestructor() : nullptr;
+      if (const clang::FunctionDecl* definition = nullptr;
+          destructor && !is_library(destructor) && destructor->hasBody(definition))
+        destructors.insert(definition), enter(definition, {object});
+    }
+  }
+
+  /// A new object may keep what it is made from. The first such thing stands for all of them.
+  origin made_from(clang::QualType made, llvm::ArrayRef<const clang::Expr*> sources, llvm::ArrayRef<origin> values) {
+    origin kept, own;
+    for (const auto& [source, value] : llvm::zip(sources, values)) {
+      own = own.with(number(value));
+      const clang::QualType type = source->getType(), target = type->isPointerType() ? type->getPointeeType() : type;
+      const bool is_open = (source->isGLValue() || type->isPointerType()) && !target.isConstQualified();
+      if ((!value.root && !value.is_outer_self) || !(is_open || shares(target)) || !shares(made)) continue;
+      if (!kept.root) kept = value;
+      else if (value.root && value.variation == variation::none) aliases_.emplace_back(kept.root, value);
+    }
+    kept.is_holder = is_own_class(made);
+    return kept.root || kept.is_outer_self ? kept : own.blurred();
+  }
+
+  origin aggregate(const clang::Expr* list) {
+    std::vector<const clang::Expr*> sources;
+    std::vector<origin> values;
+    for (const clang::Stmt* child : list->children())
+      if (child) sources.push_back(cast<clang::Expr>(child)), values.push_back(visit(child));
+    const origin made = made_from(list->getType(), sources, values);
+    if (made.root || made.is_outer_self) return made;
+    origin numbers;
+    for (const origin& each : values) numbers = numbers.with(number(each));
+    return numbers;
   }
 
   origin variable(const clang::ValueDecl* v) {
     if (const auto* binding = dyn_cast<clang::BindingDecl>(v)) v = binding->getDecomposedDecl();
     if (const auto found = known_.find(v); found != known_.end()) return found->second;
     const auto* declared = dyn_cast<clang::VarDecl>(v);
-    return declared && declared->getTLSKind() == clang::VarDecl::TLS_None ? origin{declared->getCanonicalDecl()}
-                                                                          : origin();
+    if (!declared || declared->getTLSKind() != clang::VarDecl::TLS_None) return {};
+    outer_.insert(declared->getCanonicalDecl());
+    return {declared->getCanonicalDecl()};
   }
 
   origin member(const clang::MemberExpr* e) {
     origin object = visit(e->getBase());
     const auto* field = dyn_cast<clang::FieldDecl>(e->getMemberDecl());
     if (!field) return isa<clang::VarDecl>(e->getMemberDecl()) ? variable(e->getMemberDecl()) : object;
+    if (object.is_holder && !shares(field->getType())) return {.variation = variation::somehow};
+    object.is_holder &= is_own_class(field->getType());
     if (std::exchange(object.is_outer_self, false)) object.root = field;
     if (object.root && !is_library(field)) object.field = field;
     return object;
@@ -208,10 +314,16 @@ private:
     values.reserve(arguments.size());
     for (const clang::Expr* each : arguments) values.push_back(visit(each));
     if (packs_bits && values[0].root) add(values[0]);
+    const bool makes = e->isPRValue() && e->getType()->isRecordType();
     const clang::FunctionDecl* definition = nullptr;
     if (callee && !is_library(callee) && !callee->isTrivial() && !(method && method->isVirtual()) &&
-        callee->hasBody(definition) && depth_ < deepest_call)
-      return enter(definition, values);
+        callee->hasBody(definition) && depth_ < deepest_call) {
+      if (!isa<clang::CXXConstructExpr>(e)) return enter(definition, values);
+      const origin made = made_from(e->getType(), arguments, values);
+      values.insert(values.begin(), made);
+      return enter(definition, values), made;
+    }
+    call_back(callee, arguments, values);
 
     for (const clang::FunctionDecl* target : indirect_.targets_of(e)) {
       if (!target || depth_ >= deepest_call) continue;
@@ -238,10 +350,25 @@ private:
         change(source, value, !callee || callee->getOverloadedOperator() != clang::OO_Equal);
       result = result.root ? result.with(number(value)) : value.with(result.variation);
     }
-    const bool refers = e->isGLValue() || e->getType()->isPointerType() || only_points;
-    return refers && (only_points || !e->getType()->isArithmeticType())
-               ? result
-               : origin{.variation = result.blurred().variation};
+    if (makes && !only_points) return made_from(e->getType(), arguments, values);
+    const bool is_result = e->getType()->isArithmeticType() && e->getType().isConstQualified();
+    const bool refers = (e->isGLValue() && !is_result) || e->getType()->isPointerType() || only_points;
+    return refers ? result : origin{.variation = result.blurred().variation};
+  }
+
+  /// What the library does to its own arguments is counted at its call.
+  void call_back(const clang::FunctionDecl* callee, llvm::ArrayRef<const clang::Expr*> arguments,
+                 llvm::ArrayRef<origin> values) {
+    for (const clang::FunctionDecl* target : indirect_.callbacks_of(callee)) {
+      if (!target || depth_ >= deepest_call) continue;
+      std::vector<origin> passed(target->getNumParams() + 1, origin{.variation = variation::somehow});
+      const auto* method = dyn_cast<clang::CXXMethodDecl>(target);
+      for (const auto& [source, value] : llvm::zip(arguments, values))
+        if (method && method->getOverloadedOperator() == clang::OO_Call &&
+            source->getType()->getAsCXXRecordDecl() == method->getParent())
+          passed[0] = value;
+      enter(target, passed);
+    }
   }
 
   static bool is_iterator(clang::QualType type) {
@@ -260,7 +387,7 @@ private:
     const llvm::SaveAndRestore again(entered_[callee], entered_[callee] + 1);
     const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
     const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(callee);
-    const bool has_object = method && method->isImplicitObjectMemberFunction() && !constructor;
+    const bool has_object = method && method->isImplicitObjectMemberFunction();
     const bool is_lambda = has_object && method->getParent()->isLambda();
     const origin object = has_object ? values.consume_front() : origin();
     const llvm::SaveAndRestore self(self_, is_lambda ? origin{.is_outer_self = true} : object), result(returned_, {});
@@ -274,6 +401,8 @@ private:
 
   indirect_calls& indirect_;
   std::map<const clang::ValueDecl*, origin> known_;
+  llvm::SetVector<const clang::VarDecl*> outer_;
+  std::vector<std::pair<const clang::ValueDecl*, origin>> aliases_;
   origin self_{.is_outer_self = true}, returned_;
   std::map<key, std::set<unsigned>> subscripts_, stored_;
   std::map<const clang::Stmt*, unsigned> spellings_;
@@ -305,10 +434,14 @@ public:
       for (const clang::Stmt* child : s->children()) search(child, inside);
     if ((name && is_in(changes_.partly_changed, name->getDecl())) ||
         (member && is_in(changes_.changed, member->getMemberDecl())) || (callee && reaches(callee)) ||
-        (call && llvm::any_of(indirect_.targets_of(call), [&](const auto* each) { return !each || reaches(each); })) ||
+        (call && reaches_any(indirect_.targets_of(call))) || reaches_any(indirect_.callbacks_of(callee)) ||
         (isa<clang::LambdaExpr>(s) && !inside.empty()))
       inside = {cast<clang::Expr>(s)};
     uses.insert(uses.end(), inside.begin(), inside.end());
+  }
+
+  bool reaches_any(const auto& functions) {
+    return llvm::any_of(functions, [&](const clang::FunctionDecl* each) { return !each || reaches(each); });
   }
 
 private:
@@ -320,7 +453,10 @@ private:
     if (is_library(callee)) return has_hidden_state(callee);
     if (const auto [known, added] = reaching_.try_emplace(callee, false); !added) return known->second;
     std::vector<const clang::Expr*> uses;
-    search(callee->getBody(), uses);
+    const clang::FunctionDecl* definition = callee;
+    search(callee->getBody(definition), uses);
+    if (const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(definition))
+      for (const clang::CXXCtorInitializer* member : constructor->inits()) search(member->getInit(), uses);
     return reaching_[callee] = !uses.empty();
   }
 
@@ -338,8 +474,12 @@ uses_of_shared_state(const clang::Stmt* body, const variable_list& counters, con
   changes.visit(body);
   if (changes.gave_up()) return std::nullopt;
   changes.compare_subscripts();
+  changes.follow_aliases();
+  use_finder finder(changes, indirect);
+  // No expression stands for a destructor's call.
+  if (finder.reaches_any(changes.destructors)) return std::nullopt;
   std::vector<const clang::Expr*> uses;
-  use_finder(changes, indirect).search(body, uses);
+  finder.search(body, uses);
   return uses;
 }
 

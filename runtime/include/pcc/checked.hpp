@@ -14,7 +14,9 @@ enum pcc_site_flags {
   PCC_SITE_WRITES = 1,
   PCC_SITE_ATOMIC = 2,
   PCC_SITE_ORDERS = 4, // an atomic operation through which one iteration may hand data to another
-  PCC_SITE_SHUFFLES = 8
+  PCC_SITE_SHUFFLES = 8,
+  // The flags hold a multiple of this. Atomic operations with different ones, other than 0, do not commute.
+  PCC_SITE_KIND = 16
 };
 
 // An access, a barrier or a shuffle.

@@ -1,5 +1,6 @@
 // What is refused, each beside a similar loop that is not. docs/kernels.md lists these.
 // RUN: %pcc --verify %s -- -std=c++20 -Xclang -verify-ignore-unexpected=note
+#include <cstdio>
 #include <cstdlib>
 #include <functional>
 #include <iostream>
@@ -103,5 +104,26 @@ void lengths(double* x, int n) {
   [[parallel]] for (int i = 0; i < n; ++i) {
     double row[n]; // expected-error {{length is known only at run time}} expected-warning {{variable length}}
     x[i] = 0;
+  }
+}
+
+int searches(const int* d, const int* index, int n) {
+  int at = -1;
+  [[parallel]] for (int i = 0; i < n; ++i)
+    if (at < 0 && 100 / d[i] < 10) at = i; // expected-error {{may not be safe after the first hit}}
+  [[parallel]] for (int i = 0; i < n; ++i)
+    if (at < 0 && d[index[i]] == 5) at = i; // expected-error {{may not be safe after the first hit}}
+  [[parallel]] for (int i = 0; i < n; ++i)
+    if (d[index[i]] == 5 && at < 0) at = i;
+  [[parallel]] for (int i = 0; i < n; ++i)
+    if (at < 0 && d[i] / n == 5) at = i;
+  return at;
+}
+
+void texts(char* changed, const char* kept, int n) {
+  [[parallel]] for (int i = 0; i < n; ++i) {
+    changed[4 * i] = 'a';
+    std::printf("%s", kept);
+    std::printf("%s", changed + 4 * i); // expected-error {{text from outside the loop that the loop changes}}
   }
 }

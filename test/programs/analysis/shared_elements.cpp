@@ -1,5 +1,5 @@
 // Updates of elements that only the data shows to be shared. Those that cannot be atomic run in order if they must.
-// SERIAL-LAUNCHES: 8
+// SERIAL-LAUNCHES: 13
 // WARNS: several iterations use the same element of 'best'
 #include "case.hpp"
 #include <algorithm>
@@ -14,6 +14,34 @@ struct flags {
 void smooth(const std::vector<int>& place, std::vector<double>& x) {
   [[parallel]] for (std::size_t i = 0; i < place.size(); ++i)
     x[place[i]] = std::sqrt(std::abs(x[place[i]])) + double(i);
+}
+
+void mixed(const std::vector<int>& a, const std::vector<int>& b) {
+  const int n = int(a.size());
+  std::vector<unsigned> v(33, 1), marks(32), sums(n);
+  [[parallel]] for (int i = 0; i < n; ++i)
+    v[a[i]] += i, v[a[i] + 1] *= 3;
+  show("sum and product", v);
+  [[parallel]] for (int i = 0; i < n; ++i)
+    if (i % 2) v[a[i]] |= 1U << i % 30;
+    else v[b[i] % 16] &= ~(1U << i / 2 % 30);
+  show("set and clear", v);
+  [[parallel]] for (int i = 0; i < n; ++i)
+    if (i % 2) v[a[i]] += i;
+    else v[b[i] % 16] = 0;
+  show("sum and store", v);
+
+  [[parallel]] for (int i = 0; i < n; ++i) {
+    marks[a[i]] = 1;
+    for (int j = 0; j < 32; ++j) sums[i] += marks[j] * j;
+    marks[a[i]] = 0;
+  }
+  [[parallel]] for (int i = 0; i < n; ++i) {
+    marks[a[i]] = i;
+    sums[i] += marks[b[i] % 16];
+    marks[a[i]] = 0;
+  }
+  show("mark and clear", sums, marks);
 }
 
 int main() {
@@ -38,6 +66,8 @@ int main() {
   [[parallel]] for (int i = 0; i < n; ++i)
     if (!seen[bin[i]]) seen[bin[i]] = 1, ++distinct;
   show("in order", best, at, rounded, packed[3].count + 0, counts, rank, distinct);
+
+  mixed(bin, place);
 
   std::vector<double> sums(16), highest(16);
   bool changed = false;

@@ -87,6 +87,44 @@ void indices() {
   REQUIRE(counts[0] == 5 && next[9] == 1);
 }
 
+void updates() {
+  std::vector<int> bin{0, 1, 0, 1, 2}, seen(4), values(4, 1), rank(5);
+  constexpr int line = __LINE__;
+  const auto mix = [&] {
+    [[parallel]] for (int i = 0; i < 5; ++i)
+      values[bin[i]] += 2, values[bin[i] + 1] *= 3;
+  };
+  const auto number = [&] {
+    [[parallel]] for (int i = 0; i < 5; ++i)
+      rank[i] = values[bin[i]]++;
+  };
+  REQUIRE(reports(line + 3, {"race on index 1 of 'values'"}, mix));
+  REQUIRE(reports(line + 7, {"race on index 0 of 'values'"}, number));
+  bool changed = false;
+  [[parallel]] for (int i = 0; i < 5; ++i)
+    if (!seen[bin[i]]) seen[bin[i]] = 1, changed = true;
+  REQUIRE(changed && seen[2] == 1 && seen[3] == 0);
+}
+
+void short_rows() {
+  std::vector<std::string> words{"abc", "a", "abc"};
+  std::vector<std::vector<int>> table{{1}, {2}, {}};
+  std::vector<int> out(3);
+  constexpr int line = __LINE__;
+  const auto letters = [&](int k) {
+    [[parallel]] for (int i = 0; i < 3; ++i)
+      out[i] = words[i][k];
+  };
+  const auto ends = [&](int n) {
+    [[parallel]] for (int i = 0; i < n; ++i)
+      out[i] = table[i].front() + table[i].back();
+  };
+  letters(1), ends(2);
+  REQUIRE(out[1] == 4 && out[2] == 'b');
+  REQUIRE(reports(line + 3, {"index 2", "i = 1"}, [&] { letters(2); }));
+  REQUIRE(reports(line + 7, {"index 0", "i = 2", "has 0 elements"}, [&] { ends(3); }));
+}
+
 void rows() {
   std::vector<std::vector<int>> table(10, std::vector<int>(8, 1));
   std::vector<int> flat(80);
@@ -185,6 +223,8 @@ void wrapped_memory() {
 int main() {
   loops();
   indices();
+  updates();
+  short_rows();
   rows();
   groups();
   handing_over();

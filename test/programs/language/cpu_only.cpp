@@ -50,6 +50,61 @@ template <class Body> void for_each_index(int n, Body body) {
     body(i);
 }
 
+struct journal {
+  long& history;
+  int page = 0;
+  journal(long& to, int number) : history(to), page(number) {}
+  void note() const { history = (history * 3 + page) % 1001; }
+};
+struct lap {
+  journal kept;
+  ~lap() { kept.note(); }
+};
+struct tally {
+  int value;
+  ~tally() { counted(value); }
+};
+
+/// Shared state that the body reaches without naming it.
+void by_other_names(int n) {
+  long history = 0;
+  const auto record = [&](long value) { history = (history * 3 + value) % 1001; };
+  const std::function<void(long)> erased = record;
+  [[parallel("cpu")]] for (int k = 0; k < n; ++k) {
+    const long values[] = {fibonacci(k % 13), k};
+    std::for_each(values, values + 2, record);
+  }
+  [[parallel("cpu")]] for (int k = 0; k < n; ++k) {
+    const long values[] = {fibonacci(k % 13), k};
+    std::for_each(values, values + 2, erased);
+  }
+  show("callbacks", history);
+
+  const auto owner = std::make_shared<long>(0);
+  [[parallel("cpu")]] for (int k = 0; k < n; ++k) {
+    const long value = fibonacci(k % 13);
+    const auto mine = owner;
+    *mine = (*mine * 3 + value) % 1001;
+  }
+  show("shared pointer", *owner);
+
+  [[parallel("cpu")]] for (int k = 0; k < n; ++k)
+    journal(history, int(fibonacci(k % 13))).note();
+  [[parallel("cpu")]] for (int k = 0; k < n; ++k)
+    const lap timed{{history, int(fibonacci(k % 13))}};
+  [[parallel("cpu")]] for (int k = 0; k < n; ++k)
+    const tally last{int(fibonacci(k % 13))};
+  show("objects", history, calls);
+
+  std::vector<long> log, sizes(n);
+  std::vector<long>& alias = log;
+  [[parallel("cpu")]] for (int k = 0; k < n; ++k) {
+    sizes[k] = fibonacci(k % 13) + long(log.size());
+    alias.push_back(k);
+  }
+  show("alias", sizes);
+}
+
 int main() {
   const int n = 500;
   std::vector<std::unique_ptr<shape>> shapes;
@@ -128,6 +183,7 @@ int main() {
   [[parallel("cpu")]] for (int k = 0; k < 20 * n; ++k)
     shapes[k % n]->announce(int(fibonacci(k % 13)));
   show("indirect", history, calls);
+  by_other_names(20 * n);
 
   try {
     [[parallel("cpu")]] for (int k = 0; k < n; ++k)
