@@ -1,5 +1,5 @@
 // Updates of elements that only the data shows to be shared. Those that cannot be atomic run in order if they must.
-// SERIAL-LAUNCHES: 13
+// SERIAL-LAUNCHES: 14
 // WARNS: several iterations use the same element of 'best'
 #include "case.hpp"
 #include <algorithm>
@@ -25,6 +25,9 @@ void mixed(const std::vector<int>& a, const std::vector<int>& b) {
   [[parallel]] for (int i = 0; i < n; ++i)
     if (i % 2) v[a[i]] |= 1U << i % 30;
     else v[b[i] % 16] &= ~(1U << i / 2 % 30);
+  [[parallel]] for (int i = 0; i < n; ++i)
+    if (i % 3) v[a[i] + 16] |= 1U << i % 29;
+    else v[a[i] + 16] &= ~(1U << i % 29);
   show("set and clear", v);
   [[parallel]] for (int i = 0; i < n; ++i)
     if (i % 2) v[a[i]] += i;
