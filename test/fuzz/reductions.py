@@ -69,7 +69,7 @@ SEARCHES = [
         "{ const $T t = $T($x % 50); if (@ < 0 || t < @_key) @_key = t, @ = long(i); }",
         "@",
     ),
-    ("long @ = -1;", "if (@ < 0 && $x % 16 == 3) @ = long(i);", "@"),
+    ("long @ = -1;", "if ($x % 16 == 3 && @ < 0) @ = long(i);", "@"),
     ("long @ = 0;", "if (A(i) >= A(@)) @ = long(i);", "@"),
     ("long @ = -1;", "if ($l % 3 != 0 && (@ == -1 || A(i) < A(@))) @ = long(i);", "@"),
     ("std::pair<$T, int> @{20, 0};", "@ = std::min(@, {$T($x % 50), -int(i)});", "@.first * 1e6 + @.second"),
