@@ -6,12 +6,12 @@ find_path(PCC_LEVEL_ZERO_HEADERS level_zero/ze_api.h REQUIRED)
 find_path(PCC_XXHASH_HEADERS xxhash.h REQUIRED)
 
 # The unit tests link these objects, to reach what the library does not export.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp backends/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(pcc_runtime_objects OBJECT ${sources})
 set_target_properties(pcc_runtime_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
   UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 24) # a third of the time, which goes on the standard headers
-set_source_files_properties(core/vector_math.cpp PROPERTIES COMPILE_OPTIONS -fno-math-errno)
+set_source_files_properties(api/vector_math.cpp PROPERTIES COMPILE_OPTIONS -fno-math-errno)
 # A launch looks up its thread's state many times. OpenMP's runtime needs this model already.
 target_compile_options(pcc_runtime_objects PRIVATE -ftls-model=initial-exec -fno-plt)
 target_include_directories(pcc_runtime_objects PUBLIC . include)

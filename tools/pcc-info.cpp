@@ -1,5 +1,5 @@
 // pcc-info: the devices, why any are missing, and the kernel cache.
-#include "../runtime/core/info.hpp"
+#include "../runtime/api/info.hpp"
 
 #include <cstdio>
 #include <exception>

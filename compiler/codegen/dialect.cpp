@@ -9,7 +9,7 @@ constexpr std::array<std::string_view, 12> cxx_types{
 
 constexpr std::array<std::string_view, 4> device_hints{"", "#pragma unroll", "#pragma unroll 1", ""};
 
-/// Where an offset lies in an array of which the device has only some columns (runtime/core/packed_columns.hpp).
+/// Where an offset lies in an array of which the device has only some columns (runtime/execute/packed_columns.hpp).
 std::string packed_offset(const std::string& qualifiers, const std::string& i64, const std::string& global) {
   return fill(R"($0$1 pcc_packed($2const char* packing, $1 offset) {
   $2const $1* head = ($2const $1*)packing;

@@ -1,4 +1,4 @@
-// What a back end provides for a device with its own memory. Caching, pooling and ordering are above it, in core/.
+// What a back end provides for a device with its own memory. Caching, pooling and ordering are above it.
 #pragma once
 
 #include <pcc/abi.h>

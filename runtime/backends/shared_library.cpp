@@ -1,6 +1,6 @@
 #include "backends/shared_library.hpp"
 
-#include "core/messages.hpp"
+#include "support/messages.hpp"
 
 #include <dlfcn.h>
 

@@ -1,6 +1,6 @@
 // Buffers, wrapped memory, views, and more data than a device holds.
-#include "core/page_lock.hpp"
 #include "fixture.hpp"
+#include "memory/page_lock.hpp"
 
 #include <sys/wait.h>
 

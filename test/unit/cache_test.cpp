@@ -1,8 +1,8 @@
 // The disk cache, tuning, specialisation and the settings.
 #include "fixture.hpp"
 
-#include "core/disk_cache.hpp"
-#include "core/settings.hpp"
+#include "device/disk_cache.hpp"
+#include "support/settings.hpp"
 
 #include <sys/resource.h>
 #include <sys/stat.h>

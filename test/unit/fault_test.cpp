@@ -1,7 +1,7 @@
 // Drivers that fail, and processes that fork and exit at awkward moments.
 #include "fixture.hpp"
 
-#include "core/failure.hpp"
+#include "support/failure.hpp"
 
 #include <sys/mman.h>
 #include <sys/wait.h>

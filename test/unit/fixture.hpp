@@ -1,10 +1,10 @@
 // What the runtime's tests share.
 #pragma once
 
-#include "core/devices.hpp"
-#include "core/reports.hpp"
+#include "device/devices.hpp"
 #include "sample_loop.hpp"
 #include "simulated_gpu.hpp"
+#include "support/reports.hpp"
 
 #include <pcc/pcc.hpp>
 

@@ -2,9 +2,9 @@
 // --gtest_random_seed=N with --gtest_shuffle gives other sequences.
 #include "fixture.hpp"
 
-#include "core/overlap.hpp"
-#include "core/reservation.hpp"
-#include "core/use.hpp"
+#include "inspect/overlap.hpp"
+#include "memory/reservation.hpp"
+#include "memory/use.hpp"
 
 #include <random>
 

@@ -1,6 +1,6 @@
 #include "sample_loop.hpp"
 
-#include "core/use.hpp"
+#include "memory/use.hpp"
 
 #include <algorithm>
 #include <array>

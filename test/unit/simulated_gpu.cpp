@@ -1,6 +1,6 @@
 #include "simulated_gpu.hpp"
 
-#include "core/messages.hpp"
+#include "support/messages.hpp"
 
 #include <cstring>
 

@@ -1,6 +1,6 @@
 #include "backends/cpu/cpu.hpp"
 
-#include "core/process.hpp"
+#include "support/process.hpp"
 
 #include <omp.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 #include "backends/cuda/api.hpp"
 
-#include "core/messages.hpp"
+#include "support/messages.hpp"
 
 #include <algorithm>
 #include <cstdlib>

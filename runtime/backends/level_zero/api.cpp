@@ -1,6 +1,6 @@
 #include "backends/level_zero/api.hpp"
 
-#include "core/messages.hpp"
+#include "support/messages.hpp"
 
 #include <array>
 #include <charconv>

@@ -3,7 +3,7 @@
 
 #include "backends/driver.hpp"
 #include "backends/level_zero/api.hpp"
-#include "core/ranges.hpp"
+#include "support/ranges.hpp"
 
 #include <atomic>
 #include <mutex>

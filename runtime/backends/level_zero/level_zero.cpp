@@ -1,5 +1,5 @@
 #include "backends/level_zero/recorded_list.hpp"
-#include "core/messages.hpp"
+#include "support/messages.hpp"
 
 #include <algorithm>
 #include <bit>

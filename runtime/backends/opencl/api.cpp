@@ -1,6 +1,6 @@
 #include "backends/opencl/api.hpp"
 
-#include "core/messages.hpp"
+#include "support/messages.hpp"
 
 namespace pcc::runtime::opencl {
 namespace {

@@ -1,7 +1,7 @@
 #include "backends/driver.hpp"
 #include "backends/opencl/outcomes.hpp"
-#include "core/messages.hpp"
-#include "core/settings.hpp"
+#include "support/messages.hpp"
+#include "support/settings.hpp"
 
 #include <algorithm>
 #include <charconv>

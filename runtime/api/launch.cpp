@@ -1,0 +1,125 @@
+// The entry points of generated code.
+#include "check/checking.hpp"
+#include "device/thread_state.hpp"
+#include "execute/dispatch.hpp"
+#include "execute/graph.hpp"
+#include "execute/grid.hpp"
+#include "execute/holding.hpp"
+#include "execute/host_run.hpp"
+#include "inspect/overlap.hpp"
+#include "inspect/survey.hpp"
+#include "memory/registry.hpp"
+#include "support/messages.hpp"
+#include "support/reports.hpp"
+#include "support/settings.hpp"
+
+#include <cstring>
+
+namespace pcc::runtime {
+namespace {
+
+/// A loop that waits for a host task, while the thread that called it goes on.
+class deferred_loop final : public job {
+public:
+  explicit deferred_loop(const loop& work) : work_(work) { uses = work.touched.uses; }
+  void run() override { dispatch(work_, *borrowed_workspace()); }
+  [[nodiscard]] std::string name() const override { return {}; }
+
+private:
+  kept_loop work_;
+};
+
+/// Whether it has to wait for a job, and nothing that the caller does next can tell.
+bool should_defer(const loop& work) {
+  const auto& uses = work.touched.uses;
+  if (std::ranges::none_of(uses, has_conflict)) return false;
+  if (work.kernel().result_count > 0 || (work.kernel().flags & PCC_HOST_ONLY) != 0) return false;
+  return std::ranges::all_of(uses, [](const use& each) {
+    if (each.owner == nullptr) return false;
+    return (each.owner->kind() == ownership::owned && !each.owner->address_taken) || has_conflict(each);
+  });
+}
+
+void prepare_to_run_in_order(const loop& work, const std::string& reason) {
+  if (is_first_warning(topic::in_order, work.kernel().id))
+    warn(concat(location(work.kernel()), "this loop runs in order on the host: ", reason));
+  // The loop may end early, or read what it is said to overwrite.
+  loop all_read = work;
+  for (use& each : all_read.touched.uses) each.reads = true;
+  // It may also change what the inspector read, and so go anywhere in its buffers.
+  for (const pcc_access& each : std::span(work.call.accesses, work.touched.inspected ? work.call.access_count : 0))
+    if (buffer_storage* whole = work.touched.arrays[each.array].buffer.get())
+      all_read.touched.uses.push_back(use_of(whole->bytes(), each.flags | PCC_READS, whole));
+  await_jobs(all_read.touched.uses);
+  bring_to_host(all_read);
+  // Its body may call functions that launch, and announces nothing.
+  pcc_hold_plain_memory(0);
+  for (const pcc_cell& cell : std::span(work.call.cells, work.call.cell_count))
+    use_host_bytes(range_at(cell.address, cell.size), cell.written != 0 ? PCC_READS | PCC_WRITES : PCC_READS);
+  count_serial_launch();
+  const timed_scope counted(work.kernel(), "serial", 0);
+  this_thread().work->ran_on(nullptr);
+}
+
+bool launch(pcc_call& call) {
+  check_version(call.kernel->version);
+  const int placement = current_placement();
+  if (call.grid.flags != 0) admit_grid(call, placement);
+  const bool is_fused = (call.kernel->flags & PCC_FUSED) != 0;
+  if (is_fused && current_settings().check) return false;
+  if (current_settings().check) check_accesses(call);
+  thread_state& thread = this_thread();
+  const borrowed_workspace space;
+  loop& work = space->current;
+  work.touched.resolve(call);
+  verdict found = test_overlaps(call, work.touched.inspected);
+  if (found.independent_loops == 0 && call.independent_loops > 0 && work.touched.sharpen(call))
+    found = test_overlaps(call, true);
+  if (call.grid.flags != 0) judge_grid(call, work.touched.inspected, found);
+  if (call.kernel->survey != nullptr) survey_suspects(call, *space, found);
+  if (is_fused && (found.independent_loops == 0 || !work.touched.unknown.empty())) return false;
+  work.call = call;
+  work.aliased = found.aliased;
+  work.independent_loops = found.independent_loops;
+  work.demands_specialization = std::exchange(thread.demands_specialization, false);
+  if (thread.graph != nullptr)
+    add_to_graph(*thread.graph, {call.kernel->name, call.kernel->file, call.kernel->line}, work.touched.uses);
+
+  if (found.independent_loops == 0) {
+    prepare_to_run_in_order(work, found.reason);
+    return false;
+  }
+  if (should_defer(work)) {
+    submit(std::make_unique<deferred_loop>(work));
+  } else {
+    await_jobs(work.touched.uses);
+    dispatch(work, *space);
+    honour_claims(work);
+    if (!work.touched.findings.empty()) keep_findings(work);
+  }
+  return true;
+}
+
+} // namespace
+} // namespace pcc::runtime
+
+using namespace pcc::runtime;
+
+int pcc_launch(pcc_call* call) { return launch(*call) ? 1 : 0; }
+
+void pcc_throw(const pcc_kernel* kernel, const char* message) { throw pcc::error(location(*kernel) + message); }
+
+void pcc_read(void* to, const void* from, int size, int guarded) {
+  const thread_state& thread = this_thread();
+  const range bytes = range_at(from, size), here = range_at(&size, 1);
+  if (!thread.held.empty() || may_be_in_buffer(bytes)) use_host_bytes(bytes, PCC_READS);
+  // The frames of the callers can be read, and asking the system would take longer than a launch.
+  if (guarded == 0 || (thread.stack.contains(here) && range{here.low, thread.stack.high}.contains(bytes)))
+    std::memcpy(to, from, size);
+  else if (!try_to_read(to, from, size)) std::memset(to, 0, size);
+}
+
+void pcc_write(void* to, const void* from, int size) {
+  use_host_bytes(range_at(to, size), PCC_WRITES);
+  std::memcpy(to, from, size);
+}

@@ -1,0 +1,55 @@
+// What the runtime knows about one of the program's threads.
+#pragma once
+
+#include "device/devices.hpp"
+#include "memory/plain_memory.hpp"
+
+#include <pcc/graph.hpp>
+
+namespace pcc::runtime {
+
+struct job;
+struct workspace;
+
+/// The work that `pcc::wait()` waits for. Workers add to it on behalf of the thread that gave them a job.
+struct activity {
+  void add(const device& on, ticket work);
+  void wait_for_devices();
+  void ran_on(const device* where) { last_device.store(where, std::memory_order_relaxed); }
+
+  std::atomic<const device*> last_device = nullptr;
+  std::atomic<int> jobs = 0;
+  std::int64_t job_bytes = 0; ///< What they use, under the scheduler's lock.
+
+private:
+  std::array<std::array<std::atomic<std::uint64_t>, queue_count>, most_devices> latest_{};
+};
+
+struct thread_state {
+  thread_state();
+  ~thread_state();
+
+  std::shared_ptr<activity> work = std::make_shared<activity>();
+  int placement = detail::from_settings;
+  bool demands_specialization = false;
+
+  std::string row_report; ///< From the check of a loop's rows, which comes just before its launch.
+
+  range stack;
+
+  bool holding = false;
+  plain_memory held;
+  std::vector<use> claims; ///< What the statements that are running touch on the host.
+
+  detail::graph_record* graph = nullptr;
+  device* batching_on = nullptr; ///< Where the graph's launches are held back.
+
+  const job* running = nullptr; ///< Set on a worker, and inside a host task.
+  std::vector<std::unique_ptr<workspace>> spare_workspaces;
+};
+
+inline constinit thread_local thread_state* own_state = nullptr;
+thread_state& start_thread();
+inline thread_state& this_thread() { return own_state != nullptr ? *own_state : start_thread(); }
+
+} // namespace pcc::runtime

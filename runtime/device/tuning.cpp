@@ -1,0 +1,177 @@
+#include "device/tuning.hpp"
+
+#include "device/disk_cache.hpp"
+#include "execute/loop.hpp"
+#include "support/background.hpp"
+#include "support/messages.hpp"
+#include "support/settings.hpp"
+
+#include <bit>
+#include <charconv>
+#include <cmath>
+
+namespace pcc::runtime {
+namespace {
+
+// Work is counted in operations and bytes. A loop is hot after 8 long launches, or 2,000 short ones.
+constexpr double hot = 2e9, least_heat = hot / 2000, most_heat = hot / 8;
+constexpr int most_unasked_forms = 3, most_forms = 16;
+
+double heat_of(const choice& chosen) { return std::clamp(chosen.work, least_heat, most_heat); }
+
+/// Launches whose sizes are within a factor of two, and whose arrays relate alike, share a schedule.
+std::uint64_t class_of(const loop& work, const pcc_target& target, double bytes) {
+  std::uint64_t key = work.kernel().id;
+  for (const double size : {double(work.call.scalars[1] - work.call.scalars[0]), work.call.operations, bytes})
+    key = mix(key, std::ilogb(size + 1));
+  for (const int trait : {target.aliased, target.independent_loops, target.narrow, target.max_group_size})
+    key = mix(key, trait);
+  return key;
+}
+
+template <class Visit> void for_each_size(const loop& work, const pcc_form& form, const Visit& visit) {
+  for (pcc_u64 rest = form.specialisable; rest != 0; rest &= rest - 1)
+    visit(std::countr_zero(rest), static_cast<pcc_i64>(work.call.scalars[std::countr_zero(rest)]));
+}
+
+form_request generic_request(const loop& work, const pcc_plan& plan) {
+  return {work.kernel(), *plan.form, {plan.defines, std::size_t(plan.define_count)}};
+}
+
+built_form& find_sized(const loop& work, const pcc_plan& plan, program_cache& programs) {
+  std::vector<build_request::constant> sizes;
+  for_each_size(work, *plan.form, [&](std::uint32_t scalar, pcc_i64 value) { sizes.push_back({scalar, value}); });
+  form_request request = generic_request(work, plan);
+  request.sizes = sizes;
+  return programs.find(request);
+}
+
+void build_in_background(built_form& form) {
+  run_in_background([&form] {
+    try {
+      form.build();
+    } catch (const std::exception& cause) {
+      if (is_first_warning(topic::specialization))
+        warn(concat("a kernel keeps its generic form, since none could be built for its sizes: ", cause.what()));
+    }
+  });
+}
+
+} // namespace
+
+trial tuner::recall(const loop& work, const char* kind, std::uint64_t subject) const {
+  trial made{.key = concat(kind, "\n", identity_(), "\n", subject),
+             .label = concat(location(work.kernel()), "the fastest ", kind)};
+  if (const std::optional<std::string> text = user_cache().load(made.key)) {
+    int winner = 0;
+    std::from_chars(text->data(), text->data() + text->size(), winner);
+    made.race.decide(winner);
+    made.saved = true;
+  }
+  return made;
+}
+
+void tuner::save(trial& decided) {
+  if (std::exchange(decided.saved, true)) return;
+  user_cache().store(decided.key, decided.label, concat(decided.race.option()));
+}
+
+choice tuner::choose_plan(const loop& work, const pcc_frame& frame, const pcc_target& target, pcc_plan& plan) {
+  constexpr double too_short_to_tune = 1e5;
+  const settings& wanted = current_settings();
+  const auto bytes = static_cast<double>(work.bytes_touched());
+  choice chosen{.work = work.call.operations + bytes + 1};
+  if (wanted.candidate || !wanted.tune || wanted.reproducible || wanted.check || chosen.work < too_short_to_tune) {
+    work.make_plan(frame, target, wanted.candidate.value_or(0), plan);
+    return chosen;
+  }
+
+  const std::uint64_t key = class_of(work, target, bytes);
+  const std::lock_guard lock(mutex_);
+  auto found = schedules_.find(key);
+  if (found == schedules_.end()) found = schedules_.emplace(key, recall(work, "schedule", key)).first;
+  trial& known = found->second;
+  contest& race = known.race;
+  if (!race.is_decided()) known.heat += heat_of(chosen);
+  if (!race.is_decided() && known.heat > hot) {
+    // With one schedule there is nothing to time, and nothing to remember.
+    const int probed = std::max(race.option(), 1);
+    if (work.make_plan(frame, target, probed, plan) == probed) chosen.timed = &known;
+    else race.run_out(), known.saved = probed == 1;
+  }
+  if (race.is_decided()) save(known);
+  chosen.tuned = race.is_decided();
+  chosen.option = work.make_plan(frame, target, race.option(), plan);
+  return chosen;
+}
+
+built_form& tuner::choose_form(const loop& work, const pcc_plan& plan, program_cache& programs, choice& chosen) {
+  const settings& wanted = current_settings();
+  const bool demanded = wanted.specialize == specialization::always || work.demands_specialization;
+  if (plan.form->specialisable == 0 || wanted.specialize == specialization::off ||
+      (!demanded && (wanted.reproducible || wanted.check)))
+    return programs.get(generic_request(work, plan));
+
+  std::uint64_t sizes = plan.form->id;
+  for (const pcc_define& each : generic_request(work, plan).defines) sizes = mix(sizes, each.value);
+  for_each_size(work, *plan.form, [&](int /*scalar*/, pcc_i64 value) { sizes = mix(sizes, value); });
+
+  std::unique_lock<std::mutex> lock(mutex_);
+  std::list<sized_form>& forms = sizes_[plan.form->id].forms;
+  const auto found = std::ranges::find(forms, sizes, &sized_form::sizes);
+  sized_form* sized = found != forms.end() ? &*found : nullptr;
+  if (sized == nullptr && forms.size() < most_forms)
+    sized = demanded ? &forms.emplace_back(sizes, &find_sized(work, plan, programs), recall(work, "form", sizes))
+                     : start_form(work, plan, programs, sizes, chosen);
+
+  bool use_sized = sized != nullptr && demanded;
+  if (sized != nullptr && !demanded && chosen.tuned && sized->form->is_built()) {
+    contest& race = sized->versus_generic.race;
+    if (race.option() == 2) race.run_out();
+    if (race.is_decided()) save(sized->versus_generic);
+    else chosen.timed = &sized->versus_generic, chosen.option = race.option();
+    use_sized = race.option() == 1;
+  }
+  lock.unlock();
+
+  if (sized == nullptr && work.demands_specialization && is_first_warning(topic::specialization, work.kernel().id))
+    warn(concat(location(work.kernel()), "this loop has forms for ", most_forms,
+                " sets of sizes already, so others run in its generic form"));
+  if (!use_sized) return programs.get(generic_request(work, plan));
+  sized->form->build();
+  return *sized->form;
+}
+
+tuner::sized_form* tuner::start_form(const loop& work, const pcc_plan& plan, program_cache& programs,
+                                     std::uint64_t sizes, const choice& chosen) {
+  constexpr int sightings_to_look_on_disk = 2, most_looks = 256;
+  size_history& history = sizes_[plan.form->id];
+  auto seen = std::ranges::find(history.recent, sizes, &size_history::sighting::sizes);
+  if (seen == history.recent.end()) *(seen = history.recent.end() - 1) = {sizes};
+  std::rotate(history.recent.begin(), seen, seen + 1);
+  size_history::sighting& latest = history.recent.front();
+  latest.count = std::min(latest.count + 1, sightings_to_look_on_disk + 1);
+  const bool is_hot = (latest.heat += heat_of(chosen)) > hot && history.compiled_unasked < most_unasked_forms;
+  if (!is_hot && (latest.count != sightings_to_look_on_disk || history.looks_on_disk == most_looks)) return nullptr;
+  if (!is_hot) ++history.looks_on_disk;
+
+  trial versus_generic = recall(work, "form", sizes);
+  const contest& race = versus_generic.race;
+  if (!is_hot && !race.is_decided()) return nullptr;
+  built_form& form = find_sized(work, plan, programs);
+  if (const bool lost = race.is_decided() && race.option() == 0; !lost) build_in_background(form);
+  if (!race.is_decided()) ++history.compiled_unasked;
+  return &history.forms.emplace_back(sizes, &form, std::move(versus_generic));
+}
+
+void tuner::record(const choice& chosen, double seconds) {
+  const std::lock_guard lock(mutex_);
+  chosen.timed->race.record(chosen.option, seconds / chosen.work);
+}
+
+void tuner::reject(const choice& chosen) {
+  const std::lock_guard lock(mutex_);
+  if (chosen.timed->race.option() == chosen.option) chosen.timed->race.run_out();
+}
+
+} // namespace pcc::runtime

@@ -1,0 +1,47 @@
+// Running a loop, or a part of one, on a device.
+#pragma once
+
+#include "device/tuning.hpp"
+#include "execute/loop.hpp"
+
+namespace pcc::runtime {
+
+class device_run {
+public:
+  device_run(const loop& work, device& target, workspace& space) : work_(work), target_(target), space_(space) {}
+  device_run(const device_run&) = delete;
+  device_run& operator=(const device_run&) = delete;
+  ~device_run();
+
+  /// Chooses the schedule and builds it, as `start` otherwise does.
+  void plan();
+  /// Queues the loop. Returns false if its data does not fit; `insist` is that of `reservation::acquire`. Plain memory
+  /// stays in `held` if that is given.
+  bool start(plain_memory* held, bool insist);
+  /// Brings back the results and, unless it is held, the plain memory.
+  void finish();
+
+  /// If not, the loop can still run elsewhere after an exception.
+  [[nodiscard]] bool has_effects() const { return has_effects_; }
+
+private:
+  bool gives_up_trial();
+  bool try_to_start(plain_memory* held, bool insist);
+  void choose_plan();
+  void find_owners(plain_memory& plain, bool held);
+  bool take_working_memory(bool insist);
+  void launch();
+  ticket launch_steps(int queue, bool batched);
+
+  const loop& work_;
+  device& target_;
+  workspace& space_;
+  pcc_plan plan_;
+  choice chosen_;
+  double started_ = 0;
+  std::array<entry_point, PCC_MAX_STEPS> entries_;
+  pooled scratch_, partials_;
+  bool is_planned_ = false, has_effects_ = false;
+};
+
+} // namespace pcc::runtime

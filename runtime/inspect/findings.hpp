@@ -1,0 +1,26 @@
+// What the host has learnt from a loop's indices, which it need not learn again while devices hold those unchanged.
+#pragma once
+
+#include "support/ranges.hpp"
+
+#include <pcc/abi.h>
+
+#include <optional>
+
+namespace pcc::runtime {
+
+struct loop;
+
+struct finding {
+  int sources = 0; ///< The flag of the arrays that were read for it.
+  int subject = 0; ///< Tells apart the findings of one kernel that have the same flag.
+  std::vector<range> answer;
+};
+
+/// The answer that an earlier call of the kernel got from the same scalars and data.
+std::optional<std::vector<range>> recall(const pcc_call& call, int sources, int subject = 0);
+
+/// Follows a launch, and keeps those of its findings whose sources are now on a device.
+void keep_findings(const loop& work);
+
+} // namespace pcc::runtime

@@ -1,0 +1,272 @@
+#include "inspect/footprint.hpp"
+
+#include "backends/cpu/cpu.hpp"
+#include "device/thread_state.hpp"
+#include "execute/host_run.hpp"
+#include "execute/loop.hpp"
+#include "inspect/device_inspection.hpp"
+#include "inspect/inspection.hpp"
+#include "memory/registry.hpp"
+#include "support/messages.hpp"
+
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <limits>
+
+namespace pcc::runtime {
+namespace {
+
+constexpr int unsure = PCC_GUARDED | PCC_UNBOUNDED;
+constexpr std::int64_t far = std::int64_t{1} << 56;
+
+std::span<pcc_access> accesses_of(const pcc_call& call) { return {call.accesses, std::size_t(call.access_count)}; }
+
+range offsets_of(const pcc_access& access) {
+  return (access.flags & PCC_UNBOUNDED) != 0 ? range{-far, far} : range{access.low, access.high}.clipped({-far, far});
+}
+
+void set_offsets(pcc_access& access, range offsets) {
+  access.low = offsets.empty() ? 0 : offsets.low;
+  access.high = offsets.empty() ? 0 : offsets.high;
+}
+
+[[noreturn]] void throw_outside(const std::string& place, const pcc_array& array, std::int64_t offset,
+                                const char* when) {
+  const std::int64_t element = std::max(array.element, 1);
+  const std::int64_t index = offset < 0 ? (offset + 1) / element - 1 : offset / element;
+  throw error(concat(place, "index ", index, " is out of bounds", when, ": '", array.name, "' has ",
+                     array.extent / element, " elements"));
+}
+
+void check_container(const pcc_call& call, const pcc_access& access) {
+  const pcc_array& array = call.arrays[access.array];
+  if (array.extent < 0 || access.low >= access.high || (access.low >= 0 && access.high <= array.extent)) return;
+  throw_outside(location(*call.kernel, access.line), array, access.low < 0 ? access.low : access.high - 1, "");
+}
+
+/// What the accesses that are sure to happen span in one array.
+range sure_offsets(const pcc_call& call, int array) {
+  range all;
+  for (const pcc_access& each : accesses_of(call))
+    if (each.array == array && (each.flags & unsure) == 0) all = all.joined({each.low, each.high});
+  return all;
+}
+
+/// The readable part of `bytes` that runs on from its byte nearest to `base`. The loop cannot touch more of that array.
+range readable_part(range bytes, std::int64_t base) {
+  constexpr std::int64_t page = 4096;
+  const auto is_readable = [](std::int64_t address) {
+    char byte = 0;
+    return try_to_read(&byte, pointer_to(address), 1);
+  };
+  const std::int64_t start = std::clamp(base, bytes.low, bytes.high - 1) & -page;
+  range found{start, start};
+  while (found.high < bytes.high && is_readable(found.high)) found.high += page;
+  while (found.low > bytes.low && is_readable(found.low - page)) found.low -= page;
+  return found.clipped(bytes);
+}
+
+/// The addresses of a loop that must run in order may rest on assumptions that have failed.
+bool can_inspect(const pcc_call& call, const pcc_access& access) {
+  return call.kernel->inspect != nullptr && call.independent_loops > 0 && (access.flags & PCC_INSPECTABLE) != 0 &&
+         (access.flags & unsure) != 0;
+}
+
+/// Guarded accesses often reach the ends of an array within a few iterations from each end of the loop. Then the rest
+/// need no inspector. Returns offsets that hold those of each inspectable access, and that lie between bytes it
+/// touches.
+std::optional<std::vector<range>> probe_ends(const pcc_call& call) {
+  const std::span accesses = accesses_of(call);
+  const auto is_irregular = [](const pcc_access& each) {
+    return (each.flags & PCC_INSPECTABLE) != 0 && ((each.flags & PCC_STRIDED) == 0 || each.rank == 0);
+  };
+  if (std::ranges::any_of(accesses, is_irregular)) return std::nullopt;
+  const borrowed_workspace space;
+  const pcc_frame frame = space->frame_of(call);
+  std::vector<pcc_range> found(call.access_count);
+  const auto count = static_cast<std::int64_t>(call.scalars[1]);
+  for (std::int64_t done = 0, next = 1; next <= count / 16; done = std::exchange(next, 2 * next)) {
+    call.kernel->inspect(&frame, done, next, found.data());
+    call.kernel->inspect(&frame, count - next, count - done, found.data());
+    std::vector<range> hulls(call.array_count), offsets(call.access_count);
+    for (int k = 0; k < call.access_count; ++k)
+      hulls[accesses[k].array] = hulls[accesses[k].array].joined({found[k].low, found[k].high});
+    bool is_settled = true;
+    for (int k = 0; k < call.access_count; ++k) {
+      pcc_access rest = accesses[k];
+      if ((rest.flags & PCC_INSPECTABLE) == 0) continue;
+      rest.dimensions[0].first = std::max<pcc_i64>(rest.dimensions[0].first, next);
+      rest.dimensions[0].last = std::min<pcc_i64>(rest.dimensions[0].last, count - next - 1);
+      const range box = box_of(rest);
+      is_settled = is_settled && box.low <= box.high && (box.empty() || hulls[rest.array].contains(box));
+      offsets[k] = box.joined({found[k].low, found[k].high});
+    }
+    if (is_settled) return offsets;
+  }
+  return std::nullopt;
+}
+
+/// The offsets of each inspectable access.
+std::vector<range> inspect_all(const pcc_call& call) {
+  constexpr double least_operations = 32768;
+  const auto first = static_cast<std::int64_t>(call.scalars[0]), end = static_cast<std::int64_t>(call.scalars[1]);
+  const double shares = std::clamp<double>(call.operations / least_operations, 1, cpu::threads());
+  const inspection found(call, static_cast<std::int64_t>(shares));
+  std::vector<range> offsets(call.access_count);
+  for (int k = 0; k < call.access_count; ++k) offsets[k] = found.offsets(k, first, end);
+  return offsets;
+}
+
+} // namespace
+
+bool try_to_read(void* to, const void* from, std::size_t size) {
+  const iovec local{to, size}, remote{const_cast<void*>(from), size};
+  const ssize_t copied = process_vm_readv(getpid(), &local, 1, &remote, 1, 0);
+  if (copied < 0 && errno != EFAULT)
+    throw error(concat("cannot test whether memory is readable: process_vm_readv: ", std::strerror(errno)));
+  return copied == static_cast<ssize_t>(size);
+}
+
+void footprint::resolve(pcc_call& call) {
+  unknown.clear();
+  inspected = is_probed_ = false;
+  open_.assign(call.access_count, 0);
+  bool needs_inspector = false;
+  for (int k = 0; k < call.access_count; ++k) {
+    pcc_access& access = call.accesses[k];
+    if ((access.flags & unsure) == 0) check_container(call, access);
+    else bound(call, access, k);
+    needs_inspector = needs_inspector || (open_[k] != 0 && can_inspect(call, access));
+  }
+  if (needs_inspector) inspect(call, false);
+  for (int k = 0; k < call.access_count; ++k)
+    if (open_[k] != 0) give_up(call, call.accesses[k]);
+
+  int crossing = find_buffers(call);
+  if (crossing >= 0 && !inspected &&
+      std::ranges::any_of(accesses_of(call), [&](auto& a) { return can_inspect(call, a); })) {
+    inspect(call, true);
+    crossing = find_buffers(call);
+  }
+  if (crossing < 0) return;
+  const array& found = arrays[crossing];
+  throw error(concat(location(*call.kernel), "the loop's range of '", call.arrays[crossing].name,
+                     "' crosses the edge of ", found.buffer->kind() == ownership::owned ? "a buffer" : "wrapped memory",
+                     ": ", found.hull.clipped(found.buffer->bytes()).size(), " of its ", found.hull.size(),
+                     " bytes are inside"));
+}
+
+bool footprint::sharpen(pcc_call& call) {
+  if (inspected && !is_probed_) return false;
+  for (pcc_access& each : accesses_of(call))
+    if (is_probed_ && (each.flags & PCC_INSPECTABLE) != 0) each.flags |= PCC_GUARDED;
+  if (std::ranges::none_of(accesses_of(call), [&](auto& each) { return can_inspect(call, each); })) return false;
+  inspect(call, true);
+  resolve(call);
+  return inspected = true;
+}
+
+void footprint::bound(const pcc_call& call, pcc_access& access, int index) {
+  const pcc_array& array = call.arrays[access.array];
+  const std::int64_t base = address_of(array.base);
+  const range offsets = offsets_of(access);
+  if (offsets.empty() || array.extent >= 0) return set_offsets(access, offsets.clipped({0, array.extent}));
+  if (array.base == nullptr) return set_offsets(access, {});
+  if (const auto buffer = find_buffer({base, base + 1}))
+    if (const range inside = offsets.clipped(buffer->bytes().shifted(-base)); !inside.empty())
+      return set_offsets(access, inside);
+  open_[index] = sure_offsets(call, access.array).contains(offsets) ? 0 : 1;
+}
+
+std::vector<range> footprint::inspect_on_host(const pcc_call& call, bool is_exact) {
+  for (int k = 0; k < call.access_count; ++k) {
+    const pcc_access& access = call.accesses[k];
+    const pcc_array& array = call.arrays[access.array];
+    if ((array.flags & PCC_ARRAY_INSPECTED) == 0) continue;
+    if (open_[k] != 0) this_thread().held.fetch_all();
+    else if (access.low < access.high)
+      use_host_bytes(range{access.low, access.high}.shifted(address_of(array.base)), PCC_READS);
+  }
+  auto probed = is_exact ? std::nullopt : probe_ends(call);
+  return probed ? std::move(*probed) : inspect_all(call);
+}
+
+std::vector<range> footprint::run_inspector(const pcc_call& call, bool is_exact) {
+  auto found = is_exact ? std::nullopt : inspect_on_device(call, open_);
+  findings.push_back(
+      {PCC_ARRAY_INSPECTED, is_exact ? 1 : 0, found ? std::move(*found) : inspect_on_host(call, is_exact)});
+  return findings.back().answer;
+}
+
+void footprint::inspect(pcc_call& call, bool is_exact) {
+  auto known = recall(call, PCC_ARRAY_INSPECTED, is_exact ? 1 : 0);
+  const std::vector<range> offsets = known ? std::move(*known) : run_inspector(call, is_exact);
+  for (int k = 0; k < call.access_count; ++k) {
+    pcc_access& access = call.accesses[k];
+    if (!can_inspect(call, access)) continue;
+    set_offsets(access, offsets[k]);
+    access.flags &= ~(unsure | PCC_DENSE);
+    open_[k] = 0;
+    check_container(call, access);
+  }
+  inspected = true;
+  is_probed_ = !is_exact;
+}
+
+void footprint::give_up(const pcc_call& call, pcc_access& access) {
+  const pcc_array& array = call.arrays[access.array];
+  const std::int64_t base = address_of(array.base);
+  if ((access.flags & PCC_UNBOUNDED) == 0) {
+    // The loop may well stop at the edge of a buffer, from either side.
+    const range bytes = readable_part(offsets_of(access).shifted(base), base);
+    if (const auto buffer = find_buffer(bytes); !buffer || buffer->bytes().contains(bytes))
+      return set_offsets(access, bytes.shifted(-base));
+  }
+  unknown = concat("nothing shows which elements of '", array.name, "' line ", access.line,
+                   " touches; pass a std::span, or give the memory to pcc::wrap");
+  set_offsets(access, {0, std::max(array.element, 1)});
+  access.flags &= ~PCC_STRIDED;
+}
+
+void footprint::describe_as_plain(const pcc_call& call) {
+  find_uses(call, uses);
+  arrays.assign(call.array_count, {});
+  for (const use& each : uses) arrays[each.array].hull = arrays[each.array].hull.joined(each.where.hull());
+}
+
+int footprint::find_buffers(const pcc_call& call) {
+  describe_as_plain(call);
+  for (int k = 0; k < call.array_count; ++k) {
+    array& each = arrays[k];
+    each.buffer = find_buffer(each.hull);
+    if (!each.buffer || each.buffer->bytes().contains(each.hull)) continue;
+    if (unknown.empty()) return k;
+    // The hull may be a guess. Only the host runs such a loop, and with all that it might reach.
+    each.buffer = nullptr;
+  }
+  for (use& each : uses) each.owner = arrays[each.array].buffer.get();
+  return -1;
+}
+
+void footprint::clear() noexcept {
+  arrays.clear();
+  findings.clear();
+}
+
+bool footprint::is_narrow(const pcc_call& call) const {
+  constexpr std::int64_t limit = std::numeric_limits<std::int32_t>::max();
+  for (int k = 0; k < call.array_count; ++k)
+    if (const range hull = arrays[k].hull;
+        !hull.empty() && !range{-limit, limit}.contains(hull.shifted(-address_of(call.arrays[k].base))))
+      return false;
+  return unknown.empty();
+}
+
+} // namespace pcc::runtime
+
+void pcc_throw_outside(const pcc_array* array, pcc_i64 offset, const char* file, int line) {
+  pcc::runtime::throw_outside(pcc::runtime::concat(file, ":", line, ": "), *array, offset, " in every iteration");
+}

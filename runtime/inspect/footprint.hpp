@@ -1,0 +1,50 @@
+// Finding the bytes that each access of a launch can touch, and the buffers that hold them.
+#pragma once
+
+#include "inspect/findings.hpp"
+#include "memory/buffer_storage.hpp"
+
+namespace pcc::runtime {
+
+struct footprint {
+  struct array {
+    range hull; ///< Empty if the loop leaves it alone.
+    std::shared_ptr<buffer_storage> buffer;
+  };
+
+  /// Gives every access its final `low` and `high`. Throws pcc::error if one is sure to leave its container or buffer.
+  void resolve(pcc_call& call);
+  /// Replaces estimates by what the inspector finds. Returns false if that can change nothing.
+  bool sharpen(pcc_call& call);
+  /// Derives the rest from the ranges of the accesses, and treats all memory as plain.
+  void describe_as_plain(const pcc_call& call);
+  /// The same with buffers. Returns an array that lies partly in one, or -1.
+  int find_buffers(const pcc_call& call);
+  void clear() noexcept;
+
+  /// Whether every byte offset from an array's base fits in 31 bits.
+  [[nodiscard]] bool is_narrow(const pcc_call& call) const;
+
+  std::vector<array> arrays;
+  std::vector<use> uses;
+  std::string unknown;           ///< Why some access has no range, which keeps the loop off devices.
+  bool inspected = false;        ///< The ranges hold only if the loop writes nothing that the inspector reads.
+  std::vector<finding> findings; ///< Those that this launch had to work out.
+
+private:
+  void bound(const pcc_call& call, pcc_access& access, int index);
+  /// Unless it `is_exact`, an access may get more than it touches, though only what lies between touched bytes.
+  void inspect(pcc_call& call, bool is_exact);
+  /// The offsets of each inspectable access.
+  std::vector<range> run_inspector(const pcc_call& call, bool is_exact);
+  std::vector<range> inspect_on_host(const pcc_call& call, bool is_exact);
+  void give_up(const pcc_call& call, pcc_access& access);
+
+  bool is_probed_ = false; ///< The inspection was not exact.
+  std::vector<char> open_; ///< For each access: nothing is known yet.
+};
+
+/// Copies `size` bytes unless they cannot be read.
+bool try_to_read(void* to, const void* from, std::size_t size);
+
+} // namespace pcc::runtime

@@ -1,0 +1,57 @@
+#include "support/failure.hpp"
+
+#include "device/thread_state.hpp"
+#include "support/process.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <vector>
+
+namespace pcc::runtime {
+namespace {
+
+struct failure_list {
+  process_mutex mutex;
+  std::vector<std::shared_ptr<failure>> all;
+};
+
+} // namespace
+
+std::shared_ptr<failure> record_failure(const std::string& message) {
+  auto made = std::make_shared<failure>(message, this_thread().work);
+  auto& list = immortal<failure_list>();
+  const std::lock_guard lock(list.mutex);
+  std::erase_if(list.all, [](const auto& each) { return each->reported.load(); });
+  list.all.push_back(made);
+  return made;
+}
+
+std::string current_exception_text() {
+  try {
+    throw;
+  } catch (const std::exception& thrown) {
+    return thrown.what();
+  } catch (...) {
+    return "an exception that is no std::exception";
+  }
+}
+
+void throw_unreported_failure() {
+  auto& list = immortal<failure_list>();
+  const std::lock_guard lock(list.mutex);
+  for (const auto& each : list.all)
+    if (each->owner == this_thread().work) each->throw_if_unreported();
+}
+
+bool print_unreported_failures() {
+  auto& list = immortal<failure_list>();
+  const std::lock_guard lock(list.mutex);
+  const auto print = [](const auto& each) {
+    if (each->process != getpid() || each->reported.exchange(true)) return false;
+    std::fprintf(stderr, "pcc: error: %s\n", each->message.c_str());
+    return true;
+  };
+  return std::ranges::count_if(list.all, print) > 0;
+}
+
+} // namespace pcc::runtime

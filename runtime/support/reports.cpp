@@ -1,0 +1,129 @@
+#include "support/reports.hpp"
+
+#include "support/messages.hpp"
+#include "support/profile.hpp"
+#include "support/settings.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <charconv>
+#include <cstring>
+#include <fstream>
+#include <map>
+
+namespace pcc::runtime {
+namespace {
+
+void write_file(const char* setting, const std::string& path, const nlohmann::json& content) {
+  // /dev/stdout may stand for a file that holds the program's output.
+  const bool is_stream = path.starts_with("/dev/std") || path.starts_with("/dev/fd/");
+  if (is_stream) std::fflush(nullptr);
+  std::ofstream file(path, is_stream ? std::ios::app : std::ios::trunc);
+  file << content.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
+  file.close();
+  if (!file) warn(concat("cannot write ", setting, " to ", path, ": ", std::strerror(errno)));
+}
+
+nlohmann::json statistics_json() {
+  const auto launches = [](pcc::backend kind) { return totals.launches[static_cast<int>(kind)].load(); };
+  return {{"launches",
+           {{"cpu", launches(backend::cpu)},
+            {"opencl", launches(backend::opencl)},
+            {"cuda", launches(backend::cuda)},
+            {"level_zero", launches(backend::level_zero)},
+            {"serial", totals.serial_launches.load()}}},
+          {"compilations", totals.compilations.load()},
+          {"bytes_to_device", totals.bytes_to_device.load()},
+          {"bytes_to_host", totals.bytes_to_host.load()},
+          {"peak_device_bytes", totals.peak_bytes.load()}};
+}
+
+/// The Trace Event Format, which Perfetto and Chrome read.
+nlohmann::json trace_json() {
+  constexpr std::array kinds{"call", "kernel", "copy to device", "copy to host", "compile", "host task"};
+  nlohmann::json events = nlohmann::json::array();
+  std::map<std::string, std::size_t> tracks;
+  for (const interval& each : traced_intervals()) {
+    const auto [track, is_new] = tracks.try_emplace(each.track, tracks.size() + 1);
+    if (is_new)
+      events.push_back(
+          {{"ph", "M"}, {"name", "thread_name"}, {"pid", 1}, {"tid", track->second}, {"args", {{"name", each.track}}}});
+    const char* kind = kinds[static_cast<int>(each.what)];
+    const bool is_loop = each.loop != nullptr && (each.what == deed::call || each.what == deed::kernel);
+    nlohmann::json details = nlohmann::json::object();
+    if (each.loop != nullptr) details["loop"] = each.loop->place;
+    if (each.bytes > 0) details["bytes"] = each.bytes;
+    events.push_back({{"ph", "X"},
+                      {"name", is_loop ? each.loop->name : kind},
+                      {"cat", kind},
+                      {"pid", 1},
+                      {"tid", track->second},
+                      {"ts", each.start * 1e6},
+                      {"dur", each.seconds * 1e6},
+                      {"args", details}});
+  }
+  return {{"traceEvents", events}};
+}
+
+std::string decimal(double value, int places) {
+  std::array<char, 400> text{};
+  return {text.data(),
+          std::to_chars(text.data(), text.data() + text.size(), value, std::chars_format::fixed, places).ptr};
+}
+
+std::string profile_table() {
+  constexpr std::size_t text_columns = 2;
+  std::vector<loop_profile> loops = loop_profiles();
+  std::ranges::sort(loops, std::greater(),
+                    [](const loop_profile& each) { return each.kernel_seconds + each.copy_seconds; });
+  std::vector<std::array<std::string, 8>> rows{
+      {"loop", "device", "calls", "work ms", "GB/s", "copy ms", "MB moved", "compile ms"}};
+  std::string advice;
+  for (const loop_profile& each : loops) {
+    const bool ran = each.kernel_seconds > 0;
+    rows.push_back({each.place.empty() ? each.name : each.place, each.device, each.calls > 0 ? concat(each.calls) : "-",
+                    ran ? decimal(each.kernel_seconds * 1e3, 3) : "-",
+                    ran ? decimal(double(each.bytes_touched) / each.kernel_seconds / 1e9, 1) : "-",
+                    decimal(each.copy_seconds * 1e3, 3), decimal(double(each.bytes_moved) / 1e6, 3),
+                    decimal(each.compile_seconds * 1e3, 1)});
+    if (ran && each.copy_seconds > each.kernel_seconds)
+      advice += concat(each.place,
+                       ": spends more on copies than on work; pcc::buffer or pcc::wrap keeps data on the device\n");
+  }
+
+  std::array<std::size_t, 8> widths{};
+  for (const auto& row : rows)
+    for (std::size_t k = 0; k < row.size(); ++k) widths[k] = std::max(widths[k], row[k].size());
+  std::string table;
+  for (const auto& row : rows)
+    for (std::size_t k = 0; k < row.size(); ++k) {
+      const std::string padding(widths[k] - row[k].size(), ' ');
+      table += concat(k < text_columns ? row[k] + padding : padding + row[k], k + 1 < row.size() ? "  " : "\n");
+    }
+  return table + advice;
+}
+
+} // namespace
+
+void count_transfer(direction way, std::int64_t bytes) {
+  (way == direction::to_device ? totals.bytes_to_device : totals.bytes_to_host) += bytes;
+}
+
+void count_live_bytes(std::int64_t change) {
+  const std::int64_t live = totals.live_bytes += change;
+  for (std::int64_t peak = totals.peak_bytes; peak < live && !totals.peak_bytes.compare_exchange_weak(peak, live););
+}
+
+void write_reports() noexcept {
+  try {
+    const settings& wanted = current_settings();
+    if (!wanted.stats_file.empty()) write_file("PCC_STATS", wanted.stats_file, statistics_json());
+    if (!wanted.trace_file.empty()) write_file("PCC_TRACE", wanted.trace_file, trace_json());
+    if (wanted.profile) std::fputs(profile_table().c_str(), stderr);
+  } catch (const std::exception& cause) {
+    warn(cause.what());
+  }
+}
+
+} // namespace pcc::runtime
