@@ -313,8 +313,6 @@ bool translate_site(const std::vector<marked_loop>& instances, site_context& con
 
   try {
     if (first.launch()) {
-      for (const marked_loop& each : instances)
-        context.launches[each.loop].on_host = {each.launch()->getArg(0), each.launch()->getArg(1)};
       if (rewrite_launch(first.launch(), emit_site(all, context), context.editor)) return true;
       throw ir::refusal(
           {all[0].lowered.region.where,
@@ -335,10 +333,6 @@ bool translate_site(const std::vector<marked_loop>& instances, site_context& con
     context.editor.insert(
         start, fmt::format("switch ({}{}{}) case 0: ", init ? context.editor.cut(init->first, init->second) + "; " : "",
                            first.function->isConstexpr() ? "__builtin_is_constant_evaluated() ? 0 : " : "", launch));
-    for (const marked_loop& each : instances) {
-      context.launches[each.loop].obstacle = first.condition.empty() ? "" : "the host may run it";
-      if (init) context.launches[each.loop].on_host = {cast<clang::ForStmt>(each.loop)->getInit()};
-    }
     return true;
   } catch (const ir::refusal& refusal) {
     context.places.report(refusal, first.function, stays_openmp);

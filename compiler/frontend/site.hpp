@@ -26,13 +26,7 @@ struct site_context {
   variable_uses uses;
   generated_code code;
   translation& result;
-
-  struct launch {
-    std::vector<const clang::Stmt*> on_host; ///< the parts that the host runs
-    std::string obstacle;                    ///< why no memory can stay on a device across it, if none can
-  };
-  std::map<const clang::Stmt*, launch> launches; ///< the loops that have been translated
-  std::set<clang::SourceLocation> fused;         ///< the loops that may run as part of one before them
+  std::set<clang::SourceLocation> fused; ///< the loops that may run as part of one before them
 };
 
 /// `instances` are the same statement in each function that it is part of. Reports what is refused, and

@@ -1,4 +1,3 @@
-#include "frontend/host/hoisting.hpp"
 #include "frontend/openmp.hpp"
 #include "frontend/site.hpp"
 #include "frontend/task_captures.hpp"
@@ -48,7 +47,6 @@ public:
     check_task_captures(found, places);
     if (settings_.only_diagnose || ast.getDiagnostics().hasErrorOccurred()) return;
     rewrite_closures(context.code.closures, found, editor_, places);
-    if (hoist_transfers(found, context)) context.code.headers.insert("holding");
     for (const clang::SourceRange& attribute : found.attributes) editor_.erase_everywhere(attribute);
 
     if (settings_.listing == listing::spirv) list_spirv(context.code, ast.getDiagnostics());

@@ -47,29 +47,13 @@ bool gives_nothing_back(const clang::CallExpr* call) {
          (callee && is_library(callee) && isa<clang::CXXMemberCallExpr, clang::CXXOperatorCallExpr>(call));
 }
 
-bool is_own_value(const clang::VarDecl* variable, const clang::FunctionDecl* function) {
-  return variable->hasLocalStorage() && variable->getDeclContext() == function &&
-         !variable->getType()->isReferenceType();
-}
-
 } // namespace
 
 bool is_only_read(const clang::ValueDecl* variable, const clang::Stmt* code) {
   return is_only_read(variable, code, [](const clang::Stmt*) { return nullptr; });
 }
 
-bool keeps_its_target(const clang::VarDecl* variable, const clang::FunctionDecl* function) {
-  return is_own_value(variable, function) &&
-         is_only_read(variable, function->getBody(), [](const clang::Stmt* s) -> const clang::Stmt* {
-           if (const auto* call = dyn_cast<clang::CXXOperatorCallExpr>(s))
-             return call->getOperator() == clang::OO_Subscript ? call->getArg(0) : nullptr;
-           const auto* member = dyn_cast<clang::MemberExpr>(s);
-           return member && identifier_of(member->getMemberDecl()) != "swap" ? member->getBase() : nullptr;
-         });
-}
-
-bool is_changed_only_outside(const clang::VarDecl* variable, llvm::ArrayRef<const clang::Stmt*> parts,
-                             const clang::FunctionDecl* function) {
+bool is_changed_only_by_name(const clang::VarDecl* variable, const clang::FunctionDecl* function) {
   if (variable->getType().isConstQualified()) return true;
   const auto changed_here = [](const clang::Stmt* s) -> const clang::Stmt* {
     const auto* binary = dyn_cast<clang::BinaryOperator>(s);
@@ -80,8 +64,8 @@ bool is_changed_only_outside(const clang::VarDecl* variable, llvm::ArrayRef<cons
     const auto* name = dyn_cast_or_null<clang::DeclRefExpr>(target);
     return name && !name->refersToEnclosingVariableOrCapture() ? name : nullptr;
   };
-  return is_own_value(variable, function) && is_only_read(variable, function->getBody(), changed_here) &&
-         llvm::all_of(parts, [&](const clang::Stmt* s) { return is_only_read(variable, s); });
+  return variable->hasLocalStorage() && variable->getDeclContext() == function &&
+         !variable->getType()->isReferenceType() && is_only_read(variable, function->getBody(), changed_here);
 }
 
 bool is_from_pack(const clang::ValueDecl* variable) {

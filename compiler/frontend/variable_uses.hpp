@@ -8,12 +8,8 @@ namespace pcc::frontend {
 /// Whether nothing in `code` can change the variable, or a part of it.
 bool is_only_read(const clang::ValueDecl* variable, const clang::Stmt* code);
 
-/// Whether a pointer or a container of `function` never comes to stand for memory that something else had.
-bool keeps_its_target(const clang::VarDecl* variable, const clang::FunctionDecl* function);
-
-/// Whether the variable keeps its value while `parts` of `function` run, whatever they call.
-bool is_changed_only_outside(const clang::VarDecl* variable, llvm::ArrayRef<const clang::Stmt*> parts,
-                             const clang::FunctionDecl* function);
+/// Whether nothing that `function` calls can change the variable.
+bool is_changed_only_by_name(const clang::VarDecl* variable, const clang::FunctionDecl* function);
 
 /// Whether it is an element of a parameter pack, and so has no name of its own.
 bool is_from_pack(const clang::ValueDecl* variable);

@@ -88,8 +88,7 @@ void take_error_path(const region& r, const std::vector<std::vector<host_call>>&
       calls.push_back(fmt::format("{}{}({});", made.result ? fmt::format("const auto result{} = ", calls.size()) : "",
                                   name, fmt::join(values, ", ")));
     }
-    code.line("if ({} == {}) {{\n    pcc_hold_plain_memory(0);\n    {}\n  }}", code(use(r.failure[0])), path + 1,
-              fmt::join(calls, "\n    "));
+    code.line("if ({} == {}) {{\n    {}\n  }}", code(use(r.failure[0])), path + 1, fmt::join(calls, "\n    "));
   }
 }
 

@@ -112,7 +112,7 @@ copies copies_for(const marked_loop& loop, site_context& context) {
     found[v->getNameAsString()] = copy_kind::counter;
   }
   for (const clang::VarDecl* v : outer_variables(body)) {
-    if (!v->getType()->isScalarType() || is_only_read(v, body) || !is_changed_only_outside(v, {}, loop.function) ||
+    if (!v->getType()->isScalarType() || is_only_read(v, body) || !is_changed_only_by_name(v, loop.function) ||
         mentions_of(v, loop.loop) > mentions_of(v, body) || llvm::is_contained(counters, v) ||
         context.uses.has_other_names(loop, v))
       continue;
@@ -207,7 +207,6 @@ void translate_host_loop(const std::vector<marked_loop>& instances, site_context
   // The end goes in place of the loop's last token, so that whatever is put after the loop stays outside.
   const clang::SourceLocation last = editor.before(editor.tokens[editor.tokens.number_at(end).value() - 1].start());
   editor.insert(last, fmt::format("{} }} pcc_worker.finish();{} }}); }}", editor.cut(last, end), merges));
-  for (const marked_loop& each : instances) context.launches[each.loop].obstacle = "its body stays C++";
   context.code.headers.insert("host_loop");
 
   if (!context.settings.explain) return;

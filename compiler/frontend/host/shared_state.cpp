@@ -336,7 +336,7 @@ private:
     }
 
     const library_effect effect = callee && is_library(callee) && !is_map ? effect_of(callee) : library_effect::unknown;
-    const bool only_points = effect == library_effect::points || effect == library_effect::passes_on;
+    const bool only_points = effect == library_effect::points;
     origin result;
     for (const auto& [source, value] : llvm::zip(arguments, values)) {
       const clang::QualType type = source->getType(), target = type->isPointerType() ? type->getPointeeType() : type;
