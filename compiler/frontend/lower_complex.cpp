@@ -36,7 +36,8 @@ complex_value lowering::complex(const clang::Expr* e) {
     const complex_value left = complex(binary->getLHS());
     return complex_arithmetic(binary->getOpcode(), left, complex(binary->getRHS()));
   }
-  if (!isa<clang::CallExpr, clang::AbstractConditionalOperator, clang::ImplicitValueInitExpr>(e)) unsupported(e);
+  if (!isa<clang::CallExpr, clang::AbstractConditionalOperator, clang::ImplicitValueInitExpr, clang::StmtExpr>(e))
+    unsupported(e);
   return read_complex(materialize(e), type);
 }
 

@@ -48,7 +48,8 @@ ir::expr lowering::scalar(const clang::Expr* e) {
   if (const auto* invocation = dyn_cast<clang::CallExpr>(e)) return call(invocation).value;
   if (const auto* unary = dyn_cast<clang::UnaryOperator>(e)) return unary_value(unary);
   if (const auto* binary = dyn_cast<clang::BinaryOperator>(e)) return binary_value(binary);
-  if (isa<clang::AbstractConditionalOperator, clang::CXXDefaultInitExpr>(e)) return read(materialize(e), e->getType());
+  if (isa<clang::AbstractConditionalOperator, clang::CXXDefaultInitExpr, clang::StmtExpr>(e))
+    return read(materialize(e), e->getType());
   switch (e->getStmtClass()) {
   case Stmt::CXXThisExprClass: return this_place().pointer;
   case Stmt::AtomicExprClass: return atomic(cast<clang::AtomicExpr>(e));
@@ -289,7 +290,7 @@ void lowering::discard(const clang::Expr* e) {
   } else if (const auto* operation = dyn_cast<clang::AtomicExpr>(e)) {
     atomic(operation);
   } else if (const auto* braces = dyn_cast<clang::StmtExpr>(e)) {
-    statement(braces->getSubStmt());
+    statement_expression(braces, nullptr);
   } else if (!isa<clang::CXXScalarValueInitExpr, clang::InitListExpr>(e)) {
     unsupported(e);
   }

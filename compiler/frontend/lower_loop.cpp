@@ -77,7 +77,7 @@ void lowering::marked_iterations(const clang::Expr* condition, const clang::Expr
   continue_ = {iteration_label_, cleanups_.size()};
   ir::block iteration = collect([&] {
     try {
-      emit(ir::branch{ir::negation(condition_of(condition)), {{ir::leave{region.loop_label}, here_}}});
+      emit(ir::branch{ir::negation(loop_condition(condition)), {{ir::leave{region.loop_label}, here_}}});
     } catch (ir::refusal& refusal) {
       refusal.notes = {{region.where, "the condition runs before every iteration; compute the limit before the loop"}};
       result_.refusals.push_back(refusal);
@@ -91,7 +91,7 @@ void lowering::marked_iterations(const clang::Expr* condition, const clang::Expr
                    })});
     fused_bodies();
     region.body_sites.second = sites_.next_site();
-    statement(step);
+    loop_clause(step);
   });
   iteration.insert(iteration.begin(), flags_.begin(), flags_.end());
   emit(ir::scope{region.loop_label, {{ir::endless_loop{std::move(iteration)}, here_}}});

@@ -11,6 +11,10 @@ void lowering::initialize(const place& to, clang::QualType type, const clang::Ex
     return initialize(to, type, member_default->getExpr());
   }
   if (type->isReferenceType()) return write(to, lvalue(e).pointer);
+  if (const auto* braces = dyn_cast<clang::StmtExpr>(e)) return statement_expression(braces, &to);
+  // A jump would have to destroy the parts that are made already.
+  const auto exits = forbid_exits(type.isDestructedType() &&
+                                  isa<clang::InitListExpr, clang::CXXParenListInitExpr, clang::LambdaExpr>(e));
   const auto* choice = dyn_cast<clang::AbstractConditionalOperator>(e);
   if (choice && e->isPRValue()) {
     bind_common(choice);

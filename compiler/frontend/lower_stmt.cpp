@@ -28,7 +28,9 @@ void lowering::statement(const clang::Stmt* s) {
 
 void lowering::dispatch_statement(const clang::Stmt* s) {
   using clang::Stmt;
-  if (const auto* e = dyn_cast<clang::Expr>(s)) return with_cleanups([&] { discard(e); });
+  if (const auto* e = dyn_cast<clang::Expr>(s))
+    return with_cleanups(
+        [&] { e == block_value_.first ? initialize(*block_value_.second, e->getType(), e) : discard(e); });
   switch (s->getStmtClass()) {
   case Stmt::NullStmtClass: return;
   case Stmt::CompoundStmtClass: return compound(cast<clang::CompoundStmt>(s));
@@ -103,6 +105,14 @@ void lowering::compound(const clang::CompoundStmt* s) {
   if (starts_error_path) error_path_.reset();
 }
 
+void lowering::statement_expression(const clang::StmtExpr* e, const place* to) {
+  // A jump would have to destroy the temporaries of the expression around it.
+  const auto exits = forbid_exits(!temporaries_.empty());
+  const clang::Expr* last = to ? cast<clang::ValueStmt>(e->getSubStmt()->body_back())->getExprStmt() : nullptr;
+  const llvm::SaveAndRestore value(block_value_, {last, to});
+  statement(e->getSubStmt());
+}
+
 void lowering::declare(const clang::VarDecl* variable) {
   if (!variable->hasLocalStorage()) return;
   const clang::QualType type = variable->getType();
@@ -149,6 +159,17 @@ void lowering::if_statement(const clang::IfStmt* s) {
   choose(condition_of(s->getCond()), side(s->getThen()), side(s->getElse()));
 }
 
+// GCC and Clang disagree on which loop a break or a continue in these belongs to.
+ir::expr lowering::loop_condition(const clang::Expr* e) {
+  const auto exits = forbid_exits();
+  return condition_of(e);
+}
+
+void lowering::loop_clause(const clang::Stmt* s) {
+  const auto exits = forbid_exits();
+  statement(s);
+}
+
 void lowering::range_for_prefix(const clang::CXXForRangeStmt* s) {
   for (const clang::Stmt* part :
        std::initializer_list<const clang::Stmt*>{s->getInit(), s->getRangeStmt(), s->getBeginStmt(), s->getEndStmt()})
@@ -169,17 +190,17 @@ void lowering::loop(const clang::Stmt* variable, const clang::Expr* condition, c
                    })});
   };
   const auto test = [&] {
-    if (condition) choose(ir::negation(condition_of(condition)), [&] { jump(after, "break"); }, [] {});
+    if (condition) choose(ir::negation(loop_condition(condition)), [&] { jump(after, "break"); }, [] {});
   };
   // `do { ... } while (0)` is how macros make one statement, and it is no loop.
   if (const expr fixed = tests_first ? nullptr : evaluate(condition); fixed && ir::constant_of(fixed) == 0)
     return emit(ir::scope{after.label, collect(run_body)});
   ir::block iteration = conditionally([&] {
     with_cleanups([&] {
-      statement(variable);
+      loop_clause(variable);
       if (tests_first) test();
       run_body();
-      statement(step);
+      loop_clause(step);
       if (!tests_first) test();
     });
   });
@@ -247,8 +268,15 @@ ir::refusal early_exit(const std::string& keyword, const ir::location& where, co
 
 void lowering::jump(const jump_target& target, const std::string& keyword) {
   if (target.label == 0) throw early_exit(keyword, here_, result_.region.where);
+  if (target.label <= last_forbidden_label_)
+    refuse(fmt::format("leave this statement expression with '{}'", keyword),
+           "make the statement expression a statement of its own, or the whole initialiser of a variable");
   run_cleanups(target.cleanups);
   emit(ir::leave{target.label});
+}
+
+llvm::SaveAndRestore<int> lowering::forbid_exits(bool wanted) {
+  return {last_forbidden_label_, wanted ? symbols_.last_id() : last_forbidden_label_};
 }
 
 void lowering::with_cleanups(const std::function<void()>& lower) {

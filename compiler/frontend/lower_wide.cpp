@@ -70,7 +70,7 @@ wide_value lowering::wide(const clang::Expr* e) {
     const wide_value left = wide(binary->getLHS());
     return keep(wide_arithmetic(binary->getOpcode(), left, wide(binary->getRHS()), type->isSignedIntegerType()));
   }
-  if (!isa<clang::CallExpr, clang::AbstractConditionalOperator>(e)) unsupported(e);
+  if (!isa<clang::CallExpr, clang::AbstractConditionalOperator, clang::StmtExpr>(e)) unsupported(e);
   return read_wide(materialize(e));
 }
 

@@ -95,14 +95,20 @@ private:
   void statement(const clang::Stmt* s);
   void dispatch_statement(const clang::Stmt* s);
   void compound(const clang::CompoundStmt* s);
+  /// Without a place `to`, its value is discarded.
+  void statement_expression(const clang::StmtExpr* e, const place* to);
   void declare(const clang::VarDecl* variable);
   void if_statement(const clang::IfStmt* s);
   void loop(const clang::Stmt* variable, const clang::Expr* condition, const clang::Stmt* element,
             const clang::Stmt* body, const clang::Expr* step, bool tests_first);
+  expr loop_condition(const clang::Expr* e);
+  void loop_clause(const clang::Stmt* s);
   void range_for_prefix(const clang::CXXForRangeStmt* s);
   void switch_statement(const clang::SwitchStmt* s);
   void return_statement(const clang::ReturnStmt* s);
   void jump(const jump_target& target, const std::string& keyword);
+  /// While the result lasts, no statement expression may jump to a label that exists now.
+  llvm::SaveAndRestore<int> forbid_exits(bool wanted = true);
   expr condition_of(const clang::Expr* e);
   void with_cleanups(const std::function<void()>& lower);
   void run_cleanups(std::size_t down_to);
@@ -275,6 +281,8 @@ private:
   ir::block flags_; ///< clears each cleanup's `exists`, as an iteration starts
   jump_target break_, continue_;
   int iteration_label_ = 0;
+  int last_forbidden_label_ = 0;
+  std::pair<const clang::Stmt*, const place*> block_value_; ///< what ends a statement expression, and where it goes
   std::size_t fused_ = 0;                   ///< how many loops come before the one whose body is being lowered
   std::optional<place> aggregate_;          ///< the one whose list is being lowered
   std::optional<place> initialized_object_; ///< what `this` means in a default initialiser of one of its members

@@ -133,3 +133,25 @@ void texts(char* changed, const char* kept, int n) {
     std::printf("%s", changed + 4 * i); // expected-error {{text from outside the loop that the loop changes}}
   }
 }
+
+struct guard {
+  int value = 0;
+  ~guard() {}
+};
+
+// clang-format off
+void statement_expressions(int* x, int n) {
+  [[parallel]] for (int i = 0; i < n; ++i) x[i] = ({ if (x[i] < 0) continue; 1; });
+  [[parallel]] for (int i = 0; i < n; ++i) x[i] = ({ if (x[i] < 0) return; 1; }); // expected-error {{'return' would end}}
+  [[parallel]] for (int i = 0; i < n; ++i)
+    x[i] = guard().value + ({ if (x[i] < 0) continue; 1; }); // expected-error {{leave this statement expression with 'continue'}}
+  [[parallel]] for (int i = 0; i < n; ++i)
+    x[i] = guard().value + ({ int k = 0; for (; k < 9; ++k) if (k == x[i]) break; k; });
+  [[parallel]] for (int i = 0; i < n; ++i) {
+    const guard both[] = {{1}, {({ if (x[i] < 0) continue; 1; })}}; // expected-error {{leave this statement expression}}
+    x[i] = both[1].value;
+  }
+  [[parallel]] for (int i = 0; i < n; ++i)
+    for (int k = 0; k < 9; ({ if (k == x[i]) continue; ++k; })) ++x[i]; // expected-error {{leave this statement expression}}
+}
+// clang-format on
