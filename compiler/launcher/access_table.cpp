@@ -7,9 +7,11 @@ access_table::access_table(const transform::compiled_loop& loop) {
   const std::vector<analysis::access>& all = loop.accesses.list;
   const auto are_twins = [&](std::size_t read, std::size_t write) {
     const analysis::access &a = all[read], &b = all[write];
+    const auto has_own_range = [&](std::size_t k) {
+      return loop.inspectors.contains(k) || loop.alternatives.contains(k);
+    };
     return !a.writes && b.writes && a.array == b.array && a.type == b.type && a.where.line == b.where.line &&
-           same(a.offset, b.offset) && have_same_domain(a, b) && !loop.inspectors.contains(read) &&
-           !loop.inspectors.contains(write);
+           same(a.offset, b.offset) && have_same_domain(a, b) && !has_own_range(read) && !has_own_range(write);
   };
   std::multimap<std::size_t, std::size_t> reads; // by their writes
   for (std::size_t k = 0; k < all.size(); ++k) {

@@ -72,4 +72,21 @@ std::optional<footprint> footprint_of(const polynomial& offset, const analysis::
   return std::move(made.result);
 }
 
+std::optional<hull> hull_of(const analysis::alternatives& picked, const region& r) {
+  hull made;
+  for (const auto& [offset, domain] : picked.cases) {
+    auto part = footprint_of(offset, domain, r);
+    if (!part) return std::nullopt;
+    made.parts.push_back(std::move(*part));
+  }
+  for (const analysis::assumption& assumed : picked.assumptions) {
+    auto value = footprint_of(assumed.value, assumed.domain, r);
+    if (!value) return std::nullopt;
+    made.assumptions.push_back({std::move(*value), assumed.least, assumed.most});
+  }
+  const auto still_loops = [](const footprint& f) { return std::ranges::count(f.offset.strides, polynomial()); };
+  std::iter_swap(made.parts.begin(), std::ranges::min_element(made.parts, {}, still_loops));
+  return made;
+}
+
 } // namespace pcc::launcher

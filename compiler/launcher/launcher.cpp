@@ -42,6 +42,11 @@ const host_value* address_of(const array* a, const region& r) {
   return found == r.globals.end() || !found->address ? nullptr : r.find_host(found->address);
 }
 
+std::optional<hull> hull_of(std::size_t access, const transform::compiled_loop& loop, const region& r) {
+  const auto found = loop.alternatives.find(access);
+  return found == loop.alternatives.end() ? std::nullopt : launcher::hull_of(found->second, r);
+}
+
 class writer {
 public:
   writer(const region& r, const transform::compiled_loop& loop)
@@ -195,22 +200,42 @@ private:
                                 : fmt::format("measure({}, {{{}}});", name, fmt::join(constraints, ", "))};
   }
 
+  /// The same for a hull.
+  std::pair<std::string, std::string> describe(const hull& h, int width, const std::string& name) {
+    strings steps;
+    const auto add = [&](const footprint& f, int bytes, const std::string& use) {
+      const auto [shape, measurement] = describe(f, bytes, "part");
+      std::string step = fmt::format("{{ pcc_access part = {{0, {}, 0, {}}}; {} {} }}", f.exact ? "0" : "PCC_GUARDED",
+                                     shape, measurement, use);
+      if (std::ranges::count(steps, step) == 0) steps.push_back(std::move(step));
+    };
+    for (const footprint& part : h.parts) add(part, width, fmt::format("join({}, part);", name));
+    for (const auto& [value, least, most] : h.assumptions)
+      add(value, 1, fmt::format("unbound_if_outside({}, part, {}LL, {}LL);", name, least, most));
+    footprint nothing = h.parts[0];
+    std::ranges::fill(nothing.counts, integer(0));
+    return {describe(nothing, width, name).first, fmt::format("{}", fmt::join(steps, "\n  "))};
+  }
+
   void describe_accesses() {
     strings entries, measurements;
     for (const auto& [k, also_reads] : listed_.entries) {
       const access& a = loop_.accesses.list[k];
       const auto f = footprint_of(polynomial::of(a.offset), a.domain, region_);
       std::string shape = fmt::format("0, 0, 0, 0, {}", size_of(a.type));
-      if (f)
+      const auto h = hull_of(k, loop_, region_);
+      const std::string name = fmt::format("accesses[{}]", entries.size());
+      if (f || h)
         std::tie(shape, measurements.emplace_back()) =
-            describe(*f, size_of(a.type), fmt::format("accesses[{}]", entries.size()));
+            f ? describe(*f, size_of(a.type), name) : describe(*h, size_of(a.type), name);
       // The host writes it afterwards, which matters if it overlaps another.
       const bool is_tracked = std::ranges::count(region_.tracked, a.array, &region::tracked_array::array) != 0;
       entries.push_back(fmt::format("{{{}, {} | {}{}, {}, {}}}", number_of(a.array, loop_),
                                     a.atomic || is_tracked || also_reads ? "PCC_READS | PCC_WRITES"
                                     : a.writes                           ? "PCC_WRITES"
                                                                          : "PCC_READS",
-                                    !f         ? "PCC_UNBOUNDED"
+                                    h          ? "PCC_STRIDED"
+                                    : !f       ? "PCC_UNBOUNDED"
                                     : f->exact ? "PCC_STRIDED | PCC_DENSE"
                                                : "PCC_STRIDED | PCC_GUARDED",
                                     loop_.inspectors.contains(k) ? " | PCC_INSPECTABLE" : "", a.where.line, shape));
@@ -334,8 +359,9 @@ strings explain_transfers(const region& r, const transform::compiled_loop& loop)
       reads |= !a.writes || a.atomic;
       writes |= a.writes;
       dense &= f && f->exact;
-      bounded &= f.has_value();
-      inspectable &= f || loop.inspectors.contains(k);
+      const bool has_range = f || hull_of(k, loop, r);
+      bounded &= has_range;
+      inspectable &= has_range || loop.inspectors.contains(k);
     }
     if (!reads && !writes) continue;
     const host_value* base = address_of(each, r);

@@ -265,7 +265,10 @@ compiled_loop compile(region& r) {
   out.dependences.limits.insert(out.dependences.limits.end(), scratch.limits.begin(), scratch.limits.end());
   for (const auto& [condition, reason] : reduced.obstacles) out.dependences.limits.push_back({condition, 0, reason});
   out.kernel.joined_loops = static_cast<int>(out.dependences.joined_loops);
-  if (!r.only_checks_rows) make_inspectors(r, out);
+  if (!r.only_checks_rows) {
+    out.alternatives = analysis::find_alternatives(r, r.loop(), out.accesses.list);
+    make_inspectors(r, out);
+  }
   join_loops(r, nest, out.dependences.joined_loops);
   if (out.rows) out.segments = translate_addresses(r, r.loop().body, out.rows);
   assemble(r, out);

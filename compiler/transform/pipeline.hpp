@@ -1,6 +1,7 @@
 // From the front end's region to a kernel, and to what the host must know to launch it.
 #pragma once
 
+#include "analysis/alternatives.hpp"
 #include "analysis/bin_winners.hpp"
 #include "analysis/dependences.hpp"
 #include "analysis/inspector.hpp"
@@ -22,6 +23,7 @@ struct compiled_loop {
   ir::kernel kernel;
   ir::expr count; ///< of the marked loop
   analysis::accesses accesses;
+  std::map<std::size_t, analysis::alternatives> alternatives; ///< of the accesses whose offsets conditions pick
   analysis::dependences dependences;
   analysis::bin_winners winners;
   std::map<std::size_t, ir::block> inspectors; ///< one iteration's, for the accesses that may need one

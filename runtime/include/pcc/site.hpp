@@ -39,6 +39,28 @@ template <int Count> PCC_INLINE void measure(pcc_access& access, const pcc_const
   pcc_measure(&access, constraints, Count);
 }
 
+/// Widens `all`, which keeps its strides, until each of its iterations holds what `part` touches in that iteration.
+inline void join(pcc_access& all, pcc_access part) {
+  if (part.low >= part.high) return;
+  const bool is_first = all.low >= all.high;
+  all.flags |= part.flags & PCC_GUARDED;
+  all.low = is_first ? part.low : minimum(all.low, part.low);
+  all.high = is_first ? part.high : maximum(all.high, part.high);
+  for (int d = 0; d < all.rank; ++d) {
+    pcc_dimension &whole = all.dimensions[d], &own = part.dimensions[d];
+    whole.first = is_first ? own.first : minimum(whole.first, own.first);
+    whole.last = is_first ? own.last : maximum(whole.last, own.last);
+    own.stride -= whole.stride;
+  }
+  measure_box(part);
+  const pcc_i64 far = 1LL << 56;
+  if (part.low >= part.high || part.low < -far || part.high > far) all.flags &= ~PCC_STRIDED;
+  if ((all.flags & PCC_STRIDED) == 0) return;
+  const pcc_i64 end = is_first ? part.high : maximum(all.offset + all.width, part.high);
+  all.offset = is_first ? part.low : minimum(all.offset, part.low);
+  all.width = end - all.offset;
+}
+
 /// A guard on data is taken to keep an unsigned 32-bit index from wrapping below zero: no array is that long.
 PCC_INLINE bool is_outside(const pcc_access& range, pcc_i64 least, pcc_i64 most) {
   const bool guarded = (range.flags & PCC_GUARDED) != 0 && most == 0xFFFFFFFFLL;
@@ -51,11 +73,21 @@ PCC_INLINE void limit(pcc_call& call, int independent_loops, const char* reason)
   call.obstacle = reason;
 }
 
+PCC_INLINE void unbound(pcc_access& access) {
+  access.flags = (access.flags & ~(PCC_STRIDED | PCC_DENSE | PCC_GUARDED)) | PCC_UNBOUNDED;
+}
+
+PCC_INLINE void unbound_if_outside(pcc_access& access, const pcc_access& range, pcc_i64 least, pcc_i64 most) {
+  if (range.low < range.high && (range.low < least || range.high - 1 > most)) unbound(access);
+}
+
 /// For a call whose offsets are wrong, since an index wraps around. The loop runs in order, and may go anywhere.
 PCC_INLINE void distrust(pcc_call& call, const char* reason) {
   limit(call, 0, reason);
-  for (int k = 0; k < call.access_count; ++k)
-    call.accesses[k].flags = (call.accesses[k].flags & (PCC_READS | PCC_WRITES)) | PCC_UNBOUNDED;
+  for (int k = 0; k < call.access_count; ++k) {
+    unbound(call.accesses[k]);
+    call.accesses[k].flags &= ~PCC_INSPECTABLE;
+  }
 }
 
 /// Whether several work-items are sure to reach one element, or may reach the `only` one.
