@@ -34,6 +34,10 @@ public:
   void remove(clang::SourceLocation from, clang::SourceLocation to);
 
   bool has_edits() const { return !edits_.empty() || !expanded_.empty(); }
+  /// Whether `place` is in the main file, or in a header that has edits.
+  bool rewrites_file_of(clang::SourceLocation place) const {
+    return sources_.isWrittenInMainFile(place) || edits_.contains(sources_.getFileID(place));
+  }
 
   /// The edited main file, which compiles alike in any folder. Reports a header that is edited but cannot be written
   /// into it.

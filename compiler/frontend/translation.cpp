@@ -1,5 +1,6 @@
 #include "frontend/openmp.hpp"
 #include "frontend/site.hpp"
+#include "frontend/static_arrays.hpp"
 #include "frontend/task_captures.hpp"
 
 #include <clang/AST/ASTConsumer.h>
@@ -48,6 +49,7 @@ public:
     if (settings_.only_diagnose || ast.getDiagnostics().hasErrorOccurred()) return;
     rewrite_closures(context.code.closures, found, editor_, places);
     for (const clang::SourceRange& attribute : found.attributes) editor_.erase_everywhere(attribute);
+    if (!context.code.top.empty() && align_static_arrays(ast, editor_)) context.code.headers.insert("static_arrays");
 
     if (settings_.listing == listing::spirv) list_spirv(context.code, ast.getDiagnostics());
     result_.changed = editor_.has_edits();
