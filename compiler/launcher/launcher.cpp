@@ -351,15 +351,13 @@ std::string generate_launcher(const region& r, const transform::compiled_loop& l
 strings explain_transfers(const region& r, const transform::compiled_loop& loop) {
   strings sentences;
   for (const array* each : loop.kernel.arrays) {
-    bool reads = false, writes = false, dense = true, bounded = true, inspectable = true;
+    bool reads = false, writes = false, bounded = true, inspectable = true;
     for (std::size_t k = 0; k < loop.accesses.list.size(); ++k) {
       const access& a = loop.accesses.list[k];
       if (a.array != each) continue;
-      const auto f = footprint_of(polynomial::of(a.offset), a.domain, r);
       reads |= !a.writes || a.atomic;
       writes |= a.writes;
-      dense &= f && f->exact;
-      const bool has_range = f || hull_of(k, loop, r);
+      const bool has_range = footprint_of(polynomial::of(a.offset), a.domain, r) || hull_of(k, loop, r);
       bounded &= has_range;
       inspectable &= has_range || loop.inspectors.contains(k);
     }
@@ -368,14 +366,13 @@ strings explain_transfers(const region& r, const transform::compiled_loop& loop)
     const char* range = !base ? "what it reaches through loaded pointers is gathered on the host before each launch, "
                                 "which is slow; a flat array avoids that"
                         : bounded      ? "its range comes from the index expressions"
-                        : base->extent ? "its index is irregular, so the whole container moves"
-                        : inspectable  ? "its index is irregular, so an inspector finds the range unless it is wrapped"
-                                       : "its range cannot be found, so it must be wrapped; use std::span or pcc::wrap";
-    sentences.push_back(fmt::format("'{}' is {}: {}", each->name,
-                                    !writes           ? "copied in"
-                                    : reads || !dense ? "copied in and out"
-                                                      : "copied out",
-                                    range));
+                        : base->extent ? "its index is irregular, so its range is the whole container"
+                        : inspectable  ? "its index is irregular, so its range is the large heap block or static array "
+                                        "that it is in; in other memory an inspector finds it"
+                                      : "its index is irregular, so its range is the large heap block or static array "
+                                        "that it is in; other memory needs std::span or pcc::wrap";
+    const char* use = !writes ? "read" : reads ? "read and written" : "written";
+    sentences.push_back(fmt::format("'{}' is {}: {}", each->name, use, range));
   }
   return sentences;
 }

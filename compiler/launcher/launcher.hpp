@@ -10,7 +10,7 @@ namespace pcc::launcher {
 /// does. `id` is C++ for the kernel's hash. For a region that only checks rows, it follows `check` and runs just that.
 std::string generate_launcher(const ir::region& r, const transform::compiled_loop& loop, const std::string& id);
 
-/// What moves, and where its range comes from: a sentence for each array.
+/// A sentence for each array: how the loop uses it, and where its range comes from.
 std::vector<std::string> explain_transfers(const ir::region& r, const transform::compiled_loop& loop);
 
 } // namespace pcc::launcher

@@ -8,9 +8,9 @@ float smooth(std::vector<float>& now, std::vector<float>& next, const int* index
     // CHECK: explain.cpp:[[@LINE+6]]: parallel loop in 'smooth'
     // CHECK-DAG: on a device:
     // CHECK-DAG: 'total' is reduced as a sum
-    // CHECK-DAG: 'now' is copied in: its range comes from the index expressions
-    // CHECK-DAG: 'next' is copied out
-    // CHECK-DAG: 'table' is copied in: its index is irregular, so an inspector finds the range
+    // CHECK-DAG: 'now' is read: its range comes from the index expressions
+    // CHECK-DAG: 'next' is written:
+    // CHECK-DAG: 'table' is read: its index is irregular, {{.*}} heap block {{.*}} an inspector finds it
     [[parallel]] for (int i = 0; i < n; ++i) total += next[i] = now[i] + table[index[i]];
     now.swap(next);
   }
