@@ -17,7 +17,7 @@ target_compile_options(pcc_runtime_objects PRIVATE -ftls-model=initial-exec -fno
 target_include_directories(pcc_runtime_objects PUBLIC . include)
 target_include_directories(pcc_runtime_objects SYSTEM PRIVATE
   ${PCC_OPENCL_HEADERS} ${PCC_LEVEL_ZERO_HEADERS} ${PCC_XXHASH_HEADERS})
-target_compile_definitions(pcc_runtime_objects PRIVATE PCC_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(pcc_runtime_objects PRIVATE PCC_VERSION="${PROJECT_VERSION}" PCC_SONAME="libpcc.so.1")
 target_link_libraries(pcc_runtime_objects PRIVATE
   OpenMP::OpenMP_CXX Threads::Threads nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS} m)
 

@@ -1,8 +1,8 @@
 // What the inline code of buffers, slices and views calls.
+#include "api/buffer_record.hpp"
 #include "backends/cpu/cpu.hpp"
 #include "device/devices.hpp"
-#include "memory/buffer_storage.hpp"
-#include "memory/registry.hpp"
+#include "memory/jobs.hpp"
 #include "support/messages.hpp"
 
 #include <cstring>
@@ -22,44 +22,37 @@ template <class Action> void with_bytes(const part& bytes, const Action& act) {
   act(*wanted.owner, wanted);
 }
 
-/// Gives wrapped memory back to the program.
-void end_wrap(buffer_storage& data) {
-  const use all = use_of(data.bytes(), PCC_READS | PCC_WRITES, &data);
-  // Nobody is there to catch it, so a task's failure waits for pcc::wait() or the exit.
-  record_failure_of([&] { await_jobs({&all, 1}); });
+/// Loops that wait behind a task rely on nobody having the address.
+void expose(runtime::storage& data) {
+  if (data.is_exposed() || data.kind() != ownership::buffer) return;
+  await_deferred_loops(data);
   const std::lock_guard lock(data.mutex);
-  // A child that exits has no use for what stayed with its parent.
-  if (fork_generation() == 0 || !has_finished_work() || !open_devices().empty())
-    record_failure_of([&] { data.fetch(data.bytes()); });
-  data.drop_replicas();
-  unregister_buffer(data);
+  data.expose();
 }
 
 } // namespace
 
 void on_host_retain(storage_head* storage) noexcept {
-  if (storage != nullptr) ++buffer_of(storage).handles;
+  if (storage != nullptr) ++record_of(storage).handles;
 }
 
 void on_host_release(storage_head* storage) noexcept {
-  if (storage == nullptr || --buffer_of(storage).handles > 0) return;
-  const std::shared_ptr<buffer_storage> last = std::move(buffer_of(storage).self);
-  unregister_buffer(*last);
+  if (storage != nullptr) record_of(storage).release();
 }
 
 handle allocate(std::size_t count, std::size_t element, std::size_t alignment) {
-  return handle(count == 0 ? nullptr : buffer_storage::allocate(count, element, alignment).get());
+  return handle(count == 0 ? nullptr : buffer_record::allocate(count, element, alignment));
 }
 
 handle adopt(const void* host, std::size_t count, std::size_t element) {
-  return handle(count == 0 ? nullptr : buffer_storage::wrap(host, count, element).get());
+  return handle(count == 0 ? nullptr : buffer_record::wrap(host, count, element));
 }
 
 void fill(const part& whole, const void* value, std::size_t element) {
   constexpr std::size_t task_bytes = 1 << 20;
   const std::span bytes(static_cast<const char*>(value), element);
   if (std::ranges::all_of(bytes, [](char each) { return each == 0; })) return;
-  put(whole);
+  with_bytes(whole, [](runtime::storage& data, const use& wanted) { data.use_on_host({&wanted, 1}); });
   const std::size_t step = (task_bytes / element + 1) * element;
   cpu::for_each(static_cast<std::int64_t>((whole.bytes + step - 1) / step), [&](std::int64_t task) {
     char* first = whole.storage->host + task * step;
@@ -71,28 +64,31 @@ void fill(const part& whole, const void* value, std::size_t element) {
 }
 
 void end_buffer(storage_head* storage) noexcept {
-  if (storage != nullptr && buffer_of(storage).kind() == ownership::wrapped) end_wrap(buffer_of(storage));
+  if (storage != nullptr && record_of(storage).data->kind() != ownership::buffer) record_of(storage).unwrap();
 }
 
 void put(const part& bytes) {
-  with_bytes(bytes, [](runtime::storage& data, const use& wanted) { data.host_wrote(wanted.where.hull()); });
+  with_bytes(bytes, [](runtime::storage& data, const use& wanted) { data.push(wanted.where.hull()); });
 }
 
 void get(const part& bytes) {
   // The program may write there next, so the jobs that still read it must be over too.
-  with_bytes({bytes.storage, bytes.first, bytes.bytes, mode::read_write},
-             [](runtime::storage& data, const use& wanted) { data.fetch(wanted.where.hull()); });
+  with_bytes({bytes.storage, bytes.first, bytes.bytes, mode::read_write}, [&](runtime::storage& data, const use&) {
+    const use read = use_of(bytes);
+    data.use_on_host({&read, 1});
+  });
 }
 
 void on_host_open_view(const part& bytes) {
-  with_bytes(bytes, [](runtime::storage& data, const use& wanted) { data.open_view(wanted); });
+  with_bytes(bytes, [](runtime::storage& data, const use& wanted) { data.lend(wanted), ++data.views; });
 }
 
 void on_host_close_view(const part& bytes) noexcept {
   if (bytes.bytes == 0) return;
   const use wanted = use_of(bytes);
   const std::lock_guard lock(wanted.owner->mutex);
-  wanted.owner->close_view(wanted);
+  --wanted.owner->views;
+  record_failure_of([&] { wanted.owner->end_loan(wanted); });
 }
 
 void on_host_slice(std::size_t first, std::size_t count, std::size_t size) {
@@ -101,21 +97,16 @@ void on_host_slice(std::size_t first, std::size_t count, std::size_t size) {
 }
 
 void on_host_address(storage_head* storage) {
-  if (storage == nullptr || buffer_of(storage).address_taken) return;
-  buffer_storage& data = buffer_of(storage);
-  const std::lock_guard lock(data.mutex);
-  data.await_work_in_place();
-  data.address_taken = true;
+  if (storage != nullptr) expose(*record_of(storage).data);
 }
 
+// A reference is mostly only read, so the pages stay read-only until a fault shows otherwise.
 void on_host_range(const part& bytes) {
+  on_host_address(bytes.storage);
   with_bytes(bytes, [](runtime::storage& data, const use& wanted) {
-    const range elements = wanted.where.hull();
-    if (data.is_lent(elements, wanted.writes)) return;
-    range pages = data.pages_around(elements);
-    if (has_conflict({pattern::of(pages), true, wanted.writes, false, 0, &data})) pages = elements;
-    data.fetch(pages);
-    data.lend(pages, wanted.writes);
+    const range elements = wanted.where.hull(), pages = data.fetch_around(elements);
+    const bool has_task = has_conflict({pattern::of(pages), true, wanted.writes, false, 0, &data});
+    data.mark_ready(has_task ? elements : pages, wanted.writes);
   });
 }
 

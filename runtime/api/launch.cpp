@@ -4,10 +4,12 @@
 #include "execute/dispatch.hpp"
 #include "execute/graph.hpp"
 #include "execute/grid.hpp"
-#include "execute/holding.hpp"
 #include "execute/host_run.hpp"
 #include "inspect/overlap.hpp"
 #include "inspect/survey.hpp"
+#include "memory/host_access.hpp"
+#include "memory/jobs.hpp"
+#include "memory/mappings.hpp"
 #include "memory/registry.hpp"
 #include "support/messages.hpp"
 #include "support/reports.hpp"
@@ -21,7 +23,7 @@ namespace {
 /// A loop that waits for a host task, while the thread that called it goes on.
 class deferred_loop final : public job {
 public:
-  explicit deferred_loop(const loop& work) : work_(work) { uses = work.touched.uses; }
+  explicit deferred_loop(const loop& work) : work_(work) { uses = work.touched.uses, is_loop = true; }
   void run() override { dispatch(work_, *borrowed_workspace()); }
   [[nodiscard]] std::string name() const override { return {}; }
 
@@ -36,7 +38,7 @@ bool should_defer(const loop& work) {
   if (work.kernel().result_count > 0 || (work.kernel().flags & PCC_HOST_ONLY) != 0) return false;
   return std::ranges::all_of(uses, [](const use& each) {
     if (each.owner == nullptr) return false;
-    return (each.owner->kind() == ownership::owned && !each.owner->address_taken) || has_conflict(each);
+    return !each.owner->is_exposed() || (!each.writes && has_conflict(each));
   });
 }
 
@@ -46,14 +48,12 @@ void prepare_to_run_in_order(const loop& work, const std::string& reason) {
   // The loop may end early, or read what it is said to overwrite.
   loop all_read = work;
   for (use& each : all_read.touched.uses) each.reads = true;
-  // It may also change what the inspector read, and so go anywhere in its buffers.
+  // It may also change what the inspector read, and so go anywhere in its buffers. Other memory faults.
   for (const pcc_access& each : std::span(work.call.accesses, work.touched.inspected ? work.call.access_count : 0))
-    if (buffer_storage* whole = work.touched.arrays[each.array].buffer.get())
+    if (storage* whole = work.touched.arrays[each.array].owner.get(); whole != nullptr && whole->kind() != ownership::program)
       all_read.touched.uses.push_back(use_of(whole->bytes(), each.flags | PCC_READS, whole));
   await_jobs(all_read.touched.uses);
   bring_to_host(all_read);
-  // Its body may call functions that launch, and announces nothing.
-  pcc_hold_plain_memory(0);
   for (const pcc_cell& cell : std::span(work.call.cells, work.call.cell_count))
     use_host_bytes(range_at(cell.address, cell.size), cell.written != 0 ? PCC_READS | PCC_WRITES : PCC_READS);
   count_serial_launch();
@@ -94,7 +94,6 @@ bool launch(pcc_call& call) {
   } else {
     await_jobs(work.touched.uses);
     dispatch(work, *space);
-    honour_claims(work);
     if (!work.touched.findings.empty()) keep_findings(work);
   }
   return true;
@@ -112,9 +111,9 @@ void pcc_throw(const pcc_kernel* kernel, const char* message) { throw pcc::error
 void pcc_read(void* to, const void* from, int size, int guarded) {
   const thread_state& thread = this_thread();
   const range bytes = range_at(from, size), here = range_at(&size, 1);
-  if (!thread.held.empty() || may_be_in_buffer(bytes)) use_host_bytes(bytes, PCC_READS);
+  const bool is_tracked = use_host_bytes(bytes, PCC_READS);
   // The frames of the callers can be read, and asking the system would take longer than a launch.
-  if (guarded == 0 || (thread.stack.contains(here) && range{here.low, thread.stack.high}.contains(bytes)))
+  if (guarded == 0 || is_tracked || (thread.stack.contains(here) && range{here.low, thread.stack.high}.contains(bytes)))
     std::memcpy(to, from, size);
   else if (!try_to_read(to, from, size)) std::memset(to, 0, size);
 }

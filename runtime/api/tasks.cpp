@@ -1,6 +1,8 @@
+#include "api/buffer_record.hpp"
 #include "device/thread_state.hpp"
 #include "execute/graph.hpp"
-#include "memory/buffer_storage.hpp"
+#include "memory/host_access.hpp"
+#include "memory/jobs.hpp"
 #include "memory/reservation.hpp"
 #include "support/messages.hpp"
 
@@ -22,6 +24,15 @@ std::vector<use> declare(const char* name, std::span<const detail::part> parts) 
   return uses;
 }
 
+/// The body of a task may hand its memory to anything.
+loan lend_all(std::span<const use> uses) {
+  // All reads come first: a write declares the host's bytes current, whatever they hold.
+  use_on_host(uses);
+  loan lent;
+  for (const use& each : uses) lent.add(each);
+  return lent;
+}
+
 using owned_state = std::unique_ptr<void, void (*)(void*)>;
 
 class host_job final : public job {
@@ -29,14 +40,11 @@ public:
   host_job(owned_state state, void (*body)(void*)) : state_(std::move(state)), body_(body) {}
 
   void run() override {
-    use_on_host(uses);
+    const loan lent = lend_all(uses);
     const timed_scope timed(deed::host_task);
     body_(state_.get());
   }
   [[nodiscard]] std::string name() const override { return "a host task failed: "; }
-  [[nodiscard]] bool has_on_host(const storage& data) const override {
-    return std::ranges::find(uses, &data, &use::owner) != uses.end();
-  }
 
 private:
   owned_state state_;
@@ -82,7 +90,7 @@ struct stream_work {
   void* state;
 
   void run_on_host() const {
-    use_on_host(uses);
+    const loan lent = lend_all(uses);
     std::vector<native_address> addresses;
     for (const detail::part& each : parts) addresses.push_back({const_cast<void*>(each.first), 0});
     task_stream queue(nullptr, 0);
@@ -103,7 +111,7 @@ struct stream_work {
   void run_on(device& target, reservation& reserved, int queue) const {
     std::vector<native_address> addresses;
     for (const detail::part& each : parts) {
-      const replica* copy = each.bytes == 0 ? nullptr : buffer_of(each.storage).replica_on(target);
+      const replica* copy = each.bytes == 0 ? nullptr : record_of(each.storage).data->replica_on(target);
       addresses.push_back(copy == nullptr ? native_address{}
                                           : target.backend->native_address(copy->at(address_of(each.first))));
     }
@@ -120,9 +128,11 @@ struct stream_work {
     reserved.lock();
     for (storage* each : reserved.owners()) --each->pins;
     const ticket work = target.queues.submit(queue, reserved.touches(), [] {});
-    if (!thrown) return reserved.commit(work);
-    reserved.abandon();
-    std::rethrow_exception(thrown);
+    if (thrown) reserved.abandon(), std::rethrow_exception(thrown);
+    static const std::string& place = *new std::string("a stream task: ");
+    reserved.commit(work, &place);
+    reserved.release();
+    reserved.refresh();
   }
 };
 

@@ -182,6 +182,16 @@ device* automatic_gpu() {
   return first;
 }
 
+device* open_automatic_gpu() {
+  if (device* chosen = chosen_gpu) return chosen;
+  const auto is_open_gpu = [](const device* each) { return each->is_open && each->backend->properties.is_gpu; };
+  if (std::none_of(table.begin(), table.begin() + std::min<int>(table_size, most_devices),
+                   [&](const device* each) { return each != nullptr && is_open_gpu(each); }))
+    return nullptr;
+  device* first = automatic_gpu();
+  return first != nullptr && first->is_open ? first : nullptr;
+}
+
 void set_automatic_gpu(device* chosen) { chosen_gpu = chosen; }
 
 } // namespace pcc::runtime

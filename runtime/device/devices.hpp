@@ -66,6 +66,8 @@ device* main_device(int placement);
 int current_placement();
 /// The GPU that `auto` uses, if there is one.
 device* automatic_gpu();
+/// The same if that is known and the GPU is open. It loads no driver.
+device* open_automatic_gpu();
 /// Replaces the choice of that GPU.
 void set_automatic_gpu(device* chosen);
 

@@ -74,6 +74,12 @@ bool built_form::load_cached() {
   return built_ = true;
 }
 
+bool built_form::load() {
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  const classic_locale for_the_compiler;
+  return lock ? load_cached() : is_built();
+}
+
 void built_form::build() {
   constexpr int most_attempts = 2;
   if (is_built()) return;
@@ -92,6 +98,13 @@ void built_form::build() {
     throw;
   }
   built_ = true;
+}
+
+std::string built_form::try_to_build() noexcept try {
+  build();
+  return {};
+} catch (const std::exception& cause) {
+  return cause.what();
 }
 
 entry_point built_form::entry(const char* name) {

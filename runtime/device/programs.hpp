@@ -31,6 +31,11 @@ public:
 
   /// Loads it from the disk cache or compiles it, once. Throws pcc::error.
   void build();
+  /// The same. Returns why it could not, or nothing.
+  std::string try_to_build() noexcept;
+
+  /// Builds it if that takes no compiling, and returns whether it is built.
+  bool load();
 
   [[nodiscard]] bool is_built() const { return built_.load(std::memory_order_acquire); }
   entry_point entry(const char* name);

@@ -1,6 +1,7 @@
 #include "device/thread_state.hpp"
 
 #include "execute/loop.hpp"
+#include "support/failure.hpp"
 #include "support/process.hpp"
 
 #include <pthread.h>
@@ -34,6 +35,18 @@ void activity::wait_for_devices() {
     for (int queue = 0; queue < queue_count; ++queue)
       if (const std::uint64_t number = latest_[index][queue]; number != 0 && device_at(index).queues.is_reachable())
         device_at(index).queues.wait(ticket{queue, number});
+}
+
+void unseen_work::finish() noexcept {
+  const std::string* place = std::exchange(latest_place_, nullptr);
+  if (place == nullptr || has_finished_work()) return;
+  enter_critical_section();
+  try {
+    launches_.wait_for_devices();
+  } catch (...) {
+    end_program(*place + "this loop or an earlier one failed: " + current_exception_text());
+  }
+  leave_critical_section();
 }
 
 thread_state::thread_state() {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "device/devices.hpp"
-#include "memory/plain_memory.hpp"
 
 #include <pcc/graph.hpp>
 
@@ -25,6 +24,21 @@ private:
   std::array<std::array<std::atomic<std::uint64_t>, queue_count>, most_devices> latest_{};
 };
 
+/// Launches on the program's own memory that may not be over, although the program takes them to be.
+class unseen_work {
+public:
+  void add(const device& on, ticket work, const std::string* place) {
+    launches_.add(on, work);
+    latest_place_ = place;
+  }
+  /// Ends the program if one has failed.
+  void finish() noexcept;
+
+private:
+  activity launches_;
+  const std::string* latest_place_ = nullptr; ///< Null if there are none.
+};
+
 struct thread_state {
   thread_state();
   ~thread_state();
@@ -37,9 +51,7 @@ struct thread_state {
 
   range stack;
 
-  bool holding = false;
-  plain_memory held;
-  std::vector<use> claims; ///< What the statements that are running touch on the host.
+  unseen_work unseen;
 
   detail::graph_record* graph = nullptr;
   device* batching_on = nullptr; ///< Where the graph's launches are held back.

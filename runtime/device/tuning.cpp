@@ -48,12 +48,8 @@ built_form& find_sized(const loop& work, const pcc_plan& plan, program_cache& pr
 
 void build_in_background(built_form& form) {
   run_in_background([&form] {
-    try {
-      form.build();
-    } catch (const std::exception& cause) {
-      if (is_first_warning(topic::specialization))
-        warn(concat("a kernel keeps its generic form, since none could be built for its sizes: ", cause.what()));
-    }
+    if (const std::string cause = form.try_to_build(); !cause.empty() && is_first_warning(topic::specialization))
+      warn(concat("a kernel keeps its generic form, since none could be built for its sizes: ", cause));
   });
 }
 

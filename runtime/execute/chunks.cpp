@@ -109,8 +109,8 @@ void run_chunks(const loop& whole, device& target, bool& has_effects) {
     auto next = std::make_unique<running_chunk>(whole, part, target);
     if (previous && previous->work.disturbs(next->work)) finish_previous();
     next->work.pack();
-    if (previous && !next->run.start(nullptr, false)) finish_previous();
-    if (!previous && !next->run.start(nullptr, true)) {
+    if (previous && !next->run.start(false)) finish_previous();
+    if (!previous && !next->run.start(true)) {
       // Others hold some of the device's memory.
       if (part.end - part.first == 1) planner.refuse(part.first);
       waiting = planner.plan(part.first, next->work.bytes() / 2);

@@ -1,9 +1,9 @@
 #include "execute/device_run.hpp"
 
-#include "execute/grid.hpp"
-#include "support/messages.hpp"
-
 #include "device/thread_state.hpp"
+#include "execute/grid.hpp"
+#include "execute/kernel_record.hpp"
+#include "support/messages.hpp"
 
 namespace pcc::runtime {
 namespace {
@@ -15,12 +15,6 @@ void check_limits(const pcc_step& step, const entry_point& entry, const driver& 
     if (step.groups[d] > backend.most_groups[d])
       throw error(concat("it has ", step.groups[d], " work-groups in dimension ", d, ", and the limit is ",
                          backend.most_groups[d]));
-}
-
-/// Holding all of a container costs no transfer, and saves growing its copy when a later loop touches more.
-range held_range(const pcc_array& array, range touched, const device& target) {
-  const bool cheap = array.extent <= 2 * touched.size() && array.extent <= target.memory.capacity() / 16;
-  return array.extent >= 0 && cheap ? touched.joined(range_at(array.base, array.extent)) : touched;
 }
 
 } // namespace
@@ -41,16 +35,16 @@ void device_run::plan() {
   is_planned_ = true;
 }
 
-bool device_run::start(plain_memory* held, bool insist) {
+bool device_run::start(bool insist) {
   if (!is_planned_) plan();
   try {
-    return try_to_start(held, insist);
+    return try_to_start(insist);
   } catch (const error&) {
     if (!gives_up_trial()) throw;
   }
   space_.reserved.end();
   plan();
-  return try_to_start(held, insist);
+  return try_to_start(insist);
 }
 
 /// A schedule that fails while it is only being tried has lost. The loop can then run as it did before.
@@ -60,16 +54,16 @@ bool device_run::gives_up_trial() {
   return true;
 }
 
-bool device_run::try_to_start(plain_memory* held, bool insist) {
+bool device_run::try_to_start(bool insist) {
   if (!take_working_memory(insist)) return false;
-  find_owners(held != nullptr ? *held : space_.plain, held != nullptr);
+  find_owners();
   if (!space_.reserved.acquire(target_, space_.uses, insist)) return false;
   launch();
   space_.reserved.release();
   return true;
 }
 
-void device_run::choose_plan() {
+pcc_target device_run::describe_target() const {
   const pcc::device& properties = target_.backend->properties;
   if ((work_.kernel().flags & PCC_USES_DOUBLE) != 0 && !properties.has_double)
     throw error("it uses double, which the device lacks");
@@ -80,6 +74,17 @@ void device_run::choose_plan() {
   target.compute_units = properties.compute_units;
   target.max_group_size = properties.max_group_size;
   target.local_memory = static_cast<pcc_i64>(properties.local_memory);
+  return target;
+}
+
+built_form& device_run::first_form() {
+  work_.make_plan(space_.frame_of(work_.call), describe_target(), 0, plan_);
+  if (plan_.form == nullptr) throw error("it has no form for this device");
+  return target_.programs.find({work_.kernel(), *plan_.form, {plan_.defines, std::size_t(plan_.define_count)}});
+}
+
+void device_run::choose_plan() {
+  pcc_target target = describe_target();
   const pcc_frame frame = space_.frame_of(work_.call);
 
   // An entry that needs many registers takes smaller groups than the device does.
@@ -116,13 +121,11 @@ bool device_run::take_working_memory(bool insist) {
   return partials_ != nullptr;
 }
 
-void device_run::find_owners(plain_memory& plain, bool held) {
+void device_run::find_owners() {
+  plain_memory& plain = space_.plain;
   const auto& arrays = work_.touched.arrays;
-  for (std::size_t k = 0; k < arrays.size(); ++k) {
-    if (arrays[k].buffer || arrays[k].hull.empty()) continue;
-    const pcc_array& array = work_.call.arrays[k];
-    plain.cover(held ? held_range(array, arrays[k].hull, target_) : arrays[k].hull, address_of(array.base), target_);
-  }
+  for (std::size_t k = 0; k < arrays.size(); ++k)
+    if (!arrays[k].owner && !arrays[k].hull.empty()) plain.cover(arrays[k].hull, address_of(work_.call.arrays[k].base));
   space_.uses = work_.touched.uses;
   for (use& each : space_.uses)
     if (each.owner == nullptr) each.owner = plain.find(each.where.hull());
@@ -152,7 +155,7 @@ void device_run::launch() {
     throw;
   }
   if (!has_effects_) return;
-  reserved.commit(last);
+  reserved.commit(last, &record_of(work_.kernel()).place);
   if (chosen_.timed != nullptr) {
     target_.queues.wait(last);
     target_.tuning.record(chosen_, seconds_now() - started_);
@@ -198,7 +201,8 @@ void device_run::finish() {
                                 {bytes, 1, bytes});
     });
   }
-  space_.plain.release();
+  space_.reserved.refresh();
+  space_.plain.discard();
   if (const block* arrived = staging ? staging.get() : partials_.get()) {
     target_.queues.wait(arrived->history);
     partials = reinterpret_cast<const pcc_slot*>(arrived->allocation->host);

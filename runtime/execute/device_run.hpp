@@ -15,10 +15,11 @@ public:
 
   /// Chooses the schedule and builds it, as `start` otherwise does.
   void plan();
-  /// Queues the loop. Returns false if its data does not fit; `insist` is that of `reservation::acquire`. Plain memory
-  /// stays in `held` if that is given.
-  bool start(plain_memory* held, bool insist);
-  /// Brings back the results and, unless it is held, the plain memory.
+  /// The kernel of the loop's likeliest schedule, which may not be built yet.
+  built_form& first_form();
+  /// Queues the loop. Returns false if its data does not fit; `insist` is that of `reservation::acquire`.
+  bool start(bool insist);
+  /// Brings back the results, and what the host may read unnoticed.
   void finish();
 
   /// If not, the loop can still run elsewhere after an exception.
@@ -26,9 +27,10 @@ public:
 
 private:
   bool gives_up_trial();
-  bool try_to_start(plain_memory* held, bool insist);
+  bool try_to_start(bool insist);
+  [[nodiscard]] pcc_target describe_target() const;
   void choose_plan();
-  void find_owners(plain_memory& plain, bool held);
+  void find_owners();
   bool take_working_memory(bool insist);
   void launch();
   ticket launch_steps(int queue, bool batched);

@@ -1,6 +1,5 @@
 #include "execute/dispatch.hpp"
 
-#include "check/checking.hpp"
 #include "device/thread_state.hpp"
 #include "execute/chunks.hpp"
 #include "execute/host_run.hpp"
@@ -23,7 +22,7 @@ void run_on_device(const loop& work, device& target, workspace& space, bool& has
   {
     device_run run(work, target, space);
     try {
-      fits = run.start(thread.holding ? &thread.held : nullptr, true);
+      fits = run.start(true);
       if (fits) run.finish();
     } catch (...) {
       has_effects = run.has_effects();
@@ -62,7 +61,7 @@ void run_on(device* target, const loop& work, workspace& space, bool may_fall_ba
 /// One device's iterations of a loop that several share.
 struct share {
   share(const loop& whole, std::int64_t first, std::int64_t end, device* on) : target(on), work(whole, first, end) {
-    work.use_buffers_of(whole);
+    work.use_storages_of(whole);
   }
 
   /// Finds what would make the device turn the share down, before another has changed anything.
@@ -78,7 +77,7 @@ struct share {
   void start() {
     go_on([&] {
       const timed_scope timed(work.kernel(), target->id(), work.bytes_touched());
-      if (!run->start(nullptr, false)) run.reset();
+      if (!run->start(false)) run.reset();
     });
   }
   void finish() {
@@ -118,32 +117,23 @@ bool run_on_team(const loop& whole, const device_team& team) {
     for (const share& other : shares)
       if (&one != &other && one.work.disturbs(other.work)) return false;
 
-  thread_state& thread = this_thread();
-  thread.held.release();
   for (share& each : shares)
     if (each.target != nullptr && !each.prepare()) return false;
   for (share& each : shares)
     if (each.target != nullptr) each.start();
   // In the order of the iterations, as reductions need. The CPU comes first, so it works while the others do.
   for (; !shares.empty(); shares.pop_front()) shares.front().finish();
-  thread.work->ran_on(team.back());
+  this_thread().work->ran_on(team.back());
   return true;
-}
-
-void place_and_run(const loop& work, workspace& space) {
-  const int placement = (work.kernel().flags & PCC_HOST_ONLY) != 0 ? detail::on_cpu : current_placement();
-  if (placement == detail::automatic) return run_on(place_automatically(work), work, space, true);
-  const device_team* team = team_at(placement);
-  if (team == nullptr || !run_on_team(work, *team)) run_on(main_device(placement), work, space, false);
 }
 
 } // namespace
 
 void dispatch(const loop& work, workspace& space) {
-  const bool checking = current_settings().check;
-  if (checking) check_wrapped_memory(work);
-  place_and_run(work, space);
-  if (checking) watch_wrapped_memory(work);
+  const int placement = (work.kernel().flags & PCC_HOST_ONLY) != 0 ? detail::on_cpu : current_placement();
+  if (placement == detail::automatic) return run_on(place_automatically(work, space), work, space, true);
+  const device_team* team = team_at(placement);
+  if (team == nullptr || !run_on_team(work, *team)) run_on(main_device(placement), work, space, false);
 }
 
 } // namespace pcc::runtime

@@ -4,6 +4,7 @@
 #include "device/thread_state.hpp"
 #include "execute/host_run.hpp"
 #include "inspect/touches.hpp"
+#include "memory/host_access.hpp"
 #include "memory/registry.hpp"
 
 #include <algorithm>
@@ -45,8 +46,7 @@ bool meets_other_data(const pcc_call& call, const pcc_frame& frame, std::span<co
   std::vector<pcc_range> inspected(call.access_count);
   for (const pcc_array& array : std::span(call.arrays, call.array_count)) {
     if ((array.flags & PCC_ARRAY_INSPECTED) == 0) continue;
-    this_thread().held.fetch_all();
-    if (const auto buffer = find_buffer(range_at(array.base, 1))) use_host_bytes(buffer->bytes(), PCC_READS);
+    if (const auto data = find_storage(range_at(array.base, 1))) use_host_bytes(data->bytes(), PCC_READS);
   }
   if (call.kernel->inspect) call.kernel->inspect(&frame, 0, static_cast<pcc_i64>(call.scalars[1]), inspected.data());
   for (int k = 0; k < call.access_count - 2; ++k) {
@@ -93,13 +93,6 @@ public:
     }
   }
 
-  packed_copy(const packed_copy&) = delete;
-  packed_copy& operator=(const packed_copy&) = delete;
-  ~packed_copy() {
-    pcc_forget(detail::to_integer(bytes.data()), bytes.size(), 1);
-    pcc_forget(detail::to_integer(table.data()), table.size() * sizeof(pcc_i64), 1);
-  }
-
   void put_back(std::span<const pcc_range> written, const std::vector<std::uint8_t>& before) const {
     for (const pcc_range& part : written) {
       const pcc_i64 shift = offset_of(part.low) - part.low;
@@ -144,13 +137,13 @@ int pcc_launch_gathered(pcc_call* call, void (*gather)(const pcc_frame*, pcc_i64
   pcc_touches touches;
   // Where a loop must run in order, its addresses may rest on assumptions that have failed.
   bool in_order = call->independent_loops == 0;
-  if (in_order) bring_exposed_memory_to_host();
+  if (in_order) await_jobs_on_exposed_memory();
   else gather(&frame, 0, static_cast<pcc_i64>(call->scalars[1]), &touches);
   touches.sort();
   if (pcc_moves_addresses(&touches) != 0) {
     pcc::detail::limit(*call, 0, "it changes a row from which it reads indices");
     in_order = true, touches = {};
-    bring_exposed_memory_to_host();
+    await_jobs_on_exposed_memory();
   }
   if (test && iterations_meet(touches.list))
     pcc::detail::limit(*call, 0, "two iterations reach the same element through the pointers that they load");

@@ -1,7 +1,8 @@
 // Hands out the iterations of a loop whose body stays C++, and keeps the parts that ask for it in serial order.
 #include "backends/cpu/cpu.hpp"
 #include "device/thread_state.hpp"
-#include "execute/host_run.hpp"
+#include "execute/loop.hpp"
+#include "memory/host_access.hpp"
 #include "support/reports.hpp"
 #include "support/settings.hpp"
 
@@ -61,14 +62,12 @@ using namespace pcc::runtime;
 
 void pcc_run_on_threads(const pcc_host_loop* site, void (*run)(const void*), const void* state) {
   check_version(site->version);
-  const int was_holding = pcc_hold_plain_memory(0);
-  if (current_worker == nullptr) bring_exposed_memory_to_host();
+  if (current_worker == nullptr) await_jobs_on_exposed_memory();
   count_launch(pcc::backend::cpu);
   // Sums are repeatable only in one order.
   const int count = site->sums != 0 && current_settings().reproducible ? 1 : cpu::threads();
   shared_loop loop{site->waits != 0, std::vector<shared_loop::progress>(count)};
   cpu::for_each(count, [&](std::int64_t number) { work_on(loop, number, run, state); });
-  pcc_hold_plain_memory(was_holding);
   if (loop.failure) std::rethrow_exception(loop.failure);
 }
 

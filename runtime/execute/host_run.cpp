@@ -3,7 +3,7 @@
 #include "backends/cpu/cpu.hpp"
 #include "device/thread_state.hpp"
 #include "execute/grid.hpp"
-#include "memory/registry.hpp"
+#include "memory/host_access.hpp"
 #include "support/messages.hpp"
 #include "support/reports.hpp"
 
@@ -16,34 +16,10 @@ struct host_tuner : tuner {
 
 } // namespace
 
-void use_host_bytes(range bytes, int flags) {
-  if (plain_memory& held = this_thread().held; !held.empty()) held.use_on_host(use_of(bytes, flags));
-  while (const auto buffer = bytes.empty() ? nullptr : find_buffer(bytes)) {
-    const use wanted = use_of(bytes.clipped(buffer->bytes()), flags, buffer.get());
-    await_jobs({&wanted, 1});
-    use_on_host({&wanted, 1});
-    bytes.low = buffer->bytes().high;
-  }
-}
-
-void bring_exposed_memory_to_host() {
-  for (const auto& each : all_buffers())
-    if (each->is_exposed()) use_host_bytes(each->bytes(), PCC_READS | PCC_WRITES);
-}
-
 void bring_to_host(const loop& work) {
   use_on_host(work.touched.uses);
   // A pointer whose range is unknown may lead into a buffer from outside it, as one to its end does.
-  if (!work.touched.unknown.empty()) bring_exposed_memory_to_host();
-  plain_memory& held = this_thread().held;
-  if (held.empty()) return;
-  if (!work.touched.unknown.empty()) held.release();
-  // All reads come first: a write declares the host's bytes current, whatever they hold.
-  for (const bool writing : {false, true})
-    for (use each : work.touched.uses) {
-      (writing ? each.reads : each.writes) = false;
-      if (each.owner == nullptr) held.use_on_host(each);
-    }
+  if (!work.touched.unknown.empty()) await_jobs_on_exposed_memory();
 }
 
 void run_on_host(const loop& work, workspace& space) {

@@ -1,15 +1,12 @@
 // What the serial loop would leave in a scratch array of which each iteration fills a part.
-#include "execute/host_run.hpp"
+#include "memory/host_access.hpp"
 #include "support/messages.hpp"
 
 #include <cstring>
 
 void* pcc_open_record(pcc_i64 bytes) { return new pcc_slot[bytes / sizeof(pcc_slot)](); }
 
-void pcc_close_record(void* record, pcc_i64 bytes) {
-  const std::unique_ptr<pcc_slot[]> words(static_cast<pcc_slot*>(record));
-  if (words) pcc_forget(pcc::runtime::address_of(record), bytes, 1);
-}
+void pcc_close_record(void* record, pcc_i64 /*bytes*/) { delete[] static_cast<pcc_slot*>(record); }
 
 void pcc_store_last_words(const void* record, pcc_i64 bytes, int size, void* to, const char* name,
                           const pcc_kernel* kernel) {

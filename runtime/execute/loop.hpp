@@ -51,6 +51,7 @@ struct workspace {
   std::vector<void*> bases;
   std::vector<address> addresses;
   std::vector<use> uses;
+  std::vector<storage*> owners;
   std::vector<pcc_slot> partials;
   std::vector<char> scratch;
   plain_memory plain;

@@ -28,10 +28,10 @@ loop_part::loop_part(const loop& whole, std::int64_t first, std::int64_t end) : 
   std::ranges::copy_if(touched.uses, std::back_inserter(writes_), &use::writes);
 }
 
-void loop_part::use_buffers_of(const loop& whole) {
+void loop_part::use_storages_of(const loop& whole) {
   for (use& each : touched.uses) {
-    touched.arrays[each.array].buffer = whole.touched.arrays[each.array].buffer;
-    each.owner = touched.arrays[each.array].buffer.get();
+    touched.arrays[each.array].owner = whole.touched.arrays[each.array].owner;
+    each.owner = touched.arrays[each.array].owner.get();
   }
 }
 

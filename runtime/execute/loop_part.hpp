@@ -7,10 +7,10 @@
 namespace pcc::runtime {
 
 struct loop_part : kept_loop {
-  /// Takes all memory as plain.
+  /// Takes all memory as untracked.
   loop_part(const loop& whole, std::int64_t first, std::int64_t end);
-  /// Uses the resident copies of buffers after all.
-  void use_buffers_of(const loop& whole);
+  /// Uses the resident copies after all.
+  void use_storages_of(const loop& whole);
 
   /// Plans copies of its packable arrays, which `bytes` then counts instead. False if they overlap other arrays.
   bool plan_packing();

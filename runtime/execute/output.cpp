@@ -62,7 +62,8 @@ pcc_i64 pcc_open_output(pcc_i64 bytes) {
   using namespace pcc::runtime;
   close_output();
   open_output = immortal<output_pool>().take(bytes / sizeof(pcc_slot));
-  return reinterpret_cast<pcc_i64>(std::as_const(*open_output).data());
+  // Its own data() would have the buffer watched.
+  return reinterpret_cast<pcc_i64>(open_output->slice(0, 0).view().data());
 }
 
 void pcc_replay_output(const pcc_kernel* kernel, void (*replay)(const pcc_slot*), pcc_i64 last) {

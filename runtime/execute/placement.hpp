@@ -5,8 +5,8 @@
 
 namespace pcc::runtime {
 
-/// Where the loop is likely to end soonest, counting transfers. Null stands for the CPU.
-device* place_automatically(const loop& work);
+/// Where the loop should run so that the program is likely to end soonest. Null stands for the CPU.
+device* place_automatically(const loop& work, workspace& space);
 
 /// A rough figure. Null stands for the CPU.
 double operations_a_second(const device* on);

@@ -55,7 +55,6 @@ int pcc_begin_round(pcc_rounds* rounds, pcc_call* call) {
   if (call->scalars[1] >= UINT32_MAX || !measure_bins(*rounds, *call)) {
     give_up_rounds(*rounds);
   } else {
-    rounds->stops_holding = pcc_hold_plain_memory(1) == 0 ? 1 : 0;
     start_round(*rounds, rounds->needs_first != 0 ? PCC_FIRST_ROUND : PCC_SECOND_ROUND);
   }
   return 0;
@@ -72,5 +71,4 @@ int pcc_end_round(pcc_rounds* rounds, int launched) {
 void pcc_end_rounds(pcc_rounds* rounds) {
   for (pcc_bins& each : bins_of(*rounds))
     for (void** record : {&each.raised, &each.earlier}) pcc_close_record(std::exchange(*record, nullptr), each.bytes);
-  if (std::exchange(rounds->stops_holding, 0) != 0) pcc_hold_plain_memory(0);
 }

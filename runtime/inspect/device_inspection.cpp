@@ -1,8 +1,8 @@
 #include "inspect/device_inspection.hpp"
 
-#include "device/thread_state.hpp"
+#include "device/devices.hpp"
 #include "execute/device_run.hpp"
-#include "execute/holding.hpp"
+#include "memory/jobs.hpp"
 #include "memory/registry.hpp"
 #include "support/settings.hpp"
 
@@ -50,9 +50,8 @@ private:
       const pcc_array& array = call_.arrays[each.array];
       if ((array.flags & PCC_ARRAY_INSPECTED) == 0) continue;
       const range bytes = (open_[k] != 0 ? range{0, 1} : range{each.low, each.high}).shifted(address_of(array.base));
-      const auto buffer = find_buffer(bytes);
-      storage* owner = buffer ? buffer.get() : this_thread().held.find(bytes);
-      if (owner == nullptr) continue;
+      const auto owner = find_storage(bytes);
+      if (!owner) continue;
       const std::lock_guard lock(owner->mutex);
       if (device* found = owner->sole_holder(open_[k] != 0 ? owner->bytes() : bytes)) return found;
     }
@@ -90,23 +89,19 @@ private:
   static bool run_on(device& holder, const pcc_call& call) {
     const borrowed_workspace space;
     loop& work = space->current = {call};
-    if (work.touched.find_buffers(call) >= 0) return false;
+    if (work.touched.find_owners(call) >= 0) return false;
     await_jobs(work.touched.uses);
-    thread_state& thread = this_thread();
     bool fits = false;
-    {
-      std::optional<device_visit> visit;
-      device_run run(work, holder, *space);
-      try {
-        visit.emplace();
-        fits = run.start(thread.holding ? &thread.held : nullptr, false);
-      } catch (const error&) {
-        // The host can still inspect, and the loop's own launch reports a failure that lasts.
-        if (run.has_effects()) throw;
-      }
-      if (fits) run.finish();
+    std::optional<device_visit> visit;
+    device_run run(work, holder, *space);
+    try {
+      visit.emplace();
+      fits = run.start(false);
+    } catch (const error&) {
+      // The host can still inspect, and the loop's own launch reports a failure that lasts.
+      if (run.has_effects()) throw;
     }
-    honour_claims(work);
+    if (fits) run.finish();
     return fits;
   }
 

@@ -1,10 +1,10 @@
 #include "inspect/findings.hpp"
 
-#include "device/thread_state.hpp"
 #include "execute/loop.hpp"
-#include "memory/registry.hpp"
+#include "memory/witness.hpp"
 #include "support/process.hpp"
 
+#include <bit>
 #include <map>
 
 namespace pcc::runtime {
@@ -14,13 +14,20 @@ using question = std::vector<pcc_slot>;
 
 struct kept_finding {
   std::vector<range> answer;
-  std::vector<std::pair<pattern, std::uint64_t>> stamps;
+  witness sources;
 };
 
 struct kept_findings {
+  struct entry {
+    std::shared_ptr<const kept_finding> found;
+    unsigned misses = 0; ///< In a row.
+  };
+
   static constexpr std::size_t most = 4096;
+  static constexpr std::int64_t most_copied = 16 << 20;
   process_mutex mutex;
-  std::map<question, std::shared_ptr<const kept_finding>> known;
+  std::map<question, entry> known;
+  std::int64_t copied = 0;
 };
 
 question question_of(const pcc_call& call, int sources, int subject) {
@@ -31,46 +38,48 @@ question question_of(const pcc_call& call, int sources, int subject) {
   return asked;
 }
 
-/// Zero unless devices hold these bytes, and nothing is about to change them.
-std::uint64_t stamp_of(const pattern& bytes) {
-  if (const auto buffer = find_buffer(bytes.hull())) {
-    if (has_conflict(use_of(bytes.hull(), PCC_READS, buffer.get()))) return 0;
-    const std::lock_guard lock(buffer->mutex);
-    return buffer->stamp(bytes.rows());
-  }
-  storage* held = this_thread().held.find(bytes.hull());
-  return held != nullptr ? held->stamp(bytes.rows()) : 0;
+/// Watching costs the next writer a fault, so indices that keep changing are watched less and less often.
+bool is_time_to_watch(const question& asked) {
+  auto& all = immortal<kept_findings>();
+  const std::lock_guard lock(all.mutex);
+  if (all.known.size() >= kept_findings::most || all.copied > kept_findings::most_copied) all.known.clear(), all.copied = 0;
+  kept_findings::entry& entry = all.known[asked];
+  entry.found = nullptr;
+  return std::has_single_bit(++entry.misses);
 }
 
 void keep_finding(const loop& work, const finding& found) {
-  kept_finding kept{found.answer, {}};
-  const std::vector<use>& uses = work.touched.uses;
-  for (const use& read : uses) {
-    if ((work.call.arrays[read.array].flags & found.sources) == 0) continue;
-    const auto changes_it = [&](const use& other) {
-      return other.writes && other.where.hull().overlaps(read.where.hull());
-    };
-    if (std::ranges::any_of(uses, changes_it) || kept.stamps.emplace_back(read.where, stamp_of(read.where)).second == 0)
-      return;
+  // Comparing a copy takes a system call, and must be quicker than finding out again.
+  constexpr double operations_of_a_call = 8192, most_copied = 1 << 20;
+  const question asked = question_of(work.call, found.sources, found.subject);
+  if (!is_time_to_watch(asked)) return;
+  const double affordable = std::clamp(work.call.operations - operations_of_a_call, 0.0, most_copied);
+  kept_finding kept{found.answer, witness(std::int64_t(affordable))};
+  for (int k = 0; k < work.call.array_count; ++k) {
+    const range bytes = work.touched.arrays[k].hull;
+    if ((work.call.arrays[k].flags & found.sources) == 0 || bytes.empty()) continue;
+    const auto changes_it = [&](const use& other) { return other.writes && other.where.hull().overlaps(bytes); };
+    if (std::ranges::any_of(work.touched.uses, changes_it) || !kept.sources.add(bytes)) return;
   }
   auto& all = immortal<kept_findings>();
   const std::lock_guard lock(all.mutex);
-  if (all.known.size() >= kept_findings::most) all.known.clear();
-  all.known[question_of(work.call, found.sources, found.subject)] = std::make_shared<kept_finding>(std::move(kept));
+  all.copied += kept.sources.copied_bytes();
+  all.known[asked].found = std::make_shared<kept_finding>(std::move(kept));
 }
 
 } // namespace
 
 std::optional<std::vector<range>> recall(const pcc_call& call, int sources, int subject) {
   if (call.kernel->slot_count == 0) return std::nullopt;
+  const question asked = question_of(call, sources, subject);
   auto& all = immortal<kept_findings>();
-  std::unique_lock lock(all.mutex);
-  const auto place = all.known.find(question_of(call, sources, subject));
-  if (place == all.known.end()) return std::nullopt;
-  const std::shared_ptr<const kept_finding> kept = place->second;
+  std::unique_lock<std::mutex> lock(all.mutex);
+  auto place = all.known.find(asked);
+  const std::shared_ptr<const kept_finding> kept = place != all.known.end() ? place->second.found : nullptr;
+  const bool has_missed = kept && place->second.misses > 0;
   lock.unlock();
-  for (const auto& [bytes, stamp] : kept->stamps)
-    if (stamp_of(bytes) != stamp) return std::nullopt;
+  if (!kept || !kept->sources.is_unchanged()) return std::nullopt;
+  if (has_missed) lock.lock(), all.known[asked].misses = 0;
   return kept->answer;
 }
 

@@ -1,4 +1,4 @@
-// What the host has learnt from a loop's indices, which it need not learn again while devices hold those unchanged.
+// What has been learnt from a loop's indices, which holds until they are written.
 #pragma once
 
 #include "support/ranges.hpp"
@@ -20,7 +20,7 @@ struct finding {
 /// The answer that an earlier call of the kernel got from the same scalars and data.
 std::optional<std::vector<range>> recall(const pcc_call& call, int sources, int subject = 0);
 
-/// Follows a launch, and keeps those of its findings whose sources are now on a device.
+/// Follows a launch.
 void keep_findings(const loop& work);
 
 } // namespace pcc::runtime

@@ -2,18 +2,16 @@
 
 #include "backends/cpu/cpu.hpp"
 #include "device/thread_state.hpp"
-#include "execute/host_run.hpp"
 #include "execute/loop.hpp"
 #include "inspect/device_inspection.hpp"
 #include "inspect/inspection.hpp"
+#include "memory/host_access.hpp"
+#include "memory/mappings.hpp"
 #include "memory/registry.hpp"
 #include "support/messages.hpp"
 
-#include <sys/uio.h>
-#include <unistd.h>
+#include <pcc/site.hpp>
 
-#include <cerrno>
-#include <cstring>
 #include <limits>
 
 namespace pcc::runtime {
@@ -55,18 +53,45 @@ range sure_offsets(const pcc_call& call, int array) {
   return all;
 }
 
-/// The readable part of `bytes` that runs on from its byte nearest to `base`. The loop cannot touch more of that array.
-range readable_part(range bytes, std::int64_t base) {
-  constexpr std::int64_t page = 4096;
-  const auto is_readable = [](std::int64_t address) {
+/// The allocation that holds a bare pointer's array, unless that is not tracked or is in doubt.
+std::shared_ptr<storage> allocation_of(const pcc_call& call, int array) {
+  const range sure = sure_offsets(call, array);
+  const std::int64_t inside = address_of(call.arrays[array].base) + sure.low;
+  std::shared_ptr<storage> data = find_storage({inside, inside + 1});
+  return data && sure.empty() && data->starts_at_an_end && inside == data->bytes().low ? nullptr : data;
+}
+
+/// What is left of `bytes` between the heap blocks and static arrays that `base` cannot point into.
+range without_other_allocations(range bytes, std::int64_t base) {
+  range left = bytes;
+  for_each_storage(bytes, [&](const std::shared_ptr<storage>& data, range /*inside*/) {
+    if (data->kind() != ownership::program) return;
+    if (data->bytes().high < base) left.low = data->bytes().high;
+    if (data->bytes().low > base) left.high = std::min(left.high, data->bytes().low);
+  });
+  return left;
+}
+
+/// The part of `bytes` that the loop can touch, since it can be read. Nothing if that may have holes.
+std::optional<range> readable_part(range bytes) {
+  constexpr std::int64_t longest_hole = 16 << 20;
+  range found;
+  for (std::int64_t page = bytes.low & -page_size, hole = 0; page < bytes.high; page += page_size) {
     char byte = 0;
-    return try_to_read(&byte, pointer_to(address), 1);
-  };
-  const std::int64_t start = std::clamp(base, bytes.low, bytes.high - 1) & -page;
-  range found{start, start};
-  while (found.high < bytes.high && is_readable(found.high)) found.high += page;
-  while (found.low > bytes.low && is_readable(found.low - page)) found.low -= page;
+    const bool is_readable = find_storage({page, page + page_size}) || try_to_read(&byte, pointer_to(page), 1);
+    if (is_readable ? hole > 0 && !found.empty() : hole >= longest_hole) return std::nullopt;
+    if (is_readable) found = found.joined({page, page + page_size});
+    hole = is_readable ? 0 : hole + page_size;
+  }
   return found.clipped(bytes);
+}
+
+void adapt_to_use(storage& data, range used) {
+  if (data.kind() != ownership::program) return;
+  // A coroutine's stack cannot take a fault.
+  if (data.bytes().contains(range_at(__builtin_frame_address(0), 1))) stop_tracking(data.bytes());
+  if (data.wants_huge_pages && used.size() >= data.bytes().size() / 2 && data.wants_huge_pages.exchange(false))
+    prefer_huge_pages(data.bytes());
 }
 
 /// The addresses of a loop that must run in order may rest on assumptions that have failed.
@@ -122,14 +147,6 @@ std::vector<range> inspect_all(const pcc_call& call) {
 
 } // namespace
 
-bool try_to_read(void* to, const void* from, std::size_t size) {
-  const iovec local{to, size}, remote{const_cast<void*>(from), size};
-  const ssize_t copied = process_vm_readv(getpid(), &local, 1, &remote, 1, 0);
-  if (copied < 0 && errno != EFAULT)
-    throw error(concat("cannot test whether memory is readable: process_vm_readv: ", std::strerror(errno)));
-  return copied == static_cast<ssize_t>(size);
-}
-
 void footprint::resolve(pcc_call& call) {
   unknown.clear();
   inspected = is_probed_ = false;
@@ -145,17 +162,22 @@ void footprint::resolve(pcc_call& call) {
   for (int k = 0; k < call.access_count; ++k)
     if (open_[k] != 0) give_up(call, call.accesses[k]);
 
-  int crossing = find_buffers(call);
+  int crossing = find_owners(call);
   if (crossing >= 0 && !inspected &&
       std::ranges::any_of(accesses_of(call), [&](auto& a) { return can_inspect(call, a); })) {
     inspect(call, true);
-    crossing = find_buffers(call);
+    crossing = find_owners(call);
   }
   if (crossing < 0) return;
-  const array& found = arrays[crossing];
+  array& found = arrays[crossing];
+  if (found.owner->kind() == ownership::program) {
+    unknown = concat("its range of '", call.arrays[crossing].name, "' crosses the edge of an allocation");
+    find_owners(call);
+    return;
+  }
   throw error(concat(location(*call.kernel), "the loop's range of '", call.arrays[crossing].name,
-                     "' crosses the edge of ", found.buffer->kind() == ownership::owned ? "a buffer" : "wrapped memory",
-                     ": ", found.hull.clipped(found.buffer->bytes()).size(), " of its ", found.hull.size(),
+                     "' crosses the edge of ", found.owner->kind() == ownership::buffer ? "a buffer" : "wrapped memory",
+                     ": ", found.hull.clipped(found.owner->bytes()).size(), " of its ", found.hull.size(),
                      " bytes are inside"));
 }
 
@@ -175,8 +197,8 @@ void footprint::bound(const pcc_call& call, pcc_access& access, int index) {
   const range offsets = offsets_of(access);
   if (offsets.empty() || array.extent >= 0) return set_offsets(access, offsets.clipped({0, array.extent}));
   if (array.base == nullptr) return set_offsets(access, {});
-  if (const auto buffer = find_buffer({base, base + 1}))
-    if (const range inside = offsets.clipped(buffer->bytes().shifted(-base)); !inside.empty())
+  if (const auto data = allocation_of(call, access.array))
+    if (const range inside = offsets.clipped(data->bytes().shifted(-base)); !inside.empty())
       return set_offsets(access, inside);
   open_[index] = sure_offsets(call, access.array).contains(offsets) ? 0 : 1;
 }
@@ -185,9 +207,7 @@ std::vector<range> footprint::inspect_on_host(const pcc_call& call, bool is_exac
   for (int k = 0; k < call.access_count; ++k) {
     const pcc_access& access = call.accesses[k];
     const pcc_array& array = call.arrays[access.array];
-    if ((array.flags & PCC_ARRAY_INSPECTED) == 0) continue;
-    if (open_[k] != 0) this_thread().held.fetch_all();
-    else if (access.low < access.high)
+    if ((array.flags & PCC_ARRAY_INSPECTED) != 0 && open_[k] == 0 && access.low < access.high)
       use_host_bytes(range{access.low, access.high}.shifted(address_of(array.base)), PCC_READS);
   }
   auto probed = is_exact ? std::nullopt : probe_ends(call);
@@ -216,14 +236,15 @@ void footprint::inspect(pcc_call& call, bool is_exact) {
   is_probed_ = !is_exact;
 }
 
-void footprint::give_up(const pcc_call& call, pcc_access& access) {
+void footprint::give_up(pcc_call& call, pcc_access& access) {
   const pcc_array& array = call.arrays[access.array];
   const std::int64_t base = address_of(array.base);
   if ((access.flags & PCC_UNBOUNDED) == 0) {
+    const std::optional<range> bytes = readable_part(without_other_allocations(offsets_of(access).shifted(base), base));
     // The loop may well stop at the edge of a buffer, from either side.
-    const range bytes = readable_part(offsets_of(access).shifted(base), base);
-    if (const auto buffer = find_buffer(bytes); !buffer || buffer->bytes().contains(bytes))
-      return set_offsets(access, bytes.shifted(-base));
+    if (const auto data = find_storage(bytes.value_or(range{})); bytes && (!data || data->bytes().contains(*bytes)))
+      return set_offsets(access, bytes->shifted(-base));
+    if (!bytes) detail::limit(call, 0, "a guarded access may reach both sides of memory that cannot be read");
   }
   unknown = concat("nothing shows which elements of '", array.name, "' line ", access.line,
                    " touches; pass a std::span, or give the memory to pcc::wrap");
@@ -237,17 +258,18 @@ void footprint::describe_as_plain(const pcc_call& call) {
   for (const use& each : uses) arrays[each.array].hull = arrays[each.array].hull.joined(each.where.hull());
 }
 
-int footprint::find_buffers(const pcc_call& call) {
+int footprint::find_owners(const pcc_call& call) {
   describe_as_plain(call);
   for (int k = 0; k < call.array_count; ++k) {
     array& each = arrays[k];
-    each.buffer = find_buffer(each.hull);
-    if (!each.buffer || each.buffer->bytes().contains(each.hull)) continue;
+    each.owner = find_storage(each.hull);
+    if (each.owner) adapt_to_use(*each.owner, each.hull);
+    if (!each.owner || each.owner->bytes().contains(each.hull)) continue;
     if (unknown.empty()) return k;
     // The hull may be a guess. Only the host runs such a loop, and with all that it might reach.
-    each.buffer = nullptr;
+    each.owner = nullptr;
   }
-  for (use& each : uses) each.owner = arrays[each.array].buffer.get();
+  for (use& each : uses) each.owner = arrays[each.array].owner.get();
   return -1;
 }
 

@@ -1,25 +1,25 @@
-// Finding the bytes that each access of a launch can touch, and the buffers that hold them.
+// Finding the bytes that each access of a launch can touch, and the storages that hold them.
 #pragma once
 
 #include "inspect/findings.hpp"
-#include "memory/buffer_storage.hpp"
+#include "memory/storage.hpp"
 
 namespace pcc::runtime {
 
 struct footprint {
   struct array {
     range hull; ///< Empty if the loop leaves it alone.
-    std::shared_ptr<buffer_storage> buffer;
+    std::shared_ptr<storage> owner; ///< Null unless its memory is tracked.
   };
 
   /// Gives every access its final `low` and `high`. Throws pcc::error if one is sure to leave its container or buffer.
   void resolve(pcc_call& call);
   /// Replaces estimates by what the inspector finds. Returns false if that can change nothing.
   bool sharpen(pcc_call& call);
-  /// Derives the rest from the ranges of the accesses, and treats all memory as plain.
+  /// Derives the rest from the ranges of the accesses, and treats all memory as untracked.
   void describe_as_plain(const pcc_call& call);
-  /// The same with buffers. Returns an array that lies partly in one, or -1.
-  int find_buffers(const pcc_call& call);
+  /// The same with storages. Returns an array that lies partly in one, or -1.
+  int find_owners(const pcc_call& call);
   void clear() noexcept;
 
   /// Whether every byte offset from an array's base fits in 31 bits.
@@ -38,13 +38,10 @@ private:
   /// The offsets of each inspectable access.
   std::vector<range> run_inspector(const pcc_call& call, bool is_exact);
   std::vector<range> inspect_on_host(const pcc_call& call, bool is_exact);
-  void give_up(const pcc_call& call, pcc_access& access);
+  void give_up(pcc_call& call, pcc_access& access);
 
   bool is_probed_ = false; ///< The inspection was not exact.
   std::vector<char> open_; ///< For each access: nothing is known yet.
 };
-
-/// Copies `size` bytes unless they cannot be read.
-bool try_to_read(void* to, const void* from, std::size_t size);
 
 } // namespace pcc::runtime

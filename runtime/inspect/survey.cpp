@@ -1,9 +1,8 @@
 #include "inspect/survey.hpp"
 
 #include "backends/cpu/cpu.hpp"
-#include "device/thread_state.hpp"
-#include "execute/host_run.hpp"
 #include "inspect/touches.hpp"
+#include "memory/host_access.hpp"
 #include "support/messages.hpp"
 
 #include <bit>
@@ -114,7 +113,6 @@ private:
 
 bool meet_in(int array, bool exact, const pcc_call& call, workspace& space) {
   const footprint& touched = space.current.touched;
-  if (!touched.unknown.empty()) this_thread().held.fetch_all();
   for (int k = 0; k < call.array_count; ++k)
     if (exact || (call.arrays[k].flags & PCC_ARRAY_SURVEYED) != 0) use_host_bytes(touched.arrays[k].hull, PCC_READS);
   return surveyor(call, space.frame_of(call), array, exact).finds_meeting();

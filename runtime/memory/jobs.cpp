@@ -1,7 +1,7 @@
 #include "memory/jobs.hpp"
 
 #include "device/thread_state.hpp"
-#include "memory/buffer_storage.hpp"
+#include "memory/storage.hpp"
 #include "support/messages.hpp"
 
 #include <unistd.h>
@@ -21,7 +21,7 @@ struct job_node {
   int generation = fork_generation();
   std::int64_t number = 0, bytes = 0;
   int unmet = 0;
-  bool over = false;
+  bool is_loop = false, over = false;
   std::vector<std::shared_ptr<job_node>> successors;
 };
 
@@ -31,8 +31,8 @@ using node_pointer = std::shared_ptr<job_node>;
 
 /// Calls `visit` for each unfinished job that must come before `wanted`.
 template <class Visit> void for_each_conflict(const use& wanted, const Visit& visit) {
-  const job_ledger& ledger = buffer_of(wanted)->ledger;
-  const auto scan = [&](const std::deque<job_ledger::claim>& claims) {
+  const job_ledger& ledger = wanted.owner->ledger;
+  const auto scan = [&](const std::list<job_ledger::claim>& claims) {
     for (const job_ledger::claim& each : claims)
       if (!each.by->over && each.bytes.overlaps(wanted.where.hull())) visit(each.by);
   };
@@ -41,7 +41,7 @@ template <class Visit> void for_each_conflict(const use& wanted, const Visit& vi
 }
 
 std::shared_ptr<failure> damage_to(const use& wanted) {
-  job_ledger& ledger = buffer_of(wanted)->ledger;
+  job_ledger& ledger = wanted.owner->ledger;
   ledger.open -=
       static_cast<int>(std::erase_if(ledger.damaged, [](auto& each) { return each.cause->reported.load(); }));
   for (const job_ledger::damage& each : ledger.damaged)
@@ -50,7 +50,7 @@ std::shared_ptr<failure> damage_to(const use& wanted) {
 }
 
 bool may_conflict(const use& wanted) {
-  const buffer_storage* data = buffer_of(wanted);
+  const storage* data = wanted.owner;
   // A job's own uses are in the ledger, and so are those of the jobs that wait for it.
   return data != nullptr && data->ledger.open != 0 && this_thread().running == nullptr;
 }
@@ -94,16 +94,18 @@ public:
     return found;
   }
 
-  void await(const use& wanted) {
+  void await(const use& wanted, bool only_loops = false) {
     std::unique_lock lock(mutex_);
     std::vector<node_pointer> earlier;
-    for_each_conflict(wanted, [&](const node_pointer& each) { earlier.push_back(each); });
+    for_each_conflict(wanted, [&](const node_pointer& each) {
+      if (each->is_loop || !only_loops) earlier.push_back(each);
+    });
     for (const node_pointer& each : earlier) {
       if (each->generation != fork_generation())
         throw error("a task on this data stayed with the parent process at fork()");
       finished_.wait(lock, [&] { return each->over; });
     }
-    while (const std::shared_ptr<failure> cause = damage_to(wanted)) cause->throw_if_unreported();
+    while (const std::shared_ptr<failure> cause = only_loops ? nullptr : damage_to(wanted)) cause->throw_if_unreported();
   }
 
   void await(const activity& owner) {
@@ -133,7 +135,7 @@ private:
   }
 
   static void claim(const node_pointer& node, const use& wanted) {
-    job_ledger& ledger = buffer_of(wanted)->ledger;
+    job_ledger& ledger = wanted.owner->ledger;
     const range bytes = wanted.where.hull();
     // Whatever conflicts with a claim that this one covers also waits for this one, which keeps the lists short.
     if (wanted.writes)
@@ -213,7 +215,7 @@ private:
   void retire(job_node& node, const std::shared_ptr<failure>& cause) {
     node.over = true;
     for (const use& each : node.uses) {
-      job_ledger& ledger = buffer_of(each)->ledger;
+      job_ledger& ledger = each.owner->ledger;
       if (cause && each.writes) ledger.damaged.push_back({cause, each.where.hull()});
       else --ledger.open;
       for (auto* claims : {&ledger.reads, &ledger.writes})
@@ -234,16 +236,14 @@ private:
   int generation_ = fork_generation();
 };
 
+constinit std::atomic<bool> had_jobs = false;
+
 scheduler& jobs() { return immortal<scheduler>(); }
 
 } // namespace
 
 void submit(std::unique_ptr<job> work) {
-  bool viewed = false;
-  for (const use& each : work->uses) {
-    const std::lock_guard lock(each.owner->mutex);
-    viewed = viewed || each.owner->has_views();
-  }
+  const bool viewed = std::ranges::any_of(work->uses, [](const use& each) { return each.owner->views > 0; });
   // An open view must be current when the call returns.
   if (viewed || !jobs().can_defer()) {
     await_jobs(work->uses);
@@ -253,6 +253,7 @@ void submit(std::unique_ptr<job> work) {
 
   const auto node = std::make_shared<job_node>();
   node->uses = work->uses;
+  node->is_loop = work->is_loop;
   for (const use& each : node->uses) {
     node->kept.push_back(each.owner->shared_from_this());
     node->bytes += each.where.bytes();
@@ -261,6 +262,7 @@ void submit(std::unique_ptr<job> work) {
   node->owner = this_thread().work;
   node->placement = this_thread().placement;
   const std::vector<std::shared_ptr<storage>> kept = node->kept;
+  had_jobs = true;
   jobs().add(node);
   for (const use& each : node->uses) {
     const std::lock_guard lock(each.owner->mutex);
@@ -268,11 +270,16 @@ void submit(std::unique_ptr<job> work) {
   }
 }
 
+bool has_had_jobs() { return had_jobs; }
 bool has_conflict(const use& wanted) { return may_conflict(wanted) && jobs().has_conflict(wanted); }
 
 void await_jobs(std::span<const use> uses) {
   for (const use& each : uses)
     if (may_conflict(each)) jobs().await(each);
+}
+
+void await_deferred_loops(storage& data) {
+  if (const use all = use_of(data.bytes(), PCC_READS | PCC_WRITES, &data); may_conflict(all)) jobs().await(all, true);
 }
 
 void await_jobs_of(const activity& owner) {

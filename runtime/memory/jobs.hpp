@@ -4,7 +4,7 @@
 #include "memory/use.hpp"
 #include "support/failure.hpp"
 
-#include <deque>
+#include <vector>
 
 namespace pcc::runtime {
 
@@ -17,37 +17,22 @@ struct job {
   virtual void run() = 0;
   /// Starts the message of its failure.
   [[nodiscard]] virtual std::string name() const = 0;
-  /// Whether it works on the host's copy of this storage.
-  [[nodiscard]] virtual bool has_on_host(const storage& /*data*/) const { return false; }
 
-  std::vector<use> uses; ///< Each belongs to a buffer.
-};
-
-struct job_node;
-
-/// What the scheduler knows about one buffer, under its own lock.
-struct job_ledger {
-  struct claim {
-    std::shared_ptr<job_node> by;
-    range bytes;
-  };
-  struct damage {
-    std::shared_ptr<failure> cause;
-    range bytes;
-  };
-  std::deque<claim> reads, writes;
-  std::vector<damage> damaged;
-  std::atomic<int> open = 0; ///< Unfinished uses, plus the size of `damaged`.
+  bool is_loop = false;
+  std::vector<use> uses; ///< Each has an owner.
 };
 
 /// Runs it when the earlier jobs that conflict with it are over. If one of them fails to write what it needs, it fails
 /// with that one.
 void submit(std::unique_ptr<job> work);
 
+bool has_had_jobs();
 /// Whether `await_jobs` would wait or throw.
 bool has_conflict(const use& wanted);
 /// Waits for the jobs that conflict with these uses. Throws pcc::error if one failed to write what they touch.
 void await_jobs(std::span<const use> uses);
+/// The same for all loops on a storage, but not for tasks.
+void await_deferred_loops(storage& data);
 void await_jobs_of(const activity& owner);
 void await_all_jobs();
 

@@ -1,5 +1,6 @@
 #include "memory/page_lock.hpp"
 
+#include "memory/pages.hpp"
 #include "support/process.hpp"
 
 #include <unistd.h>
@@ -25,17 +26,20 @@ page_lock::~page_lock() {
   locked_.reset();
 }
 
-bool page_lock::enter(std::int64_t bytes) {
+// Locking and unlocking take as long as staging it all once.
+void page_lock::lock_if_worthwhile() {
+  if (has_tried_ || staged_ < bytes_.size()) return;
   auto& pages = immortal<locked_pages>();
   const std::lock_guard lock(pages.mutex);
-  // Locking and unlocking take as long as staging it all once.
-  if (!has_tried_ && staged_ >= bytes_.size() && bytes_.size() <= pages.allowance && !pages.has_forked) {
-    has_tried_ = true;
-    const std::int64_t page_size = sysconf(_SC_PAGESIZE), first = bytes_.low & -page_size;
-    pages.all.push_back(this);
-    pages.allowance -= bytes_.size();
-    locked_ = backend_.lock_pages(pointer_to(first), (bytes_.high - first + page_size - 1) & -page_size);
-  }
+  if (bytes_.size() > pages.allowance || pages.has_forked) return;
+  has_tried_ = true;
+  pages.all.push_back(this);
+  pages.allowance -= bytes_.size();
+  locked_ = backend_.lock_pages(pointer_to(outer_pages(bytes_).low), outer_pages(bytes_).size());
+}
+
+bool page_lock::enter(std::int64_t bytes) {
+  const std::lock_guard lock(immortal<locked_pages>().mutex);
   staged_ += bytes;
   return is_copying_ = locked_ != nullptr;
 }

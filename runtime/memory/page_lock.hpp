@@ -1,4 +1,4 @@
-// A large buffer that keeps moving gets its pages locked, so that the device copies it without the host's threads.
+// A large array that keeps moving gets its pages locked, so that the device copies it without the host's threads.
 #pragma once
 
 #include "backends/driver.hpp"
@@ -12,13 +12,15 @@ class page_lock {
 public:
   static constexpr std::int64_t smallest = 16 << 20;
 
-  /// The pages around `bytes` belong to one buffer.
+  /// The pages around `bytes` belong to one array.
   page_lock(driver& backend, range bytes) : backend_(backend), bytes_(bytes) {}
   page_lock(const page_lock&) = delete;
   page_lock& operator=(const page_lock&) = delete;
   ~page_lock();
 
-  /// Calls `copy` if the pages are locked, or if it is time to lock them. Otherwise these bytes must be staged.
+  /// The pages are open.
+  void lock_if_worthwhile();
+  /// Calls `copy` if the pages are locked. Otherwise these bytes must be staged.
   bool try_copy(std::int64_t bytes, const std::function<void()>& copy);
 
   /// For good. After a fork, a locked page may be missing from the child, or no longer be the parent's.

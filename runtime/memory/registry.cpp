@@ -1,8 +1,7 @@
+// `free` comes here, so nothing is freed while the lock is held.
 #include "memory/registry.hpp"
 
-#include "device/thread_state.hpp"
-#include "memory/buffer_storage.hpp"
-#include "support/messages.hpp"
+#include "support/process.hpp"
 
 #include <limits>
 #include <map>
@@ -11,60 +10,89 @@ namespace pcc::runtime {
 namespace {
 
 struct registry {
-  process_mutex mutex;
-  std::map<std::int64_t, std::shared_ptr<buffer_storage>> by_end;
+  using table = std::map<std::int64_t, allocation>;
 
-  [[nodiscard]] std::shared_ptr<buffer_storage> find(range bytes) const {
-    const auto found = by_end.upper_bound(bytes.low);
-    return found != by_end.end() && found->second->bytes().overlaps(bytes) ? found->second : nullptr;
+  /// Other libraries' handlers may allocate during a fork, which holds the lock already.
+  [[nodiscard]] auto lock() {
+    return is_forking() ? std::unique_lock(mutex, std::defer_lock) : std::unique_lock(mutex);
   }
+  [[nodiscard]] table::iterator find(range bytes) {
+    const auto found = by_end.upper_bound(bytes.low);
+    return found != by_end.end() && found->second.bytes.overlaps(bytes) ? found : by_end.end();
+  }
+  [[nodiscard]] table::iterator starting_at(std::int64_t first) {
+    const auto found = find({first, first + 1});
+    return found != by_end.end() && found->second.bytes.low == first ? found : by_end.end();
+  }
+
+  critical<process_mutex> mutex;
+  table by_end;
 };
 
-// No buffer has ever lain outside these. Most scalars do, and need no lock.
-std::atomic<std::int64_t> lowest = std::numeric_limits<std::int64_t>::max(), highest = 0;
+// No allocation has ever lain outside these. Most scalars do, and need no lock.
+constinit std::atomic<std::int64_t> lowest = std::numeric_limits<std::int64_t>::max(), highest = 0;
+
+std::shared_ptr<storage> storage_for(const allocation& memory) {
+  auto made = std::make_shared<storage>();
+  made->reset(memory.kind, memory.bytes, memory.bytes.low);
+  made->starts_at_an_end = memory.starts_at_an_end;
+  if (memory.is_constant) return made;
+  made->own_pages(memory.own_pages);
+  made->start_exposed();
+  return made;
+}
 
 } // namespace
 
-void register_buffer(const std::shared_ptr<buffer_storage>& added) {
+bool add_allocation(const allocation& added) {
   auto& known = immortal<registry>();
-  const range bytes = added->bytes();
-  const std::lock_guard lock(known.mutex);
-  if (const auto other = known.find(bytes))
-    throw error(concat("cannot wrap ", bytes.size(), " bytes: they overlap a buffer that ",
-                       other->kind() == ownership::owned ? "owns" : "already wraps", " ",
-                       bytes.clipped(other->bytes()).size(), " of them; use a slice of that buffer"));
-  known.by_end.emplace(bytes.high, added);
-  lowest = std::min(lowest.load(), bytes.low);
-  highest = std::max(highest.load(), bytes.high);
+  const auto lock = known.lock();
+  if (known.find(added.bytes) != known.by_end.end()) return false;
+  known.by_end.emplace(added.bytes.high, added);
+  if (added.bytes.low < lowest) lowest = added.bytes.low;
+  if (added.bytes.high > highest) highest = added.bytes.high;
+  return true;
 }
 
-void unregister_buffer(const buffer_storage& removed) noexcept {
+std::optional<allocation> remove_allocation(std::int64_t first, bool is_heap_block) {
   auto& known = immortal<registry>();
-  const std::lock_guard lock(known.mutex);
-  const auto found = known.by_end.find(removed.bytes().high);
-  if (found != known.by_end.end() && found->second.get() == &removed) known.by_end.erase(found);
+  registry::table::node_type removed;
+  const auto lock = known.lock();
+  const auto found = known.starting_at(first);
+  if (found == known.by_end.end() || (found->second.from_malloc != nullptr) != is_heap_block) return std::nullopt;
+  removed = known.by_end.extract(found);
+  return std::move(removed.mapped());
 }
 
-bool may_be_in_buffer(range bytes) {
+std::optional<allocation> allocation_at(std::int64_t first) {
+  auto& known = immortal<registry>();
+  const auto lock = known.lock();
+  const auto found = known.starting_at(first);
+  return found == known.by_end.end() ? std::nullopt : std::optional(found->second);
+}
+
+bool may_be_tracked(range bytes) {
   return bytes.overlaps({lowest.load(std::memory_order_relaxed), highest.load(std::memory_order_relaxed)});
 }
 
-std::shared_ptr<buffer_storage> find_buffer(range bytes) {
-  if (!may_be_in_buffer(bytes)) return {};
+std::shared_ptr<storage> find_storage(range bytes) {
+  if (!may_be_tracked(bytes)) return {};
   auto& known = immortal<registry>();
-  std::unique_lock lock(known.mutex);
-  std::shared_ptr<buffer_storage> found = known.find(bytes);
-  lock.unlock();
-  const job* task = this_thread().running;
-  return found && task != nullptr && task->has_on_host(*found) ? nullptr : found;
+  const auto lock = known.lock();
+  const auto found = known.find(bytes);
+  if (found == known.by_end.end()) return {};
+  allocation& memory = found->second;
+  if (!memory.data) memory.data = storage_for(memory);
+  return memory.data;
 }
 
-std::vector<std::shared_ptr<buffer_storage>> all_buffers() {
+std::vector<std::shared_ptr<storage>> all_storages() {
   auto& known = immortal<registry>();
-  const std::lock_guard lock(known.mutex);
-  std::vector<std::shared_ptr<buffer_storage>> all;
+  std::vector<std::shared_ptr<storage>> all;
+  const auto lock = known.lock();
   all.reserve(known.by_end.size());
-  for (const auto& entry : known.by_end) all.push_back(entry.second);
+  for (const auto& entry : known.by_end)
+    if (entry.second.data) all.push_back(entry.second.data);
   return all;
 }
 

@@ -1,22 +1,44 @@
-// Finding the buffer that an address belongs to.
+// Finding the storage that an address belongs to.
 #pragma once
 
-#include "support/ranges.hpp"
+#include "memory/storage.hpp"
 
-#include <memory>
+#include <optional>
 
 namespace pcc::runtime {
 
-struct buffer_storage;
+/// A buffer, wrapped memory, a large heap block or a large static array.
+struct allocation {
+  ownership kind = ownership::program;
+  range bytes;
+  range own_pages;          ///< They hold nothing else, and may be guarded.
+  bool is_constant = false; ///< Nobody can write it, so it needs no guard.
+  bool starts_at_an_end = false;
+  void* from_malloc = nullptr;
+  const void* requested_by = nullptr; ///< The code that asked for a heap block.
+  std::shared_ptr<storage> data;      ///< Null until somebody needs it.
+};
 
-/// Throws pcc::error if some of its memory belongs to another buffer.
-void register_buffer(const std::shared_ptr<buffer_storage>& added);
-void unregister_buffer(const buffer_storage& removed) noexcept;
+/// Returns false, and changes nothing, if it overlaps another.
+bool add_allocation(const allocation& added);
+/// Takes out the one that starts at `first`, if there is one and it is a heap block or not, as asked.
+std::optional<allocation> remove_allocation(std::int64_t first, bool is_heap_block);
+/// The one that starts at `first`, if any.
+std::optional<allocation> allocation_at(std::int64_t first);
 
-/// False if `find_buffer` is sure to find none. It takes no lock.
-bool may_be_in_buffer(range bytes);
-/// The lowest buffer that overlaps `bytes`, if any. To a host task, the buffers that it was given are plain memory.
-std::shared_ptr<buffer_storage> find_buffer(range bytes);
-std::vector<std::shared_ptr<buffer_storage>> all_buffers();
+/// False if `find_storage` is sure to find none. It takes no lock.
+bool may_be_tracked(range bytes);
+/// That of the lowest allocation that overlaps `bytes`, if any.
+std::shared_ptr<storage> find_storage(range bytes);
+/// Those that somebody has needed.
+std::vector<std::shared_ptr<storage>> all_storages();
+
+/// Calls `visit(storage, the part of bytes in it)` for each storage that overlaps `bytes`.
+template <class Visit> void for_each_storage(range bytes, const Visit& visit) {
+  while (const std::shared_ptr<storage> data = bytes.empty() ? nullptr : find_storage(bytes)) {
+    visit(data, bytes.clipped(data->bytes()));
+    bytes.low = data->bytes().high;
+  }
+}
 
 } // namespace pcc::runtime

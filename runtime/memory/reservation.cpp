@@ -1,7 +1,6 @@
 #include "memory/reservation.hpp"
 
 #include "device/thread_state.hpp"
-#include "memory/buffer_storage.hpp"
 #include "memory/registry.hpp"
 
 #include <thread>
@@ -9,16 +8,16 @@
 namespace pcc::runtime {
 
 bool evict_idle_data(device& target, std::span<storage* const> spared) {
-  const auto buffers = all_buffers();
+  const auto all = all_storages();
   std::vector<std::pair<std::uint64_t, storage*>> idle;
-  const auto consider = [&](storage* each) {
-    if (const std::uint64_t last = each->last_launch; last != 0 && std::ranges::find(spared, each) == spared.end())
-      idle.emplace_back(last, each);
-  };
-  for (const auto& each : buffers) consider(each.get());
-  for (const auto& each : this_thread().held.storages()) consider(each.get());
+  for (const auto& each : all)
+    if (const std::uint64_t last = each->last_launch; last != 0 && std::ranges::find(spared, each.get()) == spared.end())
+      idle.emplace_back(last, each.get());
   std::ranges::sort(idle);
-  return std::ranges::any_of(idle, [&](const auto& each) { return each.second->evict(target); });
+  return std::ranges::any_of(idle, [&](const auto& each) {
+    const std::lock_guard lock(each.second->mutex);
+    return each.second->evict(target);
+  });
 }
 
 bool reservation::acquire(device& target, std::span<const use> uses, bool insist) {
@@ -30,32 +29,43 @@ bool reservation::acquire(device& target, std::span<const use> uses, bool insist
         place == owners_.end() || *place != each.owner)
       owners_.insert(place, each.owner);
   if (bytes() > target.memory.capacity()) return false;
-  if (try_to_place()) return true;
+  if (try_to_place(true)) return true;
   if (!insist) return false;
 
   const std::lock_guard one_at_a_time(target.shortage);
   while (true) {
     const bool others_running = target.short_stays > 0;
-    if (try_to_place()) return true;
+    if (try_to_place(true)) return true;
     if (evict_idle_data(target, owners_)) continue;
-    if (!others_running && target.short_stays == 0) return try_to_place();
+    if (!others_running && target.short_stays == 0) return try_to_place(true) || try_to_place(false);
     std::this_thread::sleep_for(std::chrono::microseconds(100));
   }
 }
 
-bool reservation::try_to_place() {
+range reservation::needed_of(const storage* owner) const {
+  range needed;
+  for (const use& each : uses_)
+    if (each.owner == owner) needed = needed.joined(each.where.hull());
+  return needed;
+}
+
+bool reservation::try_to_place(bool generous) {
   ++target_->short_stays;
   staying_ = true;
   lock();
   const auto leave = [&] {
-    // Nothing else could evict the empty copies of this launch's plain memory.
     for (storage* each : owners_)
-      if (const replica* copy = each->replica_on(*target_); each->kind() == ownership::plain && copy != nullptr)
+      if (const replica* copy = each->replica_on(*target_); copy != nullptr && each->pins == 0 && !copy->is_in_place())
         each->drop_if_empty(*copy);
     end();
   };
   try {
-    if (std::ranges::all_of(owners_, [&](storage* each) { return each->place_on(*target_) != nullptr; })) return true;
+    // Copies that are larger than this launch needs make room for the others.
+    for (storage* each : generous ? std::span<storage*>() : owners_)
+      if (const replica* copy = each->replica_on(*target_); copy != nullptr && copy->extent != needed_of(each))
+        each->evict(*target_);
+    const auto place = [&](storage* each) { return each->place_on(*target_, needed_of(each), generous) != nullptr; };
+    if (std::ranges::all_of(owners_, place)) return true;
   } catch (...) {
     leave();
     throw;
@@ -92,13 +102,29 @@ int reservation::prepare(bool batched, std::span<block* const> more) {
   return queue;
 }
 
-void reservation::commit(ticket work) {
-  this_thread().work->add(*target_, work);
+void reservation::commit(ticket work, const std::string* place) {
+  thread_state& thread = this_thread();
+  thread.work->add(*target_, work);
+  if (std::ranges::any_of(owners_, [](const storage* each) { return each->kind() != ownership::buffer; }))
+    thread.unseen.add(*target_, work, place);
   for (storage* each : owners_) {
     each->last_launch.store(work.number, std::memory_order_relaxed);
-    each->commit(*each->replica_on(*target_), uses_);
+    each->commit(*each->replica_on(*target_), uses_, {place, profiled_loop()});
   }
-  for (storage* each : owners_) each->refresh_views();
+}
+
+void reservation::refresh() {
+  std::exception_ptr first_failure;
+  for (storage* each : owners_) {
+    if (!each->has_unwatched_bytes()) continue;
+    const std::lock_guard lock(each->mutex);
+    try {
+      each->refresh();
+    } catch (const error&) {
+      if (!first_failure) first_failure = std::current_exception();
+    }
+  }
+  if (first_failure) std::rethrow_exception(first_failure);
 }
 
 void reservation::abandon() {
@@ -107,7 +133,7 @@ void reservation::abandon() {
 
 std::int64_t reservation::bytes() const {
   std::int64_t total = 0;
-  for (const storage* each : owners_) total += each->bytes().size();
+  for (const storage* each : owners_) total += needed_of(each).size();
   return total;
 }
 

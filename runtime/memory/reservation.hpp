@@ -25,15 +25,18 @@ public:
   /// Brings the data to the device, and gives the queue for the work. `more` is other memory that the work writes.
   int prepare(bool batched, std::span<block* const> more = {});
   [[nodiscard]] std::span<const touch> touches() const { return touches_; }
-  void commit(ticket work);
+  void commit(ticket work, const std::string* place);
+  /// Follows `release`. Brings back what the host may read unnoticed.
+  void refresh();
   void abandon();
 
   [[nodiscard]] std::span<storage* const> owners() const { return owners_; }
-  /// The bytes that the owners take on a device.
+  /// The least that the owners take on a device.
   [[nodiscard]] std::int64_t bytes() const;
 
 private:
-  bool try_to_place();
+  [[nodiscard]] range needed_of(const storage* owner) const;
+  bool try_to_place(bool generous);
 
   device* target_ = nullptr;
   std::span<const use> uses_;

@@ -3,10 +3,12 @@
 
 #include "backends/cpu/cpu.hpp"
 #include "device/devices.hpp"
+#include "memory/forced_access.hpp"
 #include "support/reports.hpp"
 
 #include <bit>
 #include <cstring>
+#include <optional>
 
 namespace pcc::runtime {
 namespace {
@@ -25,6 +27,7 @@ struct piece {
 
   [[nodiscard]] std::int64_t bytes() const { return width * count; }
   [[nodiscard]] rows shape() const { return {std::size_t(width), std::size_t(count), std::size_t(pitch)}; }
+  [[nodiscard]] range hull() const { return {first, first + (count - 1) * pitch + width}; }
   /// Calls `visit(address, offset in the packed piece)`.
   template <class Visit> void for_each_row(const Visit& visit) const {
     for (std::int64_t row = 0; row < count; ++row) visit(first + row * pitch, row * width);
@@ -88,7 +91,9 @@ template <class Store> void fetch(const mirror& from, const range_set& bytes, co
 
 /// Copies a few long ranges between locked pages and the device, and waits. False if they must be staged.
 bool copy_directly(deed way, const mirror& data, const range_set& bytes) {
-  if (!data.pages || bytes.empty() || bytes.bytes() <= short_copy * (bytes.end() - bytes.begin())) return false;
+  // A driver may make a short copy with the processor, which would fault.
+  if (!data.pages || bytes.empty() || std::ranges::any_of(bytes, [](range each) { return each.size() <= short_copy; }))
+    return false;
   device& home = *data.home;
   const bool is_upload = way == deed::upload;
   const int queue = is_upload ? upload_queue : download_queue;
@@ -105,17 +110,30 @@ bool copy_directly(deed way, const mirror& data, const range_set& bytes) {
   });
 }
 
+/// Pages that were never written read as zeros, and take no memory for it.
+bool is_long_run_of_zeros(range bytes) {
+  constexpr std::int64_t shortest_fill = 16 << 10;
+  const char* first = pointer_to(bytes.low);
+  return bytes.size() >= shortest_fill && *first == 0 && std::memcmp(first, first + 1, bytes.size() - 1) == 0;
+}
+
 } // namespace
 
-void upload(const mirror& to, const range_set& bytes, int queue, std::int64_t shift) {
-  if (shift == 0 && copy_directly(deed::upload, to, bytes)) return;
+std::int64_t upload(const mirror& to, const range_set& bytes, int queue, std::int64_t shift) {
+  if (shift == 0 && copy_directly(deed::upload, to, bytes)) return bytes.bytes();
   device& home = *to.home;
+  std::atomic<std::int64_t> moved = 0;
   if (bytes.bytes() > short_copy) queue = upload_queue;
   for_each_piece(bytes, [&](const piece& next) {
+    std::optional<forced_access> closed;
+    if (shift == 0 && !to.guard->is_readable(next.hull())) closed.emplace();
+    if (!closed && next.count == 1 && is_long_run_of_zeros(next.hull().shifted(shift)))
+      return fill_with_zeros(to, next.hull(), queue);
     const pooled staging = home.pinned.take(next.bytes());
     char* staged = staging->allocation->host;
     next.for_each_row([&](std::int64_t at, std::int64_t offset) {
-      std::memcpy(staged + offset, pointer_to(at + shift), next.width);
+      if (closed) closed->read(staged + offset, {at, at + next.width});
+      else std::memcpy(staged + offset, pointer_to(at + shift), next.width);
     });
     const std::array touches{touch{&to.memory->history, true}, touch{&staging->history, false}};
     const ticket copied = home.queues.transfer(deed::upload, next.bytes(), queue, touches, [&] {
@@ -123,7 +141,9 @@ void upload(const mirror& to, const range_set& bytes, int queue, std::int64_t sh
     });
     if (queue == upload_queue) home.queues.mark(copied);
     count_transfer(direction::to_device, next.bytes());
+    moved += next.bytes();
   });
+  return moved;
 }
 
 void fill_with_zeros(const mirror& to, const range_set& bytes, int queue) {
@@ -153,8 +173,12 @@ void copy_between_devices(const mirror& to, const mirror& from, const range_set&
 
 void download(const mirror& from, const range_set& bytes) {
   if (copy_directly(deed::download, from, bytes)) return;
-  fetch(from, bytes,
-        [](std::int64_t at, const char* staged, std::int64_t length) { std::memcpy(pointer_to(at), staged, length); });
+  std::optional<forced_access> closed;
+  if (!from.guard->is_writable(bytes.hull())) closed.emplace();
+  fetch(from, bytes, [&](std::int64_t at, const char* staged, std::int64_t length) {
+    if (closed && !from.guard->is_writable({at, at + length})) closed->write({at, at + length}, staged);
+    else std::memcpy(pointer_to(at), staged, length);
+  });
 }
 
 void download_changes(const mirror& from, const range_set& bytes, std::int64_t shift) {

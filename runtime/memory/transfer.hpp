@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device/pool.hpp"
+#include "memory/page_guard.hpp"
 #include "memory/page_lock.hpp"
 
 namespace pcc::runtime {
@@ -11,6 +12,7 @@ struct device;
 /// Device memory that stands for a range of host addresses.
 struct mirror {
   device* home = nullptr;
+  const page_guard* guard = nullptr; ///< That of the host's pages.
   pooled memory;
   std::int64_t origin = 0;          ///< The host address for which the block's first byte stands.
   std::unique_ptr<page_lock> pages; ///< Null unless the host's pages may be locked.
@@ -19,8 +21,8 @@ struct mirror {
 };
 
 /// Reads each byte `shift` bytes from its own address, and has done so when it returns. Short copies go on `queue`,
-/// which saves the kernel that needs them a wait.
-void upload(const mirror& to, const range_set& bytes, int queue, std::int64_t shift = 0);
+/// which saves the kernel that needs them a wait. Returns the bytes that moved: long runs of zeros do not.
+std::int64_t upload(const mirror& to, const range_set& bytes, int queue, std::int64_t shift = 0);
 void fill_with_zeros(const mirror& to, const range_set& bytes, int queue);
 void copy_on_device(const mirror& to, const mirror& from, range bytes);
 

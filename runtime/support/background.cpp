@@ -2,6 +2,7 @@
 
 #include "support/process.hpp"
 
+#include <algorithm>
 #include <condition_variable>
 #include <deque>
 #include <thread>
@@ -13,7 +14,8 @@ struct background {
   process_mutex mutex;
   std::condition_variable idle;
   std::deque<std::function<void()>> tasks;
-  bool running = false, stopped = false;
+  unsigned running = 0;
+  bool stopped = false;
   int generation = fork_generation();
 
   void serve() {
@@ -25,7 +27,7 @@ struct background {
       task();
       lock.lock();
     }
-    running = false;
+    --running;
     idle.notify_all();
   }
 };
@@ -33,20 +35,21 @@ struct background {
 } // namespace
 
 void run_in_background(std::function<void()> task) {
+  constexpr unsigned most_threads = 8;
   auto& state = immortal<background>();
   const std::lock_guard lock(state.mutex);
   if (state.stopped || state.generation != fork_generation()) return;
   state.tasks.push_back(std::move(task));
-  if (state.running) return;
+  if (state.running >= std::clamp(std::thread::hardware_concurrency() / 2, 1U, most_threads)) return;
   std::thread([&state] { state.serve(); }).detach();
-  state.running = true;
+  ++state.running;
 }
 
 void stop_background_work() {
   auto& state = immortal<background>();
   std::unique_lock<std::mutex> lock(state.mutex);
   state.stopped = true;
-  if (state.generation == fork_generation()) state.idle.wait(lock, [&] { return !state.running; });
+  if (state.generation == fork_generation()) state.idle.wait(lock, [&] { return state.running == 0; });
 }
 
 } // namespace pcc::runtime

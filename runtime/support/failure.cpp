@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <vector>
 
 namespace pcc::runtime {
@@ -34,6 +35,13 @@ std::string current_exception_text() {
   } catch (...) {
     return "an exception that is no std::exception";
   }
+}
+
+// A thread that waits for this one may have a stream's lock.
+void end_program(const std::string& message) noexcept {
+  if (ftrylockfile(stdout) == 0) std::fflush(stdout);
+  dprintf(STDERR_FILENO, "pcc: error: %s\n", message.c_str());
+  std::_Exit(EXIT_FAILURE);
 }
 
 void throw_unreported_failure() {

@@ -39,6 +39,9 @@ template <class Action> void record_failure_of(const Action& action) noexcept {
   }
 }
 
+/// For a failure that no call can throw, and after which the host would read wrong values.
+[[noreturn]] void end_program(const std::string& message) noexcept;
+
 /// Throws the calling thread's oldest failure that is not yet reported, if any.
 void throw_unreported_failure();
 

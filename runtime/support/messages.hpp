@@ -25,7 +25,7 @@ std::string location(const pcc_kernel& kernel, int line = 0);
 
 void warn(const std::string& text);
 
-enum class topic { in_order, fallback, cache, specialization };
+enum class topic { in_order, fallback, cache, specialization, tracking };
 
 /// True the first time that it is asked about this subject and topic.
 bool is_first_warning(topic about, pcc_u64 subject = 0);

@@ -2,7 +2,7 @@
 
 #include "device/devices.hpp"
 #include "execute/output.hpp"
-#include "memory/buffer_storage.hpp"
+#include "execute/gpu_start.hpp"
 #include "memory/jobs.hpp"
 #include "memory/registry.hpp"
 #include "support/background.hpp"
@@ -35,6 +35,7 @@ pid_t first_process = 0;
 std::atomic<bool> exiting = false, finished_work = false;
 std::atomic<int> visitors = 0;
 thread_local int own_visits = 0;
+constinit thread_local bool forks = false;
 
 /// Takes all the mutexes or none, so that other threads may take them in any order.
 bool try_to_lock_all() {
@@ -49,7 +50,9 @@ bool try_to_lock_all() {
 
 void before_fork() {
   page_lock::release_all();
+  enter_critical_section();
   while (!try_to_lock_all()) std::this_thread::yield();
+  forks = true;
   // A driver's handles belong to one process, even if it has started no thread.
   leaves_state_behind = __libc_single_threaded == 0 || has_found_devices();
 }
@@ -58,11 +61,16 @@ void after_fork() {
   auto& list = immortal<mutex_list>();
   for (std::mutex* each : list.all) each->unlock();
   list.mutex.unlock();
+  forks = false;
+  leave_critical_section();
 }
 
 void after_fork_in_child() {
   if (leaves_state_behind) ++generation;
   visitors = std::min(own_visits, 1);
+  // The threads that held these are gone.
+  if (leaves_state_behind && !is_in_nested_critical_section())
+    for (const auto& data : all_storages()) std::construct_at(&data->mutex);
   after_fork();
 }
 
@@ -74,13 +82,15 @@ void finish_work() {
   for (device* each : open_devices()) record_failure_of([&] { each->queues.wait_for_all(); });
 }
 
-/// Buffers with static lifetime may outlive the drivers, so their data comes home first.
+/// Static destructors may read any array after the drivers are gone, so all data comes home first.
 void leave_devices() {
   if (exiting) return;
   finish_work();
   drop_idle_output();
-  for (const auto& data : all_buffers())
+  for (const auto& data : all_storages()) {
+    const std::lock_guard lock(data->mutex);
     for (device* each : open_devices()) record_failure_of([&] { data->evict(*each); });
+  }
   finish_work();
   exiting = true;
 }
@@ -110,7 +120,7 @@ struct exit_watch {
 
 [[gnu::destructor]] void end() {
   await_all_jobs();
-  if (getpid() == first_process) write_reports();
+  if (getpid() == first_process) write_reports(), remember_whether_gpu_paid();
   if (!print_unreported_failures()) return;
   std::fflush(nullptr);
   std::_Exit(EXIT_FAILURE);
@@ -137,6 +147,7 @@ device_visit::~device_visit() {
 }
 
 bool has_finished_work() { return finished_work; }
+bool is_forking() { return forks; }
 int fork_generation() { return generation; }
 bool is_exiting() { return exiting.load(std::memory_order_relaxed); }
 void watch_for_exit() { static thread_local const exit_watch watch; }

@@ -22,6 +22,9 @@ public:
 /// behind.
 int fork_generation();
 
+/// Whether the calling thread is inside fork(), and so holds every `process_mutex`.
+bool is_forking();
+
 /// Whether the program has begun to exit. Drivers may then be gone.
 bool is_exiting();
 

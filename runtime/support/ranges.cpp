@@ -35,6 +35,30 @@ bool range_set::overlaps(range other) const {
   return found != end() && found->overlaps(other);
 }
 
+void range_set::replace(const range* first, const range* last, const range_set& parts) {
+  count_ = 0;
+  many_.insert(many_.erase(many_.begin() + (first - begin()), many_.begin() + (last - begin())), parts.begin(),
+               parts.end());
+}
+
+void range_set::operator|=(const range_set& other) {
+  const range added = other.hull();
+  if (contains(added)) return;
+  if (many_.empty() || other.count() > 1) return void(*this = *this | other);
+  const range *first = seek(added.low - 1), *last = first;
+  while (last != end() && last->low <= added.high) ++last;
+  replace(first, last, first == last ? added : added.joined(*first).joined(last[-1]));
+}
+
+void range_set::operator-=(const range_set& other) {
+  const range taken = other.hull();
+  if (!overlaps(taken)) return;
+  if (many_.empty() || other.count() > 1) return void(*this = *this - other);
+  const range *first = seek(taken.low), *last = first;
+  while (last != end() && last->low < taken.high) ++last;
+  replace(first, last, range_set(first->joined(last[-1])) - other);
+}
+
 range_set operator|(const range_set& a, const range_set& b) {
   range_set result;
   const range* other = b.begin();
@@ -47,6 +71,7 @@ range_set operator|(const range_set& a, const range_set& b) {
 }
 
 range_set operator&(const range_set& a, const range_set& b) {
+  if (a.count() > b.count()) return b & a;
   range_set result;
   for (const range& each : a)
     for (const range* other = b.seek(each.low); other != b.end() && other->low < each.high; ++other)

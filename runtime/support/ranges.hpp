@@ -44,6 +44,7 @@ public:
   [[nodiscard]] const range* begin() const { return many_.empty() ? few_.data() : many_.data(); }
   [[nodiscard]] const range* end() const { return begin() + (many_.empty() ? count_ : many_.size()); }
   [[nodiscard]] bool empty() const { return begin() == end(); }
+  [[nodiscard]] std::int64_t count() const { return end() - begin(); }
   [[nodiscard]] range hull() const { return empty() ? range{} : range{begin()->low, (end() - 1)->high}; }
   [[nodiscard]] std::int64_t bytes() const;
   [[nodiscard]] bool contains(range other) const;
@@ -52,16 +53,15 @@ public:
   friend range_set operator|(const range_set& a, const range_set& b);
   friend range_set operator&(const range_set& a, const range_set& b);
   friend range_set operator-(const range_set& a, const range_set& b);
-  void operator|=(const range_set& other) {
-    if (!other.empty() && !contains(other.hull())) *this = *this | other;
-  }
-  void operator-=(const range_set& other) {
-    if (overlaps(other.hull())) *this = *this - other;
-  }
+  /// With a single range, these work in place.
+  void operator|=(const range_set& other);
+  void operator-=(const range_set& other);
 
 private:
   /// The first range that ends after `address`.
   [[nodiscard]] const range* seek(std::int64_t address) const;
+  /// Puts `parts` in the place of the ranges from `first` up to `last`, in a set that is on the heap.
+  void replace(const range* first, const range* last, const range_set& parts);
 
   std::array<range, 3> few_;
   std::size_t count_ = 0;

@@ -65,6 +65,12 @@ specialization specialize() {
   return specialization::always;
 }
 
+/// It takes effect when the library is loaded, where nothing can be thrown.
+void check_tracking() {
+  const std::string value = text("PCC_TRACKING");
+  if (!value.empty() && value != "auto" && value != "on" && value != "off") reject("PCC_TRACKING", "auto, on or off");
+}
+
 kernel_format opencl_format() {
   const std::string value = text("PCC_OPENCL_FORMAT");
   if (value.empty() || value == "auto") return kernel_format::automatic;
@@ -103,6 +109,7 @@ std::string report_path(const char* name) {
 } // namespace
 
 settings read_settings() {
+  check_tracking();
   return {.device = text("PCC_DEVICE"),
           .cache_folder = cache_folder(),
           .stats_file = report_path("PCC_STATS"),

@@ -219,16 +219,13 @@ TEST(devices, a_buffer_follows_the_work_through_all_of_them) {
 
 TEST(devices, data_goes_straight_between_two_that_reach_each_other) {
   const std::array ids{simulated_device().id(), add_simulated_gpu(true).id()};
-  numbers memory = counting(1000);
+  buffer<unsigned> data(1000, 1);
   const traffic moved;
-  {
-    buffer<unsigned> data = wrap(memory);
-    for (int round = 0; round < 6; ++round) {
-      const device_scope scope(ids[round % 2]);
-      elementwise(data, data, 0, 1).launch();
-    }
+  for (int round = 0; round < 6; ++round) {
+    const device_scope scope(ids[round % 2]);
+    elementwise(data, data, 0, 1).launch();
   }
-  EXPECT_EQ(memory, counting(1000, 6));
+  EXPECT_EQ(contents(data), numbers(1000, 7));
   EXPECT_EQ(moved.up() + moved.down(), 2 * 4000);
 }
 
@@ -249,42 +246,6 @@ TEST(devices, several_share_a_loop_whose_footprint_splits) {
   for (std::int64_t i = 0; i < large; ++i) ASSERT_EQ(out[i], 2 * i + 1);
   for (const char* list : {"cpu,cpu", "cpu,", "auto,cpu"})
     EXPECT_THAT(error_of([&] { device_scope{list}; }), HasSubstr("no list of different devices"));
-}
-
-class automatic : public testing::Test {
-protected:
-  automatic() { runtime::set_automatic_gpu(&gpu); }
-  ~automatic() override { runtime::set_automatic_gpu(nullptr); }
-  runtime::device& gpu = simulated_device();
-  device_scope scope{"auto"};
-};
-
-TEST_F(automatic, work_goes_where_it_ends_soonest) {
-  numbers plain(large);
-  const auto device_of = [](sample_loop loop, double operations) {
-    loop.operations = operations;
-    loop.launch();
-    return last_device().id;
-  };
-  const sample_loop on_plain{.in = plain.data(), .out = plain.data(), .rows = large};
-  EXPECT_EQ(device_of(on_plain, large), "cpu");
-  EXPECT_EQ(device_of(on_plain, 1e11), gpu.id());
-
-  buffer<unsigned> data(large);
-  EXPECT_EQ(device_of(elementwise(data.slice(0, 8), data.slice(0, 8), 0, 1), 8), "cpu");
-  EXPECT_EQ(device_of(elementwise(data, data, 0, 1), 1e11), gpu.id());
-  EXPECT_EQ(device_of(elementwise(data.slice(0, 8), data.slice(0, 8), 0, 1), 8), gpu.id());
-}
-
-TEST_F(automatic, a_loop_that_cannot_run_on_the_gpu_runs_on_the_cpu_after_one_warning) {
-  const numbers in = counting(large);
-  numbers out(large);
-  const sample_loop loop{
-      .in = in.data(), .out = out.data(), .rows = large, .scatters = true, .operations = 1e11, .id = 50};
-  EXPECT_THAT(warnings_of([&] { loop.launch(); }),
-              AllOf(HasSubstr("sample.cpp:10: this loop runs on the CPU"), HasSubstr("'out'")));
-  EXPECT_EQ(warnings_of([&] { loop.launch(); }), "");
-  EXPECT_EQ(out, in);
 }
 
 } // namespace

@@ -67,8 +67,9 @@ void update_in_place(runtime::device& target) {
 void run_until_lost(runtime::device& target) {
   gpu_of(target).failure_is_for_good = true;
   constexpr std::int64_t n = 2000;
-  numbers memory = counting(n), plain(n);
-  buffer<unsigned> input = wrap(memory), middle(n);
+  numbers plain(n);
+  buffer<unsigned> input(n), middle(n);
+  std::ranges::copy(counting(n), input.overwrite().begin());
   unsigned total = 0;
   const auto work = [&] {
     total = 0;

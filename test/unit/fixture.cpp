@@ -1,5 +1,8 @@
 #include "fixture.hpp"
 
+#include "memory/registry.hpp"
+#include "memory/tracking.hpp"
+
 #include <numeric>
 
 namespace pcc::test {
@@ -10,10 +13,17 @@ numbers counting(std::size_t count, unsigned first) {
   return all;
 }
 
-unsigned* address_in(const slice<const unsigned>& data) { return const_cast<unsigned*>(data.data()); }
+unsigned* address_in(const slice<const unsigned>& data) {
+  return const_cast<unsigned*>(data.slice(0, 0).view().data());
+}
 
 sample_loop elementwise(const slice<const unsigned>& in, const slice<unsigned>& out, unsigned keep, unsigned add) {
   return {.in = address_in(in), .out = address_in(out), .rows = std::int64_t(out.size()), .keep = keep, .add = add};
+}
+
+bool tracks_heap() {
+  const numbers block(runtime::smallest_tracked);
+  return runtime::is_tracking() && runtime::find_storage(runtime::range_at(block.data(), 1)) != nullptr;
 }
 
 std::string error_of(const std::function<void()>& action) {

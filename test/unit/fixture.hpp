@@ -29,6 +29,9 @@ template <class Data> numbers contents(const Data& data) {
 sample_loop elementwise(const slice<const unsigned>& in, const slice<unsigned>& out, unsigned keep, unsigned add);
 unsigned* address_in(const slice<const unsigned>& data);
 
+/// False under a sanitizer.
+bool tracks_heap();
+
 /// What `action` throws as a pcc::error, or "no error".
 std::string error_of(const std::function<void()>& action);
 /// What it prints on standard error.
@@ -56,14 +59,6 @@ public:
 
 private:
   runtime::device* device_;
-};
-
-/// Holds plain memory on the device while it lives.
-struct holding {
-  holding() { pcc_hold_plain_memory(1); }
-  holding(const holding&) = delete;
-  holding& operator=(const holding&) = delete;
-  ~holding() { pcc_hold_plain_memory(0); }
 };
 
 /// Runs a test on the CPU, the simulated GPUs, and the real devices that there are.

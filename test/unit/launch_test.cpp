@@ -32,7 +32,7 @@ public:
   ~before_a_hole() { munmap(pages_, 2 * page); }
 
 private:
-  static constexpr std::size_t page = 1 << 16;
+  static constexpr std::size_t page = 1 << 20;
   char* pages_;
 
 public:
@@ -67,16 +67,14 @@ TEST_P(any_device, a_reduction_counts_its_start_once) {
 
 TEST_P(own_memory, only_what_is_touched_moves_and_only_the_way_it_must) {
   const traffic moved;
-  expect_serial_result({.rows = 50, .columns = 100, .in_pitch = 400, .out_pitch = 300}, counting(20'000),
-                       counting(20'000));
-  EXPECT_EQ(moved.up(), 50 * 100 * 4);
-  EXPECT_EQ(moved.down(), 50 * 100 * 4);
+  expect_serial_result({.rows = 20, .columns = 100, .in_pitch = 400, .out_pitch = 300}, counting(8000), counting(8000));
+  EXPECT_EQ(moved.up(), 20 * 100 * 4);
+  EXPECT_EQ(moved.down(), 20 * 100 * 4);
 }
 
 TEST_F(simulated, evenly_spaced_rows_take_one_copy) {
   const int before = gpu.copies;
-  expect_serial_result({.rows = 50, .columns = 100, .in_pitch = 400, .out_pitch = 300}, counting(20'000),
-                       counting(20'000));
+  expect_serial_result({.rows = 20, .columns = 100, .in_pitch = 400, .out_pitch = 300}, counting(8000), counting(8000));
   EXPECT_EQ(gpu.copies - before, 2);
 }
 
@@ -115,8 +113,8 @@ TEST_P(any_device, a_guarded_access_reads_no_further_than_it_may) {
 
 TEST_P(own_memory, the_inspector_finds_the_range_of_a_bare_pointer) {
   const traffic moved;
-  expect_serial_result({.rows = 10'000, .scatters = true, .inspectable = true}, counting(10'000, 500), numbers(50'000));
-  EXPECT_EQ(moved.down(), 10'000 * 4);
+  expect_serial_result({.rows = 1000, .scatters = true, .inspectable = true}, counting(1000, 500), numbers(5000));
+  EXPECT_EQ(moved.down(), 1000 * 4);
 }
 
 TEST_P(own_memory, an_access_with_no_range_says_what_to_do) {
@@ -180,25 +178,21 @@ TEST_P(any_device, the_inspector_clears_a_container_that_only_seems_to_overlap) 
   EXPECT_EQ(data[199], 200);
 }
 
-TEST_P(own_memory, held_memory_moves_once) {
-  constexpr int n = 100;
+TEST_P(own_memory, a_large_heap_block_moves_once) {
+  if (!tracks_heap()) GTEST_SKIP() << "this process has another allocator";
+  constexpr int n = 128;
   numbers now = counting(n * n), next(n * n), model_now = now, model_next = next;
   const auto step = [](numbers& from, numbers& to, int shift) {
     return sample_loop{from.data() + n + shift, to.data() + n + 1, n - 2, n - 2, n, n, 1, 0, 1};
   };
   const traffic moved;
-  {
-    const holding hold;
-    for (int round = 0; round < 20; ++round) {
-      step(now, next, round % 3).launch();
-      step(model_now, model_next, round % 3).run_serially();
-      now.swap(next);
-      model_now.swap(model_next);
-    }
-    unsigned middle = 0;
-    pcc_read(&middle, &now[n * 50 + 50], 4, 0);
-    EXPECT_EQ(middle, model_now[n * 50 + 50]);
+  for (int round = 0; round < 20; ++round) {
+    step(now, next, round % 3).launch();
+    step(model_now, model_next, round % 3).run_serially();
+    now.swap(next);
+    model_now.swap(model_next);
   }
+  EXPECT_EQ(now[n * 50 + 50], model_now[n * 50 + 50]);
   EXPECT_EQ(now, model_now);
   EXPECT_EQ(next, model_next);
   EXPECT_LE(moved.up(), 2 * n * n * 4);

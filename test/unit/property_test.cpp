@@ -28,7 +28,7 @@ private:
 class experiment {
 public:
   experiment(int sequence, std::vector<std::string> ids, runtime::device* target)
-      : roll_(sequence), ids_(std::move(ids)), target_(target) {
+      : length(sequence % 4 < 2 ? 3000 : 9000), roll_(sequence), ids_(std::move(ids)), target_(target) {
     for (int k = 0; k < array_count; ++k) renew(k);
   }
 
@@ -37,7 +37,7 @@ public:
     const std::int64_t first = roll_(0, length - 1), count = roll_(1, length - first);
     const auto value = static_cast<unsigned>(roll_(0, 1000));
     switch (roll_(0, 11)) {
-    case 0: return hold_some_loops();
+    case 0: return roll_.one_in(2) ? read_and_write_scalars(k, first) : touch_memory(k, first, count, value);
     case 1: return run_graph();
     case 2: return evict();
     case 3: return touch_element(k, first, value);
@@ -56,7 +56,7 @@ public:
   }
 
   static constexpr int owned_count = 2, buffer_count = 4, array_count = 6;
-  static constexpr std::int64_t length = 3000;
+  const std::int64_t length; ///< Only the longer arrays are tracked heap blocks.
 
 private:
   struct placed_loop {
@@ -102,19 +102,20 @@ private:
     ASSERT_EQ(total, expected);
   }
 
-  void hold_some_loops() {
-    const holding hold;
-    for (std::int64_t left = roll_(1, 8); left > 0; --left) {
-      run(random_loop());
-      const std::int64_t k = roll_(0, array_count - 1), at = roll_(0, length - 1);
-      unsigned value = 0;
-      if (roll_.one_in(3)) {
-        pcc_read(&value, address(int(k)) + at, 4, 0);
-        ASSERT_EQ(value, model_[k][at]);
-        pcc_write(address(int(k)) + at, &++model_[k][at], 4);
-      }
-      if (roll_.one_in(6)) evict();
-    }
+  void read_and_write_scalars(int k, std::int64_t at) {
+    unsigned value = 0;
+    pcc_read(&value, address(k) + at, 4, 0);
+    ASSERT_EQ(value, model_[k][at]);
+    pcc_write(address(k) + at, &++model_[k][at], 4);
+  }
+
+  /// Through a bare pointer, which does not wait for tasks.
+  void touch_memory(int k, std::int64_t first, std::int64_t count, unsigned value) {
+    wait();
+    const std::span memory((k < owned_count ? data_[k].data() : address(k)) + first, count);
+    const std::span expected(&model_[k][first], count);
+    if (value % 2 == 0) std::ranges::fill(memory, value), std::ranges::fill(expected, value);
+    ASSERT_TRUE(std::ranges::equal(memory, expected));
   }
 
   void run_graph() {
@@ -199,9 +200,9 @@ TEST_P(any_device, random_work_gives_what_the_serial_model_gives) {
   const bool is_simulated = id.starts_with("simulated");
   for (int sequence = 0; sequence < (is_simulated ? 40 : 6) && !HasFailure(); ++sequence) {
     SCOPED_TRACE(sequence);
-    const memory_limit limit(target, sequence % 2 == 0 ? INT64_MAX : experiment::length * 4 * 2);
     const std::string other = simulated_device(id != simulated_device(true).id()).id();
     experiment work(sequence, {id, "cpu", other, id + "," + other}, target);
+    const memory_limit limit(target, sequence % 2 == 0 ? INT64_MAX : work.length * 4 * 2);
     warnings_of([&] {
       for (int step = 0; step < 150 && !HasFailure(); ++step) work.step();
       for (int k = 0; k < experiment::array_count; ++k) work.compare(k);

@@ -1,5 +1,7 @@
 #include "simulated_gpu.hpp"
 
+#include "memory/forced_access.hpp"
+#include "memory/registry.hpp"
 #include "support/messages.hpp"
 
 #include <cstring>
@@ -11,6 +13,12 @@ using runtime::address;
 
 char* bytes_at(address place) {
   return reinterpret_cast<char*>(reinterpret_cast<std::intptr_t>(place.handle) + place.offset);
+}
+
+/// A device copies locked pages whatever their protection.
+bool is_locked(const char* host) {
+  const auto data = runtime::find_storage(runtime::range_at(host, 1));
+  return data && data->last_launch != 0;
 }
 
 /// Starts as rubbish, so that reading what was never copied shows.
@@ -123,7 +131,8 @@ void simulated_gpu::upload(int queue, address to, const char* pinned, runtime::r
   ++copies;
   enqueue(queue, "upload", [=] {
     for (std::size_t row = 0; row < shape.count; ++row)
-      std::memcpy(bytes_at(to) + row * shape.pitch, pinned + row * shape.width, shape.width);
+      if (!is_locked(pinned)) std::memcpy(bytes_at(to) + row * shape.pitch, pinned + row * shape.width, shape.width);
+      else runtime::forced_access().read(bytes_at(to), runtime::range_at(pinned, std::int64_t(shape.width)));
   });
 }
 
@@ -131,7 +140,8 @@ void simulated_gpu::download(int queue, char* pinned, address from, runtime::row
   ++copies;
   enqueue(queue, "download", [=] {
     for (std::size_t row = 0; row < shape.count; ++row)
-      std::memcpy(pinned + row * shape.width, bytes_at(from) + row * shape.pitch, shape.width);
+      if (!is_locked(pinned)) std::memcpy(pinned + row * shape.width, bytes_at(from) + row * shape.pitch, shape.width);
+      else runtime::forced_access().write(runtime::range_at(pinned, std::int64_t(shape.width)), bytes_at(from));
   });
 }
 

@@ -13,7 +13,7 @@ extern "C" {
 
 #define PCC_API __attribute__((visibility("default")))
 
-enum { PCC_ABI_VERSION = 4, PCC_MAX_RANK = 6, PCC_MAX_DEFINES = 8, PCC_MAX_STEPS = 8, PCC_SPECIALISED_ID = 64 };
+enum { PCC_ABI_VERSION = 5, PCC_MAX_RANK = 6, PCC_MAX_DEFINES = 8, PCC_MAX_STEPS = 8, PCC_SPECIALISED_ID = 64 };
 
 typedef long long pcc_i64;
 typedef unsigned long long pcc_u64;
@@ -336,13 +336,12 @@ typedef struct pcc_rounds {
   int count;
   int needs_first, may_be_spoilt;
   int number; /* the call for round 0 is the loop as it was written, and only shows what that touches */
-  int stops_holding;
   int has_no_winners; /* then the last round is the loop as it was written */
 } pcc_rounds;
 /* These go before and after the launch. If one returns 0, the caller describes the call again, for the next round. */
 PCC_API int pcc_begin_round(pcc_rounds* rounds, pcc_call* call);
 PCC_API int pcc_end_round(pcc_rounds* rounds, int launched);
-/* Gives back what the rounds hold, if they have not come to their end. */
+/* Frees the records of the rounds, if they have not come to their end. */
 PCC_API void pcc_end_rounds(pcc_rounds* rounds);
 
 /* Whether checking mode is on. Then, a run of just the kernel's `check`, for a call that has only scalars and arrays.
@@ -369,7 +368,7 @@ PCC_API void pcc_throw_outside(const pcc_array* array, pcc_i64 offset, const cha
 /* Throws pcc::error, with the place of the loop before the message. */
 PCC_API void pcc_throw(const pcc_kernel* kernel, const char* message);
 
-/* Copies a scalar that may live in a buffer, or in plain memory that is held on a device. With `guarded`, the serial
+/* Copies a scalar that may live on a device. With `guarded`, the serial
  * loop might never read it: an address that cannot be read then gives zeros. */
 PCC_API void pcc_read(void* to, const void* from, int size, int guarded);
 PCC_API void pcc_write(void* to, const void* from, int size);
@@ -381,20 +380,6 @@ PCC_API void pcc_write(void* to, const void* from, int size);
 enum { PCC_OUTPUT_HEAD = 16, PCC_LARGEST_RECORD = 4096 };
 PCC_API pcc_i64 pcc_open_output(pcc_i64 bytes);
 PCC_API void pcc_replay_output(const pcc_kernel* kernel, void (*replay)(const pcc_slot* record), pcc_i64 last);
-
-/* While holding is on, the calling thread promises to touch the plain memory of its launches only through launches,
- * pcc_read, pcc_write and claims, so that memory may stay on the device. Turning it off brings everything back. Returns
- * the previous state. An array of at most PCC_NEVER_HELD bytes comes back after each launch all the same. */
-enum { PCC_NEVER_HELD = 64 };
-PCC_API int pcc_hold_plain_memory(int on);
-
-/* The host may read these bytes, or with PCC_WRITES change them, until the claim is dropped. Returns the number of
- * claims that it made. The last to be made is the first to be dropped. */
-PCC_API int pcc_claim(pcc_u64 address, pcc_u64 size, int flags);
-PCC_API void pcc_drop_claims(int count);
-
-/* These bytes are about to be freed. Unless they are `unwanted`, they come back first. */
-PCC_API void pcc_forget(pcc_u64 address, pcc_u64 size, int unwanted);
 
 #ifdef __cplusplus
 }

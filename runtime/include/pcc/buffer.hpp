@@ -87,17 +87,17 @@ public:
   [[nodiscard]] std::size_t size() const { return size_; } ///< The number of elements.
   [[nodiscard]] bool empty() const { return size_ == 0; }  ///< Whether there are none.
 
-  /// One element. On the host it has its current value, and the reference is good until the next loop or task.
+  /// One element. On the host it has its current value, and so has the reference after any later loop.
   T& operator[](std::size_t index) { return at<T>(index); }
   /// \copydoc operator[]
   ConstT& operator[](std::size_t index) const { return at<ConstT>(index); }
-  /// The first element. On the host, iterators are good for as long as the references from `[]`.
+  /// The first element.
   [[nodiscard]] T* begin() { return all<T>(); }
   [[nodiscard]] ConstT* begin() const { return all<ConstT>(); }       ///< \copydoc begin
   [[nodiscard]] T* end() { return all<T>() + size_; }                 ///< One past the last element.
   [[nodiscard]] ConstT* end() const { return all<ConstT>() + size_; } ///< \copydoc end
-  /// A stable address that acts as wrapped memory: loops that get it use the resident copy, and the host must call
-  /// `get()` before it reads there and `put()` after it writes.
+  /// A stable address. Loops that get it use the resident copy, and the host sees current values there. It does not
+  /// wait for host tasks, as `get()` does.
   [[nodiscard]] T* data() { return address<T>(); }
   [[nodiscard]] ConstT* data() const { return address<ConstT>(); } ///< \copydoc data
 
@@ -117,9 +117,9 @@ public:
     return cut<ConstT>(first, count);
   }
 
-  /// Says that the host memory at `data()` is now the truth.
+  /// Sends what the host has to the devices now.
   void put() const { detail::put(bytes(mode::write)); }
-  /// Brings the host memory at `data()` up to date.
+  /// Waits for the tasks on these elements, and brings them to the host now.
   void get() const { detail::get(bytes(mode::read)); }
 
 protected:
@@ -146,7 +146,7 @@ private:
     return data_;
   }
   template <class U> [[nodiscard]] U* address() const {
-    on_host_address(std::is_const_v<U> ? nullptr : storage_.get());
+    on_host_address(storage_.get());
     return data_;
   }
   template <class U> [[nodiscard]] pcc::view<U> open(mode how) const { return {data_, size_, storage_, how}; }
@@ -204,7 +204,7 @@ public:
     buffer(std::move(other)).swap(*this);
     return *this;
   }
-  /// Writes wrapped memory back. Work on data that the buffer owns may still be queued.
+  /// Wrapped memory is the caller's again. Work on data that the buffer owns may still be queued.
   ~buffer() { detail::end_buffer(this->storage_.get()); }
 
   /// Exchanges the data of two buffers. Nothing is copied.

@@ -18,8 +18,9 @@ inline constexpr std::size_t page_bytes = 4096;
 // The part of a buffer's record that inline code reads.
 struct storage_head {
   char* host;
-  // For each page, the modes in which the host may use it without asking.
-  unsigned char* lent;
+  // For each page from `origin` on, the modes in which the host may use it without asking.
+  const char* origin;
+  const unsigned char* ready;
 };
 
 PCC_API void on_host_retain(storage_head* storage) noexcept;
@@ -70,9 +71,9 @@ inline void on_host_element(storage_head* storage, const void* data, std::size_t
                             std::size_t bytes, mode how) {
   if (index >= size) throw_out_of_range(index, size);
   const char* element = static_cast<const char*>(data) + index * bytes;
-  const auto offset = static_cast<std::size_t>(element - storage->host);
-  const int allowed = __atomic_load_n(storage->lent + offset / page_bytes, __ATOMIC_ACQUIRE) &
-                      __atomic_load_n(storage->lent + (offset + bytes - 1) / page_bytes, __ATOMIC_ACQUIRE);
+  const auto offset = static_cast<std::size_t>(element - storage->origin);
+  const int allowed = __atomic_load_n(storage->ready + offset / page_bytes, __ATOMIC_ACQUIRE) &
+                      __atomic_load_n(storage->ready + (offset + bytes - 1) / page_bytes, __ATOMIC_ACQUIRE);
   if (bytes > page_bytes || (static_cast<int>(how) & ~allowed) != 0) on_host_range({storage, element, bytes, how});
 }
 

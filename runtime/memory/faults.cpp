@@ -1,0 +1,177 @@
+// A thread may fault on a small stack, or with any of the C library's locks. So the handler only hands the address to
+// a thread that may call drivers, and waits.
+#include "memory/faults.hpp"
+
+#include "memory/registry.hpp"
+#include "memory/system_call.hpp"
+#include "support/failure.hpp"
+#include "support/process.hpp"
+
+#include <linux/futex.h>
+#include <pthread.h>
+#include <ucontext.h>
+
+#include <thread>
+
+namespace pcc::runtime {
+namespace {
+
+/// A count that threads wait on, in signal handlers too. Faults come in bursts, so they spin for a while first.
+class signal_safe_counter {
+public:
+  [[nodiscard]] int value() const { return value_; }
+  void raise() {
+    void* const word = &value_; // A waiter may end this object once it sees the change.
+    ++value_;
+    system_call(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT32_MAX);
+  }
+  void await_change(int seen) {
+    constexpr int spins = 200;
+    for (int spin = 0; spin < spins && value_ == seen; ++spin) sched_yield();
+    while (value_ == seen) system_call(SYS_futex, &value_, FUTEX_WAIT_PRIVATE, seen, nullptr);
+  }
+
+private:
+  std::atomic<int> value_ = 0;
+};
+
+struct fault {
+  std::int64_t address = 0;
+  bool writes = false;
+  bool is_repeat = false; ///< Of the thread's last one.
+  bool is_tracked = false;
+  fault* next = nullptr;
+  signal_safe_counter served;
+};
+
+constinit std::atomic<fault*> waiting_faults = nullptr;
+constinit signal_safe_counter fault_arrivals;
+constinit std::atomic<pid_t> serving_process = 0;
+constinit std::atomic<unsigned> page_releases = 0;
+constinit thread_local bool is_fault_server = false;
+
+/// What the program has asked for. A change takes the next slot, so a handler never reads half of one.
+constinit std::array<struct sigaction, 8> program_actions{};
+constinit std::atomic<unsigned> program_action_slots = 0;
+constinit std::atomic<const struct sigaction*> program_action = nullptr;
+
+void keep_program_action(const struct sigaction& action) {
+  program_action = &(program_actions[program_action_slots++ % program_actions.size()] = action);
+}
+
+range page_of(const fault& access) { return outer_pages(range{access.address, access.address + 1}); }
+
+bool resolve(const fault& access) try {
+  const std::shared_ptr<storage> data = find_storage(page_of(access));
+  if (!data) return false;
+  const std::lock_guard lock(data->mutex);
+  return data->resolve_fault(access.address, access.writes, access.is_repeat);
+} catch (...) {
+  end_program(current_exception_text());
+}
+
+[[noreturn]] void serve_faults() {
+  is_fault_server = true;
+  while (true) {
+    const int seen = fault_arrivals.value();
+    for (fault* each = waiting_faults.exchange(nullptr); each != nullptr;) {
+      each->is_tracked = resolve(*each);
+      std::exchange(each, each->next)->served.raise();
+    }
+    fault_arrivals.await_change(seen);
+  }
+}
+
+/// Whether the access may be tried again.
+bool try_to_serve(const siginfo_t& cause, [[maybe_unused]] const ucontext_t& context) {
+  static constinit thread_local std::int64_t last_address = 0;
+  static constinit thread_local unsigned seen_releases = 0;
+  fault access{address_of(cause.si_addr)};
+#if defined(__x86_64__)
+  constexpr greg_t write_bit = 2, execute_bit = 16;
+  if ((context.uc_mcontext.gregs[REG_ERR] & execute_bit) != 0) return false;
+  access.writes = (context.uc_mcontext.gregs[REG_ERR] & write_bit) != 0;
+#endif
+  if (cause.si_code != SEGV_ACCERR || is_fault_server || !may_be_tracked(page_of(access))) return false;
+  access.is_repeat = std::exchange(last_address, access.address) == access.address;
+  // The child of a fork has no server, and no driver to call.
+  if (serving_process != getpid()) return resolve(access);
+  for (access.next = waiting_faults; !waiting_faults.compare_exchange_weak(access.next, &access););
+  fault_arrivals.raise();
+  access.served.await_change(0);
+  const unsigned releases = page_releases;
+  return access.is_tracked || std::exchange(seen_releases, releases) != releases;
+}
+
+void pass_to_program(int number, siginfo_t* cause, void* context) {
+  const struct sigaction action = *program_action;
+  const bool was_sent = cause->si_code <= 0;
+  if (action.sa_handler == SIG_IGN && was_sent) return;
+  if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) {
+    // The access is made again, and ends the program where it would have without pcc.
+    const struct sigaction end{};
+    unhooked_sigaction(number, &end, nullptr);
+    if (was_sent) raise(number);
+    return;
+  }
+  if ((action.sa_flags & SA_RESETHAND) != 0) keep_program_action({});
+  pthread_sigmask(SIG_BLOCK, &action.sa_mask, nullptr);
+  if ((action.sa_flags & SA_SIGINFO) != 0) action.sa_sigaction(number, cause, context);
+  else action.sa_handler(number);
+}
+
+void on_fault(int number, siginfo_t* cause, void* context) {
+  const int program_errno = errno;
+  const bool is_served = try_to_serve(*cause, *static_cast<ucontext_t*>(context));
+  errno = program_errno;
+  if (!is_served) pass_to_program(number, cause, context);
+}
+
+/// The signal stays unblocked, since the program's handler may touch tracked memory too.
+int install_handler(const struct sigaction& for_program) {
+  keep_program_action(for_program);
+  struct sigaction own{};
+  own.sa_sigaction = on_fault;
+  own.sa_flags = SA_SIGINFO | SA_NODEFER | (for_program.sa_flags & (SA_ONSTACK | SA_RESTART));
+  return unhooked_sigaction(SIGSEGV, &own, nullptr);
+}
+
+void start_server() {
+  // The program's signals are not for this thread.
+  sigset_t all, before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  const std::unique_ptr<sigset_t, void (*)(sigset_t*)> restore(
+      &before, [](sigset_t* mask) { pthread_sigmask(SIG_SETMASK, mask, nullptr); });
+  waiting_faults = nullptr;
+  std::thread(serve_faults).detach();
+  serving_process = getpid();
+}
+
+} // namespace
+
+bool catch_faults() try {
+  struct starting : process_mutex {};
+  if (serving_process == getpid()) return true;
+  const std::lock_guard lock(immortal<starting>());
+  struct sigaction present{};
+  if (program_action == nullptr && (unhooked_sigaction(SIGSEGV, nullptr, &present) != 0 || install_handler(present) != 0))
+    return false;
+  if (serving_process != getpid()) start_server();
+  return true;
+} catch (const std::system_error&) {
+  return false;
+}
+
+void note_released_pages() { ++page_releases; }
+
+int set_fault_action(const struct sigaction* action, struct sigaction* previous) {
+  const struct sigaction* kept = program_action;
+  if (kept == nullptr) return unhooked_sigaction(SIGSEGV, action, previous);
+  const struct sigaction before = *kept;
+  const int result = action != nullptr ? install_handler(*action) : 0;
+  if (previous != nullptr) *previous = before;
+  return result;
+}
+
+} // namespace pcc::runtime

@@ -1,0 +1,46 @@
+#include "memory/mappings.hpp"
+
+#include "support/messages.hpp"
+
+#include <sys/mman.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <limits>
+
+namespace pcc::runtime {
+
+int private_protection_of(range bytes) {
+  std::ifstream maps("/proc/self/maps");
+  maps.imbue(std::locale::classic());
+  std::string common, permissions;
+  range mapped;
+  for (char dash = 0; !bytes.empty() && maps >> std::hex >> mapped.low >> dash >> mapped.high >> permissions;) {
+    maps.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
+    if (mapped.high <= bytes.low) continue;
+    if (mapped.low > bytes.low || (!common.empty() && permissions != common)) return 0;
+    common = permissions;
+    bytes.low = mapped.high;
+  }
+  if (!bytes.empty()) return 0;
+  return common == "rw-p" ? PROT_READ | PROT_WRITE : common == "r--p" ? PROT_READ : 0;
+}
+
+bool try_to_read(void* to, const void* from, std::size_t size) {
+  const iovec local{to, size}, remote{const_cast<void*>(from), size};
+  const ssize_t copied = process_vm_readv(getpid(), &local, 1, &remote, 1, 0);
+  if (copied < 0 && errno != EFAULT)
+    throw error(concat("cannot test whether memory is readable: process_vm_readv: ", std::strerror(errno)));
+  return copied == static_cast<ssize_t>(size);
+}
+
+void prefer_huge_pages(range bytes) {
+  constexpr std::int64_t huge_page = 2 << 20;
+  const range inside{(bytes.low + huge_page - 1) & -huge_page, bytes.high & -huge_page};
+  if (!inside.empty()) madvise(pointer_to(inside.low), inside.size(), MADV_HUGEPAGE);
+}
+
+} // namespace pcc::runtime

@@ -1,0 +1,17 @@
+// What the system knows of the process's memory.
+#pragma once
+
+#include "support/ranges.hpp"
+
+namespace pcc::runtime {
+
+/// The protection of these bytes, or 0 unless they all have the same and no other process shares them.
+int private_protection_of(range bytes);
+
+/// Copies `size` bytes unless they cannot be read. Closed pages cannot.
+bool try_to_read(void* to, const void* from, std::size_t size);
+
+/// They take a thousandth of the time to protect.
+void prefer_huge_pages(range bytes);
+
+} // namespace pcc::runtime
