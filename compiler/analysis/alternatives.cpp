@@ -1,9 +1,11 @@
 #include "analysis/alternatives.hpp"
 
 #include "analysis/index_arithmetic.hpp"
+#include "ir/memory.hpp"
 
 #include <algorithm>
 #include <deque>
+#include <utility>
 
 namespace pcc::analysis {
 namespace {
