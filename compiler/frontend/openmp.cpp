@@ -17,6 +17,24 @@ std::string condition_of_directive(const openmp_directive& directive) {
   return "";
 }
 
+/// What replaces a `parallel` directive: a team that waits for launches, and in its thread 0 a region of one thread, to
+/// which the clauses, barriers and loops of the original bind.
+std::string one_thread_directive(const openmp_directive& directive) {
+  const std::string condition = condition_of_directive(directive);
+  std::string text;
+  if (!condition.empty()) text = fmt::format("switch (const int pcc_in_parallel = ({}) ? 1 : 0) default: ", condition);
+  text += fmt::format(
+      "switch (const ::pcc::detail::parallel_region pcc_region{{{}}}; 0) default:\n"
+      "#pragma omp parallel num_threads(pcc_region.team_size)\n"
+      "switch (const ::pcc::detail::team_member pcc_member{{pcc_region}}; pcc_member.thread_number) case 0:\n"
+      "#pragma omp parallel num_threads(1)",
+      condition.empty() ? "true" : "pcc_in_parallel != 0");
+  for (const openmp_directive::clause& each : directive.clauses)
+    if (each.name != "num_threads" && each.name != "if" && each.tokens != std::vector<std::string>{"none"})
+      text += fmt::format(" {}({})", each.name, fmt::join(each.tokens, " "));
+  return text;
+}
+
 class openmp_translator {
 public:
   openmp_translator(const openmp_directives& directives, site_context& context)
@@ -134,15 +152,10 @@ private:
     }
     if (!region.obstacle.empty()) return;
 
-    std::string text = "\n#pragma omp parallel num_threads(1)";
-    for (const openmp_directive::clause& each : directive.clauses)
-      if (each.name != "num_threads" && each.name != "if" && each.tokens != std::vector<std::string>{"none"})
-        text += fmt::format(" {}({})", each.name, fmt::join(each.tokens, " "));
-    if (const std::string condition = condition_of_directive(directive); !condition.empty())
-      text.insert(0, fmt::format("switch (const int pcc_in_parallel = ({}) ? 1 : 0) default:", condition));
     context_.editor.remove(start, end);
-    context_.editor.insert(start, text);
+    context_.editor.insert(start, one_thread_directive(directive));
     context_.editor.insert_line_break(end);
+    context_.code.headers.insert("region");
   }
 
   /// The launch has been put before the directive, which must start a line.

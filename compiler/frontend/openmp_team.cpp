@@ -14,6 +14,12 @@ bool shows_each_call(const clang::FunctionDecl* callee) {
          llvm::is_contained({"printf", "fprintf", "puts", "fputs", "putchar", "fwrite"}, identifier_of(callee));
 }
 
+bool asks_about_team(const clang::FunctionDecl* callee) {
+  return llvm::is_contained({"omp_get_thread_num", "omp_get_num_threads", "omp_in_parallel", "omp_get_level",
+                             "omp_get_active_level", "omp_get_team_size", "omp_get_ancestor_thread_num"},
+                            identifier_of(callee));
+}
+
 /// The target of `x += y`, `++x`, `x = x + y` and their like.
 const clang::Expr* updated_by(const clang::Stmt* s) {
   if (const auto* unary = dyn_cast<clang::UnaryOperator>(s))
@@ -58,8 +64,7 @@ public:
     if (who != runners::one && ((call && callee && shows_each_call(callee)) || counts_threads(s, in, who)))
       needs.reason = "its parallel region has an effect that each thread repeats";
     if (callee && seen_.emplace(callee, who).second) {
-      if (identifier_of(callee) == "omp_get_thread_num" || identifier_of(callee) == "omp_get_num_threads")
-        needs.reason = fmt::format("its parallel region calls '{}'", identifier_of(callee));
+      if (asks_about_team(callee)) needs.reason = fmt::format("its parallel region calls '{}'", identifier_of(callee));
       if (!is_library(callee)) search(callee->getBody(), {}, who);
     }
     for (const clang::Stmt* child : s->children()) search(child, in, who);

@@ -7,7 +7,7 @@
 namespace pcc::schedule {
 namespace {
 
-/// In simple operations: waking a thread costs about as much.
+/// In simple operations: handing out a shorter task is not worth its cost.
 constexpr double least_task_work = 50'000;
 constexpr std::int64_t most_stack_bytes = 192 << 10;
 
@@ -37,9 +37,11 @@ block share_out(context& c, const std::vector<axis>& axes, const std::function<b
 expr task_count(const context& c, const nest& n, const expr& most, int for_each_thread) {
   expr work = work_of(c, n.body);
   for (const axis& a : n.axes) work = work * convert(type::f64, a.extent);
-  return ir::call(
-      type::i64, "::pcc::detail::task_count",
-      {work / ir::real(least_task_work, type::f64), minimum(most, context::target("compute_units") * for_each_thread)});
+  const expr threads = context::target("compute_units");
+  // A team costs the same however many of its threads have a task. Bins of its own make each task cost more.
+  return ir::call(type::i64, "::pcc::detail::task_count",
+                  {work / ir::real(least_task_work, type::f64), minimum(most, threads * for_each_thread),
+                   n.after.empty() ? threads : integer(1)});
 }
 
 step host_step(context& c, const nest& n, std::string name, block body, expr tasks, instructions level) {

@@ -1,13 +1,12 @@
 #include "backends/cpu/cpu.hpp"
 
+#include "backends/cpu/team.hpp"
 #include "support/process.hpp"
 
 #include <omp.h>
 #include <unistd.h>
 
-#include <exception>
 #include <fstream>
-#include <mutex>
 #include <string>
 
 namespace pcc::runtime::cpu {
@@ -19,24 +18,6 @@ std::string model_name() {
     if (line.starts_with("model name") && line.find(": ") != std::string::npos) return line.substr(line.find(": ") + 2);
   return "CPU";
 }
-
-class first_exception {
-public:
-  void offer(std::int64_t number) {
-    const std::lock_guard lock(mutex_);
-    if (exception_ && number_ < number) return;
-    exception_ = std::current_exception();
-    number_ = number;
-  }
-  void rethrow() const {
-    if (exception_) std::rethrow_exception(exception_);
-  }
-
-private:
-  std::mutex mutex_;
-  std::exception_ptr exception_;
-  std::int64_t number_ = 0;
-};
 
 } // namespace
 
@@ -50,31 +31,28 @@ pcc::device properties() {
           .max_group_size = max_group_size};
 }
 
-// OpenMP's threads do not survive a fork, and the child would wait for them for ever.
-int threads() { return fork_generation() > 0 ? 1 : omp_get_max_threads(); }
+int threads() {
+  // OpenMP's threads do not survive a fork, and the child would wait for them for ever.
+  if (fork_generation() > 0) return 1;
+  const team* own = team::led_by_caller();
+  return own != nullptr ? own->size() : omp_get_max_threads();
+}
 
-void run_tasks(std::int64_t count, void (*task)(const void*, std::int64_t), const void* state) {
-  if (count <= 1 || threads() == 1) {
+void run_tasks(std::int64_t count, task_function task, const void* state) {
+  const int available = count <= 1 ? 1 : threads();
+  if (available == 1) {
     for (std::int64_t number = 0; number < count; ++number) task(state, number);
     return;
   }
-  first_exception failure;
-  const auto run = [&](std::int64_t number) {
-    try {
-      task(state, number);
-    } catch (...) {
-      failure.offer(number);
-    }
-  };
-  // A static schedule gives a thread the same part in every launch, which is then still in its cache.
-  if (count <= threads()) {
-#pragma omp parallel for schedule(static, 1)
-    for (std::int64_t number = 0; number < count; ++number) run(number);
+  task_set tasks(count, task, state, available);
+  if (team* own = team::led_by_caller()) {
+    own->run(tasks);
   } else {
-#pragma omp parallel for schedule(dynamic)
-    for (std::int64_t number = 0; number < count; ++number) run(number);
+    // All threads, however few the tasks: libgomp ends those that a team leaves out.
+#pragma omp parallel
+    tasks.work(omp_get_thread_num(), omp_get_num_threads());
   }
-  failure.rethrow();
+  tasks.rethrow();
 }
 
 } // namespace pcc::runtime::cpu

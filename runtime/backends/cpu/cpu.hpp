@@ -8,12 +8,15 @@
 namespace pcc::runtime::cpu {
 
 inline constexpr int max_group_size = 1024, local_memory = 1 << 20;
+inline constexpr int cache_line = 64;
+
+using task_function = void (*)(const void* state, std::int64_t number);
 
 pcc::device properties();
 int threads();
 
 /// Calls `task` for each number below `count`. If some throw, the exception of the lowest number is thrown here.
-void run_tasks(std::int64_t count, void (*task)(const void* state, std::int64_t number), const void* state);
+void run_tasks(std::int64_t count, task_function task, const void* state);
 
 template <class Task> void for_each(std::int64_t count, const Task& task) {
   if (count == 1) return task(0);

@@ -363,6 +363,14 @@ PCC_API pcc_range pcc_take_iterations(void);
 PCC_API void pcc_wait_turn(void);
 PCC_API void pcc_finish_iterations(void);
 
+/* A translated OpenMP region. The first call says how many threads to start, and each of those joins. Thread 0 returns
+ * at once, and the others run the tasks of its launches until it dismisses them. The last call follows their end. */
+typedef struct pcc_team pcc_team;
+PCC_API pcc_team* pcc_open_team(int is_parallel, int* threads);
+PCC_API void pcc_join_team(pcc_team* team, int thread, int threads);
+PCC_API void pcc_dismiss_team(pcc_team* team);
+PCC_API void pcc_close_team(pcc_team* team);
+
 /* Throws pcc::error for an access that every iteration makes, `offset` bytes from the base and outside the array. */
 PCC_API void pcc_throw_outside(const pcc_array* array, pcc_i64 offset, const char* file, int line);
 

@@ -133,8 +133,12 @@ template <class Scalar> PCC_INLINE double magnitude(Scalar x) {
   return maximum(__builtin_fabs(static_cast<double>(x)), 1.0);
 }
 
-inline pcc_i64 task_count(double worthwhile, pcc_i64 most) {
-  return static_cast<pcc_i64>(maximum(1.0, minimum(worthwhile, static_cast<double>(most))));
+/// One task for little work. Otherwise a multiple of `threads`, unless `most` forbids it.
+inline pcc_i64 task_count(double worthwhile, pcc_i64 most, pcc_i64 threads = 1) {
+  constexpr double worth_a_team = 0.4;
+  if (worthwhile < worth_a_team || most <= 1) return 1;
+  if (worthwhile >= static_cast<double>(most)) return most;
+  return minimum(maximum<pcc_i64>(static_cast<pcc_i64>(worthwhile) / threads, 1) * threads, most);
 }
 
 /// The place of option number `candidate` among those that rank with the first that can run. Rank 0 cannot.

@@ -73,6 +73,17 @@ void clear_in_a_team() {
   }
 }
 
+extern "C" int omp_in_parallel();
+
+void asks_whether_in_parallel() {
+#pragma omp parallel
+  {
+    const int nested = omp_in_parallel();
+#pragma omp for // expected-warning {{its parallel region calls 'omp_in_parallel'}}
+    for (int i = 0; i < 100; ++i) values[i] = nested;
+  }
+}
+
 __thread int own[4];
 
 void scatter(int* scratch) {

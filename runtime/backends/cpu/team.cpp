@@ -1,0 +1,119 @@
+#include "backends/cpu/team.hpp"
+
+#include <omp.h>
+#include <pcc/abi.h>
+#include <strings.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <span>
+#include <system_error>
+#include <utility>
+
+namespace pcc::runtime::cpu {
+namespace {
+
+using message = mailbox::message;
+
+/// Waking and joining workers that many times costs about as much as creating them once.
+constexpr int idle_regions_before_deferring = 256;
+
+thread_local team* led_team = nullptr;
+thread_local int idle_regions = 0; ///< in a row, which had no tasks for workers
+std::atomic<int> threads_in_teams = 0;
+
+/// Regions whose launches all go to a GPU, or are too small to share, do better without workers. Should one need them
+/// after all, it starts threads of its own. Those would ignore OpenMP's binding and its limit on nesting.
+bool should_defer_workers() {
+  return idle_regions >= idle_regions_before_deferring && omp_in_parallel() == 0 &&
+         omp_get_proc_bind() == omp_proc_bind_false;
+}
+
+std::chrono::microseconds spinning_time() {
+  using namespace std::chrono_literals;
+  static const int cores_to_spin_on = [] {
+    const char* policy = std::getenv("OMP_WAIT_POLICY");
+    return policy != nullptr && strcasecmp(policy, "passive") == 0 ? 0 : omp_get_num_procs();
+  }();
+  return threads_in_teams.load(std::memory_order_relaxed) > cores_to_spin_on ? 0ms : 2ms;
+}
+
+} // namespace
+
+team::team(int size)
+    : size_(std::min(size, omp_get_thread_limit())), defers_workers_(should_defer_workers()),
+      mailboxes_(threads_wanted() - 1) {}
+
+team* team::led_by_caller() { return led_team; }
+
+void team::lead(int threads_granted) {
+  if (!defers_workers_) size_ = threads_granted;
+  threads_in_teams += size_;
+  idle_regions = std::min(idle_regions + 1, idle_regions_before_deferring);
+  led_team = this;
+}
+
+void team::serve(int worker) {
+  mailbox& own = mailboxes_[worker - 1];
+  while (own.await_change(message::idle, spinning_time()) == message::work) {
+    tasks_->work(worker, threads_at_work_);
+    own.post(message::idle);
+  }
+}
+
+void team::dismiss() {
+  led_team = nullptr;
+  for (mailbox& each : mailboxes_) each.post(message::leave);
+  own_workers_.clear();
+  threads_in_teams -= size_;
+}
+
+void team::run(task_set& tasks) {
+  // A task may launch too.
+  if (std::exchange(is_running_, true)) return tasks.work(0, 1);
+  if (std::exchange(defers_workers_, false)) start_own_workers();
+  idle_regions = 0;
+  tasks_ = &tasks;
+  threads_at_work_ = static_cast<int>(std::min<std::int64_t>(size_, tasks.count()));
+  const std::span workers(mailboxes_.data(), threads_at_work_ - 1);
+  for (mailbox& each : workers) each.post(message::work);
+  tasks.work(0, threads_at_work_);
+  for (mailbox& each : workers) each.await_change(message::work, spinning_time());
+  is_running_ = false;
+}
+
+void team::start_own_workers() {
+  mailboxes_ = std::vector<mailbox>(size_ - 1);
+  try {
+    for (int worker = 1; worker < size_; ++worker) own_workers_.emplace_back([this, worker] { serve(worker); });
+  } catch (const std::system_error&) {
+    const int started = 1 + static_cast<int>(own_workers_.size());
+    threads_in_teams -= std::exchange(size_, started) - started;
+  }
+}
+
+} // namespace pcc::runtime::cpu
+
+struct pcc_team : pcc::runtime::cpu::team {
+  using team::team;
+};
+
+pcc_team* pcc_open_team(int is_parallel, int* threads) {
+  *threads = 1;
+  // A region inside another launches on that one's team.
+  if (pcc_team::led_by_caller() != nullptr) return nullptr;
+  auto* team = new pcc_team(is_parallel != 0 ? pcc::runtime::cpu::threads() : 1);
+  *threads = team->threads_wanted();
+  return team;
+}
+
+void pcc_join_team(pcc_team* team, int thread, int threads) {
+  if (thread > 0) team->serve(thread);
+  else if (team != nullptr) team->lead(threads);
+}
+
+void pcc_dismiss_team(pcc_team* team) {
+  if (team != nullptr) team->dismiss();
+}
+
+void pcc_close_team(pcc_team* team) { delete team; }

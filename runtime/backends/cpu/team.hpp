@@ -1,0 +1,45 @@
+// The threads of a translated OpenMP region. Its leader runs the region, and its workers wait for the leader's tasks.
+// A `parallel` directive in there would start a nested team, whose threads libgomp creates anew each time.
+#pragma once
+
+#include "backends/cpu/mailbox.hpp"
+#include "backends/cpu/task_set.hpp"
+
+#include <thread>
+
+namespace pcc::runtime::cpu {
+
+class team {
+public:
+  /// Made and destroyed by the leader, outside the region.
+  explicit team(int size);
+
+  /// The team that the calling thread leads, if any.
+  static team* led_by_caller();
+
+  int size() const { return size_; }
+  /// How many threads to ask OpenMP for, the leader included.
+  int threads_wanted() const { return defers_workers_ ? 1 : size_; }
+
+  /// The leader calls `lead` and in the end `dismiss`. Each worker calls `serve`, which returns after that.
+  void lead(int threads_granted);
+  void serve(int worker);
+  void dismiss();
+
+  void run(task_set& tasks);
+
+private:
+  void start_own_workers();
+
+  int size_;
+  bool defers_workers_;
+  bool is_running_ = false;
+  std::vector<std::jthread> own_workers_;
+
+  // What workers read.
+  alignas(cache_line) std::vector<mailbox> mailboxes_; ///< of workers 1 and up
+  task_set* tasks_ = nullptr;
+  int threads_at_work_ = 0;
+};
+
+} // namespace pcc::runtime::cpu
