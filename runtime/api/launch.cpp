@@ -104,7 +104,10 @@ bool launch(pcc_call& call) {
 
 using namespace pcc::runtime;
 
-int pcc_launch(pcc_call* call) { return launch(*call) ? 1 : 0; }
+int pcc_launch(pcc_call* call) {
+  const account_scope counted(&time_account::own);
+  return launch(*call) ? 1 : 0;
+}
 
 void pcc_throw(const pcc_kernel* kernel, const char* message) { throw pcc::error(location(*kernel) + message); }
 

@@ -43,6 +43,7 @@ const backend_report& report(std::size_t kind) {
     made.name = kinds[kind].name;
     try {
       const device_visit visit;
+      const account_scope counted(&time_account::starting);
       for (auto& found : kinds[kind].find())
         made.devices.push_back(&enrol(made.name, made.devices.size(), std::move(found)));
     } catch (const error& cause) {
@@ -95,6 +96,7 @@ void device::open() {
   if (!queues.is_reachable()) throw error("its driver stayed with the parent process at fork()");
   if (is_exiting()) throw error("its driver has shut down, since the program is exiting");
   if (is_open.load(std::memory_order_acquire)) return;
+  const account_scope counted(&time_account::starting);
   const std::lock_guard lock(opening_);
   if (is_open) return;
   // A GPU that is full or taken can be slow to say so, and under `auto` every loop asks.

@@ -75,6 +75,7 @@ bool built_form::load_cached() {
 }
 
 bool built_form::load() {
+  const account_scope counted(&time_account::compiling);
   const std::unique_lock lock(mutex_, std::try_to_lock);
   const classic_locale for_the_compiler;
   return lock ? load_cached() : is_built();
@@ -83,6 +84,7 @@ bool built_form::load() {
 void built_form::build() {
   constexpr int most_attempts = 2;
   if (is_built()) return;
+  const account_scope counted(&time_account::compiling);
   const std::lock_guard lock(mutex_);
   if (failures_ == most_attempts) throw error(failure_);
   const classic_locale for_the_compiler;

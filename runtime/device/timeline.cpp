@@ -71,6 +71,7 @@ bool timeline::is_idle(const usage& memory) const {
 
 void timeline::wait(ticket work) {
   if (is_done(work)) return;
+  const account_scope counted(&time_account::waiting);
   queue_state& state = queues_[work.queue];
   milestone target{work.number, nullptr};
   {

@@ -129,6 +129,7 @@ int pcc_moves_addresses(pcc_touches* touches) {
 int pcc_launch_gathered(pcc_call* call, void (*gather)(const pcc_frame*, pcc_i64, pcc_i64, pcc_touches*), int test) {
   using namespace pcc::runtime;
   check_version(call->kernel->version);
+  const account_scope counted(&time_account::own);
   throw_row_report();
   std::vector<pcc_array> arrays(call->arrays, call->arrays + call->array_count);
   std::vector<void*> bases(arrays.size());

@@ -47,6 +47,7 @@ void run_on_host(const loop& work, workspace& space) {
   count_launch(backend::cpu);
   this_thread().work->ran_on(nullptr);
   const timed_scope kernel(deed::kernel);
+  const account_scope counted(&time_account::host_kernels);
   const double start = chosen.timed != nullptr ? seconds_now() : 0;
   for (const pcc_step& step : std::span(plan.steps, plan.step_count))
     cpu::for_each(step.groups[0], [&](std::int64_t number) { step.task(&frame, number, step.groups[0]); });

@@ -4,6 +4,7 @@
 
 #include "memory/registry.hpp"
 #include "memory/system_call.hpp"
+#include "support/access_profile.hpp"
 #include "support/failure.hpp"
 #include "support/process.hpp"
 
@@ -40,6 +41,7 @@ struct fault {
   bool writes = false;
   bool is_repeat = false; ///< Of the thread's last one.
   bool is_tracked = false;
+  call_stack from{}; ///< If profiling is on.
   fault* next = nullptr;
   signal_safe_counter served;
 };
@@ -48,6 +50,7 @@ constinit std::atomic<fault*> waiting_faults = nullptr;
 constinit signal_safe_counter fault_arrivals;
 constinit std::atomic<pid_t> serving_process = 0;
 constinit std::atomic<unsigned> page_releases = 0;
+constinit bool profiles_faults = false;
 constinit thread_local bool is_fault_server = false;
 
 /// What the program has asked for. A change takes the next slot, so a handler never reads half of one.
@@ -70,12 +73,33 @@ bool resolve(const fault& access) try {
   end_program(current_exception_text());
 }
 
+bool resolve_and_profile(const fault& access) {
+  const host_access_scope charged(access.from);
+  const double start = seconds_now();
+  const bool is_tracked = resolve(access);
+  add_to_account(&time_account::host_accesses, seconds_now() - start);
+  return is_tracked;
+}
+
+/// The frames from the faulting instruction on, whose address is made to look like one to return to.
+call_stack stack_of_fault(const ucontext_t& context) {
+  call_stack frames = current_call_stack();
+#if defined(__x86_64__)
+  void* const instruction = pointer_to(context.uc_mcontext.gregs[REG_RIP]);
+#else
+  void* const instruction = pointer_to(std::int64_t(context.uc_mcontext.pc));
+#endif
+  std::ranges::replace(frames, instruction, static_cast<void*>(static_cast<char*>(instruction) + 1));
+  return frames;
+}
+
 [[noreturn]] void serve_faults() {
   is_fault_server = true;
+  leave_out_of_account();
   while (true) {
     const int seen = fault_arrivals.value();
     for (fault* each = waiting_faults.exchange(nullptr); each != nullptr;) {
-      each->is_tracked = resolve(*each);
+      each->is_tracked = profiles_faults ? resolve_and_profile(*each) : resolve(*each);
       std::exchange(each, each->next)->served.raise();
     }
     fault_arrivals.await_change(seen);
@@ -83,7 +107,7 @@ bool resolve(const fault& access) try {
 }
 
 /// Whether the access may be tried again.
-bool try_to_serve(const siginfo_t& cause, [[maybe_unused]] const ucontext_t& context) {
+bool try_to_serve(const siginfo_t& cause, const ucontext_t& context) {
   static constinit thread_local std::int64_t last_address = 0;
   static constinit thread_local unsigned seen_releases = 0;
   fault access{address_of(cause.si_addr)};
@@ -96,6 +120,7 @@ bool try_to_serve(const siginfo_t& cause, [[maybe_unused]] const ucontext_t& con
   access.is_repeat = std::exchange(last_address, access.address) == access.address;
   // The child of a fork has no server, and no driver to call.
   if (serving_process != getpid()) return resolve(access);
+  if (profiles_faults) access.from = stack_of_fault(context);
   for (access.next = waiting_faults; !waiting_faults.compare_exchange_weak(access.next, &access););
   fault_arrivals.raise();
   access.served.await_change(0);
@@ -144,6 +169,7 @@ void start_server() {
   const std::unique_ptr<sigset_t, void (*)(sigset_t*)> restore(
       &before, [](sigset_t* mask) { pthread_sigmask(SIG_SETMASK, mask, nullptr); });
   waiting_faults = nullptr;
+  profiles_faults = current_settings().profile && current_call_stack()[0] != nullptr;
   std::thread(serve_faults).detach();
   serving_process = getpid();
 }

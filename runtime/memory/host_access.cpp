@@ -2,6 +2,7 @@
 
 #include "memory/jobs.hpp"
 #include "memory/registry.hpp"
+#include "support/access_profile.hpp"
 
 #include <cerrno>
 
@@ -61,6 +62,10 @@ loan::~loan() {
 void loan::add(const use& lent) {
   parts_.reserve(parts_.size() + 1);
   const std::lock_guard lock(lent.owner->mutex);
+  std::optional<account_scope> counted;
+  std::optional<host_access_scope> charged;
+  if (lent.owner->sole_holder(lent.where.hull()) != nullptr && current_settings().profile)
+    counted.emplace(&time_account::host_accesses), charged.emplace(current_call_stack());
   lent.owner->lend(lent);
   parts_.emplace_back(lent.owner->shared_from_this(), lent);
 }

@@ -3,6 +3,7 @@
 #include "memory/faults.hpp"
 #include "memory/system_call.hpp"
 #include "support/failure.hpp"
+#include "support/process.hpp"
 
 #include <sys/mman.h>
 
@@ -25,6 +26,22 @@ std::atomic<std::int64_t>& mapping_budget() {
   }();
   return budget;
 }
+
+/// Mappings for the threads and the memory that bringing data back takes, once the process has no others.
+class mapping_reserve {
+public:
+  mapping_reserve() : first_(address_of(mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))) {
+    for (std::int64_t at = 0; first_ > 0 && at < bytes; at += 2 * page_size)
+      system_call(SYS_mprotect, first_ + at, page_size, PROT_READ);
+  }
+  void release() {
+    if (const std::int64_t first = first_.exchange(0); first > 0) munmap(pointer_to(first), bytes);
+  }
+
+private:
+  static constexpr std::int64_t bytes = 128 * page_size;
+  std::atomic<std::int64_t> first_;
+};
 
 bool can_afford(const range_set& pages) {
   return guard_mappings + mappings_for_a_range * pages.count() <= mapping_budget();
@@ -72,10 +89,12 @@ bool page_guard::allow_writes(const range_set& bytes) {
 }
 
 bool page_guard::protect(const range_set& pages, int protection) {
+  auto& reserve = immortal<mapping_reserve>();
   range_set done, doubtful;
   for (const range& each : pages) {
     if (system_call(SYS_mprotect, each.low, each.size(), protection) != 0) {
       doubtful = each; // The call may have changed a part of it.
+      reserve.release();
       break;
     }
     done.append(each);

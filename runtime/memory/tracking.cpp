@@ -71,13 +71,14 @@ void start_tracking(const object_list& objects) {
   const std::string_view setting = variable == nullptr ? "" : variable;
   if (setting != "off") obstacle = start_guarding(objects, setting == "on");
   tracks = setting != "off" && obstacle == nullptr;
-  // Sanitizers and other allocators keep to themselves, and libraries that came earlier may have saved their `free`.
-  if (!is_loaded_with_program(objects) || dlsym(RTLD_DEFAULT, "__asan_init") != nullptr) return;
-  if (tracks && setting != "on" && uses_a_driver(objects)) {
-    obstacle = "the program itself uses CUDA, OpenCL, RDMA or asynchronous I/O; pcc::wrap keeps an array on the device";
-    return;
-  }
-  hook_allocator(objects);
+  const auto explain = [](const char* reason) { obstacle = tracks ? reason : obstacle.load(); };
+  // Libraries that came earlier may have saved their `free`.
+  if (!is_loaded_with_program(objects)) return explain("libpcc was loaded by dlopen");
+  if (tracks && setting != "on" && uses_a_driver(objects))
+    return explain("the program itself uses CUDA, OpenCL, RDMA or asynchronous I/O");
+  if (!hook_allocator(objects)) explain("the program has an allocator of its own");
+  // Its guard zones lie between variables.
+  if (dlsym(RTLD_DEFAULT, "__asan_init") != nullptr) return;
   for (const loaded_object& each : objects)
     if (each.is_program()) add_static_arrays(each);
 }
@@ -90,7 +91,7 @@ bool is_tracking() { return tracks; }
 
 void explain_lack_of_tracking() {
   if (obstacle.load(std::memory_order_relaxed) == nullptr) return;
-  if (const char* reason = obstacle.exchange(nullptr)) warn(concat("plain memory is copied at each launch, since ", reason));
+  if (const char* reason = obstacle.exchange(nullptr)) warn(concat("plain memory is copied at each launch, since ", reason, tracks ? "; pcc::wrap keeps an array on the device" : ""));
 }
 
 void warn_of_untracked_array() {

@@ -1,6 +1,7 @@
 #include "support/background.hpp"
 
 #include "support/process.hpp"
+#include "support/profile.hpp"
 
 #include <algorithm>
 #include <condition_variable>
@@ -19,6 +20,7 @@ struct background {
   int generation = fork_generation();
 
   void serve() {
+    leave_out_of_account();
     std::unique_lock<std::mutex> lock(mutex);
     while (!tasks.empty() && !stopped) {
       const std::function<void()> task = std::move(tasks.front());

@@ -114,6 +114,7 @@ struct exit_watch {
 
 [[gnu::constructor]] void start() {
   watch_for_exit();
+  seconds_now();
   first_process = getpid();
   pthread_atfork(before_fork, after_fork, after_fork_in_child);
 }

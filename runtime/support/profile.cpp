@@ -18,9 +18,12 @@ struct recorder {
   std::map<std::pair<std::string, std::string>, loop_profile> loops;
   loop_profile outside{.name = "outside loops"};
   std::vector<interval> intervals;
+  time_account account;
 };
 
 thread_local loop_profile* current_loop = nullptr;
+thread_local account_scope* current_scope = nullptr;
+thread_local bool is_left_out = false;
 
 } // namespace
 
@@ -50,6 +53,41 @@ void add_interval(interval done) {
 working_for::working_for(loop_profile* loop) : outer_(std::exchange(current_loop, loop)) {}
 working_for::~working_for() { current_loop = outer_; }
 
+void leave_out_of_account() { is_left_out = true; }
+
+void add_to_account(double time_account::* part, double seconds) {
+  auto& record = immortal<recorder>();
+  const std::lock_guard lock(record.mutex);
+  record.account.*part += seconds;
+}
+
+time_account program_account() {
+  auto& record = immortal<recorder>();
+  const std::lock_guard lock(record.mutex);
+  return record.account;
+}
+
+void account_scope::begin() {
+  // A thread that helps with a copy has a loop to charge, but no call of its own.
+  if (is_left_out || (current_scope == nullptr && current_loop != nullptr && part_ == &time_account::waiting)) {
+    part_ = nullptr;
+    return;
+  }
+  outer_ = std::exchange(current_scope, this);
+  start_ = seconds_now();
+}
+
+void account_scope::end() {
+  const double seconds = seconds_now() - start_;
+  current_scope = outer_;
+  if (outer_ != nullptr) outer_->inner_seconds_ += seconds;
+  if (outer_ != nullptr && outer_->loop_ == nullptr) outer_->loop_ = loop_;
+  auto& record = immortal<recorder>();
+  const std::lock_guard lock(record.mutex);
+  record.account.*part_ += seconds - inner_seconds_;
+  if (loop_ != nullptr && part_ == &time_account::own) loop_->own_seconds += seconds - inner_seconds_;
+}
+
 timed_scope::timed_scope(deed what) : what_(what) {}
 
 timed_scope::timed_scope(const pcc_kernel& kernel, const std::string& device, std::int64_t bytes_touched)
@@ -62,6 +100,7 @@ timed_scope::timed_scope(const pcc_kernel& kernel, const std::string& device, st
   ++row.calls;
   row.bytes_touched += bytes_touched;
   outer_ = std::exchange(current_loop, &row);
+  if (current_scope != nullptr) current_scope->loop_ = &row;
 }
 
 timed_scope::~timed_scope() {

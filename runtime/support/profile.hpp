@@ -16,6 +16,12 @@ struct loop_profile {
   std::string name, place, device;
   std::int64_t calls = 0, bytes_touched = 0, bytes_moved = 0;
   double kernel_seconds = 0, copy_seconds = 0, compile_seconds = 0;
+  double own_seconds = 0; ///< What pcc itself took on the calling thread: finding ranges, testing, staging, queueing.
+};
+
+/// How the program's threads have spent their time in the runtime. The parts do not overlap.
+struct time_account {
+  double own = 0, host_kernels = 0, waiting = 0, compiling = 0, starting = 0, host_accesses = 0;
 };
 
 enum class deed { call, kernel, upload, download, compilation, host_task };
@@ -30,7 +36,7 @@ struct interval {
 };
 
 inline bool is_profiling() { return current_settings().profile || !current_settings().trace_file.empty(); }
-/// Since the first call.
+/// Since the library was loaded.
 double seconds_now();
 /// The loop that the calling thread is running, if profiling is on.
 loop_profile* profiled_loop();
@@ -46,6 +52,29 @@ public:
 
 private:
   loop_profile* outer_;
+};
+
+/// Adds the time that it lives to a part of the account, less that of scopes inside, if profiling is on.
+class account_scope {
+public:
+  explicit account_scope(double time_account::* part) : part_(is_profiling() ? part : nullptr) {
+    if (part_ != nullptr) begin();
+  }
+  account_scope(const account_scope&) = delete;
+  account_scope& operator=(const account_scope&) = delete;
+  ~account_scope() {
+    if (part_ != nullptr) end();
+  }
+
+private:
+  friend class timed_scope;
+  void begin();
+  void end();
+
+  double time_account::* part_;
+  account_scope* outer_ = nullptr;
+  loop_profile* loop_ = nullptr;
+  double start_ = 0, inner_seconds_ = 0;
 };
 
 /// Times a part of the calling thread's work, if profiling is on.
@@ -64,6 +93,12 @@ private:
   double start_ = active_ ? seconds_now() : 0;
   loop_profile* outer_ = nullptr;
 };
+
+/// Leaves the calling thread's time out of the account: it is one of the runtime's own.
+void leave_out_of_account();
+/// For time that the runtime's own threads made a thread of the program wait.
+void add_to_account(double time_account::* part, double seconds);
+time_account program_account();
 
 std::vector<loop_profile> loop_profiles();
 /// Only if a trace is wanted, and only the first million.

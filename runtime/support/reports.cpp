@@ -1,5 +1,6 @@
 #include "support/reports.hpp"
 
+#include "support/access_profile.hpp"
 #include "support/messages.hpp"
 #include "support/profile.hpp"
 #include "support/settings.hpp"
@@ -72,27 +73,14 @@ std::string decimal(double value, int places) {
           std::to_chars(text.data(), text.data() + text.size(), value, std::chars_format::fixed, places).ptr};
 }
 
-std::string profile_table() {
-  constexpr std::size_t text_columns = 2;
-  std::vector<loop_profile> loops = loop_profiles();
-  std::ranges::sort(loops, std::greater(),
-                    [](const loop_profile& each) { return each.kernel_seconds + each.copy_seconds; });
-  std::vector<std::array<std::string, 8>> rows{
-      {"loop", "device", "calls", "work ms", "GB/s", "copy ms", "MB moved", "compile ms"}};
-  std::string advice;
-  for (const loop_profile& each : loops) {
-    const bool ran = each.kernel_seconds > 0;
-    rows.push_back({each.place.empty() ? each.name : each.place, each.device, each.calls > 0 ? concat(each.calls) : "-",
-                    ran ? decimal(each.kernel_seconds * 1e3, 3) : "-",
-                    ran ? decimal(double(each.bytes_touched) / each.kernel_seconds / 1e9, 1) : "-",
-                    decimal(each.copy_seconds * 1e3, 3), decimal(double(each.bytes_moved) / 1e6, 3),
-                    decimal(each.compile_seconds * 1e3, 1)});
-    if (ran && each.copy_seconds > each.kernel_seconds)
-      advice += concat(each.place,
-                       ": spends more on copies than on work; pcc::buffer or pcc::wrap keeps data on the device\n");
-  }
+std::string milliseconds(double seconds, int places = 3) { return decimal(seconds * 1e3, places); }
+std::string megabytes(std::int64_t bytes) { return decimal(double(bytes) / 1e6, 3); }
 
-  std::array<std::size_t, 8> widths{};
+using table_rows = std::vector<std::vector<std::string>>;
+
+/// The columns of text come first, and those of numbers are aligned to the right.
+std::string aligned(const table_rows& rows, std::size_t text_columns) {
+  std::vector<std::size_t> widths(rows.front().size());
   for (const auto& row : rows)
     for (std::size_t k = 0; k < row.size(); ++k) widths[k] = std::max(widths[k], row[k].size());
   std::string table;
@@ -101,7 +89,52 @@ std::string profile_table() {
       const std::string padding(widths[k] - row[k].size(), ' ');
       table += concat(k < text_columns ? row[k] + padding : padding + row[k], k + 1 < row.size() ? "  " : "\n");
     }
-  return table + advice;
+  return table;
+}
+
+std::string loop_table() {
+  std::vector<loop_profile> loops = loop_profiles();
+  std::ranges::sort(loops, std::greater(),
+                    [](const loop_profile& each) { return each.kernel_seconds + each.copy_seconds + each.own_seconds; });
+  table_rows rows{{"loop", "device", "calls", "work ms", "GB/s", "copy ms", "MB moved", "compile ms", "pcc ms"}};
+  std::string advice;
+  for (const loop_profile& each : loops) {
+    const bool ran = each.kernel_seconds > 0;
+    rows.push_back({each.place.empty() ? each.name : each.place, each.device, each.calls > 0 ? concat(each.calls) : "-",
+                    ran ? milliseconds(each.kernel_seconds) : "-",
+                    ran ? decimal(double(each.bytes_touched) / each.kernel_seconds / 1e9, 1) : "-",
+                    milliseconds(each.copy_seconds), megabytes(each.bytes_moved), milliseconds(each.compile_seconds, 1),
+                    milliseconds(each.own_seconds)});
+    if (ran && each.copy_seconds > each.kernel_seconds)
+      advice += concat(each.place, ": spends more on copies than on work; the host uses its data between launches, "
+                                   "or pcc does not track that memory\n");
+  }
+  return aligned(rows, 2) + advice;
+}
+
+std::string access_table() {
+  table_rows rows{{"host access", "times", "ms", "MB fetched"}};
+  for (const access_profile& each : access_profiles())
+    rows.push_back({each.place, concat(each.count), milliseconds(each.seconds), megabytes(each.bytes)});
+  return rows.size() > 1 ? "\n" + aligned(rows, 1) : "";
+}
+
+std::string time_summary(double elapsed) {
+  const time_account spent = program_account();
+  table_rows rows{{"time", "ms"}};
+  double rest = elapsed;
+  for (const auto& [name, seconds] : {std::pair{"loops on the CPU", spent.host_kernels},
+                                      {"waiting for devices", spent.waiting},
+                                      {"host accesses", spent.host_accesses},
+                                      {"pcc itself", spent.own},
+                                      {"compiling and loading kernels", spent.compiling},
+                                      {"starting drivers", spent.starting}}) {
+    rows.push_back({name, milliseconds(seconds, 1)});
+    rest -= seconds;
+  }
+  rows.push_back({"the rest of the program", milliseconds(std::max(rest, 0.0), 1)});
+  rows.push_back({"from start to exit", milliseconds(elapsed, 1)});
+  return "\n" + aligned(rows, 1);
 }
 
 } // namespace
@@ -117,10 +150,11 @@ void count_live_bytes(std::int64_t change) {
 
 void write_reports() noexcept {
   try {
+    const double elapsed = seconds_now();
     const settings& wanted = current_settings();
     if (!wanted.stats_file.empty()) write_file("PCC_STATS", wanted.stats_file, statistics_json());
     if (!wanted.trace_file.empty()) write_file("PCC_TRACE", wanted.trace_file, trace_json());
-    if (wanted.profile) std::fputs(profile_table().c_str(), stderr);
+    if (wanted.profile) std::fputs((loop_table() + access_table() + time_summary(elapsed)).c_str(), stderr);
   } catch (const std::exception& cause) {
     warn(cause.what());
   }

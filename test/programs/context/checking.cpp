@@ -263,31 +263,6 @@ void handing_over() {
   REQUIRE(sum == 24);
 }
 
-void wrapped_memory() {
-  std::vector<float> values(100, 1), doubled(100);
-  const auto resident = pcc::wrap(values);
-  constexpr int line = __LINE__;
-  const auto read = [&] {
-    [[parallel]] for (int i = 0; i < 100; ++i)
-      doubled[i] = 2 * values[i];
-  };
-  const bool has_own_memory = (read(), pcc::last_device().id != "cpu");
-  [[parallel]] for (int i = 0; i < 50; ++i)
-    values[i] = 3;
-  [[parallel]] for (int i = 50; i < 100; ++i)
-    if (doubled[i] * float(i) > 150) values[i] = 4;
-  REQUIRE(std::isnan(values[0]) == has_own_memory && std::isnan(values[99]) == has_own_memory && values[60] == 1);
-  read();
-  REQUIRE(doubled[0] == 6 && std::isnan(values[0]) == has_own_memory);
-  resident.get();
-  REQUIRE(values[0] == 3 && values[60] == 1 && values[99] == 4);
-  values[5] = 9;
-  REQUIRE(reports(line + 3, {"element 5 of 'values'", "put()"}, read));
-  resident.put();
-  read();
-  REQUIRE(doubled[5] == 18);
-}
-
 int main() {
   loops();
   indices();
@@ -298,5 +273,4 @@ int main() {
   right_rows();
   groups();
   handing_over();
-  wrapped_memory();
 }

@@ -1,5 +1,6 @@
 // However the host reaches an array between two launches, it sees the current values, and so does the next launch.
 // SERIAL-LAUNCHES: 3
+// AGAIN: PCC_TRACKING=off
 #include "case.hpp"
 #include <algorithm>
 #include <array>
@@ -11,7 +12,7 @@
 #include <thread>
 #include <vector>
 
-constexpr int n = 100;
+constexpr int n = 5000; // large enough to be tracked
 double global[n];
 double* remembered;
 
@@ -65,7 +66,7 @@ void host_loops(double* x, int rows, unsigned back) {
   for (unsigned k = 70; k < 72; ++k) x[k + back] = -2;
   bump(x);
   for (unsigned char k = 80; k < 300; ++k) {
-    if (k < n) x[k] += 0.5;
+    x[k] += 0.5;
     if (k == 3) break;
   }
   bump(x);
@@ -158,7 +159,7 @@ int main() {
     for (double& value : a) value += 0.5;
     bump(a.data()), bump(b.data());
     std::memcpy(b.data(), a.data(), 10 * sizeof(double));
-    double rows[10][n / 10] = {};
+    double rows[n / 10][10] = {};
     bump(rows[0]);
     std::memcpy(global, rows[0], sizeof rows);
     bump(b.data());
