@@ -77,6 +77,9 @@ bool launch(pcc_call& call) {
     found = test_overlaps(call, true);
   if (call.grid.flags != 0) judge_grid(call, work.touched.inspected, found);
   if (call.kernel->survey != nullptr) survey_suspects(call, *space, found);
+  // Under `auto` that is asked only of a loop that goes to the GPU.
+  if (placement >= 0 && found.independent_loops > 0 && call.grid.flags == 0 && work.touched.unknown.empty())
+    if (std::string hole = work.touched.find_hole(call); !hole.empty()) found = {.reason = std::move(hole)};
   if (is_fused && (found.independent_loops == 0 || !work.touched.unknown.empty())) return false;
   work.call = call;
   work.aliased = found.aliased;

@@ -54,7 +54,11 @@ template <class Action> bool attempt(const loop& work, const device& target, boo
 
 /// A null `target` is the CPU.
 void run_on(device* target, const loop& work, workspace& space, bool may_fall_back) {
-  const auto run = [&](bool& has_effects) { run_on_device(work, *target, space, has_effects); };
+  const auto run = [&](bool& has_effects) {
+    if (may_fall_back || work.call.grid.flags != 0)
+      if (const std::string hole = work.touched.find_hole(work.call); !hole.empty()) throw error(hole);
+    run_on_device(work, *target, space, has_effects);
+  };
   if (target == nullptr || !attempt(work, *target, may_fall_back, run)) run_on_host(work, space);
 }
 

@@ -278,6 +278,26 @@ void footprint::clear() noexcept {
   findings.clear();
 }
 
+std::string footprint::find_hole(const pcc_call& call) const {
+  const auto may_skip_pages = [](const pcc_access& access) {
+    if ((access.flags & PCC_DENSE) == 0 || (access.flags & unsure) != 0) return true;
+    auto touched = static_cast<double>(access.width);
+    for (const pcc_dimension& loop : std::span(access.dimensions, access.rank))
+      touched *= loop.stride != 0 ? double(loop.last - loop.first + 1) : 1;
+    return touched + page_size <= double(access.high - access.low);
+  };
+  for (int k = 0; k < call.array_count; ++k) {
+    if (arrays[k].owner || call.arrays[k].extent >= 0 || arrays[k].hull.size() <= page_size) continue;
+    const auto skips = [&](const pcc_access& each) { return each.array == k && may_skip_pages(each); };
+    if (std::ranges::none_of(accesses_of(call), skips)) continue;
+    for (const use& each : uses)
+      for (const range& row : each.array == k ? each.where.rows() : range_set())
+        if (row.size() > page_size && has_hole(row))
+          return concat("'", call.arrays[k].name, "' reaches both sides of memory that cannot be read");
+  }
+  return {};
+}
+
 bool footprint::is_narrow(const pcc_call& call) const {
   constexpr std::int64_t limit = std::numeric_limits<std::int32_t>::max();
   for (int k = 0; k < call.array_count; ++k)

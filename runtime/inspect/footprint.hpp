@@ -22,6 +22,8 @@ struct footprint {
   int find_owners(const pcc_call& call);
   void clear() noexcept;
 
+  /// Why it cannot be copied, if an array steps over memory that cannot be read.
+  [[nodiscard]] std::string find_hole(const pcc_call& call) const;
   /// Whether every byte offset from an array's base fits in 31 bits.
   [[nodiscard]] bool is_narrow(const pcc_call& call) const;
 

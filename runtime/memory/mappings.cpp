@@ -1,5 +1,6 @@
 #include "memory/mappings.hpp"
 
+#include "memory/pages.hpp"
 #include "support/messages.hpp"
 
 #include <sys/mman.h>
@@ -35,6 +36,19 @@ bool try_to_read(void* to, const void* from, std::size_t size) {
   if (copied < 0 && errno != EFAULT)
     throw error(concat("cannot test whether memory is readable: process_vm_readv: ", std::strerror(errno)));
   return copied == static_cast<ssize_t>(size);
+}
+
+bool has_hole(range bytes) {
+  constexpr std::size_t batch = 256;
+  std::array<iovec, batch> pages{};
+  std::array<char, batch> samples{};
+  for (std::int64_t next = bytes.low & -page_size; next < bytes.high;) {
+    std::size_t count = 0;
+    for (; count < batch && next < bytes.high; next += page_size) pages[count++] = {pointer_to(next), 1};
+    const iovec local{samples.data(), count};
+    if (process_vm_readv(getpid(), &local, 1, pages.data(), count, 0) != ssize_t(count)) return true;
+  }
+  return false;
 }
 
 void prefer_huge_pages(range bytes) {

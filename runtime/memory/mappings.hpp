@@ -11,6 +11,9 @@ int private_protection_of(range bytes);
 /// Copies `size` bytes unless they cannot be read. Closed pages cannot.
 bool try_to_read(void* to, const void* from, std::size_t size);
 
+/// Whether some page cannot be read.
+bool has_hole(range bytes);
+
 /// They take a thousandth of the time to protect.
 void prefer_huge_pages(range bytes);
 
