@@ -50,10 +50,9 @@ private:
   static host_memory zeros(std::size_t bytes) {
     constexpr std::size_t cheap_to_clear = 128 << 10;
     const bool maps = bytes >= page_lock::smallest || (bytes > cheap_to_clear && !open_devices().empty());
-    enter_critical_section(); // So it is no heap block of the program's.
+    const critical_scope untracked; // So it is no heap block of the program's.
     void* memory =
         maps ? mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) : std::calloc(bytes, 1);
-    leave_critical_section();
     if (memory == nullptr || memory == MAP_FAILED)
       throw error(concat("the host has no room for a buffer of ", bytes, " bytes"));
     return {memory, {maps ? bytes : 0}};

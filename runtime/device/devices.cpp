@@ -3,6 +3,7 @@
 #include "backends/cpu/cpu.hpp"
 #include "device/thread_state.hpp"
 #include "execute/placement.hpp"
+#include "support/blocked_signals.hpp"
 #include "support/messages.hpp"
 #include "support/settings.hpp"
 
@@ -43,6 +44,7 @@ const backend_report& report(std::size_t kind) {
     made.name = kinds[kind].name;
     try {
       const device_visit visit;
+      const blocked_signals quiet;
       const account_scope counted(&time_account::starting);
       for (auto& found : kinds[kind].find())
         made.devices.push_back(&enrol(made.name, made.devices.size(), std::move(found)));
@@ -104,6 +106,7 @@ void device::open() {
   const auto start = std::chrono::steady_clock::now();
   if (start < next_attempt_) throw error(refusal_);
   try {
+    const blocked_signals quiet;
     backend->open(is_profiling());
   } catch (const error& cause) {
     refusal_ = cause.what();

@@ -40,7 +40,7 @@ protected:
 
   driver& backend_;
   timeline& queues_;
-  std::mutex mutex_;
+  critical<std::mutex> mutex_;
   std::map<std::int64_t, shelf> shelves_;
   std::int64_t free_bytes_ = 0, charged_ = 0;
 };

@@ -1,6 +1,7 @@
 #include "device/thread_state.hpp"
 
 #include "execute/loop.hpp"
+#include "support/critical_section.hpp"
 #include "support/failure.hpp"
 #include "support/process.hpp"
 
@@ -40,13 +41,12 @@ void activity::wait_for_devices() {
 void unseen_work::finish() noexcept {
   const std::string* place = std::exchange(latest_place_, nullptr);
   if (place == nullptr || has_finished_work()) return;
-  enter_critical_section();
+  const critical_scope in_a_driver;
   try {
     launches_.wait_for_devices();
   } catch (...) {
     end_program(*place + "this loop or an earlier one failed: " + current_exception_text());
   }
-  leave_critical_section();
 }
 
 thread_state::thread_state() {

@@ -6,6 +6,7 @@
 
 #include "device/batch.hpp"
 #include "device/device_clock.hpp"
+#include "support/critical_section.hpp"
 #include "support/process.hpp"
 
 #include <atomic>
@@ -92,7 +93,7 @@ private:
   void check_usable() const;
 
   driver& backend_;
-  std::mutex mutex_;
+  critical<std::mutex> mutex_;
   std::array<queue_state, queue_count> queues_;
   std::uint64_t count_ = 0;
   std::atomic<unsigned> rotation_ = 0;

@@ -5,6 +5,7 @@
 #include "memory/registry.hpp"
 #include "memory/system_call.hpp"
 #include "support/access_profile.hpp"
+#include "support/blocked_signals.hpp"
 #include "support/failure.hpp"
 #include "support/process.hpp"
 
@@ -162,12 +163,7 @@ int install_handler(const struct sigaction& for_program) {
 }
 
 void start_server() {
-  // The program's signals are not for this thread.
-  sigset_t all, before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  const std::unique_ptr<sigset_t, void (*)(sigset_t*)> restore(
-      &before, [](sigset_t* mask) { pthread_sigmask(SIG_SETMASK, mask, nullptr); });
+  const blocked_signals quiet;
   waiting_faults = nullptr;
   profiles_faults = current_settings().profile && current_call_stack()[0] != nullptr;
   std::thread(serve_faults).detach();

@@ -4,6 +4,7 @@
 #include "backends/cpu/cpu.hpp"
 #include "device/devices.hpp"
 #include "memory/forced_access.hpp"
+#include "support/critical_section.hpp"
 #include "support/reports.hpp"
 
 #include <bit>
@@ -64,6 +65,7 @@ template <class Visit> void for_each_piece(const range_set& bytes, const Visit& 
   std::atomic<std::size_t> taken = 0;
   cpu::for_each(threads, [&, caller = profiled_loop()](std::int64_t /*thread*/) {
     const working_for charged(caller);
+    const critical_scope for_the_caller;
     for (std::size_t k = taken++; k < pieces.size(); k = taken++) visit(pieces[k]);
   });
 }
@@ -209,6 +211,7 @@ void store_changes(char* to, const char* now, const char* before, std::int64_t l
 void copy_on_host(char* to, const char* from, std::int64_t bytes) {
   const std::int64_t parts = threads_for(bytes);
   cpu::for_each(parts, [&](std::int64_t part) {
+    const critical_scope for_the_caller;
     const std::int64_t first = bytes * part / parts;
     std::memcpy(to + first, from + first, bytes * (part + 1) / parts - first);
   });

@@ -27,6 +27,14 @@ inline void leave_critical_section() {
   if (const auto resume = after_critical_section.exchange(nullptr)) resume();
 }
 
+/// A critical section that lasts as long as this does.
+struct critical_scope {
+  critical_scope() { enter_critical_section(); }
+  critical_scope(const critical_scope&) = delete;
+  critical_scope& operator=(const critical_scope&) = delete;
+  ~critical_scope() { leave_critical_section(); }
+};
+
 /// Whoever holds it is in a critical section.
 template <class Mutex> class critical : Mutex {
 public:

@@ -4,6 +4,7 @@
 #include "memory/interpose/hooks.hpp"
 #include "memory/interpose/redirect.hpp"
 #include "memory/system_call.hpp"
+#include "support/blocked_signals.hpp"
 #include "support/critical_section.hpp"
 
 #include <ucontext.h>
@@ -47,9 +48,8 @@ void on_signal(int number, siginfo_t* cause, void* context) {
 
 /// Not one that the code itself raises, nor one whose handler runs only once.
 bool can_wait(int number, const struct sigaction& action) {
-  constexpr std::array own_doing{SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGABRT};
   return action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN && action.sa_sigaction != on_signal &&
-         (action.sa_flags & SA_RESETHAND) == 0 && std::ranges::find(own_doing, number) == own_doing.end();
+         (action.sa_flags & SA_RESETHAND) == 0 && std::ranges::count(synchronous_signals, number) == 0;
 }
 
 int on_sigaction(int number, const struct sigaction* action, struct sigaction* previous) {

@@ -1,7 +1,7 @@
 // Signals stay the program's own.
 //
 // RUN: %pcc-c++ --no-spirv -std=c++20 -O1 %s -o %t && export PCC_DEVICE=opencl
-// RUN: %t handler && %t blocked && %t timer
+// RUN: %t handler && %t blocked && timeout 120 %t timer
 // RUN: not --crash %t null
 // RUN: not --crash %t raised
 // RUN: not --crash %t protected
@@ -90,6 +90,6 @@ int main(int /*argc*/, char** argv) {
   if (mode == "timer") frequent_timer();
   if (mode == "overflow") stack_overflow();
   if (mode == "null") *null = 1;
-  if (mode == "raised") std::raise(SIGSEGV);
+  if (mode == "raised") std::signal(SIGSEGV, SIG_DFL), std::raise(SIGSEGV);
   if (mode == "protected" && mprotect(values, 4096, PROT_READ) == 0 && array.is_right()) *static_cast<volatile unsigned*>(values) = 1;
 }

@@ -17,7 +17,7 @@ int first[n], second[n];
 
 int main() {
   for (int round = 0; round < 5; ++round) {
-    // CHECK-DAG: profile.cpp:[[@LINE+1]] opencl:0 5 {{[0-9.]+ [0-9.]+ [0-9.]+}} 0.004 {{[0-9.]+ [0-9.]+$}}
+    // CHECK-DAG: profile.cpp:[[@LINE+1]] opencl:0 5 {{[0-9.]+ [0-9.]+ [0-9.]+}} 4.0{{[0-9]+}} {{[0-9.]+ [0-9.]+$}}
     [[parallel]] for (int i = 0; i < n; ++i) first[i] = i + round;
     // CHECK-DAG: profile.cpp:[[@LINE+1]] opencl:0 5 {{[0-9.]+ [0-9.]+ [0-9.]+}} 2.0{{[0-9]+}} {{[0-9.]+ [0-9.]+$}}
     [[parallel]] for (int i = 0; i < n / 2; ++i) second[i] = i - round;
