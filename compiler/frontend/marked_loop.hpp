@@ -24,6 +24,7 @@ struct marked_loop {
   ir::attribute attribute = ir::attribute::plain;
   const openmp_directives* openmp = nullptr; ///< set if a directive marks it, and not the attribute
   std::string condition;                     ///< unless this is empty or true, the host runs the loop
+  bool keeps_team = false;                   ///< every thread runs the OpenMP region around it
   std::vector<follower> fused;               ///< the loops after it whose bodies join its own
 
   /// Null for a loop.

@@ -1,5 +1,6 @@
 #include "frontend/openmp.hpp"
 
+#include "frontend/openmp_assignment.hpp"
 #include "frontend/openmp_team.hpp"
 
 namespace pcc::frontend {
@@ -46,9 +47,7 @@ public:
     for (const openmp_directive& each : directives_.before(s)) {
       if (each.name == "parallel") {
         region = &each;
-        team_needs needs = find_team_needs({region, s}, directives_);
-        if (!needs.reason.empty()) unit_of(each).obstacle = needs.reason;
-        unit_of(each).shared_loops.merge(needs.shared_loops);
+        add_region({region, s}, function);
       } else if (each.has_word("for") || each.has_word("loop") || each.has_word("taskloop")) {
         return add_loop(each, s, function, region, offload);
       } else if (each.has_word("teams") ||
@@ -66,6 +65,7 @@ public:
       const std::string& obstacle = each.obstacle.empty() ? each.team_obstacle : each.obstacle;
       for (auto& [loop_start, loop] : each.loops) {
         if (!obstacle.empty()) keep(loop[0], obstacle);
+        else if (loop[0].keeps_team) give_to_thread_zero(loop_start, loop);
         else if (translate_site(loop, context_)) resume_line(loop_start, loop[0]);
       }
     }
@@ -78,12 +78,23 @@ private:
     const openmp_directive* directive = nullptr;
     std::map<clang::SourceLocation, instances> loops;
     std::string obstacle;
+    std::string reason_for_threads;               ///< of a region that every thread must run
     std::set<clang::SourceLocation> shared_loops; ///< of a region, the orphans that it calls included
     std::string team_obstacle;                    ///< of an orphan, until a region of one thread is seen to call it
   };
 
   unit& unit_of(const openmp_directive& directive) {
     return units_.try_emplace(directive.start, unit{&directive}).first->second;
+  }
+
+  void add_region(const openmp_region& region, const clang::FunctionDecl* function) {
+    team_needs needs = find_team_needs(region, directives_);
+    unit& own = unit_of(*region.directive);
+    own.shared_loops.merge(needs.shared_loops);
+    if (!needs.reason_for_threads.empty()) own.reason_for_threads = needs.reason_for_threads;
+    if (!needs.obstacle.empty()) own.obstacle = needs.obstacle;
+    if (own.obstacle.empty() && !own.reason_for_threads.empty())
+      own.obstacle = find_reliance_on_assignment(region, function, directives_);
   }
 
   void add_loop(const openmp_directive& directive, const clang::Stmt* s, const clang::FunctionDecl* function,
@@ -112,6 +123,12 @@ private:
   }
 
   void prepare_region(unit& region) {
+    const bool keeps_team = !region.reason_for_threads.empty();
+    for (auto& [start, loop] : region.loops)
+      for (marked_loop& each : loop) {
+        each.keeps_team = keeps_team;
+        if (keeps_team && !each.condition.empty()) each.condition = "pcc_team_size() > 1";
+      }
     std::vector<unit*> orphans;
     std::map<clang::SourceLocation, instances> loops = region.loops;
     for (const clang::SourceLocation start : region.shared_loops) {
@@ -119,17 +136,34 @@ private:
       if (found == units_.end()) continue;
       unit& orphan = *orphans.emplace_back(&found->second);
       loops.insert(orphan.loops.begin(), orphan.loops.end());
-      if (region.obstacle.empty()) region.obstacle = orphan.obstacle;
+      if (region.obstacle.empty()) region.obstacle = keeps_team ? region.reason_for_threads : orphan.obstacle;
     }
-    if (region.obstacle.empty() && !loops.empty()) leave_one_thread(region, loops);
+    if (region.obstacle.empty()) region.obstacle = try_loops(loops);
+    if (region.obstacle.empty() && !loops.empty() && !keeps_team)
+      leave_one_thread(region, loops.begin()->second[0].function->getASTContext().getSourceManager());
     for (unit* orphan : orphans)
       if (!orphan->team_obstacle.empty()) orphan->team_obstacle = region.obstacle;
   }
 
+  /// Returns the first obstacle among the loops of a region.
+  std::string try_loops(const std::map<clang::SourceLocation, instances>& loops) {
+    options checking = context_.settings;
+    checking.only_diagnose = true;
+    site_context trial{checking, context_.places, context_.editor, context_.uses, {}, context_.result};
+    for (const auto& [start, loop] : loops) {
+      const clang::SourceManager& sources = loop[0].function->getASTContext().getSourceManager();
+      if (const clang::SourceLocation place = context_.editor.before(start); place.isInvalid() || place.isMacroID())
+        return "its parallel region has a loop inside a macro";
+      if (!translate_site(loop, trial))
+        return fmt::format("so does the loop on line {}, in the same parallel region",
+                           sources.getPresumedLineNumber(start));
+    }
+    return "";
+  }
+
   /// That thread launches the region's loops, whose iterations then share its variables: see check_thread_storage.
-  void leave_one_thread(unit& region, const std::map<clang::SourceLocation, instances>& loops) {
+  void leave_one_thread(unit& region, const clang::SourceManager& sources) {
     const openmp_directive& directive = *region.directive;
-    const clang::SourceManager& sources = loops.begin()->second[0].function->getASTContext().getSourceManager();
     const clang::SourceLocation start = sources.getExpansionLoc(directive.start);
     const clang::SourceLocation end = directive.end.isValid()
                                           ? directive.end
@@ -138,23 +172,22 @@ private:
       region.obstacle = "its parallel region starts with _Pragma";
     if (sources.getExpansionLoc(directive.previous) == start || sources.getExpansionLoc(directive.next) == start)
       region.obstacle = "its parallel region starts in the middle of a macro";
-
-    options checking = context_.settings;
-    checking.only_diagnose = true;
-    site_context trial{checking, context_.places, context_.editor, context_.uses, {}, context_.result};
-    for (const auto& [loop_start, loop] : loops) {
-      if (const clang::SourceLocation place = context_.editor.before(loop_start);
-          place.isInvalid() || place.isMacroID())
-        region.obstacle = "its parallel region has a loop inside a macro";
-      if (region.obstacle.empty() && !translate_site(loop, trial))
-        region.obstacle = fmt::format("so does the loop on line {}, in the same parallel region",
-                                      sources.getPresumedLineNumber(loop_start));
-    }
     if (!region.obstacle.empty()) return;
 
     context_.editor.remove(start, end);
     context_.editor.insert(start, one_thread_directive(directive));
     context_.editor.insert_line_break(end);
+    context_.code.headers.insert("region");
+  }
+
+  /// In a region that keeps its threads. The original `omp for` binds to a team of one, for a launch that is declined.
+  void give_to_thread_zero(clang::SourceLocation start, const instances& loop) {
+    if (context_.settings.only_diagnose) return;
+    const clang::SourceLocation place = context_.editor.before(start);
+    context_.editor.insert(place, "switch (const ::pcc::detail::shared_loop pcc_loop{}; pcc_thread_number()) case 0: ");
+    translate_site(loop, context_);
+    context_.editor.insert(place, "\n#pragma omp parallel num_threads(1)");
+    context_.editor.insert_line_break(place);
     context_.code.headers.insert("region");
   }
 

@@ -97,10 +97,15 @@ void check_thread_storage(const marked_loop& loop, const lowered_loop& lowered,
              !(is_analysed(write, region) && is_analysed(other, region)) &&
              !(ir::same(write.offset, other.offset) && steps_with_loop(write, region));
     };
-    if (write.writes && llvm::any_of(all, may_meet) && llvm::any_of(roots_behind(write.array, region), is_per_thread))
+    if (!write.writes || llvm::none_of(roots_behind(write.array, region), is_per_thread)) continue;
+    const std::string& name = write.name.empty() ? write.array->name : write.name;
+    if (llvm::any_of(all, may_meet))
       throw ir::refusal(
-          {write.where, fmt::format("each thread may have its own '{}', which iterations on a device would share",
-                                    write.name.empty() ? write.array->name : write.name)});
+          {write.where,
+           fmt::format("each thread may have its own '{}', which iterations on a device would share", name)});
+    if (loop.keeps_team)
+      throw ir::refusal(
+          {write.where, fmt::format("each thread may have its own '{}', with room for only its share", name)});
   }
 }
 

@@ -14,12 +14,6 @@ bool shows_each_call(const clang::FunctionDecl* callee) {
          llvm::is_contained({"printf", "fprintf", "puts", "fputs", "putchar", "fwrite"}, identifier_of(callee));
 }
 
-bool asks_about_team(const clang::FunctionDecl* callee) {
-  return llvm::is_contained({"omp_get_thread_num", "omp_get_num_threads", "omp_in_parallel", "omp_get_level",
-                             "omp_get_active_level", "omp_get_team_size", "omp_get_ancestor_thread_num"},
-                            identifier_of(callee));
-}
-
 /// The target of `x += y`, `++x`, `x = x + y` and their like.
 const clang::Expr* updated_by(const clang::Stmt* s) {
   if (const auto* unary = dyn_cast<clang::UnaryOperator>(s))
@@ -50,21 +44,22 @@ public:
       if (shares_loop || each.is({"single", "master", "masked"})) who = runners::one;
       else if (each.is({"critical", "atomic"})) who = std::max(who, runners::in_turn);
       else if (!each.is({"barrier", "flush", "simd"}))
-        needs.reason =
+        needs.obstacle =
             fmt::format("its parallel region {} 'omp {}'", in.directive ? "has" : "calls a function with", each.name);
     }
     if (const auto* name = dyn_cast<clang::DeclRefExpr>(s); name && directives_.is_threadprivate(name->getDecl()))
-      needs.reason = fmt::format("its parallel region uses '{}', of which each thread has its own",
-                                 identifier_of(name->getDecl()));
+      needs.obstacle = fmt::format("its parallel region uses '{}', of which each thread has its own",
+                                   identifier_of(name->getDecl()));
 
     const auto* call = dyn_cast<clang::CallExpr>(s);
     const auto* construction = dyn_cast<clang::CXXConstructExpr>(s);
     const clang::FunctionDecl* callee = construction ? construction->getConstructor() : nullptr;
     if (call) callee = call->getDirectCallee();
     if (who != runners::one && ((call && callee && shows_each_call(callee)) || counts_threads(s, in, who)))
-      needs.reason = "its parallel region has an effect that each thread repeats";
+      needs.reason_for_threads = "its parallel region has an effect that each thread repeats";
     if (callee && seen_.emplace(callee, who).second) {
-      if (asks_about_team(callee)) needs.reason = fmt::format("its parallel region calls '{}'", identifier_of(callee));
+      if (asks_about_team(callee))
+        needs.reason_for_threads = fmt::format("its parallel region calls '{}'", identifier_of(callee));
       if (!is_library(callee)) search(callee->getBody(), {}, who);
     }
     for (const clang::Stmt* child : s->children()) search(child, in, who);
@@ -104,6 +99,12 @@ private:
 
 } // namespace
 
+bool asks_about_team(const clang::FunctionDecl* callee) {
+  return llvm::is_contained({"omp_get_thread_num", "omp_get_num_threads", "omp_in_parallel", "omp_get_level",
+                             "omp_get_active_level", "omp_get_team_size", "omp_get_ancestor_thread_num"},
+                            identifier_of(callee));
+}
+
 bool openmp_region::is_per_thread(const clang::ValueDecl* variable) const {
   if (const auto* binding = dyn_cast_or_null<clang::BindingDecl>(variable)) variable = binding->getDecomposedDecl();
   const auto* declared = dyn_cast_or_null<clang::VarDecl>(variable);
@@ -134,7 +135,7 @@ openmp_region region_around(const clang::Stmt* s, const clang::FunctionDecl* fun
 team_needs find_team_needs(const openmp_region& region, const openmp_directives& directives) {
   team_finder finder(directives);
   finder.search(region.body, region, team_finder::runners::all);
-  if (region.directive->find("copyin")) finder.needs.reason = "its parallel region has a 'copyin' clause";
+  if (region.directive->find("copyin")) finder.needs.obstacle = "its parallel region has a 'copyin' clause";
   return finder.needs;
 }
 

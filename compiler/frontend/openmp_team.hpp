@@ -18,9 +18,13 @@ openmp_region region_around(const clang::Stmt* s, const clang::FunctionDecl* fun
                             const openmp_directives& directives);
 
 struct team_needs {
-  std::string reason;                           ///< why the region must keep its threads, if it must
+  std::string obstacle;                         ///< why the region's loops must stay OpenMP, if they must
+  std::string reason_for_threads;               ///< why one thread cannot stand for all, if it cannot
   std::set<clang::SourceLocation> shared_loops; ///< where each `omp for` starts
 };
+
+/// Whether the answer of this function of OpenMP's changes with the team, or with the thread that calls it.
+bool asks_about_team(const clang::FunctionDecl* callee);
 
 /// Looks in the functions that the region calls too.
 team_needs find_team_needs(const openmp_region& region, const openmp_directives& directives);

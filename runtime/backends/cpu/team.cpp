@@ -40,9 +40,8 @@ std::chrono::microseconds spinning_time() {
 
 } // namespace
 
-team::team(int size)
-    : size_(std::min(size, omp_get_thread_limit())), defers_workers_(should_defer_workers()),
-      mailboxes_(threads_wanted() - 1) {}
+team::team(int size, bool defers_workers)
+    : size_(size), defers_workers_(defers_workers), mailboxes_(threads_wanted() - 1) {}
 
 team* team::led_by_caller() { return led_team; }
 
@@ -50,7 +49,7 @@ void team::lead(int threads_granted) {
   if (!defers_workers_) size_ = threads_granted;
   threads_in_teams += size_;
   idle_regions = std::min(idle_regions + 1, idle_regions_before_deferring);
-  led_team = this;
+  outer_ = std::exchange(led_team, this);
 }
 
 void team::serve(int worker) {
@@ -62,7 +61,7 @@ void team::serve(int worker) {
 }
 
 void team::dismiss() {
-  led_team = nullptr;
+  led_team = outer_;
   for (mailbox& each : mailboxes_) each.post(message::leave);
   own_workers_.clear();
   threads_in_teams -= size_;
@@ -102,9 +101,14 @@ pcc_team* pcc_open_team(int is_parallel, int* threads) {
   *threads = 1;
   // A region inside another launches on that one's team.
   if (pcc_team::led_by_caller() != nullptr) return nullptr;
-  auto* team = new pcc_team(is_parallel != 0 ? pcc::runtime::cpu::threads() : 1);
+  const int size = is_parallel != 0 ? std::min(pcc::runtime::cpu::threads(), omp_get_thread_limit()) : 1;
+  auto* team = new pcc_team(size, pcc::runtime::cpu::should_defer_workers());
   *threads = team->threads_wanted();
   return team;
+}
+
+pcc_team* pcc_adopt_team(int threads) {
+  return threads == 1 && pcc_team::led_by_caller() != nullptr ? nullptr : new pcc_team(threads, false);
 }
 
 void pcc_join_team(pcc_team* team, int thread, int threads) {

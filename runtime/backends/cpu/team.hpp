@@ -11,8 +11,8 @@ namespace pcc::runtime::cpu {
 
 class team {
 public:
-  /// Made and destroyed by the leader, outside the region.
-  explicit team(int size);
+  /// With `defers_workers`, it asks OpenMP for none, and starts its own when it first has tasks for them.
+  team(int size, bool defers_workers);
 
   /// The team that the calling thread leads, if any.
   static team* led_by_caller();
@@ -34,6 +34,7 @@ private:
   int size_;
   bool defers_workers_;
   bool is_running_ = false;
+  team* outer_ = nullptr; ///< what the leader led before
   std::vector<std::jthread> own_workers_;
 
   // What workers read.

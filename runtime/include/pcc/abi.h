@@ -335,7 +335,7 @@ typedef struct pcc_rounds {
   pcc_bins* bins;
   int count;
   int needs_first, may_be_spoilt;
-  int number; /* the call for round 0 is the loop as it was written, and only shows what that touches */
+  int number;         /* the call for round 0 is the loop as it was written, and only shows what that touches */
   int has_no_winners; /* then the last round is the loop as it was written */
 } pcc_rounds;
 /* These go before and after the launch. If one returns 0, the caller describes the call again, for the next round. */
@@ -369,6 +369,8 @@ PCC_API pcc_team* pcc_open_team(int is_parallel, int* threads);
 PCC_API void pcc_join_team(pcc_team* team, int thread, int threads);
 PCC_API void pcc_dismiss_team(pcc_team* team);
 PCC_API void pcc_close_team(pcc_team* team);
+/* In place of the first call, for threads that have started already. */
+PCC_API pcc_team* pcc_adopt_team(int threads);
 
 /* Throws pcc::error for an access that every iteration makes, `offset` bytes from the base and outside the array. */
 PCC_API void pcc_throw_outside(const pcc_array* array, pcc_i64 offset, const char* file, int line);

@@ -37,6 +37,28 @@ struct team_member {
   const int thread_number;
 };
 
+/// For a loop in a region that keeps its threads. Thread 0 takes all iterations, between two barriers, and the others
+/// stay in the constructor until it has run them.
+struct shared_loop {
+  shared_loop() : team(adopt_team()) { pcc_join_team(team, pcc_thread_number(), pcc_team_size()); }
+  shared_loop(const shared_loop&) = delete;
+  shared_loop& operator=(const shared_loop&) = delete;
+  ~shared_loop() {
+    if (pcc_thread_number() == 0) pcc_dismiss_team(team);
+#pragma omp barrier
+    if (pcc_thread_number() == 0) pcc_close_team(team);
+  }
+
+  static pcc_team* adopt_team() {
+    pcc_team* made = nullptr;
+#pragma omp single copyprivate(made)
+    made = pcc_adopt_team(pcc_team_size());
+    return made;
+  }
+
+  pcc_team* const team;
+};
+
 } // namespace detail
 } // namespace pcc
 PCC_GENERATED_END

@@ -42,7 +42,7 @@ int main() {
 #pragma omp parallel
   {
     const int thread = omp_get_thread_num();
-#pragma omp for // expected-warning {{its parallel region calls 'omp_get_thread_num'}}
+#pragma omp for // expected-warning {{uses 'thread', which may differ between threads}}
     for (int i = 0; i < 100; ++i) values[i] = thread;
   }
 
@@ -79,7 +79,7 @@ void asks_whether_in_parallel() {
 #pragma omp parallel
   {
     const int nested = omp_in_parallel();
-#pragma omp for // expected-warning {{its parallel region calls 'omp_in_parallel'}}
+#pragma omp for // expected-warning {{uses 'nested', which may differ between threads}}
     for (int i = 0; i < 100; ++i) values[i] = nested;
   }
 }
@@ -123,6 +123,11 @@ void storage_of_threads() {
   }
 }
 
+void counted() {
+#pragma omp for // expected-warning {{an effect that each thread repeats}}
+  for (int i = 0; i < 100; ++i) values[i] = 0;
+}
+
 void effects_of_threads(int team) {
 #pragma omp parallel
   {
@@ -134,16 +139,7 @@ void effects_of_threads(int team) {
 #pragma omp parallel reduction(+ : team)
   {
     ++team;
-#pragma omp for // expected-warning {{an effect that each thread repeats}}
-    for (int i = 0; i < 100; ++i) values[i] = 0;
-  }
-
-#pragma omp parallel
-  {
-#pragma omp for // expected-warning {{an effect that each thread repeats}}
-    for (int i = 0; i < 100; ++i) values[i] = 0;
-#pragma omp atomic
-    team += 1;
+    counted();
   }
 }
 
