@@ -175,6 +175,38 @@ private:
   int count_ = 0;
 };
 
+bool is_behind_loaded_pointers(const array* a, const region& r) {
+  const auto found = std::ranges::find(r.globals, a, &region::global::array);
+  return found != r.globals.end() && !found->address;
+}
+
+/// Whether `address` comes from a pointer that each value of `index` loads from another place, as in `rows[i][k]`.
+bool follows_own_pointer(const expr& address, variable* index, const region& r) {
+  const polynomial sum = polynomial::of(address);
+  return std::ranges::any_of(sum.terms(), [&](const auto& term) {
+    const expr pointer = term.first.size() == 1 && term.second == 1 ? term.first[0] : nullptr;
+    if (!pointer || pointer->op != op::load || pointer->type != type::i64 || pointer->array->space != space::global)
+      return false;
+    if (!is_behind_loaded_pointers(pointer->array, r)) {
+      const auto stride = polynomial::of(pointer->operands[0]).stride_of(index);
+      return stride && stride->constant().value_or(0) != 0;
+    }
+    return follows_own_pointer(pointer->operands[0], index, r);
+  });
+}
+
+/// Such rows are seldom shared, and a launch finds out when they are, unless it has the program's word for that.
+bool walks_own_row(const access& a, const counted_loop& loop, const region& r) {
+  if (r.attribute == attribute::independent || !is_behind_loaded_pointers(a.array, r)) return false;
+  const expr address = definitions(loop.body, true).expanded(a.offset);
+  bool walks = false;
+  walk(loop.body, [&](const stmt& s) {
+    const auto* inner = s.as<counted_loop>();
+    walks = walks || (inner && mentions(address, inner->index));
+  });
+  return walks && follows_own_pointer(address, loop.index, r);
+}
+
 } // namespace
 
 std::set<std::string> find_histograms(const region& r, counted_loop& loop) {
@@ -186,7 +218,9 @@ std::set<std::string> find_histograms(const region& r, counted_loop& loop) {
 
   std::vector<access> updates = find_accesses(r, trial).list;
   // Those that the program made atomic itself have no number.
-  std::erase_if(updates, [&](const access& a) { return !a.atomic || !all.numbers.contains(a.owner); });
+  std::erase_if(updates, [&](const access& a) {
+    return !a.atomic || !all.numbers.contains(a.owner) || walks_own_row(a, trial, r);
+  });
   std::set<int> shared;
   std::set<std::string> names;
   for (const access& a : updates)

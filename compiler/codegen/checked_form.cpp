@@ -79,7 +79,7 @@ private:
   }
 
   block groups() {
-    work_groups w = groups_of(context_, nest_of(context_, kernel_.joined_loops));
+    work_groups w = groups_of(context_, nest_of(context_, kernel_.loop, kernel_.joined_loops));
     who_ = number_in_group(w);
     check_own_arrays(w.body);
     replace_statements(w.body, [&](stmt& s, block& out) {

@@ -75,6 +75,11 @@ struct kernel {
   counted_loop loop;
   int joined_loops = 1;
 
+  /// If the loop follows pointers that it loads: the array that stands for what they reach, and `loop` without its
+  /// look-ups in the table of segments. That is right wherever the array's base is null.
+  array* rows = nullptr;
+  counted_loop direct_loop;
+
   /// Accumulator k is slot k of a partial result.
   std::vector<accumulator> accumulators;
   block combine; ///< merges every `other` into its `value`

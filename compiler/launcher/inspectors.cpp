@@ -54,6 +54,13 @@ public:
     return read;
   }
 
+  /// Adds a loop that reports neighbouring reads as one, whichever iterations make them.
+  void add_joined_reads(const block& body) {
+    loops_ += "  {\n  joined_reads reads = {touches};\n";
+    add(body, "reads.add(low, high)");
+    loops_ += "  reads.report();\n  }\n";
+  }
+
   void finish(const char* name, const char* parameters) const {
     if (!loops_.empty())
       all_.text += fmt::format("void {}(const pcc_frame* frame, pcc_i64 first, pcc_i64 end, {}) {{\n{}{}}}\n", name,
@@ -94,6 +101,8 @@ inspectors write_inspectors(const region& r, const transform::compiled_loop& loo
   inspectors all;
   inspector_function inspect(r, loop, all, false), gather(r, loop, all, true), survey(r, loop, all, false);
   const std::vector<analysis::access>& list = loop.accesses.list;
+  const bool writes_rows =
+      std::ranges::any_of(list, [&](const analysis::access& a) { return a.array == loop.rows && a.writes; });
   // What needs fewer rows comes first, so that no index is followed that the loop is known to change.
   std::multimap<std::ptrdiff_t, std::size_t> by_depth;
   for (const auto& [k, body] : loop.inspectors)
@@ -110,6 +119,7 @@ inspectors write_inspectors(const region& r, const transform::compiled_loop& loo
     const bool updates = a.atomic && std::ranges::all_of(list, commutes);
     const char* read = loop.steering_reads.contains(k) ? "PCC_STEERS" : "PCC_READS";
     if (a.array != loop.rows) all.inspected.merge(inspect.add_range(body, listed.place_of(k)));
+    else if (!writes_rows) gather.add_joined_reads(body);
     else gather.add(body, gather.touch(updates ? "PCC_UPDATES" : a.writes ? "PCC_WRITES" : read));
   }
   for (const auto& [suspect, bodies] : loop.surveys) {

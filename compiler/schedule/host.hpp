@@ -9,6 +9,10 @@ namespace pcc::schedule {
 /// Each task runs consecutive iterations as they were written. It needs no more of the nest than independence.
 option serial_tasks(context& c, const nest& n);
 
+/// The same for an update in place, such as `out[i] = 2 * in[i]` where `out == in`. The host's compiler vectorises it
+/// behind its own tests for overlap. Nothing if no two arrays are indexed alike.
+std::optional<option> in_place_tasks(context& c, const nest& n);
+
 /// Tasks with vector loops: along an axis of the nest, or along the inner loops where those walk through memory.
 /// Code for the widest vectors is made only if this is the nest's `main` schedule.
 choice vector_tasks(context& c, const nest& n, bool main);

@@ -67,4 +67,18 @@ option serial_tasks(context& c, const nest& n) {
           .step = host_step(c, n, "serial", std::move(body), tasks, instructions::baseline)};
 }
 
+std::optional<option> in_place_tasks(context& c, const nest& n) {
+  std::vector<ir::touch> all = touches_of(n.body);
+  std::erase_if(all, [](const ir::touch& t) { return t.array->space != ir::space::global || t.atomic; });
+  const auto has_twin = [&](const ir::touch& write) {
+    return write.writes && std::ranges::any_of(all, [&](const ir::touch& other) {
+             return other.array != write.array && other.type == write.type && same(other.offset, write.offset);
+           });
+  };
+  if (std::ranges::none_of(all, has_twin)) return std::nullopt;
+  option made = serial_tasks(c, n);
+  made.step.value().instructions = instructions::vectors;
+  return made;
+}
+
 } // namespace pcc::schedule

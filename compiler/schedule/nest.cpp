@@ -17,10 +17,10 @@ axis axis_of(context& c, variable* index, const expr& count, const expr& bound) 
   return {index, extent, same(count, bound) ? nullptr : count};
 }
 
-nest nest_of(context& c, int depth) {
+nest nest_of(context& c, const ir::counted_loop& marked, int depth) {
   const ir::kernel& k = c.kernel;
   const expr first = use(k.scalars[0]), trips = use(k.scalars[1]) - first;
-  nest n{{axis_of(c, k.loop.index, trips, trips)}, substitute(k.loop.body, k.loop.index, use(k.loop.index) + first)};
+  nest n{{axis_of(c, marked.index, trips, trips)}, substitute(marked.body, marked.index, use(marked.index) + first)};
   spell_out_offsets(n.body);
   for (int level = 1; level < depth; ++level) {
     ir::counted_loop loop = *n.body.front().as<ir::counted_loop>();

@@ -19,7 +19,7 @@ struct nest {
 };
 
 /// The marked loop and the `depth - 1` joined loops in it.
-nest nest_of(context& c, int depth);
+nest nest_of(context& c, const ir::counted_loop& marked, int depth);
 
 /// For a loop whose count is in terms of launch constants and of axes, where `bound` is the greatest.
 axis axis_of(context& c, variable* index, const expr& count, const expr& bound);

@@ -149,6 +149,29 @@ phases with_registers(const context& c, phases all) {
   return all;
 }
 
+struct shaped_nest {
+  phases whole;
+  phases parted; ///< into the steps that suit a device
+};
+
+shaped_nest reshape(context& c, nest n) {
+  const bool as_written = has_ordered_atomics(n.body);
+  const expr keeps_shape = as_written || c.kernel.grid ? ir::boolean(true) : split_flat_index(c, n);
+  if (!as_written) unroll_taps(n);
+  shaped_nest result{{{n}}, {{n}}};
+  if (!as_written) result.parted = with_registers(c, c.kernel.grid ? result.whole : distribute(c, n));
+  for (phases* each : {&result.whole, &result.parted}) each->condition = both(keeps_shape, each->condition);
+  return result;
+}
+
+/// On the host, the parts of an iteration share its cache, so they are parted only for a larger gain.
+phases host_phases(context& c, const shaped_nest& shaped) {
+  const std::vector<nest>& parts = shaped.parted.nests;
+  const bool gains = parts.size() == 1 || has_atomics(shaped.whole.nests.front().body) ||
+                     std::ranges::any_of(parts, [&](const nest& n) { return as_contraction(c, n).has_value(); });
+  return gains ? shaped.parted : with_registers(c, shaped.whole);
+}
+
 expr arrays_are_apart(const context& c) {
   return c.kernel.arrays.size() > 1 ? is_zero(context::target("aliased")) : ir::boolean(true);
 }
@@ -197,7 +220,7 @@ void offer_placed(context& c, const nest& n, choice& options) {
 
 kernel_schedule schedule_kernel(context& c) {
   const ir::kernel& k = c.kernel;
-  const nest outer = nest_of(c, 1), joined = nest_of(c, k.joined_loops);
+  const nest outer = nest_of(c, k.loop, 1), joined = nest_of(c, k.loop, k.joined_loops);
   if (k.only_inspects) return {.device = {.cautious = {one_iteration_each(c, outer, small_group_size)}}};
   if (k.grid && k.grid->cooperates) return schedule_cooperation(c, joined);
   const expr all_independent = joined.axes.size() == 1
@@ -217,26 +240,22 @@ kernel_schedule schedule_kernel(context& c) {
   }
   add_cautious(in_order(c, outer), needs_order, true);
   if (joined.axes.size() > 1) add_cautious(joined, all_independent, false);
+  if (!k.host_only)
+    offer(result.host.cautious, if_any(in_place_tasks(c, joined)), both(all_independent, has_vectors()));
   add_cautious(outer, ir::boolean(true), true);
   if (k.host_only) return result;
 
-  const bool as_written = has_ordered_atomics(joined.body);
-  nest shaped = joined;
-  const expr keeps_shape = as_written || k.grid ? ir::boolean(true) : split_flat_index(c, shaped);
-  unroll_taps(shaped);
-  const phases on_device =
-      as_written ? phases{{joined}} : with_registers(c, k.grid ? phases{{shaped}} : distribute(c, shaped));
-  // On the host, the parts of an iteration share its cache, so they are parted only for a larger gain.
-  const bool gains =
-      on_device.nests.size() == 1 || has_atomics(joined.body) ||
-      std::ranges::any_of(on_device.nests, [&](const nest& n) { return as_contraction(c, n).has_value(); });
-  const phases on_host = gains ? on_device : with_registers(c, {{shaped}});
+  const shaped_nest shaped = reshape(c, joined);
+  const phases& on_device = shaped.parted;
+  // Tasks for rows are tuned only where the rows stay in place, and so need no look-ups.
+  const phases on_host = host_phases(c, k.rows ? reshape(c, nest_of(c, k.direct_loop, k.joined_loops)) : shaped);
+  const expr is_direct =
+      k.rows ? is_zero(ir::call(type::i64, "::pcc::detail::to_integer", {address(k.rows)})) : ir::boolean(true);
 
   const auto may_tune = [&](const phases& all) {
-    return both(both(all_independent, arrays_are_apart(c)),
-                both(both(keeps_shape, all.condition), may_run_in_any_order(all.nests)));
+    return both(both(all_independent, arrays_are_apart(c)), both(all.condition, may_run_in_any_order(all.nests)));
   };
-  result.host.may_tune = both(may_tune(on_host), has_vectors());
+  result.host.may_tune = both(may_tune(on_host), both(is_direct, has_vectors()));
   result.device.may_tune = both(both(negation(packed), may_tune(on_device)),
                                 both(at_least(context::target("max_group_size"), group_size),
                                      at_least(context::target("local_memory"), most_local_bytes)));

@@ -42,9 +42,9 @@ void move_tables(ir::region& r);
 /// Replaces pointers by arrays and offsets. Throws a refusal.
 void resolve_pointers(ir::region& r);
 
-/// Makes `rows`, whose offsets are host addresses, a packed copy of that memory. Returns the table that maps one to
-/// the other, as pcc_launch_gathered fills it.
-ir::array* translate_addresses(ir::region& r, ir::block& body, const ir::array* rows);
+/// Makes `rows`, whose offsets are host addresses, a packed copy of that memory. Adds it to the kernel's arrays, and
+/// then the table that maps one to the other, as pcc_launch_gathered fills it.
+void translate_addresses(ir::kernel& k, ir::array* rows);
 
 /// Leaves of the marked loop's body only what its calls of `checked_index` need, if that can run alone.
 void keep_index_checks(ir::region& r);

@@ -206,9 +206,9 @@ void assemble(region& r, compiled_loop& out) {
       k.arrays.push_back(g.array);
   for (const region::global& g : r.globals)
     if (r.output && g.address == r.output && std::ranges::count(k.arrays, g.array) != 0) k.output = g.array;
-  if (out.rows) k.arrays.insert(k.arrays.end(), {out.rows, out.segments});
   if (!r.failure.empty() && assigns(r.body, r.failure[0])) k.failure = r.failure[0];
   k.loop = r.loop();
+  if (out.rows) translate_addresses(k, out.rows);
 }
 
 } // namespace
@@ -270,7 +270,6 @@ compiled_loop compile(region& r) {
     make_inspectors(r, out);
   }
   join_loops(r, nest, out.dependences.joined_loops);
-  if (out.rows) out.segments = translate_addresses(r, r.loop().body, out.rows);
   assemble(r, out);
   out.device_inspector = make_inspector_kernel(r, out);
   for (const auto& more :

@@ -33,8 +33,7 @@ struct compiled_loop {
   std::vector<ir::expr> starts;                                    ///< of the kernel's accumulators
   ir::block afterwards; ///< gives the loop's variables their last values, from the accumulators
 
-  /// Memory behind the pointers that the kernel loads, which each launch gathers, and the table of its parts.
-  ir::array *rows = nullptr, *segments = nullptr;
+  ir::array* rows = nullptr; ///< memory behind the pointers that the kernel loads, which each launch gathers
   std::vector<std::string> explanation;
   std::vector<std::pair<ir::variable*, std::string>> faults; ///< as in analysis::reductions
 

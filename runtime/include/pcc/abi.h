@@ -294,7 +294,10 @@ PCC_API void pcc_measure(pcc_access* access, const pcc_constraint* constraints, 
 /* For a loop that loads pointers and follows them. `gather` calls pcc_touch for the addresses that iterations
  * [first, end) reach that way. The call's last two arrays and accesses are then filled in: a packed copy of that
  * memory, and a table of pcc_i64 with the number of its segments and, for each in order, its first address and what to
- * add to an address to get an offset. With `test`, iterations that depend on each other there run in order. */
+ * add to an address to get an offset. With `test`, iterations that depend on each other there run in order.
+ * Touches that are at most PCC_SEGMENT_GAP bytes apart, in one allocation, share a segment. On the host the copy may be
+ * null, and each address is then its own offset. */
+enum { PCC_SEGMENT_GAP = 64 };
 enum {
   PCC_UPDATES = PCC_READS | PCC_WRITES, /* atomically */
   PCC_STEERS = 4                        /* a read from which `gather` has addresses, so that nothing may write there */

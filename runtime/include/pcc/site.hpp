@@ -109,6 +109,21 @@ PCC_INLINE void widen(pcc_range& range, pcc_i64 low, pcc_i64 high) {
   range = {empty ? low : minimum(range.low, low), empty ? high : maximum(range.high, high)};
 }
 
+/// For a loop that writes no row, so that it does not matter which iteration reads one.
+struct joined_reads {
+  pcc_touches* touches;
+  pcc_range pending;
+
+  void add(pcc_i64 low, pcc_i64 high) {
+    if (low > pending.high || high < pending.low) report();
+    widen(pending, low, high);
+  }
+  void report() {
+    if (pending.low < pending.high) pcc_touch(touches, 0, pending.low, pending.high, PCC_READS);
+    pending = {0, 0};
+  }
+};
+
 /// Owns the record of a scratch array for one launch.
 struct record {
   void* start = nullptr;

@@ -162,3 +162,24 @@ void running_sums(int* a, int n) {
 void histogram(unsigned short* counts, const int* keys, int n) {
   [[parallel]] for (int i = 0; i < n; ++i) ++counts[keys[i]];
 }
+
+// CHECK-LABEL: in 'loaded_rows'
+// CHECK-NEXT:  on a device: a team of threads for each iteration of 'i'
+// CHECK:       on the CPU{{.*}} with vector inner loops
+// CHECK-NOT:   histogram
+void loaded_rows(double** a, double** b, double* sums, int n) {
+  [[parallel]] for (int i = 0; i < n; ++i) {
+    double sum = 0;
+    for (int k = 0; k < n; ++k) sum += a[i][k];
+    sums[i] = sum;
+  }
+  [[parallel]] for (int i = 0; i < n; ++i)
+    for (int k = 0; k < n; ++k) a[i][k] += b[i][k];
+}
+
+// CHECK-LABEL: in 'shared_rows'
+// CHECK:       is a histogram
+void shared_rows(double** centres, const int* nearest, double** points, int n) {
+  [[parallel]] for (int i = 0; i < n; ++i)
+    for (int k = 0; k < n; ++k) centres[nearest[i]][k] += points[i][k];
+}
