@@ -123,6 +123,7 @@ std::string unpack_scalars(printer& p, const ir::kernel& k, const ir::block& bod
 std::string host_task(const schedule::context& c, const schedule::step& s, arrays trust) {
   const ir::block body = c.with_derived(s.body);
   printer p(host_dialect());
+  if (trust == arrays::apart && !c.kernel.grid) p.omit_base(c.kernel.rows);
   // Compilers trust `restrict` only on parameters.
   std::vector<std::string> parameters{"const pcc_slot* scalars", "pcc_i64 number", "pcc_i64 tasks"};
   std::vector<std::string> arguments{"frame->scalars", "number", "tasks"};

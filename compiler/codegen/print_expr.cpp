@@ -200,6 +200,7 @@ std::string printer::pointer_cast(const ir::array* a, const std::string& pointee
 
 /// In parentheses, and of no particular pointer type.
 std::string printer::pointer_to(const ir::array* a, const expr& offset, ir::type t) {
+  if (a == baseless_) return "((char*)(" + print(offset) + "))";
   const auto element = element_types_.find(a);
   if (element != element_types_.end() && (element->second == t || element->second == ir::type::u8))
     if (const expr index = ir::exact_quotient(offset, ir::size_of(element->second)))
@@ -209,7 +210,7 @@ std::string printer::pointer_to(const ir::array* a, const expr& offset, ir::type
 
 std::string printer::place(const ir::array* a, const expr& offset, ir::type t) {
   const auto element = element_types_.find(a);
-  if (element != element_types_.end() && element->second == t)
+  if (a != baseless_ && element != element_types_.end() && element->second == t)
     if (const expr index = ir::exact_quotient(offset, ir::size_of(t)))
       return name(a) + '[' + print(without_widening(index)) + ']';
   const std::string alias = fill(dialect_->any_alias, {type(t), std::string(ir::name_of(t))});

@@ -33,6 +33,9 @@ public:
   /// The type for a pointer to the base of `a` that reads best in `body`, which must hold every use of `a`.
   std::string pointer_type(const ir::array* a, const ir::block& body);
 
+  /// Says that the base of `a` is null, so that its offsets are addresses.
+  void omit_base(const ir::array* a) { baseless_ = a; }
+
   std::string type(ir::type t) const;
   /// The type of a value in memory or among a kernel's arguments.
   std::string stored_type(ir::type t) const;
@@ -92,6 +95,7 @@ private:
   std::map<const void*, std::string> names_;
   std::set<const void*> declared_;
   std::map<const ir::array*, ir::type> element_types_; ///< of the arrays whose pointers have one
+  const ir::array* baseless_ = nullptr;
   std::map<int, std::string> labels_;
 
   std::string out_;

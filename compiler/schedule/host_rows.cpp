@@ -7,14 +7,24 @@
 namespace pcc::schedule {
 namespace {
 
+struct blocking {
+  int width = 0;
+  int least_count = 0;
+  loop_hint hint = loop_hint::none;
+};
+
 /// Several vectors, to hide the latency of an addition.
-constexpr int width = 32;
+constexpr blocking in_vectors{32, 32, loop_hint::vectorise};
+/// The same for a sum of scattered values, such as a row of a sparse product. Gathering them into vectors is slower.
+constexpr blocking in_pairs{2, 16, loop_hint::unroll};
 
 /// Whole blocks of lanes, each lane with state of its own, and then the rest of the loop as it was.
-std::optional<block> in_blocks(context& c, const ir::counted_loop& loop, const inner_reduction& reduction) {
+std::optional<block> in_blocks(context& c, const ir::counted_loop& loop, const inner_reduction& reduction,
+                               const blocking& shape) {
+  const int width = shape.width;
   variable *first = c.new_index(loop.index->name + "_first"), *lane = c.new_index("lane");
   variable *count = c.new_variable("count", type::i64), *whole = c.new_variable("whole", type::i64);
-  lanes group(c, {{loop.index, lane, use(first) + use(lane), width, nullptr, loop_hint::vectorise}});
+  lanes group(c, {{loop.index, lane, use(first) + use(lane), width, nullptr, shape.hint}});
   block start, fetch;
   for (const ir::accumulator& a : reduction.state) {
     start.push_back(set_element(group.keep(a.value), use(lane), select(is_zero(use(lane)), use(a.value), a.identity)));
@@ -35,7 +45,8 @@ std::optional<block> in_blocks(context& c, const ir::counted_loop& loop, const i
     }
     blocks.push_back(repeat(lane, integer(half), sequence(load, reduction.combine, store)));
   }
-  return sequence(set(count, loop.count), set(whole, maximum(use(count), integer(0)) / width * width),
+  return sequence(set(count, loop.count),
+                  set(whole, select(at_least(use(count), shape.least_count), use(count) / width * width, integer(0))),
                   when(less(integer(0), use(whole)), sequence(blocks, fetch)),
                   range(loop.index, use(whole), use(count), nullptr, loop.body, loop_hint::keep_rolled));
 }
@@ -48,6 +59,15 @@ bool streams(const ir::counted_loop& loop) {
   });
 }
 
+/// Whether each turn may have to wait for the sum of the one before.
+bool only_adds_up(const ir::counted_loop& loop) {
+  constexpr int most_operations = 8;
+  const variable_set inputs = inputs_of(loop.body);
+  const auto is_sum = [&](variable* v) { return is_float(v->type) && inputs.contains(v); };
+  return ir::only_assigns(loop.body) && operations_in(loop.body) <= most_operations &&
+         std::ranges::count_if(assigned_in(loop.body), is_sum) == 1;
+}
+
 } // namespace
 
 bool vectorise_inner_loops(context& c, block& body, const variable_set& live_at_end) {
@@ -58,12 +78,15 @@ bool vectorise_inner_loops(context& c, block& body, const variable_set& live_at_
     variable_set live = live_after(original, k, live_at_end);
     auto* loop = s.as<ir::counted_loop>();
     const bool math = loop && has_vector_math(c, loop->body);
-    const bool suits = loop && !has_loop(loop->body) && !has_atomics(loop->body) && (math || streams(*loop)) &&
-                       constant_of(loop->count).value_or(width) >= width &&
+    const bool has_vectors = math || (loop && streams(*loop));
+    const blocking& shape = has_vectors ? in_vectors : in_pairs;
+    const bool suits = loop && !has_loop(loop->body) && !has_atomics(loop->body) &&
+                       (has_vectors || only_adds_up(*loop)) &&
+                       constant_of(loop->count).value_or(shape.least_count) >= shape.least_count &&
                        (c.kernel.order == ir::order::any || !intersects(assigned_in(loop->body), c.accumulators()));
     if (const auto reduction = suits ? as_spreadable(c, *loop, live) : std::nullopt) {
-      changed = true;
-      if (auto blocks = math || !reduction->state.empty() ? in_blocks(c, *loop, *reduction) : std::nullopt) {
+      changed = changed || has_vectors;
+      if (auto blocks = math || !reduction->state.empty() ? in_blocks(c, *loop, *reduction, shape) : std::nullopt) {
         append(body, std::move(*blocks));
         continue;
       }

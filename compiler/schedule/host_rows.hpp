@@ -5,7 +5,7 @@
 
 namespace pcc::schedule {
 
-/// Returns whether it changed any loop. Arrays must not overlap.
+/// Returns whether it gave any loop vectors. Arrays must not overlap.
 bool vectorise_inner_loops(context& c, block& body, const variable_set& live_at_end = {});
 
 } // namespace pcc::schedule
