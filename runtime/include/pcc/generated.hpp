@@ -47,13 +47,14 @@
 extern "C" int pcc_team_size() __asm__("omp_get_num_threads");
 
 // What comes before a task. GCC optimises it whatever the user's flags are; Clang has no way to. `fusing` is a value of
-// -ffp-contract.
+// -ffp-contract. A short loop that crosses a cache line of code runs a third slower.
 #if defined(__clang__)
 #define PCC_OPTIMISE(level, fusing)
 #define PCC_NO_FUSING _Pragma("clang fp contract(off)")
 #define PCC_PREFER_WIDE
 #else
-#define PCC_OPTIMISE(level, fusing) __attribute__((optimize(level, "no-trapping-math", "fp-contract=" fusing)))
+#define PCC_OPTIMISE(level, fusing)                                                                                    \
+  __attribute__((optimize(level, "no-trapping-math", "align-loops=32", "fp-contract=" fusing)))
 #define PCC_NO_FUSING
 #define PCC_PREFER_WIDE ",prefer-vector-width=512"
 #endif
@@ -137,6 +138,8 @@ template <class Scalar> PCC_INLINE double magnitude(Scalar x) {
 inline pcc_i64 task_count(double worthwhile, pcc_i64 most, pcc_i64 threads = 1) {
   constexpr double worth_a_team = 0.4;
   if (worthwhile < worth_a_team || most <= 1) return 1;
+  // A second task for each thread makes threads look at each other's shares.
+  if (threads > 1) worthwhile /= 8;
   if (worthwhile >= static_cast<double>(most)) return most;
   return minimum(maximum<pcc_i64>(static_cast<pcc_i64>(worthwhile) / threads, 1) * threads, most);
 }
