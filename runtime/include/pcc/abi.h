@@ -294,7 +294,10 @@ PCC_API void pcc_measure(pcc_access* access, const pcc_constraint* constraints, 
 /* For a loop that loads pointers and follows them. `gather` calls pcc_touch for the addresses that iterations
  * [first, end) reach that way. The call's last two arrays and accesses are then filled in: a packed copy of that
  * memory, and a table of pcc_i64 with the number of its segments and, for each in order, its first address and what to
- * add to an address to get an offset. With `test`, iterations that depend on each other there run in order. */
+ * add to an address to get an offset. With `test`, iterations that depend on each other there run in order.
+ * Touches that are at most PCC_SEGMENT_GAP bytes apart, in one allocation, share a segment. On the host the copy may be
+ * null, and each address is then its own offset. */
+enum { PCC_SEGMENT_GAP = 64 };
 enum {
   PCC_UPDATES = PCC_READS | PCC_WRITES, /* atomically */
   PCC_STEERS = 4                        /* a read from which `gather` has addresses, so that nothing may write there */
@@ -335,7 +338,7 @@ typedef struct pcc_rounds {
   pcc_bins* bins;
   int count;
   int needs_first, may_be_spoilt;
-  int number; /* the call for round 0 is the loop as it was written, and only shows what that touches */
+  int number;         /* the call for round 0 is the loop as it was written, and only shows what that touches */
   int has_no_winners; /* then the last round is the loop as it was written */
 } pcc_rounds;
 /* These go before and after the launch. If one returns 0, the caller describes the call again, for the next round. */
@@ -369,6 +372,8 @@ PCC_API pcc_team* pcc_open_team(int is_parallel, int* threads);
 PCC_API void pcc_join_team(pcc_team* team, int thread, int threads);
 PCC_API void pcc_dismiss_team(pcc_team* team);
 PCC_API void pcc_close_team(pcc_team* team);
+/* In place of the first call, for threads that have started already. */
+PCC_API pcc_team* pcc_adopt_team(int threads);
 
 /* Throws pcc::error for an access that every iteration makes, `offset` bytes from the base and outside the array. */
 PCC_API void pcc_throw_outside(const pcc_array* array, pcc_i64 offset, const char* file, int line);
