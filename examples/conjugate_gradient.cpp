@@ -1,8 +1,8 @@
 /// Conjugate gradients: solve a sparse linear system, here Poisson's equation on a square.
 ///
-/// A solver is many short loops over the same arrays, so copies would cost more than the work. pcc::wrap keeps the
-/// program's own vectors on the device for as long as the wraps live, and the loops, which take plain spans, stay as
-/// they were. In each iteration only two sums come back to the host.
+/// A solver is many short loops over the same arrays, so copies would cost more than the work. The vectors stay on
+/// the device by themselves, from one function to the next, until the host reads them. In each iteration only two sums
+/// come back to the host.
 ///
 /// Run:  tools/run examples/conjugate_gradient.cpp
 /// See:  docs/tutorial.md
@@ -11,7 +11,6 @@
 #include <cmath>
 #include <cstdio>
 #include <span>
-#include <tuple>
 #include <vector>
 
 /// Compressed rows: those of row `i` are the entries from `start[i]` up to `start[i + 1]`.
@@ -44,8 +43,6 @@ void combine(double a, std::span<const double> x, double b, std::span<double> y)
 /// Solves a x = b for an `x` that starts as zeros, and gives the number of iterations.
 int solve(const sparse_matrix& a, const std::vector<double>& b, std::vector<double>& x) {
   std::vector<double> residual = b, direction = b, product(b.size());
-  const std::tuple resident{pcc::wrap(a.start),  pcc::wrap(a.column),  pcc::wrap(a.value), pcc::wrap(x),
-                            pcc::wrap(residual), pcc::wrap(direction), pcc::wrap(product)};
   double error = dot(residual, residual);
   int iterations = 0;
   for (const double goal = 1e-24 * error; error > goal && iterations < std::ssize(b); ++iterations) {

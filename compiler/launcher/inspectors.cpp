@@ -18,8 +18,8 @@ using namespace ir;
 /// One function, which is a series of loops over the iterations from `first` up to `end`.
 class inspector_function {
 public:
-  inspector_function(const region& r, const transform::compiled_loop& loop, inspectors& all, bool gathers)
-      : region_(r), loop_(loop), all_(all), index_(printer_.declare(loop.kernel.loop.index)), gathers_(gathers) {}
+  inspector_function(const region& r, const transform::compiled_loop& loop, inspectors& all)
+      : region_(r), loop_(loop), all_(all), index_(printer_.declare(loop.kernel.loop.index)) {}
 
   std::string touch(const char* kind) const {
     return fmt::format("pcc_touch(touches, {}, low, high, {})", index_, kind);
@@ -32,7 +32,6 @@ public:
     rewrite(body, [&](const expr& e) {
       if (e->op != op::load || e->array->space != space::global) return e;
       read.insert(e->array);
-      if (gathers_) return through_runtime(e);
       // Gathered memory is current on the host, and its offsets are addresses.
       return e->array == loop_.rows ? call(e->type, fmt::format("read_local<{}>", printer_.type(e->type)), e->operands)
                                     : e;
@@ -54,11 +53,12 @@ public:
     return read;
   }
 
-  /// Adds a loop that reports neighbouring reads as one, whichever iterations make them.
-  void add_joined_reads(const block& body) {
+  /// Adds a loop that reports neighbouring reads as one, whichever iterations make them. Returns the same.
+  std::set<const array*> add_joined_reads(const block& body) {
     loops_ += "  {\n  joined_reads reads = {touches};\n";
-    add(body, "reads.add(low, high)");
+    std::set<const array*> read = add(body, "reads.add(low, high)");
     loops_ += "  reads.report();\n  }\n";
+    return read;
   }
 
   void finish(const char* name, const char* parameters) const {
@@ -80,26 +80,19 @@ private:
                            number_of(e->array, loop_));
   }
 
-  /// The runtime has not seen the launch yet, so the host's copy of a buffer may be stale.
-  expr through_runtime(const expr& e) const {
-    return call(e->type, fmt::format("read_cell<{}>", printer_.type(e->type)),
-                {call(type::i64, "to_integer", {address(e->array)}) + e->operands[0], boolean(false)});
-  }
-
   codegen::printer printer_{codegen::host_dialect()};
   const region& region_;
   const transform::compiled_loop& loop_;
   inspectors& all_;
   std::string index_, head_, loops_;
   std::set<const void*> known_;
-  bool gathers_;
 };
 
 } // namespace
 
 inspectors write_inspectors(const region& r, const transform::compiled_loop& loop, const access_table& listed) {
   inspectors all;
-  inspector_function inspect(r, loop, all, false), gather(r, loop, all, true), survey(r, loop, all, false);
+  inspector_function inspect(r, loop, all), gather(r, loop, all), survey(r, loop, all);
   const std::vector<analysis::access>& list = loop.accesses.list;
   const bool writes_rows =
       std::ranges::any_of(list, [&](const analysis::access& a) { return a.array == loop.rows && a.writes; });
@@ -119,8 +112,8 @@ inspectors write_inspectors(const region& r, const transform::compiled_loop& loo
     const bool updates = a.atomic && std::ranges::all_of(list, commutes);
     const char* read = loop.steering_reads.contains(k) ? "PCC_STEERS" : "PCC_READS";
     if (a.array != loop.rows) all.inspected.merge(inspect.add_range(body, listed.place_of(k)));
-    else if (!writes_rows) gather.add_joined_reads(body);
-    else gather.add(body, gather.touch(updates ? "PCC_UPDATES" : a.writes ? "PCC_WRITES" : read));
+    else if (!writes_rows) all.gathering.merge(gather.add_joined_reads(body));
+    else all.gathering.merge(gather.add(body, gather.touch(updates ? "PCC_UPDATES" : a.writes ? "PCC_WRITES" : read)));
   }
   for (const auto& [suspect, bodies] : loop.surveys) {
     const std::size_t number = number_of(suspect, loop);

@@ -92,9 +92,12 @@ private:
     return fmt::format("int launch({}) {{\n{}  return 1;\n}}\n", fmt::join(roots, ", "), code_.text);
   }
 
+  std::size_t slot_count() const { return kernel_.scalars.size() + inspectors_.scalars.size(); }
+
   std::string launch_call() const {
     return loop_.rows
-               ? fmt::format("pcc_launch_gathered(&call, gather, {})", region_.attribute != attribute::independent)
+               ? fmt::format("pcc_launch_gathered(&call, gather, {}, {})", slot_count(),
+ region_.attribute != attribute::independent)
                : "pcc_launch(&call)";
   }
 
@@ -147,14 +150,15 @@ private:
     const std::string rest = fmt::format(", {}, check, packable, {}, {}, {}",
                                          inspectors_.text.starts_with("void inspect") ? "inspect" : "nullptr",
                                          loop_.surveys.empty() ? "nullptr" : "survey",
-                                         loop_.rows ? 0 : kernel_.scalars.size() + inspectors_.scalars.size(),
+                                         loop_.rows ? 0 : slot_count(),
                                          loop_.device_inspector ? "&on_device::inspector" : "nullptr");
     return describe_device_inspector(loop_, listed_, inspectors_, id) + kernel_record(kernel_, id, flags, rest);
   }
 
   std::string flags_of(const array* a) {
     const auto suspect = loop_.dependences.suspects.find(a);
-    return fmt::format("0{}{}{}{}", inspectors_.inspected.contains(a) ? " | PCC_ARRAY_INSPECTED" : "",
+    return fmt::format("0{}{}{}{}{}", inspectors_.inspected.contains(a) ? " | PCC_ARRAY_INSPECTED" : "",
+ inspectors_.gathering.contains(a) ? " | PCC_ARRAY_GATHERING" : "",
                        inspectors_.surveyed.contains(a) ? " | PCC_ARRAY_SURVEYED" : "",
                        suspect == loop_.dependences.suspects.end()
                            ? ""
@@ -363,8 +367,8 @@ strings explain_transfers(const region& r, const transform::compiled_loop& loop)
     }
     if (!reads && !writes) continue;
     const host_value* base = address_of(each, r);
-    const char* range = !base ? "what it reaches through loaded pointers is gathered on the host before each launch, "
-                                "which is slow; a flat array avoids that"
+    const char* range = !base ? "what it reaches through loaded pointers is gathered on the host, at each launch "
+                                "unless it is only read and lies in large blocks; a flat array avoids that"
                         : bounded      ? "its range comes from the index expressions"
                         : base->extent ? "its index is irregular, so its range is the whole container"
                         : inspectable  ? "its index is irregular, so its range is the large heap block or static array "

@@ -1,8 +1,7 @@
-/// Put and get: keep your own arrays on the device, and say when they move.
+/// Put and get: say when your own arrays move.
 ///
-/// pcc::wrap makes a buffer over existing memory. From then on, any loop that gets a pointer into it uses the resident
-/// copy, so `integrate` needs no change. pcc::buffer::put sends the host's values and pcc::buffer::get fetches the
-/// device's. Run with PCC_CHECK=1 to be told of a forgotten put.
+/// pcc::wrap makes a buffer over existing memory. pcc::buffer::put sends the host's values now, and pcc::buffer::get
+/// fetches the device's in one copy. They change only the time: without them, data moves when it is first used.
 ///
 /// Run:  tools/run examples/data/put_and_get.cpp
 /// See:  docs/data.md

@@ -5,11 +5,10 @@
 #include "memory/mappings.hpp"
 #include "memory/registry.hpp"
 #include "memory/tracking.hpp"
+#include "memory/zeros.hpp"
 #include "support/messages.hpp"
 
 #include <sys/mman.h>
-
-#include <cstdlib>
 
 namespace pcc::runtime {
 namespace {
@@ -20,46 +19,6 @@ std::int64_t bytes_of(std::size_t count, std::size_t element) {
     throw error(concat("a buffer cannot hold ", count, " elements of ", element, " bytes"));
   return static_cast<std::int64_t>(count * element);
 }
-
-/// A storage with pages of its own, which end with it.
-class owning_storage : public storage {
-public:
-  owning_storage(std::int64_t bytes, std::int64_t alignment) : memory_(zeros(round_up_to_page(bytes) + alignment)) {
-    const std::int64_t first = (address_of(memory_.get()) + alignment - 1) & -alignment;
-    reset(ownership::buffer, {first, first + bytes}, first);
-    own_pages(outer_pages(this->bytes()));
-    start_blank(true);
-    prefer_huge_pages(this->bytes());
-  }
-  owning_storage(const owning_storage&) = delete;
-  owning_storage& operator=(const owning_storage&) = delete;
-  ~owning_storage() { discard(false); }
-
-private:
-  struct free_memory {
-    std::size_t mapped_bytes; ///< Zero if it came from the heap.
-    void operator()(void* memory) const {
-      if (mapped_bytes == 0) std::free(memory);
-      else munmap(memory, mapped_bytes);
-    }
-  };
-  using host_memory = std::unique_ptr<void, free_memory>;
-
-  // The heap clears what it uses again, which is wasted on data that stays on a device. Fresh pages cost nothing until
-  // used.
-  static host_memory zeros(std::size_t bytes) {
-    constexpr std::size_t cheap_to_clear = 128 << 10;
-    const bool maps = bytes >= page_lock::smallest || (bytes > cheap_to_clear && !open_devices().empty());
-    const critical_scope untracked; // So it is no heap block of the program's.
-    void* memory =
-        maps ? mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) : std::calloc(bytes, 1);
-    if (memory == nullptr || memory == MAP_FAILED)
-      throw error(concat("the host has no room for a buffer of ", bytes, " bytes"));
-    return {memory, {maps ? bytes : 0}};
-  }
-
-  host_memory memory_;
-};
 
 struct wrapped_ranges {
   process_mutex mutex;
@@ -100,10 +59,7 @@ buffer_record* make_record(range bytes, std::shared_ptr<storage> data) {
 } // namespace
 
 buffer_record* buffer_record::allocate(std::size_t count, std::size_t element, std::size_t alignment) {
-  const auto data =
-      std::make_shared<owning_storage>(bytes_of(count, element), std::max(page_size, std::int64_t(alignment)));
-  if (!add_allocation({.kind = ownership::buffer, .bytes = data->bytes(), .data = data}))
-    throw error("a new buffer overlaps wrapped memory, which was freed before its own buffer ended");
+  const auto data = allocate_zeros(bytes_of(count, element), std::int64_t(alignment), density::dense);
   return make_record(data->bytes(), data);
 }
 

@@ -20,9 +20,8 @@ range bounds_of(const pcc_array& array) {
   const std::int64_t base = address_of(array.base);
   if (array.extent == PCC_ANYWHERE) return {lowest_address, PCC_NO_LIMIT};
   if (array.extent >= 0 || base == 0) return {0, std::max<std::int64_t>(array.extent, 0)};
-  const auto data = find_storage({base, base + 1});
-  const bool is_in_doubt = !data || (data->starts_at_an_end && base == data->bytes().low);
-  return is_in_doubt ? range{-base, PCC_NO_LIMIT} : data->bytes().shifted(-base);
+  const auto data = allocation_around(base);
+  return data ? data->bytes().shifted(-base) : range{-base, PCC_NO_LIMIT};
 }
 
 } // namespace

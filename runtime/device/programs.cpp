@@ -1,6 +1,7 @@
 #include "device/programs.hpp"
 
 #include "device/disk_cache.hpp"
+#include "support/background.hpp"
 #include "support/messages.hpp"
 #include "support/profile.hpp"
 #include "support/reports.hpp"
@@ -74,11 +75,18 @@ bool built_form::load_cached() {
   return built_ = true;
 }
 
-bool built_form::load() {
+bool built_form::build_ahead(std::atomic<int>& under_way) {
+  if (is_built() || is_queued_.exchange(true)) return is_built() || has_been_tried_;
   const account_scope counted(&time_account::compiling);
-  const std::unique_lock lock(mutex_, std::try_to_lock);
   const classic_locale for_the_compiler;
-  return lock ? load_cached() : is_built();
+  if (const std::unique_lock lock(mutex_, std::try_to_lock); lock && load_cached()) return true;
+  ++under_way;
+  run_in_background([this, &under_way] {
+    try_to_build();
+    has_been_tried_ = true;
+    --under_way;
+  });
+  return false;
 }
 
 void built_form::build() {

@@ -34,8 +34,9 @@ public:
   /// The same. Returns why it could not, or nothing.
   std::string try_to_build() noexcept;
 
-  /// Builds it if that takes no compiling, and returns whether it is built.
-  bool load();
+  /// Loads it from the disk cache, or else has it compiled in the background, counted in `under_way` meanwhile. Returns
+  /// whether that is over, even if it has failed.
+  bool build_ahead(std::atomic<int>& under_way);
 
   [[nodiscard]] bool is_built() const { return built_.load(std::memory_order_acquire); }
   entry_point entry(const char* name);
@@ -49,7 +50,7 @@ private:
   std::string label_;
 
   std::mutex mutex_;
-  std::atomic<bool> built_ = false;
+  std::atomic<bool> built_ = false, is_queued_ = false, has_been_tried_ = false;
   std::unique_ptr<program> program_;
   using named_entry = std::pair<std::string, entry_point>;
   std::deque<named_entry> entries_;

@@ -32,8 +32,9 @@ public:
   /// `identity` gives a text that changes whenever the outcomes could.
   explicit tuner(std::function<std::string()> identity) : identity_(std::move(identity)) {}
 
-  /// Fills `plan`.
-  choice choose_plan(const loop& work, const pcc_frame& frame, const pcc_target& target, pcc_plan& plan);
+  /// Fills `plan`. With `ahead`, a schedule is not tried until its kernel has been built there in the background.
+  choice choose_plan(const loop& work, const pcc_frame& frame, const pcc_target& target, pcc_plan& plan,
+                     program_cache* ahead = nullptr);
   /// The built form of `plan`: the generic one, or one for the loop's sizes.
   built_form& choose_form(const loop& work, const pcc_plan& plan, program_cache& programs, choice& chosen);
   void record(const choice& chosen, double seconds);
@@ -63,6 +64,7 @@ private:
                          const choice& chosen);
 
   std::function<std::string()> identity_;
+  std::atomic<int> builds_under_way_ = 0;
   process_mutex mutex_;
   std::unordered_map<std::uint64_t, trial> schedules_;
   std::unordered_map<std::uint64_t, size_history> sizes_;

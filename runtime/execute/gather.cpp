@@ -1,188 +1,147 @@
-// Loops that load pointers and follow them: a vector of vectors, T**, a struct that points at arrays. What they reach
-// is packed into one plain array, and the bytes that the kernel changes there are put back.
+// Launching a loop that loads pointers and follows them. For a device, what it reaches is packed into one plain array,
+// and the bytes that the kernel changes there are put back.
+#include "backends/cpu/cpu.hpp"
 #include "check/checking.hpp"
-#include "device/thread_state.hpp"
-#include "execute/host_run.hpp"
-#include "inspect/touches.hpp"
+#include "device/devices.hpp"
+#include "execute/placement.hpp"
+#include "inspect/rows.hpp"
 #include "memory/host_access.hpp"
-#include "memory/registry.hpp"
+#include "memory/mappings.hpp"
 
-#include <algorithm>
-#include <array>
-#include <cstdint>
-#include <cstring>
-#include <pcc/abi.h>
 #include <pcc/site.hpp>
-#include <span>
-#include <vector>
+
+#include <cstring>
 
 namespace pcc::runtime {
 namespace {
 
-using detail::to_pointer;
-
-/// Parts this close together share a segment. Each keeps its remainder modulo `alignment`.
-constexpr pcc_i64 widest_gap = 4096, alignment = 64;
-
-/// The union of the touches that `wanted` accepts, which must be sorted.
-std::vector<pcc_range> joined(std::span<const reach> touches, int wanted, pcc_i64 gap = 0) {
-  std::vector<pcc_range> parts;
-  for (const reach& t : touches) {
-    if ((t.kind & wanted) == 0) continue;
-    if (!parts.empty() && t.low <= parts.back().high + gap) parts.back().high = std::max(parts.back().high, t.high);
-    else parts.push_back({t.low, t.high});
-  }
-  return parts;
-}
-
-bool overlaps(std::span<const pcc_range> parts, pcc_i64 low, pcc_i64 high) {
-  const auto next = std::ranges::upper_bound(parts, low, {}, &pcc_range::high);
-  return low < high && next != parts.end() && next->low < high;
-}
-
-/// Whether the gathered memory and the loop's other arrays or scalars overlap, with a write on either side.
-bool meets_other_data(const pcc_call& call, const pcc_frame& frame, std::span<const reach> touches) {
-  const std::vector<pcc_range> all = joined(touches, PCC_UPDATES), written = joined(touches, PCC_WRITES);
-  std::vector<pcc_range> inspected(call.access_count);
-  for (const pcc_array& array : std::span(call.arrays, call.array_count)) {
-    if ((array.flags & PCC_ARRAY_INSPECTED) == 0) continue;
-    if (const auto data = find_storage(range_at(array.base, 1))) use_host_bytes(data->bytes(), PCC_READS);
-  }
-  if (call.kernel->inspect) call.kernel->inspect(&frame, 0, static_cast<pcc_i64>(call.scalars[1]), inspected.data());
-  for (int k = 0; k < call.access_count - 2; ++k) {
-    const pcc_access& access = call.accesses[k];
-    const pcc_array& array = call.arrays[access.array];
-    pcc_range range{access.low, access.high};
-    if (access.flags & PCC_UNBOUNDED) range = {0, array.extent};
-    if (access.flags & PCC_INSPECTABLE) range = inspected[k];
-    if (array.extent >= 0) range = {std::max(range.low, 0LL), std::min(range.high, array.extent)};
-    const pcc_i64 base = detail::to_integer(array.base);
-    if (overlaps(access.flags & PCC_WRITES ? all : written, base + range.low, base + range.high)) return true;
-  }
-  return std::any_of(call.cells, call.cells + call.cell_count, [&](const pcc_cell& cell) {
-    const pcc_i64 address = detail::to_integer(cell.address);
-    return overlaps(cell.written ? all : written, address, address + cell.size);
-  });
-}
-
-/// Packing takes the host about as long as this many operations for each byte.
-bool stays_on_host(const pcc_call& call, std::span<const reach> touches) {
-  constexpr double operations_to_pack = 50;
-  double bytes = 0;
-  for (const pcc_range& part : joined(touches, PCC_UPDATES)) bytes += static_cast<double>(part.high - part.low);
-  const int placement = (call.kernel->flags & PCC_HOST_ONLY) != 0 ? detail::on_cpu : current_placement();
-  return placement == detail::on_cpu ||
-         (placement == detail::automatic && call.operations < operations_to_pack * bytes);
-}
-
-class packed_copy {
+class packed_rows {
 public:
-  explicit packed_copy(std::span<const reach> touches) : segments_(joined(touches, PCC_UPDATES, widest_gap)) {
-    table.push_back(std::ssize(segments_));
-    pcc_i64 size = 0;
-    for (const pcc_range& segment : segments_) {
+  explicit packed_rows(const range_set& rows) : table(1) {
+    // Parts this close together share a segment. Each keeps its remainder modulo `alignment`.
+    constexpr std::int64_t widest_gap = 4096, alignment = 64;
+    for (const range* next = rows.begin(); next != rows.end(); ++table[0]) {
+      range segment = *next;
+      for (; next != rows.end() && next->low <= segment.high + widest_gap; ++next) segment.high = next->high;
       size += (segment.low - size) & (alignment - 1);
       table.insert(table.end(), {segment.low, size - segment.low});
-      size += segment.high - segment.low;
+      segments_.push_back(segment);
+      size += segment.size();
     }
     table.resize(std::max<std::size_t>(table.size(), 3));
-    bytes.resize(size + 1);
-    for (const pcc_range& part : joined(touches, PCC_UPDATES)) {
-      use_host_bytes({part.low, part.high}, PCC_READS);
-      std::memcpy(&bytes[offset_of(part.low)], to_pointer(part.low), part.high - part.low);
-    }
+    bytes.reset(static_cast<char*>(std::calloc(++size, 1)));
+    if (!bytes) throw error("the host has no room to pack the rows of a loop");
+    prefer_huge_pages(range_at(bytes.get(), size));
+    use_rows_on_host(rows, PCC_READS);
+    for_each_part(rows, [&](range part, char* packed) { std::memcpy(packed, pointer_to(part.low), part.size()); });
   }
 
-  void put_back(std::span<const pcc_range> written, const std::vector<std::uint8_t>& before) const {
-    for (const pcc_range& part : written) {
-      const pcc_i64 shift = offset_of(part.low) - part.low;
-      use_host_bytes({part.low, part.high}, PCC_UPDATES);
-      for (pcc_i64 at = part.low; at < part.high; ++at)
-        if (bytes[at + shift] != before[at + shift]) *static_cast<std::uint8_t*>(to_pointer(at)) = bytes[at + shift];
-    }
+  void put_back(const range_set& written, const char* before) const {
+    use_host_bytes(range_at(bytes.get(), size), PCC_READS);
+    use_rows_on_host(written, PCC_UPDATES);
+    for_each_part(written, [&](range part, const char* packed) {
+      store_changes(pointer_to(part.low), packed, before + (packed - bytes.get()), part.size());
+    });
   }
 
   std::vector<pcc_i64> table;
-  std::vector<std::uint8_t> bytes;
+  std::unique_ptr<char, void (*)(void*)> bytes{nullptr, std::free};
+  std::int64_t size = 0;
 
 private:
-  pcc_i64 offset_of(pcc_i64 address) const {
-    return address +
-           table[2 + (2 * (std::ranges::upper_bound(segments_, address, {}, &pcc_range::high) - segments_.begin()))];
+  /// Calls `visit(some of the parts, their place in the copy)` on several threads.
+  template <class Visit> void for_each_part(const range_set& parts, const Visit& visit) const {
+    constexpr std::int64_t task_bytes = 2 << 20;
+    const auto address_at = [&](std::int64_t offset) {
+      const auto segment = std::ranges::upper_bound(segments_, offset, {}, [&](const range& each) { return each.high + shift_of(each); });
+      return segment == segments_.end() ? PCC_NO_LIMIT : std::max(segment->low, offset - shift_of(*segment));
+    };
+    cpu::for_each(size / task_bytes + 1, [&](std::int64_t task) {
+      for (const range& each : parts& range{address_at(task * task_bytes), address_at((task + 1) * task_bytes)})
+        visit(each, bytes.get() + each.low + shift_of(*std::ranges::upper_bound(segments_, each.low, {}, &range::high)));
+    });
   }
+  [[nodiscard]] std::int64_t shift_of(const range& segment) const { return table[2 + 2 * (&segment - segments_.data())]; }
 
-  std::vector<pcc_range> segments_;
+  std::vector<range> segments_;
 };
+
+int launch_with_rows(const pcc_call& call, const pcc_kernel& kernel, void* base, pcc_i64 size, int flags,
+                     std::span<const pcc_i64> table) {
+  std::vector<pcc_array> arrays(call.arrays, call.arrays + call.array_count);
+  const auto describe = [&](int from_end, void* start, pcc_i64 bytes, int how) {
+    const int number = call.array_count - from_end;
+    arrays[number].base = start;
+    arrays[number].extent = bytes;
+    call.accesses[call.access_count - from_end] = {number, how | PCC_UNBOUNDED, kernel.line, 0, 0, 0, 0, 1};
+  };
+  describe(2, base, size, flags);
+  describe(1, const_cast<pcc_i64*>(table.data()), std::int64_t(table.size_bytes()), PCC_READS);
+  pcc_call whole = call;
+  whole.kernel = &kernel;
+  whole.arrays = arrays.data();
+  return pcc_launch(&whole);
+}
+
+int launch_in_place(const pcc_call& call, const reached_rows& rows) {
+  if (call.independent_loops == 0) await_jobs_on_exposed_memory();
+  use_rows_on_host(rows.all, PCC_READS);
+  use_rows_on_host(rows.written, PCC_UPDATES);
+  // One segment, in which an address is its own offset.
+  constexpr std::array<pcc_i64, 3> identity{1, 0, 0};
+  pcc_kernel on_host = *call.kernel;
+  on_host.flags |= PCC_HOST_ONLY;
+  return launch_with_rows(call, on_host, nullptr, PCC_ANYWHERE, PCC_READS, identity);
+}
+
+int launch_packed(const pcc_call& call, const packed_rows& copy, const range_set& written) {
+  const std::vector<char> before(copy.bytes.get(), copy.bytes.get() + (written.empty() ? 0 : copy.size));
+  const int flags = written.empty() ? int{PCC_READS} : int{PCC_UPDATES};
+  if (launch_with_rows(call, *call.kernel, copy.bytes.get(), copy.size, flags, copy.table) == 0) return 0;
+  if (!written.empty()) copy.put_back(written, before.data());
+  return 1;
+}
+
+/// A copy of rows that are only read stays, on the device too, until they are written. Null if the host should run it.
+std::shared_ptr<const packed_rows> pack_for_device(const rows_call& loop, const reached_rows& rows) {
+  constexpr double operations_to_pack_a_byte = 50;
+  const pcc_call& call = loop.call;
+  const int placement = (call.kernel->flags & PCC_HOST_ONLY) != 0 ? detail::on_cpu : current_placement();
+  const auto bytes = static_cast<double>(rows.all.bytes());
+  const bool pays_at_once = placement != detail::automatic || call.operations > operations_to_pack_a_byte * bytes;
+  if (placement == detail::on_cpu || (!pays_at_once && !rows.written.empty()) ||
+      (placement == detail::automatic && !has_gpu_for(call, bytes)))
+    return nullptr;
+
+  auto& known = immortal<memo<packed_rows, 64>>();
+  const question asked = loop.asked();
+  if (auto kept = rows.written.empty() ? known.recall(asked) : nullptr) return kept;
+  witness sources = witness_for(call);
+  const bool keeps = rows.written.empty() && known.is_time_to_keep(asked) && watch_sources(call, rows, sources) &&
+                     sources.add(rows.all);
+  if (!keeps && !pays_at_once) return nullptr;
+  if (keeps) known.prune();
+  auto made = std::make_shared<const packed_rows>(rows.all);
+  if (keeps) known.keep(asked, made, std::move(sources));
+  return made;
+}
 
 } // namespace
 } // namespace pcc::runtime
 
-int pcc_moves_addresses(pcc_touches* touches) {
-  using namespace pcc::runtime;
-  if (!touches->steering) return 0;
-  touches->sort();
-  const std::vector<pcc_range> written = joined(touches->list, PCC_WRITES);
-  const auto is_written = [&](const reach& t) { return overlaps(written, t.low, t.high); };
-  return std::ranges::any_of(touches->steering->list, is_written) ? 1 : 0;
-}
-
-int pcc_launch_gathered(pcc_call* call, void (*gather)(const pcc_frame*, pcc_i64, pcc_i64, pcc_touches*), int test) {
+int pcc_launch_gathered(pcc_call* call, void (*gather)(const pcc_frame*, pcc_i64, pcc_i64, pcc_touches*), int slot_count,
+                        int test) {
   using namespace pcc::runtime;
   check_version(call->kernel->version);
   const account_scope counted(&time_account::own);
   throw_row_report();
-  std::vector<pcc_array> arrays(call->arrays, call->arrays + call->array_count);
-  std::vector<void*> bases(arrays.size());
-  std::ranges::transform(arrays, bases.begin(), &pcc_array::base);
-  const pcc_frame frame{call->scalars, bases.data()};
-  pcc_touches touches;
   // Where a loop must run in order, its addresses may rest on assumptions that have failed.
-  bool in_order = call->independent_loops == 0;
-  if (in_order) await_jobs_on_exposed_memory();
-  else gather(&frame, 0, static_cast<pcc_i64>(call->scalars[1]), &touches);
-  touches.sort();
-  if (pcc_moves_addresses(&touches) != 0) {
-    pcc::detail::limit(*call, 0, "it changes a row from which it reads indices");
-    in_order = true, touches = {};
-    await_jobs_on_exposed_memory();
-  }
-  if (test && iterations_meet(touches.list))
-    pcc::detail::limit(*call, 0, "two iterations reach the same element through the pointers that they load");
-  if (!in_order && meets_other_data(*call, frame, touches.list))
+  if (call->independent_loops == 0) return launch_in_place(*call, {});
+  const rows_call loop{*call, gather, slot_count, test != 0};
+  const std::shared_ptr<const reached_rows> rows = find_rows(loop);
+  if (rows->obstacle != nullptr) pcc::detail::limit(*call, 0, rows->obstacle);
+  else if (meets_other_data(*call, *rows))
     pcc::detail::limit(*call, 0, "a pointer that it loads leads into other data that it uses");
-
-  const auto launch = [&](const pcc_kernel& kernel, void* base, pcc_i64 size, int flags, std::span<pcc_i64> table) {
-    const auto describe = [&](int from_end, void* start, pcc_i64 bytes, int how) {
-      const int number = call->array_count - from_end;
-      arrays[number].base = start;
-      arrays[number].extent = bytes;
-      call->accesses[call->access_count - from_end] = {number, how | PCC_UNBOUNDED, call->kernel->line, 0, 0, 0, 0, 1};
-    };
-    describe(2, base, size, flags);
-    describe(1, table.data(), std::ssize(table) * 8, PCC_READS);
-    pcc_call packed = *call;
-    packed.kernel = &kernel;
-    packed.arrays = arrays.data();
-    return pcc_launch(&packed);
-  };
-  if (call->independent_loops == 0 || stays_on_host(*call, touches.list)) {
-    for (const int kind : {int{PCC_UPDATES}, int{PCC_WRITES}})
-      for (const pcc_range& part : joined(touches.list, kind))
-        use_host_bytes({part.low, part.high}, kind == PCC_WRITES ? PCC_UPDATES : int{PCC_READS});
-    // One segment, in which an address is its own offset.
-    std::array<pcc_i64, 3> identity{1, 0, 0};
-    pcc_kernel on_host = *call->kernel;
-    on_host.flags |= PCC_HOST_ONLY;
-    return launch(on_host, nullptr, PCC_ANYWHERE, PCC_READS, identity);
-  }
-
-  packed_copy copy(touches.list);
-  const std::vector<pcc_range> written = joined(touches.list, PCC_WRITES);
-  const std::vector<std::uint8_t> before = written.empty() ? std::vector<std::uint8_t>() : copy.bytes;
-  if (launch(*call->kernel, copy.bytes.data(), std::ssize(copy.bytes),
-             written.empty() ? int{PCC_READS} : int{PCC_UPDATES}, copy.table) == 0)
-    return 0;
-  use_host_bytes(range_at(copy.bytes.data(), std::ssize(copy.bytes)), PCC_READS);
-  copy.put_back(written, before);
-  return 1;
+  const auto copy = call->independent_loops == 0 ? nullptr : pack_for_device(loop, *rows);
+  return copy ? launch_packed(*call, *copy, rows->written) : launch_in_place(*call, *rows);
 }

@@ -10,9 +10,7 @@ namespace pcc::runtime {
 
 struct kernel_record {
   std::string place; ///< As `location` gives it.
-
-  enum class build { not_begun, under_way, over };
-  std::atomic<build> for_gpu = build::not_begun; ///< Under `auto`.
+  std::atomic<bool> is_built_for_gpu = false; ///< Under `auto`.
 };
 
 kernel_record& record_of(const pcc_kernel& kernel);

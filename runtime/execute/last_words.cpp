@@ -1,12 +1,19 @@
 // What the serial loop would leave in a scratch array of which each iteration fills a part.
 #include "memory/host_access.hpp"
+#include "memory/registry.hpp"
+#include "memory/zeros.hpp"
 #include "support/messages.hpp"
 
 #include <cstring>
 
-void* pcc_open_record(pcc_i64 bytes) { return new pcc_slot[bytes / sizeof(pcc_slot)](); }
+void* pcc_open_record(pcc_i64 bytes) {
+  using namespace pcc::runtime;
+  return pointer_to(allocate_zeros(std::max(bytes, 1LL), 1, density::sparse)->bytes().low);
+}
 
-void pcc_close_record(void* record, pcc_i64 /*bytes*/) { delete[] static_cast<pcc_slot*>(record); }
+void pcc_close_record(void* record, pcc_i64 /*bytes*/) {
+  if (record != nullptr) pcc::runtime::remove_allocation(pcc::runtime::address_of(record), false);
+}
 
 void pcc_store_last_words(const void* record, pcc_i64 bytes, int size, void* to, const char* name,
                           const pcc_kernel* kernel) {

@@ -7,7 +7,6 @@
 #include "execute/device_run.hpp"
 #include "execute/gpu_start.hpp"
 #include "execute/kernel_record.hpp"
-#include "support/background.hpp"
 
 #include <cmath>
 
@@ -32,6 +31,12 @@ double seconds_to_move(std::int64_t bytes) {
   return bytes == 0 ? 0 : copy_latency + double(bytes) / link_bandwidth + seconds_to_stream(double(bytes));
 }
 
+double seconds_on_cpu(double operations, double bytes) {
+  return std::max(operations / operations_a_second(nullptr), seconds_to_stream(bytes));
+}
+
+std::uint64_t kind_of(const pcc_call& call, double gain) { return mix(call.kernel->id, std::ilogb(gain)); }
+
 /// What a GPU saves once the data that can stay is there. A null `gpu` stands for a usual one.
 double steady_gain(const loop& work, const device* gpu) {
   const auto bytes = static_cast<double>(work.bytes_touched());
@@ -51,7 +56,7 @@ double steady_gain(const loop& work, const device* gpu) {
   const double on_gpu = launch_latency + (work.kernel().result_count > 0 ? copy_latency : 0) + copies +
                         std::max(operations / std::min(units * unit_operations, points * lane_operations),
                                  bytes / (units * unit_bandwidth));
-  return std::max(operations / operations_a_second(nullptr), seconds_to_stream(bytes)) - on_gpu;
+  return seconds_on_cpu(operations, bytes) - on_gpu;
 }
 
 /// The storages of one loop, which share their accounts in proportion to their sizes.
@@ -105,26 +110,13 @@ private:
 };
 
 /// Returns true if there is nothing to wait for. The launch itself reports a kernel that cannot be built.
-bool build_ahead(const loop& work, device& gpu, workspace& space) {
-  using build = kernel_record::build;
-  std::atomic<build>& state = record_of(work.kernel()).for_gpu;
-  if (build before = build::not_begun; !state.compare_exchange_strong(before, build::under_way))
-    return before == build::over;
-  try {
-    const device_visit visit;
-    gpu.open();
-    if (built_form& form = device_run(work, gpu, space).first_form(); !form.load()) {
-      ++builds_under_way;
-      run_in_background([&form, &state] {
-        form.try_to_build();
-        state = build::over;
-        --builds_under_way;
-      });
-      return false;
-    }
-  } catch (const error&) { // NOLINT(bugprone-empty-catch)
-  }
-  state = build::over;
+bool build_ahead(const loop& work, device& gpu, workspace& space) try {
+  std::atomic<bool>& is_built = record_of(work.kernel()).is_built_for_gpu;
+  if (is_built) return true;
+  const device_visit visit;
+  gpu.open();
+  return is_built = device_run(work, gpu, space).first_form().build_ahead(builds_under_way);
+} catch (const error&) {
   return true;
 }
 
@@ -136,11 +128,16 @@ double operations_a_second(const device* on) {
   return properties.compute_units * (properties.is_gpu ? unit_operations : core_operations);
 }
 
+bool has_gpu_for(const pcc_call& call, double bytes) {
+  const double gain = seconds_on_cpu(call.operations, bytes) - launch_latency - copy_latency;
+  return may_have_gpu() && gain > 0 && gpu_for(kind_of(call, gain), gain) != nullptr;
+}
+
 device* place_automatically(const loop& work, workspace& space) {
   if (!may_have_gpu()) return nullptr;
   device* gpu = open_automatic_gpu();
   const double gain = steady_gain(work, gpu);
-  if (gpu == nullptr) gpu = gpu_for(mix(work.kernel().id, std::ilogb(gain)), gain);
+  if (gpu == nullptr) gpu = gpu_for(kind_of(work.call, gain), gain);
   if (gpu == nullptr) return nullptr;
 
   joint_account account(work, *gpu, space.owners);

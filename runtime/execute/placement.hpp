@@ -8,6 +8,9 @@ namespace pcc::runtime {
 /// Where the loop should run so that the program is likely to end soonest. Null stands for the CPU.
 device* place_automatically(const loop& work, workspace& space);
 
+/// Whether a GPU is ready that would speed up a loop on so many bytes, once they are there.
+bool has_gpu_for(const pcc_call& call, double bytes);
+
 /// A rough figure. Null stands for the CPU.
 double operations_a_second(const device* on);
 

@@ -91,6 +91,7 @@ private:
     loop& work = space->current = {call};
     if (work.touched.find_owners(call) >= 0) return false;
     await_jobs(work.touched.uses);
+    const timed_scope timed(*call.kernel, holder.id() + " inspector", 0);
     bool fits = false;
     std::optional<device_visit> visit;
     device_run run(work, holder, *space);

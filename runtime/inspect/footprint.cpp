@@ -8,6 +8,7 @@
 #include "memory/host_access.hpp"
 #include "memory/mappings.hpp"
 #include "memory/registry.hpp"
+#include "memory/tracking.hpp"
 #include "support/messages.hpp"
 
 #include <pcc/site.hpp>
@@ -55,10 +56,21 @@ range sure_offsets(const pcc_call& call, int array) {
 
 /// The allocation that holds a bare pointer's array, unless that is not tracked or is in doubt.
 std::shared_ptr<storage> allocation_of(const pcc_call& call, int array) {
+  const std::int64_t base = address_of(call.arrays[array].base);
   const range sure = sure_offsets(call, array);
-  const std::int64_t inside = address_of(call.arrays[array].base) + sure.low;
-  std::shared_ptr<storage> data = find_storage({inside, inside + 1});
-  return data && sure.empty() && data->starts_at_an_end && inside == data->bytes().low ? nullptr : data;
+  return sure.empty() ? allocation_around(base) : find_storage(range{sure.low, sure.low + 1}.shifted(base));
+}
+
+/// A guarded read needs no inspector if copying all of its range is cheap and harmless.
+bool can_read_all(const pcc_call& call, const pcc_access& access, range sure) {
+  constexpr std::int64_t cheap = 64 << 10;
+  constexpr double operations_of_a_call = 8192;
+  const std::int64_t base = address_of(call.arrays[access.array].base);
+  const range bytes = offsets_of(access).shifted(base);
+  if ((access.flags & (PCC_WRITES | PCC_UNBOUNDED)) != 0 || bytes.joined(sure.shifted(base)).size() > sure.size() + cheap ||
+      has_guard_zones() || find_storage(bytes))
+    return false;
+  return outer_pages(sure.shifted(base)).contains(bytes) || (call.operations > operations_of_a_call && !has_hole(bytes));
 }
 
 /// What is left of `bytes` between the heap blocks and static arrays that `base` cannot point into.
@@ -200,7 +212,8 @@ void footprint::bound(const pcc_call& call, pcc_access& access, int index) {
   if (const auto data = allocation_of(call, access.array))
     if (const range inside = offsets.clipped(data->bytes().shifted(-base)); !inside.empty())
       return set_offsets(access, inside);
-  open_[index] = sure_offsets(call, access.array).contains(offsets) ? 0 : 1;
+  const range sure = sure_offsets(call, access.array);
+  open_[index] = sure.contains(offsets) || can_read_all(call, access, sure) ? 0 : 1;
 }
 
 std::vector<range> footprint::inspect_on_host(const pcc_call& call, bool is_exact) {

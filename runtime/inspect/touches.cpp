@@ -6,6 +6,13 @@
 
 namespace pcc::runtime {
 
+range_set union_of(std::span<const reach> touches, int wanted) {
+  range_set parts;
+  for (const reach& each : touches)
+    if ((each.kind & wanted) != 0) parts.append({each.low, each.high});
+  return parts;
+}
+
 bool iterations_meet(std::span<const reach> touches) {
   // For each kind, the one that reaches furthest, and the one that does so among the other iterations.
   constexpr reach none{INT64_MIN, INT64_MIN, INT64_MIN, 0};
@@ -26,7 +33,15 @@ bool iterations_meet(std::span<const reach> touches) {
 
 } // namespace pcc::runtime
 
-void pcc_touches::sort() { std::ranges::sort(list, {}, &pcc::runtime::reach::low); }
+void pcc_touches::absorb(const pcc_touches& other) {
+  list.insert(list.end(), other.list.begin(), other.list.end());
+  if (other.steering && !steering) steering = std::make_unique<pcc_touches>();
+  if (other.steering) steering->absorb(*other.steering);
+}
+
+void pcc_touches::sort() {
+  if (!std::ranges::is_sorted(list, {}, &pcc::runtime::reach::low)) std::ranges::sort(list, {}, &pcc::runtime::reach::low);
+}
 
 void pcc_touches::squeeze() {
   using pcc::runtime::reach;
@@ -40,6 +55,15 @@ void pcc_touches::squeeze() {
   }
   list.resize(kept);
   next_squeeze = std::max(next_squeeze, 2 * kept);
+}
+
+int pcc_moves_addresses(pcc_touches* touches) {
+  using namespace pcc::runtime;
+  if (!touches->steering) return 0;
+  touches->sort();
+  const range_set written = union_of(touches->list, PCC_WRITES);
+  const auto is_written = [&](const reach& each) { return written.overlaps({each.low, each.high}); };
+  return std::ranges::any_of(touches->steering->list, is_written) ? 1 : 0;
 }
 
 void pcc_touch(pcc_touches* touches, pcc_i64 iteration, pcc_i64 low, pcc_i64 high, int kind) {

@@ -185,6 +185,8 @@ bool catch_faults() try {
   return false;
 }
 
+bool is_serving_faults() { return is_fault_server; }
+
 void note_released_pages() { ++page_releases; }
 
 int set_fault_action(const struct sigaction* action, struct sigaction* previous) {

@@ -8,6 +8,9 @@ namespace pcc::runtime {
 /// Comes before any page is protected. False if faults cannot be caught.
 bool catch_faults();
 
+/// Whether the calling thread is the one that fetches for them.
+bool is_serving_faults();
+
 /// Pages that a thread may just have faulted on are no longer tracked, and are open.
 void note_released_pages();
 

@@ -2,6 +2,7 @@
 
 #include "memory/pages.hpp"
 #include "memory/system_call.hpp"
+#include "support/failure.hpp"
 #include "support/messages.hpp"
 #include "support/process.hpp"
 
@@ -10,6 +11,7 @@
 #include <sys/stat.h>
 
 #include <cstring>
+#include <utility>
 
 namespace pcc::runtime {
 namespace {
@@ -61,6 +63,34 @@ forced_access::forced_access() : file_(immortal<memory_file>().descriptor()) {}
 
 void forced_access::read(char* to, range from) const { copy(SYS_pread64, to, from); }
 void forced_access::write(range to, const char* from) const { copy(SYS_pwrite64, from, to); }
+
+pages_aside::pages_aside(range pages) : pages_(pages) {
+  // Huge pages move whole if they keep their alignment.
+  const std::int64_t size = pages.size();
+  void* room = mmap(nullptr, size + huge_page_size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (room == MAP_FAILED) return;
+  const std::int64_t lead = (pages.low - address_of(room)) & (huge_page_size - 1);
+  char* const target = static_cast<char*>(room) + lead;
+  munmap(room, lead);
+  munmap(target + size, huge_page_size - lead);
+  if (system_call(SYS_mremap, pages.low, size, size, MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP, target) < 0) {
+    // Some failures leave the target unmapped, and another thread may then have taken its place.
+    return;
+  }
+  first_ = target;
+  if (system_call(SYS_mprotect, first_, size, PROT_READ | PROT_WRITE) != 0) move_back();
+}
+
+pages_aside::~pages_aside() {
+  if (first_ != nullptr) move_back();
+}
+
+void pages_aside::move_back() {
+  const std::int64_t size = pages_.size();
+  if (system_call(SYS_mprotect, first_, size, PROT_NONE) != 0 ||
+      system_call(SYS_mremap, std::exchange(first_, nullptr), size, size, MREMAP_MAYMOVE | MREMAP_FIXED, pages_.low) < 0)
+    end_program(concat("the pages of an array cannot be put back: ", std::strerror(errno)));
+}
 
 void forced_access::copy(long call, const char* other, range bytes) const {
   for (std::int64_t done = 0; done < bytes.size();) {

@@ -23,4 +23,23 @@ private:
   int file_;
 };
 
+/// Moves closed pages to where they can be filled at the speed of memcpy, and back when it ends. Meanwhile their own
+/// addresses stay closed.
+class pages_aside {
+public:
+  explicit pages_aside(range pages);
+  pages_aside(const pages_aside&) = delete;
+  pages_aside& operator=(const pages_aside&) = delete;
+  ~pages_aside();
+
+  /// Where a byte is now. Null for all, if the system could not move them.
+  [[nodiscard]] char* find(std::int64_t address) const { return first_ == nullptr ? nullptr : first_ + (address - pages_.low); }
+
+private:
+  void move_back();
+
+  range pages_;
+  char* first_ = nullptr;
+};
+
 } // namespace pcc::runtime

@@ -52,8 +52,7 @@ bool has_hole(range bytes) {
 }
 
 void prefer_huge_pages(range bytes) {
-  constexpr std::int64_t huge_page = 2 << 20;
-  const range inside{(bytes.low + huge_page - 1) & -huge_page, bytes.high & -huge_page};
+  const range inside{(bytes.low + huge_page_size - 1) & -huge_page_size, bytes.high & -huge_page_size};
   if (!inside.empty()) madvise(pointer_to(inside.low), inside.size(), MADV_HUGEPAGE);
 }
 

@@ -20,6 +20,7 @@ public:
 
   [[nodiscard]] range pages() const { return pages_; }
   [[nodiscard]] bool is_all_open() const { return unwritable_.empty(); }
+  [[nodiscard]] bool is_all_closed(range bytes) const { return closed_.contains(bytes); }
   [[nodiscard]] bool is_readable(range bytes) const { return !closed_.overlaps(bytes); }
   [[nodiscard]] bool is_writable(range bytes) const { return !unwritable_.overlaps(bytes); }
 

@@ -7,7 +7,7 @@
 
 namespace pcc::runtime {
 
-inline constexpr std::int64_t page_size = detail::page_bytes;
+inline constexpr std::int64_t page_size = detail::page_bytes, huge_page_size = 2 << 20;
 
 /// Smaller heap blocks and static arrays are not worth pages of their own.
 inline constexpr std::int64_t smallest_tracked = 32 << 10;

@@ -6,7 +6,7 @@
 namespace pcc::runtime {
 
 range_set prefetcher::around(std::int64_t address, range array) {
-  constexpr std::int64_t near = 4 * page_size, longest_fetch = 64 << 20;
+  constexpr std::int64_t near = 4 * page_size, longest_fetch = 128 << 20;
   constexpr std::size_t most_scans = 256;
   const std::int64_t previous = std::exchange(last_, address);
   if (previous != 0 && address - previous == pitch_ && std::abs(pitch_) >= near) return rows_from(address, array);

@@ -86,6 +86,11 @@ std::shared_ptr<storage> find_storage(range bytes) {
   return memory.data;
 }
 
+std::shared_ptr<storage> allocation_around(std::int64_t pointer) {
+  std::shared_ptr<storage> data = find_storage({pointer, pointer + 1});
+  return data && data->starts_at_an_end && pointer == data->bytes().low ? nullptr : data;
+}
+
 std::vector<std::shared_ptr<storage>> all_storages() {
   auto& known = immortal<registry>();
   std::vector<std::shared_ptr<storage>> all;

@@ -30,6 +30,8 @@ std::optional<allocation> allocation_at(std::int64_t first);
 bool may_be_tracked(range bytes);
 /// That of the lowest allocation that overlaps `bytes`, if any.
 std::shared_ptr<storage> find_storage(range bytes);
+/// That of the array which a pointer with this value points into. Null also if it may be the end of another.
+std::shared_ptr<storage> allocation_around(std::int64_t pointer);
 /// Those that somebody has needed.
 std::vector<std::shared_ptr<storage>> all_storages();
 

@@ -2,7 +2,6 @@
 #include "memory/storage.hpp"
 
 #include "device/devices.hpp"
-#include "memory/system_call.hpp"
 #include "memory/tracking.hpp"
 
 #include <sys/mman.h>
@@ -159,7 +158,7 @@ bool storage::discard(bool may_keep_closed) {
   loans_.clear();
   writer_ = {};
   if (!keeps_closed) guard_.release();
-  else if (std::exchange(has_host_pages_, false)) system_call(SYS_madvise, bytes_.low, bytes_.size(), MADV_DONTNEED);
+  else if (std::exchange(has_host_pages_, false)) madvise(pointer_to(bytes_.low), bytes_.size(), MADV_DONTNEED);
   return keeps_closed;
 }
 

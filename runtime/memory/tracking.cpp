@@ -14,7 +14,7 @@
 namespace pcc::runtime {
 namespace {
 
-constinit bool tracks = false;
+constinit bool tracks = false, is_checked = false;
 constinit std::atomic<const char*> obstacle = nullptr; ///< Until it has been told.
 
 bool is_being_debugged() {
@@ -69,6 +69,7 @@ bool is_loaded_with_program(const object_list& objects) {
 void start_tracking(const object_list& objects) {
   const char* variable = std::getenv("PCC_TRACKING");
   const std::string_view setting = variable == nullptr ? "" : variable;
+  is_checked = is_instrumented(objects) || dlsym(RTLD_DEFAULT, "__asan_init") != nullptr;
   if (setting != "off") obstacle = start_guarding(objects, setting == "on");
   tracks = setting != "off" && obstacle == nullptr;
   const auto explain = [](const char* reason) { obstacle = tracks ? reason : obstacle.load(); };
@@ -77,8 +78,7 @@ void start_tracking(const object_list& objects) {
   if (tracks && setting != "on" && uses_a_driver(objects))
     return explain("the program itself uses CUDA, OpenCL, RDMA or asynchronous I/O");
   if (!hook_allocator(objects)) explain("the program has an allocator of its own");
-  // Its guard zones lie between variables.
-  if (dlsym(RTLD_DEFAULT, "__asan_init") != nullptr) return;
+  if (is_checked) return;
   for (const loaded_object& each : objects)
     if (each.is_program()) add_static_arrays(each);
 }
@@ -88,6 +88,7 @@ void start_tracking(const object_list& objects) {
 } // namespace
 
 bool is_tracking() { return tracks; }
+bool has_guard_zones() { return is_checked; }
 
 void explain_lack_of_tracking() {
   if (obstacle.load(std::memory_order_relaxed) == nullptr) return;

@@ -6,6 +6,9 @@ namespace pcc::runtime {
 /// Whether pages may be guarded.
 bool is_tracking();
 
+/// Whether a checker would report reading the bytes between two allocations.
+bool has_guard_zones();
+
 /// A large array is about to be copied for one launch. Says why, once, if the user could not know.
 void explain_lack_of_tracking();
 void warn_of_untracked_array();

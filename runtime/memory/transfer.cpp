@@ -3,12 +3,14 @@
 
 #include "backends/cpu/cpu.hpp"
 #include "device/devices.hpp"
+#include "memory/faults.hpp"
 #include "memory/forced_access.hpp"
 #include "support/critical_section.hpp"
 #include "support/reports.hpp"
 
 #include <bit>
 #include <cstring>
+#include <future>
 #include <optional>
 
 namespace pcc::runtime {
@@ -19,7 +21,17 @@ constexpr std::int64_t short_copy = 256 << 10, longest_piece = 4 << 20, longest_
 /// One thread copies 3 to 7 GB a second, and a link takes 50.
 std::int64_t threads_for(std::int64_t bytes) {
   constexpr std::int64_t most_threads = 16;
-  return bytes < 2 * short_copy ? 1 : std::min({bytes / short_copy, most_threads, std::int64_t{cpu::threads()}});
+  return bytes < 2 * short_copy ? 1 : std::min({bytes / (is_serving_faults() ? 4 * short_copy : short_copy) + 1, most_threads, std::int64_t{cpu::threads()}});
+}
+
+/// With a second pool of OpenMP threads, libgomp would stop spinning in the program's own regions.
+template <class Task> void on_threads(std::int64_t count, const Task& task) {
+  if (!is_serving_faults()) return cpu::for_each(count, task);
+  std::vector<std::future<void>> others;
+  for (std::int64_t number = 1; number < count; ++number)
+    others.push_back(std::async(std::launch::async | std::launch::deferred, task, number));
+  task(0);
+  for (std::future<void>& each : others) each.get();
 }
 
 /// What one command copies.
@@ -63,7 +75,7 @@ template <class Visit> void for_each_piece(const range_set& bytes, const Visit& 
   cut_into_pieces(bytes, std::clamp(share, short_copy, longest_piece),
                   [&](const piece& next) { pieces.push_back(next); });
   std::atomic<std::size_t> taken = 0;
-  cpu::for_each(threads, [&, caller = profiled_loop()](std::int64_t /*thread*/) {
+  on_threads(threads, [&, caller = profiled_loop()](std::int64_t /*thread*/) {
     const working_for charged(caller);
     const critical_scope for_the_caller;
     for (std::size_t k = taken++; k < pieces.size(); k = taken++) visit(pieces[k]);
@@ -110,6 +122,13 @@ bool copy_directly(deed way, const mirror& data, const range_set& bytes) {
       count_transfer(is_upload ? direction::to_device : direction::to_host, each.size());
     }
   });
+}
+
+bool download_aside(const mirror& from, range pages) {
+  const pages_aside aside(pages);
+  if (aside.find(pages.low) == nullptr) return false;
+  fetch(from, pages, [&](std::int64_t at, const char* staged, std::int64_t length) { std::memcpy(aside.find(at), staged, length); });
+  return true;
 }
 
 /// Pages that were never written read as zeros, and take no memory for it.
@@ -175,9 +194,14 @@ void copy_between_devices(const mirror& to, const mirror& from, const range_set&
 
 void download(const mirror& from, const range_set& bytes) {
   if (copy_directly(deed::download, from, bytes)) return;
+  range_set rest = bytes;
+  for (const range& each : bytes) {
+    const range middle{(each.low + huge_page_size - 1) & -huge_page_size, each.high & -huge_page_size};
+    if (middle.size() >= 2 * huge_page_size && from.guard->is_all_closed(middle) && download_aside(from, middle)) rest -= middle;
+  }
   std::optional<forced_access> closed;
-  if (!from.guard->is_writable(bytes.hull())) closed.emplace();
-  fetch(from, bytes, [&](std::int64_t at, const char* staged, std::int64_t length) {
+  if (!from.guard->is_writable(rest.hull())) closed.emplace();
+  fetch(from, rest, [&](std::int64_t at, const char* staged, std::int64_t length) {
     if (closed && !from.guard->is_writable({at, at + length})) closed->write({at, at + length}, staged);
     else std::memcpy(pointer_to(at), staged, length);
   });

@@ -27,14 +27,27 @@ bool is_settled_in(storage& data, range bytes) {
 
 } // namespace
 
-bool witness::add(range bytes) {
-  watched part{bytes, 0, bytes};
-  if (const auto data = find_storage(bytes)) {
-    if (!is_settled_in(*data, bytes)) return false;
-    const std::lock_guard lock(data->mutex);
-    part = {bytes, data->watch(bytes), data->unwatched() & bytes};
+bool witness::add(const range_set& bytes) {
+  for (const range* next = bytes.begin(); next != bytes.end();) {
+    const auto data = find_storage(*next);
+    const range_set part = data ? bytes & data->bytes() : range_set(*next);
+    if ((data && !data->bytes().contains(*next)) || !add_part(part.hull(), part, data.get())) return false;
+    next = std::ranges::find_if(next + 1, bytes.end(), [&](range each) { return each.high > part.hull().high; });
   }
-  if (copied_bytes() + part.copied.bytes() > most_copied_) return false;
+  return true;
+}
+
+bool witness::add_part(range hull, const range_set& bytes, storage* data) {
+  watched part{hull, 0, bytes};
+  if (data != nullptr) {
+    if (!is_settled_in(*data, hull)) return false;
+    const std::lock_guard lock(data->mutex);
+    part = {hull, data->watch(hull), data->unwatched() & bytes};
+  }
+  // Each part takes a call to compare.
+  constexpr std::int64_t bytes_of_a_call = 4096;
+  if (!part.copied.empty() && !parts_.empty()) most_copied_ -= part.copied.count() * bytes_of_a_call;
+  if (!part.copied.empty() && copied_bytes() + part.copied.bytes() > most_copied_) return false;
   for (const range& each : part.copied) {
     copy_.resize(copy_.size() + each.size());
     if (!try_to_read(&*(copy_.end() - each.size()), pointer_to(each.low), each.size())) return false;

@@ -45,6 +45,10 @@ def call(command: Sequence[str | Path]) -> None:
         sys.exit(f"bench.py: {command[0]} failed on {command[-1]}")
 
 
+def directive(source: Path, name: str) -> list[str]:
+    return " ".join(re.findall(rf"^// {name}: (.*)", source.read_text(), re.MULTILINE)).split()
+
+
 def build(groups: list[Path], options: argparse.Namespace) -> None:
     """Links each group's loops once with its CPU peers, and once with its GPU peers where there is nvcc."""
     compilers = {
@@ -64,7 +68,7 @@ def build(groups: list[Path], options: argparse.Namespace) -> None:
         # Peers are slow to compile, and depend on nothing outside this folder. The loops depend on all of pcc.
         newest = max(file.stat().st_mtime for file in [source, FOLDER / "peer.hpp", *source.parent.glob("peer*")])
         if side != "gpu" or not object_of(source).exists() or object_of(source).stat().st_mtime < newest:
-            call([*compilers[side], "-std=c++20", "-c", "-o", object_of(source), source])
+            call([*compilers[side], *directive(source, "FLAGS"), "-std=c++20", "-c", "-o", object_of(source), source])
 
     programs = {
         (group, side): [FOLDER / "harness.cpp", group / "loops.cpp", FOLDER / f"peer_{side}{suffix}", peers]
@@ -75,7 +79,7 @@ def build(groups: list[Path], options: argparse.Namespace) -> None:
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         list(pool.map(compile_source, {source for sources in programs.values() for source in sources}))
     for (group, side), sources in programs.items():
-        libraries = " ".join(re.findall(r"^// LINK: (.*)", sources[-1].read_text(), re.MULTILINE)).split()
+        libraries = directive(sources[-1], "LINK")
         libraries += cuda_runtime() if side == "gpu" else ["-fopenmp"]
         call([options.compiler, *map(object_of, sources), *libraries, "-s", "-o", options.out / f"{group.name}-{side}"])
 
@@ -91,7 +95,8 @@ def measure(group: Path, device: str, options: argparse.Namespace) -> tuple[list
         print(f"{group.name} on {device}: skipped, because {program} was not built", file=sys.stderr)
         return [], True
     command = [program, *options.row, *(["--quick"] if options.quick else [])]
-    result = subprocess.run(command, env=os.environ | {"PCC_DEVICE": device}, stdout=subprocess.PIPE, text=True)
+    settings = dict(word.partition("=")[::2] for word in directive(group / "loops.cpp", "ENV")) | {"PCC_DEVICE": device}
+    result = subprocess.run(command, env=os.environ | settings, stdout=subprocess.PIPE, text=True)
     if result.returncode != 0:
         print(f"{group.name} on {device}: exited with {result.returncode}", file=sys.stderr)
     return [Row.parse(line, device) for line in result.stdout.splitlines()], result.returncode == 0

@@ -34,7 +34,9 @@ enum pcc_array_flags {
   /* Iterations may update the same element of it, which the kernel's survey shows. */
   PCC_ARRAY_SUSPECT = 4,
   /* A survey that is not exact reads this array. */
-  PCC_ARRAY_SURVEYED = 8
+  PCC_ARRAY_SURVEYED = 8,
+  /* The `gather` of pcc_launch_gathered reads this array. */
+  PCC_ARRAY_GATHERING = 16
 };
 
 /* The extent of an array with a null base, whose offsets are the host's addresses. */
@@ -295,6 +297,7 @@ PCC_API void pcc_measure(pcc_access* access, const pcc_constraint* constraints, 
  * [first, end) reach that way. The call's last two arrays and accesses are then filled in: a packed copy of that
  * memory, and a table of pcc_i64 with the number of its segments and, for each in order, its first address and what to
  * add to an address to get an offset. With `test`, iterations that depend on each other there run in order.
+ * `slot_count` is the number of the call's scalars.
  * Touches that are at most PCC_SEGMENT_GAP bytes apart, in one allocation, share a segment. On the host the copy may be
  * null, and each address is then its own offset. */
 enum { PCC_SEGMENT_GAP = 64 };
@@ -306,7 +309,7 @@ PCC_API void pcc_touch(pcc_touches* touches, pcc_i64 iteration, pcc_i64 low, pcc
 /* Whether a write that has been noted meets a read that steers. `gather` may then stop. */
 PCC_API int pcc_moves_addresses(pcc_touches* touches);
 PCC_API int pcc_launch_gathered(pcc_call* call, void (*gather)(const pcc_frame*, pcc_i64, pcc_i64, pcc_touches*),
-                                int test);
+                                int slot_count, int test);
 
 /* Memory in which a kernel leaves something for the runtime, or for a later launch. It starts as zeros. */
 PCC_API void* pcc_open_record(pcc_i64 bytes);

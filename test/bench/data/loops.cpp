@@ -1,4 +1,4 @@
-// The cost of moving data, and of launching at all.
+// The cost of moving data, and of launching at all. The program links CUDA, so its plain memory is not tracked.
 #include "../harness.hpp"
 #include "peers.hpp"
 
@@ -146,30 +146,6 @@ bench::result double_buffering_row(std::size_t threads) {
   return {name, double(batches * bytes), "GB/s", {ours, batches * slowest}};
 }
 
-void jacobi(std::vector<float>& now, std::vector<float>& next, int n, int steps) {
-  for (int step = 0; step < steps; ++step) {
-    [[parallel]] for (int i = 1; i < n - 1; ++i)
-      for (int j = 1; j < n - 1; ++j)
-        next[i * n + j] =
-            0.25F * (now[(i - 1) * n + j] + now[(i + 1) * n + j] + now[i * n + j - 1] + now[i * n + j + 1]);
-    std::swap(now, next);
-  }
-}
-
-bench::result jacobi_row() {
-  const int n = int(bench::size(4096, 0, 64)), steps = int(bench::size(1000, 0, 10));
-  const std::vector<float> start = bench::random_values<float>(n * n);
-  std::vector<float> now = start, next = start, their_now = start, their_next = start;
-  const bench::peer_array first(start), second(start);
-  const auto ours = [&] { jacobi(now, next, n, steps); };
-  const auto theirs = [&] { peer_jacobi(their_now.data(), their_next.data(), first.data(), second.data(), n, steps); };
-
-  // So many steps would take the host minutes, so the two are checked against each other.
-  ours(), theirs();
-  bench::check("pcc", now, [&](std::size_t i) { return their_now[i]; }, 1e-5);
-  return {"hand-placed copies", 2.0 * sizeof(float) * n * n * steps, "GB/s", bench::compare(ours, theirs)};
-}
-
 void short_loops(pcc::buffer<float>& out, const pcc::buffer<float>& in, int taps) {
   [[parallel]] for (std::size_t i = 0; i < out.size(); ++i) {
     float sum = 0;
@@ -212,6 +188,5 @@ int main(int argc, char** argv) {
                      {"upload", upload_row},
                      {"double buffering", [] { return double_buffering_row(1); }},
                      {"double buffering, parallel fill", [] { return double_buffering_row(12); }},
-                     {"Jacobi time loop", jacobi_row},
                      {"short inner loops", short_loops_row}});
 }

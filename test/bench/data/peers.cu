@@ -1,7 +1,6 @@
 #include "peers.hpp"
 
 #include <stdexcept>
-#include <utility>
 
 namespace {
 
@@ -20,12 +19,6 @@ __global__ void accumulate(long* total, const long* input, long weight, std::siz
 
 __global__ void twice(float* values, std::size_t n) {
   if (index() < n) values[index()] *= 2;
-}
-
-__global__ void relax(float* __restrict__ next, const float* __restrict__ now, int n) {
-  const int i = blockIdx.y * blockDim.y + threadIdx.y, j = blockIdx.x * blockDim.x + threadIdx.x, at = i * n + j;
-  if (i < 1 || j < 1 || i >= n - 1 || j >= n - 1) return;
-  next[at] = 0.25F * (now[at - n] + now[at + n] + now[at - 1] + now[at + 1]);
 }
 
 __global__ void short_loops(float* __restrict__ out, const float* __restrict__ in, int taps, std::size_t n) {
@@ -58,18 +51,6 @@ void peer_round_trip(float* pinned, float* on_device, std::size_t n) {
   twice<<<groups(n), group>>>(on_device, n);
   cudaMemcpyAsync(pinned, on_device, n * sizeof(float), cudaMemcpyDeviceToHost);
   cudaStreamSynchronize(nullptr);
-}
-
-void peer_jacobi(float* now, float* next, float* now_on_device, float* next_on_device, int side, int steps) {
-  const std::size_t bytes = sizeof(float) * side * side;
-  cudaMemcpy(now_on_device, now, bytes, cudaMemcpyHostToDevice);
-  cudaMemcpy(next_on_device, next, bytes, cudaMemcpyHostToDevice);
-  for (int step = 0; step < steps; ++step) {
-    relax<<<dim3((side + 63) / 64, (side + 3) / 4), dim3(64, 4)>>>(next_on_device, now_on_device, side);
-    std::swap(now_on_device, next_on_device);
-  }
-  cudaMemcpy(now, now_on_device, bytes, cudaMemcpyDeviceToHost);
-  cudaMemcpy(next, next_on_device, bytes, cudaMemcpyDeviceToHost);
 }
 
 void peer_short_loops(float* out, const float* in, int taps, std::size_t n) {

@@ -14,7 +14,5 @@ void peer_increment(int* values, std::size_t n);
 void peer_accumulate(long* total, const long* input, long weight, std::size_t n);
 /// Copies `n` floats up, doubles them, and copies them down.
 void peer_round_trip(float* pinned, float* on_device, std::size_t n);
-/// Copies both grids up, runs the steps, and copies both down.
-void peer_jacobi(float* now, float* next, float* now_on_device, float* next_on_device, int side, int steps);
 /// `out[i]` is the sum over a and b below `taps` of `in[i + a] * in[i + b] * (a + 2 * b)`.
 void peer_short_loops(float* out, const float* in, int taps, std::size_t n);

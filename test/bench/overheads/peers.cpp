@@ -1,0 +1,5 @@
+#include "peers.hpp"
+
+namespace theirs {
+#include "kernels.inc"
+} // namespace theirs
