@@ -145,7 +145,8 @@ std::map<std::size_t, alternatives> find_alternatives(const region& r, const cou
   for (const auto& [k, offset] : expander.run(loop)) {
     alternatives own;
     if (!add_cases(offset, all[k].domain, r, own)) continue;
-    if ((cases += own.cases.size()) > most_cases_in_loop) return {};
+    cases += own.cases.size();
+    if (cases > most_cases_in_loop) return {};
     found[k] = std::move(own);
   }
   return found;

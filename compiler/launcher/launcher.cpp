@@ -368,9 +368,9 @@ strings explain_transfers(const region& r, const transform::compiled_loop& loop)
                         : bounded      ? "its range comes from the index expressions"
                         : base->extent ? "its index is irregular, so its range is the whole container"
                         : inspectable  ? "its index is irregular, so its range is the large heap block or static array "
-                                        "that it is in; in other memory an inspector finds it"
-                                      : "its index is irregular, so its range is the large heap block or static array "
-                                        "that it is in; other memory needs std::span or pcc::wrap";
+                                         "that it is in; in other memory an inspector finds it"
+                                       : "its index is irregular, so its range is the large heap block or static array "
+                                         "that it is in; other memory needs std::span or pcc::wrap";
     const char* use = !writes ? "read" : reads ? "read and written" : "written";
     sentences.push_back(fmt::format("'{}' is {}: {}", each->name, use, range));
   }
