@@ -3,6 +3,7 @@
 #include "backends/cpu/cpu.hpp"
 #include "device/thread_state.hpp"
 #include "execute/placement.hpp"
+#include "memory/tracking.hpp"
 #include "support/blocked_signals.hpp"
 #include "support/messages.hpp"
 #include "support/settings.hpp"
@@ -18,7 +19,7 @@ struct backend_kind {
 };
 
 /// In the order in which `auto` prefers them.
-constexpr std::array kinds{backend_kind{"cuda", find_cuda_devices}, backend_kind{"opencl", find_opencl_devices},
+constexpr std::array kinds{backend_kind{"cuda", [] { return notice_cuda(), find_cuda_devices(); }}, backend_kind{"opencl", find_opencl_devices},
                            backend_kind{"level_zero", find_level_zero_devices}};
 
 std::array<std::atomic<device*>, most_devices> table{};

@@ -9,10 +9,13 @@
 #include "support/failure.hpp"
 #include "support/process.hpp"
 
+#include <dlfcn.h>
 #include <linux/futex.h>
 #include <pthread.h>
 #include <ucontext.h>
 
+#include <cstdio>
+#include <cstring>
 #include <thread>
 
 namespace pcc::runtime {
@@ -27,10 +30,13 @@ public:
     ++value_;
     system_call(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT32_MAX);
   }
-  void await_change(int seen) {
+  /// Returns false if its patience ends first.
+  bool await_change(int seen, const timespec* patience = nullptr) {
     constexpr int spins = 200;
     for (int spin = 0; spin < spins && value_ == seen; ++spin) sched_yield();
-    while (value_ == seen) system_call(SYS_futex, &value_, FUTEX_WAIT_PRIVATE, seen, nullptr);
+    while (value_ == seen)
+      if (system_call(SYS_futex, &value_, FUTEX_WAIT_PRIVATE, seen, patience) != 0 && errno == ETIMEDOUT) return false;
+    return true;
   }
 
 private:
@@ -107,6 +113,16 @@ call_stack stack_of_fault(const ucontext_t& context) {
   }
 }
 
+void warn_if_inside_driver() {
+  const auto is_in_driver = [](void* code) {
+    Dl_info found{};
+    return dladdr(code, &found) != 0 && std::strstr(found.dli_fname, "libcuda.so") != nullptr;
+  };
+  if (std::ranges::any_of(current_call_stack(), is_in_driver))
+    dprintf(STDERR_FILENO, "pcc: warning: a call to CUDA has touched memory that pcc keeps on the device, and may wait "
+                           "for ever; give it a view of the buffer, or set PCC_TRACKING=off\n");
+}
+
 /// Whether the access may be tried again.
 bool try_to_serve(const siginfo_t& cause, const ucontext_t& context) {
   static constinit thread_local std::int64_t last_address = 0;
@@ -124,7 +140,10 @@ bool try_to_serve(const siginfo_t& cause, const ucontext_t& context) {
   if (profiles_faults) access.from = stack_of_fault(context);
   for (access.next = waiting_faults; !waiting_faults.compare_exchange_weak(access.next, &access););
   fault_arrivals.raise();
-  access.served.await_change(0);
+  if (constexpr timespec patience{10, 0}; !access.served.await_change(0, &patience)) {
+    warn_if_inside_driver();
+    access.served.await_change(0);
+  }
   const unsigned releases = page_releases;
   return access.is_tracked || std::exchange(seen_releases, releases) != releases;
 }

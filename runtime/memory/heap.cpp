@@ -29,10 +29,9 @@ public:
   /// Returns the one that made room for it, if any.
   std::optional<allocation> keep(allocation block) {
     const std::lock_guard lock(mutex_);
-    std::optional<allocation> oldest;
-    if (count_ == std::ssize(blocks_)) oldest = remove(blocks_.begin());
+    if (count_ == std::ssize(blocks_)) return std::exchange(blocks_[evictions_++ % blocks_.size()], std::move(block));
     blocks_[count_++] = std::move(block);
-    return oldest;
+    return std::nullopt;
   }
 
   std::optional<allocation> take_any() {
@@ -42,16 +41,17 @@ public:
   }
 
 private:
-  using shelf = std::array<allocation, 64>;
+  using shelf = std::array<allocation, 512>;
 
   allocation remove(shelf::iterator place) {
     allocation taken = std::move(*place);
-    std::move(place + 1, blocks_.begin() + count_--, place);
+    std::swap(*place, blocks_[--count_]);
     return taken;
   }
 
   critical<process_mutex> mutex_;
-  shelf blocks_; ///< The oldest first.
+  shelf blocks_;
+  std::size_t evictions_ = 0;
   std::atomic<std::int64_t> count_ = 0;
 };
 

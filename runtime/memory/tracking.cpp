@@ -14,7 +14,7 @@
 namespace pcc::runtime {
 namespace {
 
-constinit bool tracks = false, is_checked = false;
+constinit bool tracks = false, is_checked = false, has_driver = false;
 constinit std::atomic<const char*> obstacle = nullptr; ///< Until it has been told.
 
 bool is_being_debugged() {
@@ -48,6 +48,10 @@ bool uses_a_driver(const object_list& objects) {
   return false;
 }
 
+void hook_libraries(const object_list& objects) {
+  for (const auto hook : {hook_mpi, hook_clocks, hook_fork, hook_opencl}) hook(objects);
+}
+
 /// Why no page can be guarded, or null.
 const char* start_guarding(const object_list& objects, bool insists) {
   if (!insists && is_being_debugged()) return "the program runs under a debugger";
@@ -55,9 +59,7 @@ const char* start_guarding(const object_list& objects, bool insists) {
   if (!can_force_access()) return "this system does not let a process write to /proc/self/mem";
   if (!hook_signals(objects) || !hook_system_calls(objects))
     return "the executable defines some of the C library's functions itself";
-  hook_mpi(objects);
-  hook_clocks(objects);
-  hook_fork(objects);
+  hook_libraries(objects);
   return nullptr;
 }
 
@@ -72,10 +74,11 @@ void start_tracking(const object_list& objects) {
   is_checked = is_instrumented(objects) || dlsym(RTLD_DEFAULT, "__asan_init") != nullptr;
   if (setting != "off") obstacle = start_guarding(objects, setting == "on");
   tracks = setting != "off" && obstacle == nullptr;
+  has_driver = tracks && uses_a_driver(objects);
   const auto explain = [](const char* reason) { obstacle = tracks ? reason : obstacle.load(); };
   // Libraries that came earlier may have saved their `free`.
   if (!is_loaded_with_program(objects)) return explain("libpcc was loaded by dlopen");
-  if (tracks && setting != "on" && uses_a_driver(objects))
+  if (has_driver && setting != "on")
     return explain("the program itself uses CUDA, OpenCL, RDMA or asynchronous I/O");
   if (!hook_allocator(objects)) explain("the program has an allocator of its own");
   if (is_checked) return;
@@ -83,7 +86,10 @@ void start_tracking(const object_list& objects) {
     if (each.is_program()) add_static_arrays(each);
 }
 
-[[gnu::constructor]] void start_with_library() { with_loaded_objects(start_tracking); }
+[[gnu::constructor]] void start_with_library() {
+  with_loaded_objects(start_tracking);
+  if (has_driver) hook_cuda();
+}
 
 } // namespace
 
@@ -100,6 +106,10 @@ void warn_of_untracked_array() {
     warn("some arrays are copied at each launch, since their pages cannot be protected; vm.max_map_count may be too low");
 }
 
+void notice_cuda() {
+  if (tracks) hook_cuda();
+}
+
 void notice_new_libraries() {
   struct sighting {
     process_mutex mutex;
@@ -108,11 +118,7 @@ void notice_new_libraries() {
   auto& last = immortal<sighting>();
   const std::lock_guard lock(last.mutex);
   if (const std::uint64_t loads = count_of_loads(); !tracks || std::exchange(last.loads, loads) == loads) return;
-  with_loaded_objects([](const object_list& objects) {
-    hook_mpi(objects);
-    hook_clocks(objects);
-    hook_fork(objects);
-  });
+  with_loaded_objects(hook_libraries);
 }
 
 } // namespace pcc::runtime

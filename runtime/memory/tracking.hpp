@@ -13,6 +13,8 @@ bool has_guard_zones();
 void explain_lack_of_tracking();
 void warn_of_untracked_array();
 
+/// Comes before the runtime starts CUDA, for the libraries that the program loads later.
+void notice_cuda();
 /// Hooks the calls of libraries that have been loaded since the last call.
 void notice_new_libraries();
 

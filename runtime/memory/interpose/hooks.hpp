@@ -13,5 +13,9 @@ bool hook_system_calls(const object_list& objects);
 bool hook_mpi(const object_list& objects);
 bool hook_clocks(const object_list& objects);
 bool hook_fork(const object_list& objects);
+bool hook_opencl(const object_list& objects);
+
+/// Loads CUDA's driver, if there is one. Whoever has asked it for its functions earlier keeps the originals.
+void hook_cuda();
 
 } // namespace pcc::runtime

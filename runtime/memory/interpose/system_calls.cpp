@@ -1,7 +1,6 @@
 // The kernel does not fault on a closed page: the call fails. So each call borrows its memory until it returns.
-#include "memory/host_access.hpp"
+#include "memory/interpose/borrowing.hpp"
 #include "memory/interpose/hooks.hpp"
-#include "memory/interpose/word_hooks.hpp"
 #include "memory/registry.hpp"
 #include "memory/system_call.hpp"
 
@@ -22,11 +21,6 @@ namespace {
 
 using libc_call = word_call<7>;
 constexpr bool fills = true, sends = false;
-
-range bytes_at(std::int64_t first, std::uint64_t count) {
-  constexpr std::uint64_t address_space = std::uint64_t{1} << 56;
-  return std::uint64_t(first) >= address_space ? range{} : range{first, first + std::int64_t(std::min(count, address_space))};
-}
 
 template <bool Writes, int First, int Count> void buffer(loan& lent, const libc_call& call) {
   lent.add(bytes_at(call[First], call[Count]), Writes);
@@ -125,20 +119,8 @@ void by_number(loan& lent, const libc_call& call) {
   }
 }
 
-struct libc_function {
-  const char* name;
-  void (*borrow)(loan& lent, const libc_call& call);
-  callers scope = callers::all;
-
-  [[nodiscard]] long run(const libc_call& call) const {
-    loan lent;
-    if (!is_in_critical_section()) borrow(lent, call);
-    return call.proceed();
-  }
-};
-
 // clang-format off
-constexpr auto libc_functions = std::to_array<libc_function>({
+constexpr auto libc_functions = std::to_array<borrowing_function<7>>({
     {"read", buffer<fills, 1, 2>}, {"__read_chk", buffer<fills, 1, 2>}, {"write", buffer<sends, 1, 2>},
     {"pread", buffer<fills, 1, 2>}, {"pread64", buffer<fills, 1, 2>},
     {"__pread_chk", buffer<fills, 1, 2>}, {"__pread64_chk", buffer<fills, 1, 2>},

@@ -21,6 +21,7 @@ void add_one(std::vector<float>& values) {
 int main() {
   void* cuda = dlopen("libcuda.so.1", RTLD_NOW);
   void* blas = dlopen("libcublas.so", RTLD_NOW);
+  void* runtime = dlopen("libcudart.so", RTLD_NOW);
   void* context = nullptr;
   call(cuda, "cuInit", 0);
   call(cuda, "cuDevicePrimaryCtxRetain", &context, 0);
@@ -36,8 +37,15 @@ int main() {
       call(cuda, "cuMemcpyDtoH_v2", to.data(), own, n * sizeof(float));
       add_one(to);
       REQUIRE(to == std::vector<float>(n, 3));
-      if (blas != nullptr) {
-        add_one(from), add_one(from), add_one(to), add_one(to);
+      if (runtime != nullptr && blas != nullptr) {
+        constexpr int either_way = 4;
+        const std::size_t row = 1000 * sizeof(float);
+        add_one(from), add_one(to), add_one(to);
+        call(runtime, "cudaMemcpy", own, from.data(), n * sizeof(float), either_way);
+        call(runtime, "cudaMemcpy2D", to.data(), row, own, row, row, n / 1000, either_way);
+        add_one(to);
+        REQUIRE(to == std::vector<float>(n, 4));
+        add_one(from), add_one(to), add_one(to);
         call(blas, "cublasSetVector", int(n), 4, from.data(), 1, own, 1);
         call(blas, "cublasGetVector", int(n), 4, own, 1, to.data(), 1);
         add_one(to);
