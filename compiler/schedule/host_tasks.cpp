@@ -3,6 +3,7 @@
 
 #include "schedule/exchange.hpp"
 #include "schedule/private_arrays.hpp"
+#include "schedule/strides.hpp"
 
 namespace pcc::schedule {
 namespace {
@@ -10,6 +11,15 @@ namespace {
 /// In simple operations: handing out a shorter task is not worth its cost.
 constexpr double least_task_work = 50'000;
 constexpr std::int64_t most_stack_bytes = 192 << 10;
+
+/// An access that takes a new cache line in each iteration costs as much as many operations.
+double work_of_misses(const nest& n) {
+  constexpr double work_of_a_miss = 16;
+  const auto misses = [&](const ir::touch& t) {
+    return t.array->space == ir::space::global && pace_of(t, n.axes.back().index) == pace::far;
+  };
+  return n.axes.empty() ? 0 : work_of_a_miss * double(std::ranges::count_if(touches_of(n.body), misses));
+}
 
 } // namespace
 
@@ -35,7 +45,7 @@ block share_out(context& c, const std::vector<axis>& axes, const std::function<b
 }
 
 expr task_count(const context& c, const nest& n, const expr& most, int for_each_thread) {
-  expr work = work_of(c, n.body);
+  expr work = work_of(c, n.body) + ir::real(work_of_misses(n), type::f64);
   for (const axis& a : n.axes) work = work * convert(type::f64, a.extent);
   const expr threads = context::target("compute_units");
   // A team costs the same however many of its threads have a task. Bins of its own make each task cost more.

@@ -78,6 +78,11 @@ allocation block_in(void* from_malloc, std::int64_t bytes, std::int64_t alignmen
 
 } // namespace
 
+void start_heap() {
+  immortal<spare_blocks>();
+  allocation_at(0);
+}
+
 // glibc's memalign would do, but before version 2.38 it does not use a freed block again.
 void* allocate_block(const block_request& request) noexcept try {
   if (request.bytes > largest_block || request.alignment > largest_block) return errno = ENOMEM, nullptr;

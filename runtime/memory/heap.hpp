@@ -21,6 +21,9 @@ struct block_request {
   bool is_zeros = false;
 };
 
+/// Comes before any call is redirected, since it allocates.
+void start_heap();
+
 /// Null if there is no room.
 void* allocate_block(const block_request& request) noexcept;
 /// Returns false if no block starts there.

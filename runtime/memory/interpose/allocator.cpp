@@ -98,8 +98,7 @@ bool hook_allocator(const object_list& objects) {
   const loaded_object* glibc = definer_of(objects, "gnu_get_libc_version");
   const auto is_glibcs = [&](const hook& each) { return definer_of(objects, each.function) == glibc; };
   if (!std::ranges::all_of(takers, is_glibcs) || !std::ranges::all_of(givers, is_glibcs)) return false;
-  // The lock is made now, since making it allocates.
-  block_size(nullptr);
+  start_heap();
   if (!redirect(objects, takers) || !redirect(objects, givers)) return false;
   // A program may have its own.
   redirect(objects, std::array{hook("_Znwm", on_new<0>, system_new[0]), hook("_Znam", on_new<1>, system_new[1])});
