@@ -7,7 +7,7 @@ namespace pcc::launcher {
 
 struct inspectors {
   std::string text; ///< defines those of `inspect`, `gather` and `survey` that the loop needs, in that order
-  std::vector<ir::variable*> scalars;             ///< the host values that they take, in the slots after the kernel's
+  std::vector<ir::variable*> scalars; ///< the host values that they take, in the slots after the kernel's
   std::set<const ir::array*> inspected, gathering, surveyed; ///< what `inspect`, `gather` and a quick `survey` read
 };
 inspectors write_inspectors(const ir::region& r, const transform::compiled_loop& loop, const access_table& listed);

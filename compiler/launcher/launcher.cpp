@@ -95,10 +95,9 @@ private:
   std::size_t slot_count() const { return kernel_.scalars.size() + inspectors_.scalars.size(); }
 
   std::string launch_call() const {
-    return loop_.rows
-               ? fmt::format("pcc_launch_gathered(&call, gather, {}, {})", slot_count(),
- region_.attribute != attribute::independent)
-               : "pcc_launch(&call)";
+    return loop_.rows ? fmt::format("pcc_launch_gathered(&call, gather, {}, {})", slot_count(),
+                                    region_.attribute != attribute::independent)
+                      : "pcc_launch(&call)";
   }
 
   void start_rounds() {
@@ -149,8 +148,7 @@ private:
                                           region_.is_fused ? " | PCC_FUSED" : "", is_proven() ? " | PCC_PROVEN" : "");
     const std::string rest = fmt::format(", {}, check, packable, {}, {}, {}",
                                          inspectors_.text.starts_with("void inspect") ? "inspect" : "nullptr",
-                                         loop_.surveys.empty() ? "nullptr" : "survey",
-                                         loop_.rows ? 0 : slot_count(),
+                                         loop_.surveys.empty() ? "nullptr" : "survey", loop_.rows ? 0 : slot_count(),
                                          loop_.device_inspector ? "&on_device::inspector" : "nullptr");
     return describe_device_inspector(loop_, listed_, inspectors_, id) + kernel_record(kernel_, id, flags, rest);
   }
@@ -158,7 +156,7 @@ private:
   std::string flags_of(const array* a) {
     const auto suspect = loop_.dependences.suspects.find(a);
     return fmt::format("0{}{}{}{}{}", inspectors_.inspected.contains(a) ? " | PCC_ARRAY_INSPECTED" : "",
- inspectors_.gathering.contains(a) ? " | PCC_ARRAY_GATHERING" : "",
+                       inspectors_.gathering.contains(a) ? " | PCC_ARRAY_GATHERING" : "",
                        inspectors_.surveyed.contains(a) ? " | PCC_ARRAY_SURVEYED" : "",
                        suspect == loop_.dependences.suspects.end()
                            ? ""
@@ -367,9 +365,9 @@ strings explain_transfers(const region& r, const transform::compiled_loop& loop)
     }
     if (!reads && !writes) continue;
     const host_value* base = address_of(each, r);
-    const char* range = !base ? "what it reaches through loaded pointers is gathered on the host, at each launch "
-                                "unless it is only read and lies in large blocks; a flat array avoids that"
-                        : bounded      ? "its range comes from the index expressions"
+    const char* range = !base     ? "what it reaches through loaded pointers is gathered on the host, at each launch "
+                                    "unless it is only read and lies in large blocks; a flat array avoids that"
+                        : bounded ? "its range comes from the index expressions"
                         : base->extent ? "its index is irregular, so its range is the whole container"
                         : inspectable  ? "its index is irregular, so its range is the large heap block or static array "
                                          "that it is in; in other memory an inspector finds it"

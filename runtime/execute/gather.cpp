@@ -53,15 +53,19 @@ private:
   template <class Visit> void for_each_part(const range_set& parts, const Visit& visit) const {
     constexpr std::int64_t task_bytes = 2 << 20;
     const auto address_at = [&](std::int64_t offset) {
-      const auto segment = std::ranges::upper_bound(segments_, offset, {}, [&](const range& each) { return each.high + shift_of(each); });
+      const auto segment = std::ranges::upper_bound(segments_, offset, {},
+                                                    [&](const range& each) { return each.high + shift_of(each); });
       return segment == segments_.end() ? PCC_NO_LIMIT : std::max(segment->low, offset - shift_of(*segment));
     };
     cpu::for_each(size / task_bytes + 1, [&](std::int64_t task) {
       for (const range& each : parts& range{address_at(task * task_bytes), address_at((task + 1) * task_bytes)})
-        visit(each, bytes.get() + each.low + shift_of(*std::ranges::upper_bound(segments_, each.low, {}, &range::high)));
+        visit(each,
+              bytes.get() + each.low + shift_of(*std::ranges::upper_bound(segments_, each.low, {}, &range::high)));
     });
   }
-  [[nodiscard]] std::int64_t shift_of(const range& segment) const { return table[2 + 2 * (&segment - segments_.data())]; }
+  [[nodiscard]] std::int64_t shift_of(const range& segment) const {
+    return table[2 + 2 * (&segment - segments_.data())];
+  }
 
   std::vector<range> segments_;
 };
@@ -129,8 +133,8 @@ std::shared_ptr<const packed_rows> pack_for_device(const rows_call& loop, const 
 } // namespace
 } // namespace pcc::runtime
 
-int pcc_launch_gathered(pcc_call* call, void (*gather)(const pcc_frame*, pcc_i64, pcc_i64, pcc_touches*), int slot_count,
-                        int test) {
+int pcc_launch_gathered(pcc_call* call, void (*gather)(const pcc_frame*, pcc_i64, pcc_i64, pcc_touches*),
+                        int slot_count, int test) {
   using namespace pcc::runtime;
   check_version(call->kernel->version);
   const account_scope counted(&time_account::own);

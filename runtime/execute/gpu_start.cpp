@@ -51,7 +51,8 @@ device* gpu_for(std::uint64_t kind, double gain) {
   bool starts_now = gain > driver_start;
   if (gain > worth_a_look && record.paid_before.size() < most_kinds && !record.paid_before.contains(kind))
     starts_now |= record.paid_before[kind] = user_cache().load(key_of(kind)) == "1";
-  const bool starts_later = !starts_now && (total_gain += gain) > driver_start && !std::exchange(record.is_starting, true);
+  const bool starts_later =
+      !starts_now && (total_gain += gain) > driver_start && !std::exchange(record.is_starting, true);
   lock.unlock();
   if (starts_later) run_in_background(start_gpu);
   return starts_now ? start_gpu() : nullptr;
@@ -68,7 +69,8 @@ void remember_whether_gpu_paid() noexcept {
     const std::lock_guard lock(record.mutex);
     for (const auto& [kind, before] : record.paid_before)
       if (before != paid)
-        user_cache().store(key_of(kind), concat(program_invocation_short_name, ": whether the GPU pays"), paid ? "1" : "0");
+        user_cache().store(key_of(kind), concat(program_invocation_short_name, ": whether the GPU pays"),
+                           paid ? "1" : "0");
   });
 }
 

@@ -68,7 +68,7 @@ void pcc_run_on_threads(const pcc_host_loop* site, void (*run)(const void*), con
   const int count = site->sums != 0 && current_settings().reproducible ? 1 : cpu::threads();
   shared_loop loop{site->waits != 0, std::vector<shared_loop::progress>(count)};
   const account_scope counted(&time_account::host_kernels);
-  cpu::for_each(count, [&](std::int64_t number) { work_on(loop, number, run, state); });
+  cpu::for_each(count, [&](std::int64_t number) { work_on(loop, number, run, state); }, cpu::code::users);
   if (loop.failure) std::rethrow_exception(loop.failure);
 }
 

@@ -9,7 +9,7 @@
 namespace pcc::runtime {
 
 struct kernel_record {
-  std::string place; ///< As `location` gives it.
+  std::string place;                          ///< As `location` gives it.
   std::atomic<bool> is_built_for_gpu = false; ///< Under `auto`.
 };
 

@@ -30,7 +30,8 @@ void keep_finding(const loop& work, const finding& found) {
 } // namespace
 
 std::optional<std::vector<range>> recall(const pcc_call& call, int sources, int subject) {
-  const auto kept = call.kernel->slot_count == 0 ? nullptr : kept_findings().recall(question_about(call, sources, subject));
+  const auto kept =
+      call.kernel->slot_count == 0 ? nullptr : kept_findings().recall(question_about(call, sources, subject));
   return kept ? std::optional(*kept) : std::nullopt;
 }
 

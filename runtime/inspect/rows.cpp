@@ -10,7 +10,9 @@
 namespace pcc::runtime {
 namespace {
 
-std::span<const pcc_access> own_accesses(const pcc_call& call) { return {call.accesses, std::size_t(call.access_count - 2)}; }
+std::span<const pcc_access> own_accesses(const pcc_call& call) {
+  return {call.accesses, std::size_t(call.access_count - 2)};
+}
 
 bool are_rows_flagged(const pcc_call& call, int flag) { return (call.arrays[call.array_count - 2].flags & flag) != 0; }
 
@@ -29,7 +31,8 @@ std::optional<range> bound_of(const pcc_call& call, const pcc_access& access) {
 /// What it leaves out faults.
 void bring_flagged_to_host(const pcc_call& call, int flag) {
   for (const pcc_access& access : own_accesses(call))
-    if ((call.arrays[access.array].flags & flag) != 0) use_host_bytes(bound_of(call, access).value_or(range{}), PCC_READS);
+    if ((call.arrays[access.array].flags & flag) != 0)
+      use_host_bytes(bound_of(call, access).value_or(range{}), PCC_READS);
   if (are_rows_flagged(call, flag)) await_jobs_on_exposed_memory();
 }
 

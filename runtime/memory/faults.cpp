@@ -196,7 +196,8 @@ bool catch_faults() try {
   if (serving_process == getpid()) return true;
   const std::lock_guard lock(immortal<starting>());
   struct sigaction present{};
-  if (program_action == nullptr && (unhooked_sigaction(SIGSEGV, nullptr, &present) != 0 || install_handler(present) != 0))
+  if (program_action == nullptr &&
+      (unhooked_sigaction(SIGSEGV, nullptr, &present) != 0 || install_handler(present) != 0))
     return false;
   if (serving_process != getpid()) start_server();
   return true;

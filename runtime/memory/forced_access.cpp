@@ -88,7 +88,8 @@ pages_aside::~pages_aside() {
 void pages_aside::move_back() {
   const std::int64_t size = pages_.size();
   if (system_call(SYS_mprotect, first_, size, PROT_NONE) != 0 ||
-      system_call(SYS_mremap, std::exchange(first_, nullptr), size, size, MREMAP_MAYMOVE | MREMAP_FIXED, pages_.low) < 0)
+      system_call(SYS_mremap, std::exchange(first_, nullptr), size, size, MREMAP_MAYMOVE | MREMAP_FIXED, pages_.low) <
+          0)
     end_program(concat("the pages of an array cannot be put back: ", std::strerror(errno)));
 }
 

@@ -33,7 +33,9 @@ public:
   ~pages_aside();
 
   /// Where a byte is now. Null for all, if the system could not move them.
-  [[nodiscard]] char* find(std::int64_t address) const { return first_ == nullptr ? nullptr : first_ + (address - pages_.low); }
+  [[nodiscard]] char* find(std::int64_t address) const {
+    return first_ == nullptr ? nullptr : first_ + (address - pages_.low);
+  }
 
 private:
   void move_back();

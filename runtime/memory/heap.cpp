@@ -95,7 +95,8 @@ void* allocate_block(const block_request& request) noexcept try {
     return enrol(*spare);
   }
   while (true) {
-    void* memory = request.is_zeros ? system_heap::calloc(bytes + alignment, 1) : system_heap::malloc(bytes + alignment);
+    void* memory =
+        request.is_zeros ? system_heap::calloc(bytes + alignment, 1) : system_heap::malloc(bytes + alignment);
     if (memory != nullptr) return enrol(block_in(memory, bytes, alignment, request.caller));
     const std::optional<allocation> spare = spares.take_any();
     if (!spare) return nullptr;

@@ -77,8 +77,9 @@ bool loaded_object::is_program() const { return !is_runtime() && (is_executable_
 
 bool loaded_object::needs(std::string_view library) const {
   const char* strings = table<const char>(DT_STRTAB);
-  return std::ranges::any_of(
-      dynamic_, [&](const ElfW(Dyn) & each) { return each.d_tag == DT_NEEDED && strings + each.d_un.d_val == library; });
+  return std::ranges::any_of(dynamic_, [&](const ElfW(Dyn) & each) {
+    return each.d_tag == DT_NEEDED && strings + each.d_un.d_val == library;
+  });
 }
 
 bool loaded_object::mentions(std::span<const std::string_view> libraries) const {
@@ -102,7 +103,8 @@ int loaded_object::protection_at(std::int64_t address) const {
     const range bytes = bytes_of(each);
     if (each.p_type == PT_GNU_RELRO && range{bytes.low, bytes.high & -page_size}.contains(byte)) return PROT_READ;
     if (each.p_type == PT_LOAD && bytes.contains(byte))
-      protection = PROT_READ | ((each.p_flags & PF_W) != 0 ? PROT_WRITE : 0) | ((each.p_flags & PF_X) != 0 ? PROT_EXEC : 0);
+      protection =
+          PROT_READ | ((each.p_flags & PF_W) != 0 ? PROT_WRITE : 0) | ((each.p_flags & PF_X) != 0 ? PROT_EXEC : 0);
   }
   return protection;
 }
@@ -110,7 +112,8 @@ int loaded_object::protection_at(std::int64_t address) const {
 std::vector<elf_symbol*> loaded_object::definitions(std::string_view function) const {
   constexpr ElfW(Half) is_hidden = 0x8000;
   const auto *hashes = table<const std::uint32_t>(DT_GNU_HASH), *old_hashes = table<const std::uint32_t>(DT_HASH);
-  const range numbers = hashes != nullptr ? candidates(hashes, function) : range{0, old_hashes != nullptr ? old_hashes[1] : 0};
+  const range numbers =
+      hashes != nullptr ? candidates(hashes, function) : range{0, old_hashes != nullptr ? old_hashes[1] : 0};
   const auto* versions = table<const ElfW(Half)>(DT_VERSYM);
   std::vector<elf_symbol*> found;
   for (std::int64_t k = numbers.low; k < numbers.high; ++k) {
@@ -126,8 +129,10 @@ std::vector<loaded_object::reference> loaded_object::references() const {
   const elf_symbol* symbols = table<elf_symbol>(DT_SYMTAB);
   std::vector<reference> all;
   const auto add = [&](int tag, int size_tag, std::size_t skipped) {
-    for (const auto& each : std::span(table<const ElfW(Rela)>(tag), value_of(size_tag) / sizeof(ElfW(Rela))).subspan(skipped))
-      if (const unsigned type = ELF64_R_TYPE(each.r_info); type == for_calls || type == in_offset_table || type == in_data)
+    for (const auto& each :
+         std::span(table<const ElfW(Rela)>(tag), value_of(size_tag) / sizeof(ElfW(Rela))).subspan(skipped))
+      if (const unsigned type = ELF64_R_TYPE(each.r_info);
+          type == for_calls || type == in_offset_table || type == in_data)
         all.push_back({strings + symbols[ELF64_R_SYM(each.r_info)].st_name,
                        reinterpret_cast<void**>(pointer_to(base_ + std::int64_t(each.r_offset))), type == for_calls});
   };
@@ -150,13 +155,15 @@ void with_loaded_objects(const std::function<void(const object_list&)>& visit) {
     dl_iterate_phdr(collect, &objects);
     visit(objects);
   };
-  dl_iterate_phdr([](dl_phdr_info*, std::size_t, void* call) { return (*static_cast<std::function<void()>*>(call))(), 1; },
-                  &locked);
+  dl_iterate_phdr(
+      [](dl_phdr_info*, std::size_t, void* call) { return (*static_cast<std::function<void()>*>(call))(), 1; },
+      &locked);
 }
 
 std::uint64_t count_of_loads() {
   std::uint64_t loads = 0;
-  dl_iterate_phdr([](dl_phdr_info* mapped, std::size_t, void* count) { return *static_cast<std::uint64_t*>(count) = mapped->dlpi_adds, 1; },
+  dl_iterate_phdr([](dl_phdr_info* mapped, std::size_t,
+                     void* count) { return *static_cast<std::uint64_t*>(count) = mapped->dlpi_adds, 1; },
                   &loads);
   return loads;
 }

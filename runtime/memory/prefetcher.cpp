@@ -14,8 +14,8 @@ range_set prefetcher::around(std::int64_t address, range array) {
   if (previous != 0 && std::exchange(pitch_, address - previous) != pitch_) rows_ = first_rows;
 
   range pages = outer_pages(range{address, address + 1});
-  const auto scan = std::ranges::find_if(
-      scans_, [&](range each) { return pages.overlaps({each.low - near, each.high + near}); });
+  const auto scan =
+      std::ranges::find_if(scans_, [&](range each) { return pages.overlaps({each.low - near, each.high + near}); });
   if (scan == scans_.end()) {
     if (scans_.size() == most_scans) scans_.erase(scans_.begin());
     return scans_.emplace_back(pages);

@@ -38,15 +38,16 @@ void add_static_arrays(const loaded_object& program) {
     const int protection = bytes.size() < smallest_tracked ? 0 : program.protection_at(bytes.low);
     if (protection == 0 || program.protection_at(bytes.high - 1) != protection) continue;
     // The translator starts an array on a page, and pads it.
-    const ElfW(Shdr)& section = sections[each->st_shndx];
+    const ElfW(Shdr) & section = sections[each->st_shndx];
     std::uint64_t next = section.sh_addr + section.sh_size;
     if (each + 1 != variables.end()) next = std::min(next, (each + 1)->st_value);
     const bool is_padded = is_complete && program.base() + std::int64_t(next) >= round_up_to_page(bytes.high);
     add_allocation({.bytes = bytes,
                     .own_pages = is_padded && bytes.low % page_size == 0 ? outer_pages(bytes) : inner_pages(bytes),
                     .is_constant = (protection & PROT_WRITE) == 0,
-                    .starts_at_an_end = !is_complete || (each != variables.begin() &&
-                                                         (each - 1)->st_value + (each - 1)->st_size == each->st_value)});
+                    .starts_at_an_end =
+                        !is_complete ||
+                        (each != variables.begin() && (each - 1)->st_value + (each - 1)->st_size == each->st_value)});
   }
 }
 

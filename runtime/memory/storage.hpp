@@ -51,7 +51,8 @@ struct writer {
 };
 
 /// Every byte is current on the host, or on at least one device. Callers hold `mutex`, except where a comment says
-/// otherwise and for transient memory, which belongs to one thread. Functions that take uses skip those of other owners.
+/// otherwise and for transient memory, which belongs to one thread. Functions that take uses skip those of other
+/// owners.
 class storage : public std::enable_shared_from_this<storage> {
 public:
   /// Covers `bytes`, all current on the host. On a device, `anchor` will be as well aligned as it can be.

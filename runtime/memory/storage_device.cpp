@@ -17,7 +17,8 @@ range storage::roomy_extent(const device& holder, range needed) {
     if (old->extent.contains(needed)) return old->extent;
     needed = needed.joined(old->extent);
   }
-  if (bytes_.size() <= std::max(4 * needed.size(), std::min(always_whole, holder.memory.capacity() / 16))) return bytes_;
+  if (bytes_.size() <= std::max(4 * needed.size(), std::min(always_whole, holder.memory.capacity() / 16)))
+    return bytes_;
   return bytes_.clipped({needed.low - needed.size() / 2, needed.high + needed.size() / 2});
 }
 

@@ -33,7 +33,7 @@ bool is_instrumented(const object_list& objects) {
 /// Such a library reads memory with its locks held, or has a device do it. A static or a lazily loaded one is named
 /// only by a string. MPI's own use of them is covered by its hooks.
 bool uses_a_driver(const object_list& objects) {
-  constexpr std::array<std::string_view, 7> drivers{"libcuda.so",     "libcudart.so", "libOpenCL.so", "libze_loader.so",
+  constexpr std::array<std::string_view, 7> drivers{"libcuda.so",    "libcudart.so", "libOpenCL.so", "libze_loader.so",
                                                     "libibverbs.so", "liburing.so",  "libaio.so"};
   std::vector<const loaded_object*> reached;
   for (const loaded_object& each : objects)
@@ -59,6 +59,7 @@ const char* start_guarding(const object_list& objects, bool insists) {
   if (!can_force_access()) return "this system does not let a process write to /proc/self/mem";
   if (!hook_signals(objects) || !hook_system_calls(objects))
     return "the executable defines some of the C library's functions itself";
+  hook_openmp(objects);
   hook_libraries(objects);
   return nullptr;
 }
@@ -78,8 +79,7 @@ void start_tracking(const object_list& objects) {
   const auto explain = [](const char* reason) { obstacle = tracks ? reason : obstacle.load(); };
   // Libraries that came earlier may have saved their `free`.
   if (!is_loaded_with_program(objects)) return explain("libpcc was loaded by dlopen");
-  if (has_driver && setting != "on")
-    return explain("the program itself uses CUDA, OpenCL, RDMA or asynchronous I/O");
+  if (has_driver && setting != "on") return explain("the program itself uses CUDA, OpenCL, RDMA or asynchronous I/O");
   if (!hook_allocator(objects)) explain("the program has an allocator of its own");
   if (is_checked) return;
   for (const loaded_object& each : objects)
@@ -98,12 +98,15 @@ bool has_guard_zones() { return is_checked; }
 
 void explain_lack_of_tracking() {
   if (obstacle.load(std::memory_order_relaxed) == nullptr) return;
-  if (const char* reason = obstacle.exchange(nullptr)) warn(concat("plain memory is copied at each launch, since ", reason, tracks ? "; pcc::wrap keeps an array on the device" : ""));
+  if (const char* reason = obstacle.exchange(nullptr))
+    warn(concat("plain memory is copied at each launch, since ", reason,
+                tracks ? "; pcc::wrap keeps an array on the device" : ""));
 }
 
 void warn_of_untracked_array() {
   if (is_first_warning(topic::tracking))
-    warn("some arrays are copied at each launch, since their pages cannot be protected; vm.max_map_count may be too low");
+    warn("some arrays are copied at each launch, since their pages cannot be protected; vm.max_map_count may be too "
+         "low");
 }
 
 void notice_cuda() {

@@ -15,7 +15,8 @@ bool still_holds(range bytes, const char* before) {
   std::array<char, step> now; // NOLINT(cppcoreguidelines-pro-type-member-init): it is filled before each use
   for (std::int64_t done = 0; done < bytes.size(); done += step) {
     const std::int64_t size = std::min(step, bytes.size() - done);
-    if (!try_to_read(now.data(), pointer_to(bytes.low + done), size) || std::memcmp(now.data(), before + done, size) != 0)
+    if (!try_to_read(now.data(), pointer_to(bytes.low + done), size) ||
+        std::memcmp(now.data(), before + done, size) != 0)
       return false;
   }
   return true;

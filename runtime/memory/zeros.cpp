@@ -15,7 +15,8 @@ namespace {
 /// A storage with pages of its own, which end with it.
 class owning_storage : public storage {
 public:
-  owning_storage(std::int64_t bytes, std::int64_t alignment, density used) : memory_(zeros(round_up_to_page(bytes) + alignment, used)) {
+  owning_storage(std::int64_t bytes, std::int64_t alignment, density used)
+      : memory_(zeros(round_up_to_page(bytes) + alignment, used)) {
     const std::int64_t first = (address_of(memory_.get()) + alignment - 1) & -alignment;
     reset(ownership::buffer, {first, first + bytes}, first);
     own_pages(outer_pages(this->bytes()));
@@ -40,7 +41,8 @@ private:
   // used.
   static host_memory zeros(std::size_t bytes, density used) {
     constexpr std::size_t cheap_to_clear = 128 << 10;
-    const bool maps = bytes >= page_lock::smallest || (bytes > cheap_to_clear && (used == density::sparse || !open_devices().empty()));
+    const bool maps = bytes >= page_lock::smallest ||
+                      (bytes > cheap_to_clear && (used == density::sparse || !open_devices().empty()));
     const critical_scope untracked; // So it is no heap block of the program's.
     void* memory =
         maps ? mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) : std::calloc(bytes, 1);

@@ -53,7 +53,8 @@ std::string place_of(void* code) {
   Dl_info found{}, own{};
   link_map* object = nullptr;
   dladdr(reinterpret_cast<void*>(&access_profiles), &own);
-  if (dladdr1(code, &found, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP) == 0 || found.dli_fbase == own.dli_fbase)
+  if (dladdr1(code, &found, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP) == 0 ||
+      found.dli_fbase == own.dli_fbase)
     return {};
   const auto is_foreign = [](std::string_view path) {
     return path.starts_with("/usr/include/") || path.starts_with("/usr/lib") || path.starts_with("/lib") ||
@@ -65,7 +66,8 @@ std::string place_of(void* code) {
   // A return address lies just after its call.
   offset << "0x" << std::hex << address_of(code) - object->l_addr - 1;
   const std::string file = *object->l_name == 0 ? concat("/proc/", getpid(), "/exe") : object->l_name;
-  std::istringstream lines(output_of({"addr2line", "--functions", "--demangle", "--inlines", "-e", file, offset.str()}));
+  std::istringstream lines(
+      output_of({"addr2line", "--functions", "--demangle", "--inlines", "-e", file, offset.str()}));
   if (lines.view().empty()) return concat(found.dli_fname, "+", offset.str());
   for (std::string function, line; std::getline(lines, function) && std::getline(lines, line);) {
     if (line.ends_with(":?") || line.ends_with(":0"))

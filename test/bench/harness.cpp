@@ -81,6 +81,17 @@ times compare(const std::function<void()>& ours, const std::function<void()>& th
   return {first.median(), second.median()};
 }
 
+times compare_apart(const std::function<void()>& ours, const std::function<void()>& theirs) {
+  contender first(ours, pcc::wait), second(theirs, peer::wait);
+  for (int turn = 0; turn < (quick_run ? 1 : 3); ++turn) {
+    // pcc keeps to OpenMP's threads for a second after a region.
+    if (!quick_run) std::this_thread::sleep_for(std::chrono::milliseconds(1100));
+    for (contender* side : {&first, &second})
+      for (int round = 0; round < (quick_run ? 1 : rounds); ++round) side->take_sample();
+  }
+  return {first.median(), second.median()};
+}
+
 int run(int argc, char** argv, std::initializer_list<row> rows) {
   std::vector<std::string> filters(argv + 1, argv + argc);
   quick_run = std::erase(filters, "--quick") != 0;

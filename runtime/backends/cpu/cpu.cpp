@@ -12,6 +12,9 @@
 namespace pcc::runtime::cpu {
 namespace {
 
+/// Such a region is no reason to keep the standing team idle.
+thread_local bool is_for_generated_code = false;
+
 std::string model_name() {
   std::ifstream info("/proc/cpuinfo");
   for (std::string line; std::getline(info, line);)
@@ -38,7 +41,11 @@ int threads() {
   return own != nullptr ? own->size() : omp_get_max_threads();
 }
 
-void run_tasks(std::int64_t count, task_function task, const void* state) {
+void note_openmp_region() {
+  if (!is_for_generated_code) pause_standing_team();
+}
+
+void run_tasks(std::int64_t count, task_function task, const void* state, code kind) {
   const int available = count <= 1 ? 1 : threads();
   if (available == 1) {
     for (std::int64_t number = 0; number < count; ++number) task(state, number);
@@ -47,10 +54,12 @@ void run_tasks(std::int64_t count, task_function task, const void* state) {
   task_set tasks(count, task, state, available);
   if (team* own = team::led_by_caller()) {
     own->run(tasks);
-  } else {
+  } else if (kind == code::users || !try_standing_team(tasks, available)) {
+    is_for_generated_code = kind == code::generated;
     // All threads, however few the tasks: libgomp ends those that a team leaves out.
 #pragma omp parallel
     tasks.work(omp_get_thread_num(), omp_get_num_threads());
+    is_for_generated_code = false;
   }
   tasks.rethrow();
 }

@@ -15,12 +15,20 @@ using task_function = void (*)(const void* state, std::int64_t number);
 pcc::device properties();
 int threads();
 
-/// Calls `task` for each number below `count`. If some throw, the exception of the lowest number is thrown here.
-void run_tasks(std::int64_t count, task_function task, const void* state);
+/// The user's own code may ask OpenMP for its thread's number, or start a region.
+enum class code { generated, users };
 
-template <class Task> void for_each(std::int64_t count, const Task& task) {
+/// Calls `task` for each number below `count`. If some throw, the exception of the lowest number is thrown here.
+void run_tasks(std::int64_t count, task_function task, const void* state, code kind);
+
+template <class Task> void for_each(std::int64_t count, const Task& task, code kind = code::generated) {
   if (count == 1) return task(0);
-  run_tasks(count, [](const void* state, std::int64_t number) { (*static_cast<const Task*>(state))(number); }, &task);
+  run_tasks(
+      count, [](const void* state, std::int64_t number) { (*static_cast<const Task*>(state))(number); }, &task, kind);
 }
+
+/// From now on, `note_openmp_region` is called whenever a region starts in this process.
+void watch_openmp_regions();
+void note_openmp_region();
 
 } // namespace pcc::runtime::cpu

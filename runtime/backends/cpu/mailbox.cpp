@@ -4,12 +4,11 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <thread>
 
 namespace pcc::runtime::cpu {
 namespace {
-
-constexpr std::uint32_t has_sleeper = 1 << 8;
 
 template <class Condition> bool spin_until(const Condition& holds, std::chrono::microseconds patience) {
   using clock = std::chrono::steady_clock;
@@ -32,17 +31,33 @@ template <class Condition> bool spin_until(const Condition& holds, std::chrono::
 
 } // namespace
 
-void mailbox::post(message next) {
-  if ((word_.exchange(static_cast<std::uint32_t>(next)) & has_sleeper) != 0)
-    syscall(SYS_futex, &word_, FUTEX_WAKE_PRIVATE, 1);
+void mailbox::post_all(std::span<mailbox> all, message next) {
+  for (mailbox& each : all) each.word_.store(next, std::memory_order_release);
+#ifdef __SANITIZE_THREAD__
+  for (mailbox& each : all) each.sleepers_ += 0;
+#else
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+#endif
+  for (mailbox& each : all)
+    if (each.sleepers_ > 0) syscall(SYS_futex, &each.word_, FUTEX_WAKE_PRIVATE, 2);
 }
 
 mailbox::message mailbox::await_change(message old, std::chrono::microseconds patience) {
-  const auto has_changed = [&] { return static_cast<message>(word_ & ~has_sleeper) != old; };
-  if (auto awake = static_cast<std::uint32_t>(old);
-      !spin_until(has_changed, patience) && word_.compare_exchange_strong(awake, awake | has_sleeper))
-    while (!has_changed()) syscall(SYS_futex, &word_, FUTEX_WAIT_PRIVATE, awake | has_sleeper, nullptr);
-  return static_cast<message>(word_ & ~has_sleeper);
+  const auto has_changed = [&] { return word_ != old; };
+  if (spin_until(has_changed, patience)) return word_;
+  ++sleepers_;
+  while (!has_changed()) syscall(SYS_futex, &word_, FUTEX_WAIT_PRIVATE, old, nullptr);
+  --sleepers_;
+  return word_;
+}
+
+void mailbox::await_all(std::span<mailbox> all, message old, std::chrono::microseconds patience) {
+  // Counting does not stop at the first, so the loads overlap.
+  if (spin_until(
+          [&] { return std::ranges::count(all, old, [](const mailbox& each) { return each.word_.load(); }) == 0; },
+          patience))
+    return;
+  for (mailbox& each : all) each.await_change(old, {});
 }
 
 } // namespace pcc::runtime::cpu

@@ -17,6 +17,7 @@ public:
   task_set(std::int64_t count, task_function task, const void* state, int threads);
 
   std::int64_t count() const { return count_; }
+  const void* state() const { return state_; }
 
   /// Called once for each `thread` below `threads`, which may be fewer than the constructor was told.
   void work(int thread, int threads) noexcept;

@@ -1,11 +1,15 @@
 #include "backends/cpu/team.hpp"
 
+#include "support/blocked_signals.hpp"
+#include "support/process.hpp"
+
 #include <omp.h>
 #include <pcc/abi.h>
 #include <strings.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <optional>
 #include <span>
 #include <system_error>
 #include <utility>
@@ -21,6 +25,7 @@ constexpr int idle_regions_before_deferring = 256;
 thread_local team* led_team = nullptr;
 thread_local int idle_regions = 0; ///< in a row, which had no tasks for workers
 std::atomic<int> threads_in_teams = 0;
+constinit std::atomic<bool> sees_regions = false, has_new_region = false;
 
 /// Regions whose launches all go to a GPU, or are too small to share, do better without workers. Should one need them
 /// after all, it starts threads of its own. Those would ignore OpenMP's binding and its limit on nesting.
@@ -55,14 +60,15 @@ void team::lead(int threads_granted) {
 void team::serve(int worker) {
   mailbox& own = mailboxes_[worker - 1];
   while (own.await_change(message::idle, spinning_time()) == message::work) {
-    tasks_->work(worker, threads_at_work_);
+    __builtin_prefetch(own.arguments);
+    own.tasks->work(worker, own.threads);
     own.post(message::idle);
   }
 }
 
 void team::dismiss() {
   led_team = outer_;
-  for (mailbox& each : mailboxes_) each.post(message::leave);
+  mailbox::post_all(mailboxes_, message::leave);
   own_workers_.clear();
   threads_in_teams -= size_;
 }
@@ -72,23 +78,54 @@ void team::run(task_set& tasks) {
   if (std::exchange(is_running_, true)) return tasks.work(0, 1);
   if (std::exchange(defers_workers_, false)) start_own_workers();
   idle_regions = 0;
-  tasks_ = &tasks;
-  threads_at_work_ = static_cast<int>(std::min<std::int64_t>(size_, tasks.count()));
-  const std::span workers(mailboxes_.data(), threads_at_work_ - 1);
-  for (mailbox& each : workers) each.post(message::work);
-  tasks.work(0, threads_at_work_);
-  for (mailbox& each : workers) each.await_change(message::work, spinning_time());
+  const int threads = static_cast<int>(std::min<std::int64_t>(size_, tasks.count()));
+  const std::span workers(mailboxes_.data(), threads - 1);
+  for (mailbox& each : workers) each.tasks = &tasks, each.arguments = tasks.state(), each.threads = threads;
+  mailbox::post_all(workers, message::work);
+  tasks.work(0, threads);
+  mailbox::await_all(workers, message::work, spinning_time());
   is_running_ = false;
 }
 
 void team::start_own_workers() {
   mailboxes_ = std::vector<mailbox>(size_ - 1);
+  const blocked_signals quiet;
   try {
     for (int worker = 1; worker < size_; ++worker) own_workers_.emplace_back([this, worker] { serve(worker); });
   } catch (const std::system_error&) {
     const int started = 1 + static_cast<int>(own_workers_.size());
     threads_in_teams -= std::exchange(size_, started) - started;
   }
+}
+
+void watch_openmp_regions() { sees_regions = true; }
+
+void pause_standing_team() {
+  if (!has_new_region.load(std::memory_order_relaxed)) has_new_region = true;
+}
+
+bool try_standing_team(task_set& tasks, int threads) {
+  // OpenMP's threads spin for some milliseconds after a region, and yield to nobody.
+  constexpr std::chrono::seconds quiet_time(1);
+  struct standing {
+    std::mutex mutex;
+    std::optional<team> workers;
+    std::optional<std::chrono::steady_clock::time_point> last_region;
+    bool is_allowed = omp_get_proc_bind() == omp_proc_bind_false && spinning_time().count() > 0;
+    int most_threads = std::min(omp_get_num_procs(), omp_get_thread_limit());
+  };
+  auto& state = immortal<standing>();
+  if (!sees_regions || !state.is_allowed || threads > state.most_threads || omp_in_parallel() != 0) return false;
+  const std::unique_lock lock(state.mutex, std::try_to_lock);
+  if (!lock) return false;
+  if (has_new_region.load(std::memory_order_relaxed))
+    has_new_region = false, state.last_region = std::chrono::steady_clock::now();
+  if (state.last_region && std::chrono::steady_clock::now() < *state.last_region + quiet_time) return false;
+  state.last_region.reset();
+  if (!state.workers) state.workers.emplace(threads, true);
+  if (state.workers->size() != threads) return false;
+  state.workers->run(tasks);
+  return true;
 }
 
 } // namespace pcc::runtime::cpu

@@ -36,11 +36,12 @@ private:
   bool is_running_ = false;
   team* outer_ = nullptr; ///< what the leader led before
   std::vector<std::jthread> own_workers_;
-
-  // What workers read.
-  alignas(cache_line) std::vector<mailbox> mailboxes_; ///< of workers 1 and up
-  task_set* tasks_ = nullptr;
-  int threads_at_work_ = 0;
+  std::vector<mailbox> mailboxes_; ///< of workers 1 and up
 };
+
+/// Runs tasks on threads that wait between launches, which takes half the time of starting an OpenMP region. Returns
+/// false if they are taken, or might have to compete with OpenMP's threads.
+bool try_standing_team(task_set& tasks, int threads);
+void pause_standing_team();
 
 } // namespace pcc::runtime::cpu

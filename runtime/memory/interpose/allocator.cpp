@@ -90,7 +90,8 @@ int on_posix_memalign(void** result, std::size_t alignment, std::size_t bytes) {
 bool hook_allocator(const object_list& objects) {
   const std::array takers{hook("free", on_free, system_heap::free),
                           hook("malloc_usable_size", on_usable_size, system_usable_size)};
-  const std::array givers{hook("malloc", on_malloc, system_heap::malloc), hook("calloc", on_calloc, system_heap::calloc),
+  const std::array givers{hook("malloc", on_malloc, system_heap::malloc),
+                          hook("calloc", on_calloc, system_heap::calloc),
                           hook("realloc", on_realloc, system_heap::realloc),
                           hook("memalign", on_memalign<0>, system_memalign[0]),
                           hook("aligned_alloc", on_memalign<1>, system_memalign[1]),

@@ -9,7 +9,8 @@ namespace pcc::runtime {
 /// Whatever the program passes.
 inline range bytes_at(std::int64_t first, std::uint64_t count) {
   constexpr std::uint64_t address_space = std::uint64_t{1} << 56;
-  return std::uint64_t(first) >= address_space ? range{} : range{first, first + std::int64_t(std::min(count, address_space))};
+  return std::uint64_t(first) >= address_space ? range{}
+                                               : range{first, first + std::int64_t(std::min(count, address_space))};
 }
 
 template <std::size_t Count> struct borrowing_function {

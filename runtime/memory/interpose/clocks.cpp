@@ -6,9 +6,17 @@
 namespace pcc::runtime {
 namespace {
 
-constexpr std::array integer_clocks{"clock_gettime", "gettimeofday", "timespec_get", "time", "clock", "times", "getrusage",
-                                    "_ZNSt6chrono3_V212steady_clock3nowEv", "_ZNSt6chrono3_V212system_clock3nowEv",
-                                    "_ZNSt3__16chrono12steady_clock3nowEv", "_ZNSt3__16chrono12system_clock3nowEv"};
+constexpr std::array integer_clocks{"clock_gettime",
+                                    "gettimeofday",
+                                    "timespec_get",
+                                    "time",
+                                    "clock",
+                                    "times",
+                                    "getrusage",
+                                    "_ZNSt6chrono3_V212steady_clock3nowEv",
+                                    "_ZNSt6chrono3_V212system_clock3nowEv",
+                                    "_ZNSt3__16chrono12steady_clock3nowEv",
+                                    "_ZNSt3__16chrono12system_clock3nowEv"};
 constexpr std::array real_clocks{"omp_get_wtime", "MPI_Wtime"};
 
 /// No clock takes more than two integers or pointers.

@@ -31,7 +31,8 @@ template <int Place> void kept(loan& /*lent*/, const driver_call& call) { stop_t
 
 using driver_function = borrowing_function<14>;
 
-#define PCC_FOR_BOTH_STREAMS(name, suffix, borrow) {name, borrow}, {name suffix, borrow}
+#define PCC_FOR_BOTH_STREAMS(name, suffix, borrow)                                                                     \
+  {name, borrow}, { name suffix, borrow }
 // clang-format off
 constexpr auto cuda_functions = std::to_array<driver_function>({
     PCC_FOR_BOTH_STREAMS("cuMemcpy", "_ptds", flat_copy), PCC_FOR_BOTH_STREAMS("cuMemcpyAsync", "_ptsz", flat_copy),

@@ -8,6 +8,7 @@ namespace pcc::runtime {
 bool hook_allocator(const object_list& objects);
 bool hook_signals(const object_list& objects);
 bool hook_system_calls(const object_list& objects);
+void hook_openmp(const object_list& objects);
 
 /// These may be called again, for libraries that have been loaded since.
 bool hook_mpi(const object_list& objects);

@@ -177,8 +177,9 @@ constexpr auto mpi_functions = std::to_array<mpi_function>({
 
 extent_function* extent_function_in(const loaded_object& library, std::string_view name) {
   const std::vector<elf_symbol*> found = library.definitions(name);
-  return found.empty() ? nullptr
-                       : reinterpret_cast<extent_function*>(pointer_to(library.base() + std::int64_t(found[0]->st_value)));
+  return found.empty()
+             ? nullptr
+             : reinterpret_cast<extent_function*>(pointer_to(library.base() + std::int64_t(found[0]->st_value)));
 }
 
 } // namespace
@@ -189,7 +190,8 @@ bool hook_mpi(const object_list& objects) {
   type_extent = extent_function_in(*library, "PMPI_Type_get_extent");
   true_extent = extent_function_in(*library, "PMPI_Type_get_true_extent");
   // Only MPICH's family needs no function to give Fortran a handle.
-  has_integer_handles = library->definitions("MPI_Request_c2f").empty() && library->definitions("MPI_Request_toint").empty();
+  has_integer_handles =
+      library->definitions("MPI_Request_c2f").empty() && library->definitions("MPI_Request_toint").empty();
   return word_hooks<mpi_functions, most_mpi_arguments>::install(objects);
 }
 

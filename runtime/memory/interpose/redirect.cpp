@@ -50,7 +50,8 @@ bool redirect(const object_list& objects, std::span<const hook> hooks) {
   for (const hook& each : hooks) {
     const loaded_object* definer = *each.original == nullptr ? definer_of(objects, each.function) : nullptr;
     if (definer != nullptr && !redefine(*definer, each)) is_complete = false;
-    else if (each.scope == callers::all ? definer != nullptr : *each.original != nullptr) by_name[each.function] = &each;
+    else if (each.scope == callers::all ? definer != nullptr : *each.original != nullptr)
+      by_name[each.function] = &each;
     is_for_all = is_for_all || (definer != nullptr && each.scope == callers::all);
   }
   for (const loaded_object& caller : objects) {

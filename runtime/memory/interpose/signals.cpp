@@ -9,6 +9,8 @@
 
 #include <ucontext.h>
 
+#include <utility>
+
 namespace pcc::runtime {
 namespace {
 

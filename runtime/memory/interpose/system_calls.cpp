@@ -44,17 +44,21 @@ void lend_message(loan& lent, const msghdr* message, bool writes) {
   lend_vectors(lent, message->msg_iov, message->msg_iovlen, writes);
 }
 
-template <bool Writes> void message(loan& lent, const libc_call& call) { lend_message(lent, call.pointer<msghdr>(1), Writes); }
+template <bool Writes> void message(loan& lent, const libc_call& call) {
+  lend_message(lent, call.pointer<msghdr>(1), Writes);
+}
 
 template <bool Writes> void messages(loan& lent, const libc_call& call) {
-  for (const mmsghdr& each : std::span(call.pointer<mmsghdr>(1), call[1] == 0 ? 0 : std::min<unsigned>(call[2], IOV_MAX)))
+  for (const mmsghdr& each :
+       std::span(call.pointer<mmsghdr>(1), call[1] == 0 ? 0 : std::min<unsigned>(call[2], IOV_MAX)))
     lend_message(lent, &each.msg_hdr, Writes);
 }
 
 /// Less than a stream's buffer is copied by code that can fault.
 template <bool Writes, int Size> void elements(loan& lent, const libc_call& call) {
   const range bytes = bytes_at(call[0], std::uint64_t(call[Size]) * call[Size + 1]);
-  if (may_be_tracked(bytes) && std::size_t(bytes.size()) >= __fbufsize(call.pointer<FILE>(Size + 2))) lent.add(bytes, Writes);
+  if (may_be_tracked(bytes) && std::size_t(bytes.size()) >= __fbufsize(call.pointer<FILE>(Size + 2)))
+    lent.add(bytes, Writes);
 }
 
 template <int First, int Count, int Size> void records(loan& lent, const libc_call& call) {
@@ -84,7 +88,8 @@ void signal_stack(loan& /*lent*/, const libc_call& call) {
 }
 
 void stop_tracking_request(const aiocb* request) {
-  if (request != nullptr) stop_tracking(bytes_at(reinterpret_cast<std::intptr_t>(request->aio_buf), request->aio_nbytes));
+  if (request != nullptr)
+    stop_tracking(bytes_at(reinterpret_cast<std::intptr_t>(request->aio_buf), request->aio_nbytes));
 }
 void request(loan& /*lent*/, const libc_call& call) { stop_tracking_request(call.pointer<aiocb>(0)); }
 void requests(loan& /*lent*/, const libc_call& call) {

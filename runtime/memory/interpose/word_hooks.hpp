@@ -13,7 +13,9 @@ template <std::size_t Count> struct word_call {
   void* function;
 
   long operator[](int index) const { return words[index]; }
-  template <class T> [[nodiscard]] T* pointer(int index) const { return reinterpret_cast<T*>(pointer_to(words[index])); }
+  template <class T> [[nodiscard]] T* pointer(int index) const {
+    return reinterpret_cast<T*>(pointer_to(words[index]));
+  }
   /// Calls the original.
   [[nodiscard]] long proceed() const {
     return std::apply([&](auto... each) { return reinterpret_cast<long (*)(long, ...)>(function)(each...); }, words);
@@ -25,8 +27,8 @@ template <const auto& Table, std::size_t Count> class word_hooks {
 public:
   static bool install(const object_list& objects) {
     const auto hooks = [&]<std::size_t... Row>(std::index_sequence<Row...>) {
-      return std::array{hook(Table[Row].name, entry<Row>(std::make_index_sequence<Count>()), originals[Row],
-                             Table[Row].scope)...};
+      return std::array{
+          hook(Table[Row].name, entry<Row>(std::make_index_sequence<Count>()), originals[Row], Table[Row].scope)...};
     };
     return redirect(objects, hooks(std::make_index_sequence<Table.size()>()));
   }

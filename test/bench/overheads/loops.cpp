@@ -26,9 +26,11 @@ template <class Data, class Ours, class Theirs>
 bench::result race(const Data& start, double elements, const Ours& our_work, const Theirs& their_work) {
   Data our_data = start, their_data = start;
   our_work(our_data), their_work(their_data);
-  if constexpr (std::is_same_v<Data, reals>) bench::check("pcc", our_data, [&](std::size_t i) { return their_data[i]; }, 1e-12);
+  if constexpr (std::is_same_v<Data, reals>)
+    bench::check("pcc", our_data, [&](std::size_t i) { return their_data[i]; }, 1e-12);
   else if (our_data != their_data) throw std::runtime_error("the two sides disagree");
-  return {"OpenMP", elements, "Gelement/s", bench::compare([&] { our_work(our_data); }, [&] { their_work(their_data); })};
+  return {"OpenMP", elements * 1e3, "Melement/s",
+          bench::compare_apart([&] { our_work(our_data); }, [&] { their_work(their_data); })};
 }
 
 bench::result region_row() {
@@ -55,7 +57,8 @@ bench::result sparse_row() {
 bench::result wavefront_row() {
   const int n = int(bench::size(0, 2000, 100));
   return race(
-      bench::random_values<double>(std::size_t(n) * n), double(n) * n, [&](reals& table) { ours::wavefront(table.data(), n); },
+      bench::random_values<double>(std::size_t(n) * n), double(n) * n,
+      [&](reals& table) { ours::wavefront(table.data(), n); },
       [&](reals& table) { theirs::wavefront(table.data(), n); });
 }
 
@@ -91,9 +94,11 @@ bench::result allocation_row() {
       }
     };
   };
-  return {"glibc", count * 1e6, "pairs/ms",
-          bench::compare(churn([](std::size_t bytes) { return std::malloc(bytes); }, [](void* memory) { std::free(memory); }),
-                         churn([](std::size_t bytes) { return direct_malloc(bytes); }, [](void* memory) { direct_free(memory); }))};
+  return {
+      "glibc", count * 1e6, "pairs/ms",
+      bench::compare(
+          churn([](std::size_t bytes) { return std::malloc(bytes); }, [](void* memory) { std::free(memory); }),
+          churn([](std::size_t bytes) { return direct_malloc(bytes); }, [](void* memory) { direct_free(memory); }))};
 }
 
 /// It comes first: the child of a process that has run OpenMP's threads would wait for them.

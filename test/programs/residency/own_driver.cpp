@@ -29,7 +29,8 @@ int main() {
   for (const std::size_t n : {5000, 100'000, 10'000'000})
     for (const bool wraps : {false, true}) {
       std::vector<float> from(n), to(n);
-      const pcc::buffer<float> first = pcc::wrap(from.data(), wraps ? n : 0), second = pcc::wrap(to.data(), wraps ? n : 0);
+      const pcc::buffer<float> first = pcc::wrap(from.data(), wraps ? n : 0),
+                               second = pcc::wrap(to.data(), wraps ? n : 0);
       void* own = nullptr;
       call(cuda, "cuMemAlloc_v2", &own, n * sizeof(float));
       add_one(from), add_one(to), add_one(from);
