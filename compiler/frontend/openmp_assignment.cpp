@@ -31,7 +31,7 @@ public:
         if (may_differ(variable))
           return fmt::format("a loop in its parallel region uses '{}', which may differ between threads",
                              identifier_of(variable));
-        if (may_be_static(directive) && !is_only_read(variable, loop))
+        if (!is_only_read(variable, loop) && may_rely_on_share(directive, variable, loop))
           return fmt::format("a schedule in its parallel region fixes which iterations change each thread's '{}'",
                              identifier_of(variable));
       }
@@ -105,10 +105,27 @@ private:
     return counted && !is_only_read(variable, counted->getInc());
   }
 
-  static bool may_be_static(const openmp_directive& directive) {
-    const openmp_directive::clause* schedule = directive.find("schedule");
-    return schedule &&
-           (llvm::is_contained(schedule->tokens, "static") || llvm::is_contained(schedule->tokens, "runtime"));
+  /// Compilers choose a static schedule by default, and programs that count for each thread rely on that. One that only
+  /// keeps a best value gets the same best from any.
+  static bool may_rely_on_share(const openmp_directive& directive, const clang::VarDecl* variable,
+                                const clang::Stmt* loop) {
+    if (const openmp_directive::clause* schedule = directive.find("schedule"))
+      return llvm::is_contained(schedule->tokens, "static") || llvm::is_contained(schedule->tokens, "runtime");
+    const auto names_it = [&](const clang::Stmt* part) {
+      const auto* name = dyn_cast<clang::DeclRefExpr>(part);
+      return name && name->getDecl() == variable;
+    };
+    return contains_stmt(loop, [&](const clang::Stmt* part) {
+      if (const auto* step = dyn_cast<clang::UnaryOperator>(part))
+        return step->isIncrementDecrementOp() && contains_stmt(step, names_it);
+      const auto* assignment = dyn_cast<clang::BinaryOperator>(part);
+      if (!assignment || !assignment->isAssignmentOp() || !contains_stmt(assignment->getLHS(), names_it)) return false;
+      const auto computes_from_it = [&](const clang::Stmt* inner) {
+        const auto* operation = dyn_cast<clang::BinaryOperator>(inner);
+        return operation && !operation->isComparisonOp() && contains_stmt(operation, names_it);
+      };
+      return assignment->isCompoundAssignmentOp() || contains_stmt(assignment->getRHS(), computes_from_it);
+    });
   }
 
   const openmp_region& region_;

@@ -39,11 +39,21 @@ std::set<int> roots_behind(const ir::array* array, const ir::region& region) {
   return roots;
 }
 
+/// Other clauses give each thread something of its own, or promise an order.
+bool only_shares_out(const openmp_directive& directive) {
+  return directive.is({"parallel for", "parallel for simd"}) &&
+         std::ranges::all_of(directive.clauses, [](const openmp_directive::clause& each) {
+           constexpr std::array harmless{"shared", "default", "collapse", "private", "proc_bind"};
+           return each.name == "schedule" ? each.tokens.size() == 1 : llvm::is_contained(harmless, each.name);
+         });
+}
+
 } // namespace
 
 void apply_data_clauses(const marked_loop& loop, lowered_loop& lowered) {
   const openmp_directive& directive = loop.openmp->before(loop.loop).back();
   const auto* counted = dyn_cast<clang::ForStmt>(loop.loop);
+  lowered.region.is_race_free = only_shares_out(directive) && lowered.exclusive_sites.empty();
   for (std::size_t k = 0; k < lowered.roots.size(); ++k) {
     const auto& [variable, type] = std::tie(lowered.roots[k].variable, lowered.roots[k].type);
     if (!variable) continue;
@@ -53,6 +63,7 @@ void apply_data_clauses(const marked_loop& loop, lowered_loop& lowered) {
     if (loop.openmp->is_threadprivate(variable))
       refuse(cast<clang::VarDecl>(variable)->getTLSKind() == clang::VarDecl::TLS_None ? "threadprivate"
                                                                                       : "thread_local");
+    if (directive.lists("private", variable) && !type->isScalarType()) lowered.region.is_race_free = false;
     if (directive.lists("lastprivate", variable) || directive.lists("linear", variable)) continue;
     const bool is_copied = directive.lists("firstprivate", variable);
     if (is_copied && !type->isScalarType() && !type.isConstQualified() && !is_only_read(variable, loop.loop))

@@ -68,7 +68,8 @@ struct region {
   location where;
   ir::attribute attribute = attribute::plain;
   bool strict_fp = false;
-  bool is_fused = false; ///< it stands for several loops, which run one by one if it cannot
+  bool is_race_free = false; ///< an OpenMP directive says that threads may run its iterations, with no help
+  bool is_fused = false;     ///< it stands for several loops, which run one by one if it cannot
   /// It makes spans or indexes inner arrays, whose bounds are lost on the way to arrays and offsets, as those of
   /// gathered rows are.
   bool has_inner_rows = false;

@@ -144,7 +144,8 @@ private:
   }
 
   std::string describe_kernel(const std::string& id) const {
-    const std::string flags = fmt::format("{}{}{}", kernel_.host_only ? " | PCC_HOST_ONLY" : "",
+    const std::string flags = fmt::format("{}{}{}{}", kernel_.host_only ? " | PCC_HOST_ONLY" : "",
+                                          region_.is_race_free && !region_.is_fused ? " | PCC_RACE_FREE" : "",
                                           region_.is_fused ? " | PCC_FUSED" : "", is_proven() ? " | PCC_PROVEN" : "");
     const std::string rest = fmt::format(", {}, check, packable, {}, {}, {}",
                                          inspectors_.text.starts_with("void inspect") ? "inspect" : "nullptr",

@@ -35,7 +35,7 @@ private:
 bool should_defer(const loop& work) {
   const auto& uses = work.touched.uses;
   if (std::ranges::none_of(uses, has_conflict)) return false;
-  if (work.kernel().result_count > 0 || (work.kernel().flags & PCC_HOST_ONLY) != 0) return false;
+  if (work.kernel().result_count > 0 || (work.kernel().flags & (PCC_HOST_ONLY | stays_on_host)) != 0) return false;
   return std::ranges::all_of(uses, [](const use& each) {
     if (each.owner == nullptr) return false;
     return !each.owner->is_exposed() || (!each.writes && has_conflict(each));
@@ -50,7 +50,8 @@ void prepare_to_run_in_order(const loop& work, const std::string& reason) {
   for (use& each : all_read.touched.uses) each.reads = true;
   // It may also change what the inspector read, and so go anywhere in its buffers. Other memory faults.
   for (const pcc_access& each : std::span(work.call.accesses, work.touched.inspected ? work.call.access_count : 0))
-    if (storage* whole = work.touched.arrays[each.array].owner.get(); whole != nullptr && whole->kind() != ownership::program)
+    if (storage* whole = work.touched.arrays[each.array].owner.get();
+        whole != nullptr && whole->kind() != ownership::program)
       all_read.touched.uses.push_back(use_of(whole->bytes(), each.flags | PCC_READS, whole));
   await_jobs(all_read.touched.uses);
   bring_to_host(all_read);
@@ -76,13 +77,13 @@ bool launch(pcc_call& call) {
   if (found.independent_loops == 0 && call.independent_loops > 0 && work.touched.sharpen(call))
     found = test_overlaps(call, true);
   if (call.grid.flags != 0) judge_grid(call, work.touched.inspected, found);
-  if (call.kernel->survey != nullptr) survey_suspects(call, *space, found);
+  if (call.kernel->survey != nullptr && !is_vouched_for(*call.kernel)) survey_suspects(call, *space, found);
   // Under `auto` that is asked only of a loop that goes to the GPU.
   if (placement >= 0 && found.independent_loops > 0 && call.grid.flags == 0 && work.touched.unknown.empty())
     if (std::string hole = work.touched.find_hole(call); !hole.empty()) found = {.reason = std::move(hole)};
   if (is_fused && (found.independent_loops == 0 || !work.touched.unknown.empty())) return false;
   work.call = call;
-  work.aliased = found.aliased;
+  work.aliased = found.aliased || (call.kernel->flags & has_unknown_rows) != 0;
   work.independent_loops = found.independent_loops;
   work.demands_specialization = std::exchange(thread.demands_specialization, false);
   if (thread.graph != nullptr)

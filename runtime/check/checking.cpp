@@ -21,7 +21,7 @@ range bounds_of(const pcc_array& array) {
   if (array.extent == PCC_ANYWHERE) return {lowest_address, PCC_NO_LIMIT};
   if (array.extent >= 0 || base == 0) return {0, std::max<std::int64_t>(array.extent, 0)};
   const auto data = allocation_around(base);
-  return data ? data->bytes().shifted(-base) : range{-base, PCC_NO_LIMIT};
+  return data && is_sure_of(*data, base) ? data->bytes().shifted(-base) : range{-base, PCC_NO_LIMIT};
 }
 
 } // namespace

@@ -15,6 +15,8 @@ thread_state& start_thread() {
   static const pthread_key_t key = [] {
     pthread_key_t made{};
     pthread_key_create(&made, [](void* state) {
+      // Whoever joins the thread may read a clock next.
+      static_cast<thread_state*>(state)->unseen.finish();
       delete static_cast<thread_state*>(state);
       own_state = nullptr;
     });

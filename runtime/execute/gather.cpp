@@ -3,6 +3,7 @@
 #include "backends/cpu/cpu.hpp"
 #include "check/checking.hpp"
 #include "device/devices.hpp"
+#include "execute/gpu_start.hpp"
 #include "execute/placement.hpp"
 #include "inspect/rows.hpp"
 #include "memory/host_access.hpp"
@@ -14,6 +15,8 @@
 
 namespace pcc::runtime {
 namespace {
+
+constexpr double operations_to_pack_a_byte = 50;
 
 class packed_rows {
 public:
@@ -87,14 +90,14 @@ int launch_with_rows(const pcc_call& call, const pcc_kernel& kernel, void* base,
   return pcc_launch(&whole);
 }
 
-int launch_in_place(const pcc_call& call, const reached_rows& rows) {
-  if (call.independent_loops == 0) await_jobs_on_exposed_memory();
-  use_rows_on_host(rows.all, PCC_READS);
-  use_rows_on_host(rows.written, PCC_UPDATES);
+/// Rows that are not known come to the host by faults.
+int launch_in_place(const pcc_call& call, const reached_rows* rows) {
+  if (rows == nullptr || call.independent_loops == 0) await_jobs_on_exposed_memory();
+  if (rows != nullptr) use_rows_on_host(rows->all, PCC_READS), use_rows_on_host(rows->written, PCC_UPDATES);
   // One segment, in which an address is its own offset.
   constexpr std::array<pcc_i64, 3> identity{1, 0, 0};
   pcc_kernel on_host = *call.kernel;
-  on_host.flags |= PCC_HOST_ONLY;
+  on_host.flags |= stays_on_host | (rows == nullptr ? has_unknown_rows : 0);
   return launch_with_rows(call, on_host, nullptr, PCC_ANYWHERE, PCC_READS, identity);
 }
 
@@ -106,9 +109,16 @@ int launch_packed(const pcc_call& call, const packed_rows& copy, const range_set
   return 1;
 }
 
+bool may_skip_gathering(const rows_call& loop) {
+  if (!is_vouched_for(*loop.call.kernel)) return false;
+  const int placement = current_placement();
+  return placement == detail::on_cpu ||
+         (placement == detail::automatic &&
+          (!may_have_gpu() || loop.call.operations <= operations_to_pack_a_byte * sample_rows(loop).bytes));
+}
+
 /// A copy of rows that are only read stays, on the device too, until they are written. Null if the host should run it.
 std::shared_ptr<const packed_rows> pack_for_device(const rows_call& loop, const reached_rows& rows) {
-  constexpr double operations_to_pack_a_byte = 50;
   const pcc_call& call = loop.call;
   const int placement = (call.kernel->flags & PCC_HOST_ONLY) != 0 ? detail::on_cpu : current_placement();
   const auto bytes = static_cast<double>(rows.all.bytes());
@@ -140,12 +150,13 @@ int pcc_launch_gathered(pcc_call* call, void (*gather)(const pcc_frame*, pcc_i64
   const account_scope counted(&time_account::own);
   throw_row_report();
   // Where a loop must run in order, its addresses may rest on assumptions that have failed.
-  if (call->independent_loops == 0) return launch_in_place(*call, {});
+  if (call->independent_loops == 0) return launch_in_place(*call, nullptr);
   const rows_call loop{*call, gather, slot_count, test != 0};
-  const std::shared_ptr<const reached_rows> rows = find_rows(loop);
+  const std::shared_ptr<const reached_rows> rows = find_rows(loop, may_skip_gathering(loop));
+  if (!rows) return launch_in_place(*call, nullptr);
   if (rows->obstacle != nullptr) pcc::detail::limit(*call, 0, rows->obstacle);
   else if (meets_other_data(*call, *rows))
     pcc::detail::limit(*call, 0, "a pointer that it loads leads into other data that it uses");
   const auto copy = call->independent_loops == 0 ? nullptr : pack_for_device(loop, *rows);
-  return copy ? launch_packed(*call, *copy, rows->written) : launch_in_place(*call, *rows);
+  return copy ? launch_packed(*call, *copy, rows->written) : launch_in_place(*call, rows.get());
 }

@@ -1,5 +1,6 @@
 #include "execute/loop.hpp"
 
+#include "backends/cpu/cpu.hpp"
 #include "device/thread_state.hpp"
 #include "support/messages.hpp"
 #include "support/settings.hpp"
@@ -11,6 +12,10 @@ void check_version(int version) {
     throw error(concat("this program was translated for version ", version,
                        " of pcc's runtime interface, and libpcc has version ", int{PCC_ABI_VERSION},
                        ": build it again with the pcc that came with this library"));
+}
+
+bool is_vouched_for(const pcc_kernel& kernel) {
+  return (kernel.flags & PCC_RACE_FREE) != 0 && !current_settings().check && cpu::has_threads_for_region();
 }
 
 pcc_target loop::target() const {

@@ -12,6 +12,14 @@ class inspection;
 /// Throws pcc::error unless the runtime can serve code that was generated for this PCC_ABI_VERSION.
 void check_version(int version);
 
+// Flags that the runtime adds to a kernel which loads pointers.
+inline constexpr int stays_on_host = 1 << 16;    ///< It uses them as they are.
+inline constexpr int has_unknown_rows = 1 << 17; ///< Nobody has looked where they lead.
+
+/// Whether the program has promised that iterations do not meet, so that a test would only cost time. A program that
+/// has one thread may share more among them.
+bool is_vouched_for(const pcc_kernel& kernel);
+
 struct loop {
   pcc_call call{};
   footprint touched;

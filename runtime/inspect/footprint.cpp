@@ -54,11 +54,41 @@ range sure_offsets(const pcc_call& call, int array) {
   return all;
 }
 
-/// The allocation that holds a bare pointer's array, unless that is not tracked or is in doubt.
-std::shared_ptr<storage> allocation_of(const pcc_call& call, int array) {
-  const std::int64_t base = address_of(call.arrays[array].base);
-  const range sure = sure_offsets(call, array);
-  return sure.empty() ? allocation_around(base) : find_storage(range{sure.low, sure.low + 1}.shifted(base));
+/// The addresses of a loop that must run in order may rest on assumptions that have failed.
+bool can_inspect(const pcc_call& call, const pcc_access& access) {
+  return call.kernel->inspect != nullptr && call.independent_loops > 0 && (access.flags & PCC_INSPECTABLE) != 0 &&
+         (access.flags & unsure) != 0;
+}
+
+/// Pointers into the middle of an allocation, from which a loop has been seen to reach that allocation.
+class confirmed_pointers {
+public:
+  static void add(const pcc_call& call, int array, const storage& data) {
+    const std::uint64_t key = key_of(call, array, data);
+    keys_[key % keys_.size()] = key;
+  }
+  static bool has(const pcc_call& call, int array, const storage& data) {
+    const std::uint64_t key = key_of(call, array, data);
+    return keys_[key % keys_.size()] == key;
+  }
+
+private:
+  static std::uint64_t key_of(const pcc_call& call, int array, const storage& data) {
+    return mix(mix(mix(mix(call.kernel->id, array), address_of(call.arrays[array].base)), data.bytes().low),
+               data.bytes().high);
+  }
+  static inline constinit std::array<std::atomic<std::uint64_t>, 4096> keys_{};
+};
+
+/// The allocation that holds a bare pointer's array, unless that is not tracked or an inspector should look first.
+std::shared_ptr<storage> allocation_of(const pcc_call& call, const pcc_access& access) {
+  const std::int64_t base = address_of(call.arrays[access.array].base);
+  if (const range sure = sure_offsets(call, access.array); !sure.empty())
+    return find_storage(range{sure.low, sure.low + 1}.shifted(base));
+  std::shared_ptr<storage> data = allocation_around(base);
+  const bool is_in_doubt = data && !is_sure_of(*data, base) && can_inspect(call, access) &&
+                           !confirmed_pointers::has(call, access.array, *data);
+  return is_in_doubt ? nullptr : data;
 }
 
 /// A guarded read needs no inspector if copying all of its range is cheap and harmless.
@@ -67,10 +97,11 @@ bool can_read_all(const pcc_call& call, const pcc_access& access, range sure) {
   constexpr double operations_of_a_call = 8192;
   const std::int64_t base = address_of(call.arrays[access.array].base);
   const range bytes = offsets_of(access).shifted(base);
-  if ((access.flags & (PCC_WRITES | PCC_UNBOUNDED)) != 0 || bytes.joined(sure.shifted(base)).size() > sure.size() + cheap ||
-      has_guard_zones() || find_storage(bytes))
+  if ((access.flags & (PCC_WRITES | PCC_UNBOUNDED)) != 0 ||
+      bytes.joined(sure.shifted(base)).size() > sure.size() + cheap || has_guard_zones() || find_storage(bytes))
     return false;
-  return outer_pages(sure.shifted(base)).contains(bytes) || (call.operations > operations_of_a_call && !has_hole(bytes));
+  return outer_pages(sure.shifted(base)).contains(bytes) ||
+         (call.operations > operations_of_a_call && !has_hole(bytes));
 }
 
 /// What is left of `bytes` between the heap blocks and static arrays that `base` cannot point into.
@@ -104,12 +135,6 @@ void adapt_to_use(storage& data, range used) {
   if (data.bytes().contains(range_at(__builtin_frame_address(0), 1))) stop_tracking(data.bytes());
   if (data.wants_huge_pages && used.size() >= data.bytes().size() / 2 && data.wants_huge_pages.exchange(false))
     prefer_huge_pages(data.bytes());
-}
-
-/// The addresses of a loop that must run in order may rest on assumptions that have failed.
-bool can_inspect(const pcc_call& call, const pcc_access& access) {
-  return call.kernel->inspect != nullptr && call.independent_loops > 0 && (access.flags & PCC_INSPECTABLE) != 0 &&
-         (access.flags & unsure) != 0;
 }
 
 /// Guarded accesses often reach the ends of an array within a few iterations from each end of the loop. Then the rest
@@ -209,7 +234,7 @@ void footprint::bound(const pcc_call& call, pcc_access& access, int index) {
   const range offsets = offsets_of(access);
   if (offsets.empty() || array.extent >= 0) return set_offsets(access, offsets.clipped({0, array.extent}));
   if (array.base == nullptr) return set_offsets(access, {});
-  if (const auto data = allocation_of(call, access.array))
+  if (const auto data = allocation_of(call, access))
     if (const range inside = offsets.clipped(data->bytes().shifted(-base)); !inside.empty())
       return set_offsets(access, inside);
   const range sure = sure_offsets(call, access.array);
@@ -242,7 +267,10 @@ void footprint::inspect(pcc_call& call, bool is_exact) {
     if (!can_inspect(call, access)) continue;
     set_offsets(access, offsets[k]);
     access.flags &= ~(unsure | PCC_DENSE);
-    open_[k] = 0;
+    const std::int64_t base = address_of(call.arrays[access.array].base);
+    if (const auto data = std::exchange(open_[k], 0) != 0 && !offsets[k].empty() ? allocation_around(base) : nullptr;
+        data && data->bytes().contains(offsets[k].shifted(base)))
+      confirmed_pointers::add(call, access.array, *data);
     check_container(call, access);
   }
   inspected = true;

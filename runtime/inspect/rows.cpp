@@ -1,6 +1,7 @@
 #include "inspect/rows.hpp"
 
 #include "backends/cpu/cpu.hpp"
+#include "execute/loop.hpp"
 #include "inspect/inspection.hpp"
 #include "inspect/touches.hpp"
 #include "memory/host_access.hpp"
@@ -24,7 +25,8 @@ std::optional<range> bound_of(const pcc_call& call, const pcc_access& access) {
   const range offsets = is_bounded ? range{access.low, access.high} : range{-PCC_NO_LIMIT, PCC_NO_LIMIT};
   if (array.extent >= 0) return offsets.clipped({0, array.extent}).shifted(base);
   if (is_bounded && (access.flags & PCC_GUARDED) == 0) return offsets.shifted(base);
-  if (const auto data = allocation_around(base)) return offsets.shifted(base).clipped(data->bytes());
+  if (const auto data = allocation_around(base); data && is_sure_of(*data, base))
+    return offsets.shifted(base).clipped(data->bytes());
   return is_bounded ? std::optional(offsets.shifted(base)) : std::nullopt;
 }
 
@@ -44,9 +46,8 @@ std::int64_t shares_of(const pcc_call& call) {
 reached_rows gather_rows(const rows_call& loop) {
   const pcc_call& call = loop.call;
   bring_flagged_to_host(call, PCC_ARRAY_GATHERING);
-  std::vector<void*> bases(call.array_count);
-  std::ranges::transform(std::span(call.arrays, call.array_count), bases.begin(), &pcc_array::base);
-  const pcc_frame frame{call.scalars, bases.data()};
+  const borrowed_workspace space;
+  const pcc_frame frame = space->frame_of(call);
   // Before it follows a pointer that it has read from a row, `gather` must know of all writes.
   std::vector<pcc_touches> parts(are_rows_flagged(call, PCC_ARRAY_GATHERING) ? 1 : shares_of(call));
   cpu::for_each(std::ssize(parts), [&](std::int64_t part) {
@@ -65,16 +66,31 @@ reached_rows gather_rows(const rows_call& loop) {
 } // namespace
 
 // A witness that is made before the launch sees the loop's own writes too.
-std::shared_ptr<const reached_rows> find_rows(const rows_call& loop) {
+std::shared_ptr<const reached_rows> find_rows(const rows_call& loop, bool optional) {
   auto& known = immortal<memo<reached_rows, 256>>();
   question asked = loop.asked();
   asked.push_back(loop.tests_iterations ? 1 : 0);
   if (auto kept = known.recall(asked)) return kept;
+  const bool keeps = known.is_time_to_keep(asked);
+  if (optional && (!keeps || sample_rows(loop).is_scattered)) return nullptr;
   const auto found = std::make_shared<const reached_rows>(gather_rows(loop));
   if (witness sources = witness_for(loop.call);
-      found->obstacle == nullptr && known.is_time_to_keep(asked) && watch_sources(loop.call, *found, sources))
+      keeps && found->obstacle == nullptr && watch_sources(loop.call, *found, sources))
     known.keep(asked, found, std::move(sources));
   return found;
+}
+
+rows_sample sample_rows(const rows_call& loop) {
+  constexpr std::int64_t most_iterations = 16, long_row = 1024;
+  const auto all = std::int64_t(loop.call.scalars[1]), count = std::min(all, most_iterations);
+  bring_flagged_to_host(loop.call, PCC_ARRAY_GATHERING);
+  const borrowed_workspace space;
+  const pcc_frame frame = space->frame_of(loop.call);
+  pcc_touches touches;
+  loop.gather(&frame, 0, count, &touches);
+  touches.sort();
+  const std::int64_t bytes = union_of(touches.list, PCC_UPDATES).bytes(), parts = std::ssize(touches.list);
+  return {double(bytes) * double(all) / double(count), 2 * parts > count && bytes < parts * long_row};
 }
 
 bool watch_sources(const pcc_call& call, const reached_rows& rows, witness& sources) {

@@ -19,8 +19,16 @@ struct reached_rows {
   const char* obstacle = nullptr; ///< Why the loop must run in order.
 };
 
-/// Runs `gather`, unless nothing that it reads has changed.
-std::shared_ptr<const reached_rows> find_rows(const rows_call& loop);
+/// Runs `gather`, unless nothing that it reads has changed. If the answer is only `optional`, gives null where
+/// finding it would take longer than the loop.
+std::shared_ptr<const reached_rows> find_rows(const rows_call& loop, bool optional);
+
+/// An estimate from the first iterations.
+struct rows_sample {
+  double bytes = 0;          ///< Of the whole loop.
+  bool is_scattered = false; ///< Its rows are short, and lie apart or are written.
+};
+rows_sample sample_rows(const rows_call& loop);
 
 /// Adds all that `gather` reads. Returns false if the witness cannot watch it.
 bool watch_sources(const pcc_call& call, const reached_rows& rows, witness& sources);

@@ -45,7 +45,7 @@ private:
 
 struct fault {
   std::int64_t address = 0;
-  bool writes = false;
+  access_kind kind = access_kind::read;
   bool is_repeat = false; ///< Of the thread's last one.
   bool is_tracked = false;
   call_stack from{}; ///< If profiling is on.
@@ -75,7 +75,7 @@ bool resolve(const fault& access) try {
   const std::shared_ptr<storage> data = find_storage(page_of(access));
   if (!data) return false;
   const std::lock_guard lock(data->mutex);
-  return data->resolve_fault(access.address, access.writes, access.is_repeat);
+  return data->resolve_fault(access.address, access.kind, access.is_repeat);
 } catch (...) {
   end_program(current_exception_text());
 }
@@ -131,7 +131,10 @@ bool try_to_serve(const siginfo_t& cause, const ucontext_t& context) {
 #if defined(__x86_64__)
   constexpr greg_t write_bit = 2, execute_bit = 16;
   if ((context.uc_mcontext.gregs[REG_ERR] & execute_bit) != 0) return false;
-  access.writes = (context.uc_mcontext.gregs[REG_ERR] & write_bit) != 0;
+  constexpr char lock_prefix = '\xf0';
+  if ((context.uc_mcontext.gregs[REG_ERR] & write_bit) != 0)
+    access.kind =
+        *pointer_to(context.uc_mcontext.gregs[REG_RIP]) == lock_prefix ? access_kind::atomic : access_kind::write;
 #endif
   if (cause.si_code != SEGV_ACCERR || is_fault_server || !may_be_tracked(page_of(access))) return false;
   access.is_repeat = std::exchange(last_address, access.address) == access.address;

@@ -32,6 +32,10 @@ bool may_be_tracked(range bytes);
 std::shared_ptr<storage> find_storage(range bytes);
 /// That of the array which a pointer with this value points into. Null also if it may be the end of another.
 std::shared_ptr<storage> allocation_around(std::int64_t pointer);
+/// Programs move a pointer out of its array to change the array's first index. It may then lie inside another.
+inline bool is_sure_of(const storage& data, std::int64_t pointer) {
+  return data.kind() != ownership::program || pointer == data.bytes().low;
+}
 /// Those that somebody has needed.
 std::vector<std::shared_ptr<storage>> all_storages();
 

@@ -44,7 +44,7 @@ void storage::start_blank(bool is_zeros) {
 // launch slow. Unwatched gaps may belong to another thread.
 range_set storage::rows_to_move(const use& one) const {
   const pattern& rows = one.where;
-  const auto is_narrow = [](std::int64_t gap) { return gap < 2 * page_size; };
+  const auto is_narrow = [&](std::int64_t gap) { return gap < 2 * page_size || moves_gaps_; };
   if (rows.inner.count == 1 || !is_narrow(rows.inner.pitch - rows.width) ||
       (range_set(rows.hull()) & open_to_read_).bytes() > rows.hull().size() / 4)
     return rows.rows();

@@ -50,6 +50,8 @@ struct writer {
   loop_profile* profile = nullptr;
 };
 
+enum class access_kind { read, write, atomic };
+
 /// Every byte is current on the host, or on at least one device. Callers hold `mutex`, except where a comment says
 /// otherwise and for transient memory, which belongs to one thread. Functions that take uses skip those of other
 /// owners.
@@ -76,7 +78,7 @@ public:
   void expose();
   void use_on_host(std::span<const use> uses);
   /// Returns false if the page is not guarded.
-  bool resolve_fault(std::int64_t address, bool writes, bool is_repeat);
+  bool resolve_fault(std::int64_t address, access_kind kind, bool is_repeat);
   /// Makes an element readable, and gives a range around it that is.
   range fetch_around(range element);
   /// The bytes are unwatched until the loan ends.
@@ -181,6 +183,7 @@ private:
   std::vector<replica> replicas_;
   range_set host_valid_, blank_;
   bool blank_is_zeros_ = false;
+  bool moves_gaps_ = false; ///< The record has too many rows to add more.
   writer writer_;
   std::int64_t traffic_ = 0, uploaded_ = 0;
 

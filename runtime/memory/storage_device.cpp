@@ -79,7 +79,9 @@ bool storage::is_settled(const replica& copy, std::span<const use> uses) const {
 
 void storage::prepare(replica& copy, std::span<const use> uses, int queue) {
   if (is_settled(copy, uses)) return;
-  demand needs = demand_of(uses);
+  constexpr std::int64_t most_rows = 16384;
+  moves_gaps_ = moves_gaps_ || copy.valid.count() > most_rows;
+  const demand needs = demand_of(uses);
   if (copy.is_in_place()) {
     recall(bytes_);
     if (const range_set missing = needs.read - host_valid_; !missing.empty()) fetch(missing);
@@ -88,16 +90,15 @@ void storage::prepare(replica& copy, std::span<const use> uses, int queue) {
   if (copy.pages && guard_.is_all_open()) copy.pages->lock_if_worthwhile();
   // From here on, a thread that writes what the device gets has to wait.
   guard_against_writes(needs.read - copy.valid);
-  claim_for_host((needs.read | needs.written) & open_to_write_ & host_valid_);
+  // Another thread's launch may not have brought these back yet, while their owner has written some of them.
+  if (const range_set open = (needs.read | needs.written) & open_to_write_; !open.empty())
+    fetch(open), claim_for_host(open);
 
   if (const range_set shared = needs.uncertain & open_to_write_; !shared.empty()) {
-    // What another device wrote goes through the host, and is then a part of the baseline.
-    fetch(shared - copy.valid);
     // Another thread may be changing its own bytes, so the device must start from this very snapshot.
-    const range_set snapshot = shared & host_valid_;
-    remember(snapshot);
-    upload(copy, snapshot, queue, twin_shift());
-    copy.valid |= snapshot;
+    remember(shared);
+    upload(copy, shared, queue, twin_shift());
+    copy.valid |= shared;
   }
 
   if (replicas_.size() > 1) take_from_peers(copy, needs.read);
@@ -197,6 +198,7 @@ void storage::drop_replicas() {
   replicas_.clear();
   host_valid_ = bytes_;
   merged_ = {};
+  moves_gaps_ = false;
   last_launch = 0;
   update_at_home();
 }

@@ -86,11 +86,15 @@ void storage::use_on_host(std::span<const use> uses) {
   open_to_host(needs.read, needs.written);
 }
 
-bool storage::resolve_fault(std::int64_t address, bool writes, bool is_repeat) try {
+bool storage::resolve_fault(std::int64_t address, access_kind kind, bool is_repeat) try {
   const range byte{address, address + 1};
   if (!guard_.pages().contains(byte)) return false;
   // Not every system says which kind of access it was.
-  writes = writes || (is_repeat && guard_.is_readable(byte));
+  const bool writes = kind != access_kind::read || (is_repeat && guard_.is_readable(byte));
+  // A lock beside an array: the kernel must be able to read it at any time.
+  if (kind == access_kind::atomic && !stamped_.contains(byte) && !guard_.is_writable(byte) && !replicas_.empty() &&
+      std::ranges::none_of(replicas_, [&](const replica& copy) { return copy.valid.contains(byte); }))
+    lend(use_of(byte, PCC_READS | PCC_WRITES, this));
   if (writes ? guard_.is_writable(byte) : guard_.is_readable(byte)) return true;
   traffic_ += fault_bytes;
   if (!writes) return fetch_around(byte), true;
@@ -151,14 +155,16 @@ void storage::bring_home() {
 
 // Closing pages takes time, and so do the host's faults on them. It pays where devices make the data.
 bool storage::discard(bool may_keep_closed) {
-  const bool keeps_closed = may_keep_closed && is_guarded() && loans_.empty() && !replicas_.empty() &&
-                            std::exchange(uploaded_, 0) < bytes_.size() / 2 && guard_.forbid_access(bytes_, {});
+  bool keeps_closed = may_keep_closed && is_guarded() && loans_.empty() && !replicas_.empty() &&
+                      std::exchange(uploaded_, 0) < bytes_.size() / 2 && guard_.forbid_access(bytes_, {});
   drop_replicas();
   note_change(bytes_);
   loans_.clear();
   writer_ = {};
+  // From then on they are zeros. Locked pages refuse.
+  if (keeps_closed && std::exchange(has_host_pages_, false))
+    keeps_closed = madvise(pointer_to(bytes_.low), bytes_.size(), MADV_DONTNEED) == 0;
   if (!keeps_closed) guard_.release();
-  else if (std::exchange(has_host_pages_, false)) madvise(pointer_to(bytes_.low), bytes_.size(), MADV_DONTNEED);
   return keeps_closed;
 }
 

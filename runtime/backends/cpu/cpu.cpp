@@ -41,6 +41,10 @@ int threads() {
   return own != nullptr ? own->size() : omp_get_max_threads();
 }
 
+bool has_threads_for_region() {
+  return omp_get_level() == 0 && omp_get_max_threads() > 1 && omp_get_thread_limit() > 1;
+}
+
 void note_openmp_region() {
   if (!is_for_generated_code) pause_standing_team();
 }

@@ -14,6 +14,8 @@ using task_function = void (*)(const void* state, std::int64_t number);
 
 pcc::device properties();
 int threads();
+/// Whether an OpenMP region that started here would have several threads.
+bool has_threads_for_region();
 
 /// The user's own code may ask OpenMP for its thread's number, or start a region.
 enum class code { generated, users };

@@ -170,7 +170,8 @@ public:
            ze().DeviceCanAccessPeer(id_, peer->id_, &can) == ZE_RESULT_SUCCESS && can != 0;
   }
   void zero(int queue, address to, std::size_t bytes) override {
-    const std::size_t pattern = (to.offset | bytes) % widest_fill_ == 0 ? widest_fill_ : 1;
+    // A copy engine may take only single bytes.
+    const std::size_t pattern = queue < kernel_queues && (to.offset | bytes) % widest_fill_ == 0 ? widest_fill_ : 1;
     append(queue, "fill memory", ze().CommandListAppendMemoryFill, pointer_at(to), zeros.data(), pattern, bytes);
   }
 

@@ -190,7 +190,8 @@ enum pcc_kernel_flags {
   PCC_USES_DOUBLE = 2,
   PCC_HOST_ONLY = 4, /* [[parallel("cpu")]] */
   PCC_FUSED = 8,     /* it stands for several loops: where it cannot run, pcc_launch does nothing and returns 0 */
-  PCC_PROVEN = 16    /* its accesses describe it exactly, so `check` finds nothing that the tests of those do not */
+  PCC_PROVEN = 16,   /* its accesses describe it exactly, so `check` finds nothing that the tests of those do not */
+  PCC_RACE_FREE = 32 /* an OpenMP directive says so, for any team of several threads */
 };
 
 /* What is the same in every launch of a loop. */

@@ -1,7 +1,9 @@
 // A launch on plain memory returns at once, so the program's own timers first wait for it.
 #include "device/thread_state.hpp"
+#include "memory/interpose/borrowing.hpp"
 #include "memory/interpose/hooks.hpp"
-#include "memory/interpose/redirect.hpp"
+
+#include <sys/resource.h>
 
 namespace pcc::runtime {
 namespace {
@@ -25,6 +27,11 @@ template <class Result, const auto& Names> struct clock_hooks {
 
   template <std::size_t Row> static Result read(long first, long second) {
     if (own_state != nullptr && !is_in_critical_section()) own_state->unseen.finish();
+    // The kernel fills these in.
+    constexpr std::string_view name = Names[Row];
+    loan lent;
+    if (name == "clock_gettime" || name == "getrusage" || name == "times")
+      lent.add(bytes_at(name == "times" ? first : second, sizeof(rusage)), true);
     return originals[Row](first, second);
   }
 

@@ -6,9 +6,12 @@
 #include "memory/system_call.hpp"
 #include "support/blocked_signals.hpp"
 #include "support/critical_section.hpp"
+#include "support/process.hpp"
 
 #include <ucontext.h>
 
+#include <ctime>
+#include <set>
 #include <utility>
 
 namespace pcc::runtime {
@@ -20,6 +23,8 @@ using full_handler = void (*)(int, siginfo_t*, void*);
 constinit std::array<mask_function*, 2> system_mask{};
 constinit std::array<sighandler_t (*)(int, sighandler_t), 3> system_signal{};
 int (*system_suspend)(const sigset_t*) = nullptr;
+int (*system_timer_create)(clockid_t, sigevent*, timer_t*) = nullptr;
+int (*system_thread_mask)(pthread_attr_t*, const sigset_t*) = nullptr;
 
 /// The program's own. One that takes only the number ignores the other arguments.
 constinit std::array<std::atomic<full_handler>, NSIG> handlers{};
@@ -29,6 +34,13 @@ constinit thread_local std::atomic<std::uint64_t> postponed = 0;
 sigset_t without_faults(sigset_t signals) {
   sigdelset(&signals, SIGSEGV);
   return signals;
+}
+
+void unblock_faults() {
+  sigset_t faults;
+  sigemptyset(&faults);
+  sigaddset(&faults, SIGSEGV);
+  pthread_sigmask(SIG_UNBLOCK, &faults, nullptr);
 }
 
 void deliver_postponed() {
@@ -93,20 +105,46 @@ int on_suspend(const sigset_t* signals) {
   return system_suspend(&allowed);
 }
 
+/// The C library calls a timer's function with all signals blocked.
+int on_timer_create(clockid_t clock, sigevent* event, timer_t* timer) {
+  if (event == nullptr || event->sigev_notify != SIGEV_THREAD) return system_timer_create(clock, event, timer);
+  struct callbacks {
+    process_mutex mutex;
+    std::set<std::pair<void (*)(sigval), void*>> all; ///< A call may still come after its timer is deleted.
+  };
+  auto& known = immortal<callbacks>();
+  const std::lock_guard lock(known.mutex);
+  using callback = decltype(known.all)::value_type;
+  sigevent wrapped = *event;
+  wrapped.sigev_value.sival_ptr =
+      const_cast<callback*>(&*known.all.emplace(event->sigev_notify_function, event->sigev_value.sival_ptr).first);
+  wrapped.sigev_notify_function = [](sigval given) {
+    unblock_faults();
+    const auto& [function, value] = *static_cast<const callback*>(given.sival_ptr);
+    function({.sival_ptr = value});
+  };
+  return system_timer_create(clock, &wrapped, timer);
+}
+
+int on_thread_mask(pthread_attr_t* attributes, const sigset_t* signals) {
+  if (signals == nullptr) return system_thread_mask(attributes, signals);
+  const sigset_t allowed = without_faults(*signals);
+  return system_thread_mask(attributes, &allowed);
+}
+
 } // namespace
 
 bool hook_signals(const object_list& objects) {
   constexpr unsigned once = SA_RESETHAND | SA_NODEFER;
-  sigset_t faults;
-  sigemptyset(&faults);
-  sigaddset(&faults, SIGSEGV);
-  pthread_sigmask(SIG_UNBLOCK, &faults, nullptr);
+  unblock_faults();
   return redirect(objects, std::array{hook("sigaction", on_sigaction, unhooked_sigaction),
                                       hook("signal", on_simple_signal<0, SA_RESTART>, system_signal[0]),
                                       hook("sysv_signal", on_simple_signal<1, once>, system_signal[1]),
                                       hook("__sysv_signal", on_simple_signal<2, once>, system_signal[2]),
                                       hook("sigprocmask", on_mask<0>, system_mask[0]),
                                       hook("pthread_sigmask", on_mask<1>, system_mask[1]),
+                                      hook("timer_create", on_timer_create, system_timer_create),
+                                      hook("pthread_attr_setsigmask_np", on_thread_mask, system_thread_mask),
                                       hook("sigsuspend", on_suspend, system_suspend)});
 }
 

@@ -70,6 +70,8 @@ template <int... Places> void objects(loan& lent, const libc_call& call) {
   (lent.add(bytes_at(call[Places], PATH_MAX), true), ...);
 }
 
+void waited_on(loan& lent, const libc_call& call) { lent.add(bytes_at(call[0], sizeof(pthread_cond_t)), true); }
+
 template <bool Writes, int Address> void datagram(loan& lent, const libc_call& call) {
   buffer<Writes, 1, 2>(lent, call);
   objects<Address, Address + 1>(lent, call);
@@ -154,6 +156,10 @@ constexpr auto libc_functions = std::to_array<borrowing_function<7>>({
     {"rename", objects<0, 1>}, {"readlink", objects<0, 1>}, {"getcwd", objects<0>}, {"uname", objects<0>},
     {"pipe", objects<0>}, {"pipe2", objects<0>}, {"socketpair", objects<3>},
     {"bind", objects<1>}, {"connect", objects<1>}, {"accept", objects<1, 2>},
+    {"system", objects<0>}, {"popen", objects<0>}, {"posix_spawn", objects<1>}, {"posix_spawnp", objects<1>},
+    {"execv", objects<0>}, {"execve", objects<0>}, {"execvp", objects<0>},
+    {"pthread_cond_wait", waited_on}, {"pthread_cond_timedwait", waited_on}, {"pthread_cond_clockwait", waited_on},
+    {"pthread_barrier_wait", waited_on}, {"sem_wait", waited_on}, {"sem_timedwait", waited_on}, {"sem_clockwait", waited_on},
     {"nanosleep", objects<0, 1>}, {"wait", objects<0>}, {"waitpid", objects<1>},
     {"setvbuf", stream_buffer}, {"setbuf", stream_buffer}, {"setbuffer", stream_buffer},
     {"sigaltstack", signal_stack}, {"pthread_attr_setstack", for_good<1, 2>},

@@ -86,7 +86,7 @@ int main() {
 #pragma omp parallel num_threads(3)
   {
     long mine = 0;
-#pragma omp for
+#pragma omp for schedule(dynamic)
     for (int i = 0; i < 1; ++i) mine += (counted[i] = 5) + cell.count;
     parts[omp_get_thread_num()] = mine;
   }
