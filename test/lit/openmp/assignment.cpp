@@ -78,7 +78,15 @@ void even_shares(int share) {
 #pragma omp parallel
   {
     int sum = 0;
-#pragma omp for // expected-warning {{has a loop that may depend on the thread's number}}
+#pragma omp for // expected-warning {{fixes which iterations change each thread's 'sum'}}
+    for (int i = 0; i < 100; ++i) sum += values[i];
+    parts[omp_get_thread_num()] = sum;
+  }
+
+#pragma omp parallel
+  {
+    int sum = 0;
+#pragma omp for schedule(guided) // expected-warning {{has a loop that may depend on the thread's number}}
     for (int i = 0; i < 100; ++i) sum += values[i];
     const int first = 100 / omp_get_num_threads() * omp_get_thread_num();
     for (int i = first; i < first + share; ++i) values[i] -= sum;
