@@ -19,7 +19,8 @@ struct backend_kind {
 };
 
 /// In the order in which `auto` prefers them.
-constexpr std::array kinds{backend_kind{"cuda", [] { return notice_cuda(), find_cuda_devices(); }}, backend_kind{"opencl", find_opencl_devices},
+constexpr std::array kinds{backend_kind{"cuda", [] { return notice_cuda(), find_cuda_devices(); }},
+                           backend_kind{"opencl", find_opencl_devices},
                            backend_kind{"level_zero", find_level_zero_devices}};
 
 std::array<std::atomic<device*>, most_devices> table{};

@@ -73,7 +73,7 @@ void tuner::save(trial& decided) {
 }
 
 choice tuner::choose_plan(const loop& work, const pcc_frame& frame, const pcc_target& target, pcc_plan& plan,
- program_cache* ahead) {
+                          program_cache* ahead) {
   constexpr double too_short_to_tune = 1e5;
   const settings& wanted = current_settings();
   const auto bytes = static_cast<double>(work.bytes_touched());
@@ -94,7 +94,8 @@ choice tuner::choose_plan(const loop& work, const pcc_frame& frame, const pcc_ta
     // With one schedule there is nothing to time, and nothing to remember.
     const int probed = std::max(race.option(), 1);
     if (work.make_plan(frame, target, probed, plan) != probed) race.run_out(), known.saved = probed == 1;
-    else if (ahead == nullptr || plan.form == nullptr || ahead->find(generic_request(work, plan)).build_ahead(builds_under_way_))
+    else if (ahead == nullptr || plan.form == nullptr ||
+             ahead->find(generic_request(work, plan)).build_ahead(builds_under_way_))
       chosen.timed = &known;
   }
   if (race.is_decided()) save(known);

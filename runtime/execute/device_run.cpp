@@ -90,7 +90,8 @@ void device_run::choose_plan() {
   // An entry that needs many registers takes smaller groups than the device does.
   for (int asked = 0; asked != target.max_group_size;) {
     asked = target.max_group_size;
-    chosen_ = target_.tuning.choose_plan(work_, frame, target, plan_, current_placement() == detail::automatic ? &target_.programs : nullptr);
+    chosen_ = target_.tuning.choose_plan(work_, frame, target, plan_,
+                                         current_placement() == detail::automatic ? &target_.programs : nullptr);
     if (plan_.form == nullptr) throw error("it has no form for this device");
     built_form& built = target_.tuning.choose_form(work_, plan_, target_.programs, chosen_);
     for (int k = 0; k < plan_.step_count; ++k) {

@@ -8,7 +8,7 @@ namespace pcc::runtime {
 
 struct footprint {
   struct array {
-    range hull; ///< Empty if the loop leaves it alone.
+    range hull;                     ///< Empty if the loop leaves it alone.
     std::shared_ptr<storage> owner; ///< Null unless its memory is tracked.
   };
 

@@ -40,7 +40,8 @@ void pcc_touches::absorb(const pcc_touches& other) {
 }
 
 void pcc_touches::sort() {
-  if (!std::ranges::is_sorted(list, {}, &pcc::runtime::reach::low)) std::ranges::sort(list, {}, &pcc::runtime::reach::low);
+  if (!std::ranges::is_sorted(list, {}, &pcc::runtime::reach::low))
+    std::ranges::sort(list, {}, &pcc::runtime::reach::low);
 }
 
 void pcc_touches::squeeze() {

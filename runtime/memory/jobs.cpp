@@ -105,7 +105,8 @@ public:
         throw error("a task on this data stayed with the parent process at fork()");
       finished_.wait(lock, [&] { return each->over; });
     }
-    while (const std::shared_ptr<failure> cause = only_loops ? nullptr : damage_to(wanted)) cause->throw_if_unreported();
+    while (const std::shared_ptr<failure> cause = only_loops ? nullptr : damage_to(wanted))
+      cause->throw_if_unreported();
   }
 
   void await(const activity& owner) {

@@ -11,7 +11,8 @@ bool evict_idle_data(device& target, std::span<storage* const> spared) {
   const auto all = all_storages();
   std::vector<std::pair<std::uint64_t, storage*>> idle;
   for (const auto& each : all)
-    if (const std::uint64_t last = each->last_launch; last != 0 && std::ranges::find(spared, each.get()) == spared.end())
+    if (const std::uint64_t last = each->last_launch;
+        last != 0 && std::ranges::find(spared, each.get()) == spared.end())
       idle.emplace_back(last, each.get());
   std::ranges::sort(idle);
   return std::ranges::any_of(idle, [&](const auto& each) {

@@ -21,7 +21,9 @@ constexpr std::int64_t short_copy = 256 << 10, longest_piece = 4 << 20, longest_
 /// One thread copies 3 to 7 GB a second, and a link takes 50.
 std::int64_t threads_for(std::int64_t bytes) {
   constexpr std::int64_t most_threads = 16;
-  return bytes < 2 * short_copy ? 1 : std::min({bytes / (is_serving_faults() ? 4 * short_copy : short_copy) + 1, most_threads, std::int64_t{cpu::threads()}});
+  return bytes < 2 * short_copy ? 1
+                                : std::min({bytes / (is_serving_faults() ? 4 * short_copy : short_copy) + 1,
+                                            most_threads, std::int64_t{cpu::threads()}});
 }
 
 /// With a second pool of OpenMP threads, libgomp would stop spinning in the program's own regions.
@@ -127,7 +129,8 @@ bool copy_directly(deed way, const mirror& data, const range_set& bytes) {
 bool download_aside(const mirror& from, range pages) {
   const pages_aside aside(pages);
   if (aside.find(pages.low) == nullptr) return false;
-  fetch(from, pages, [&](std::int64_t at, const char* staged, std::int64_t length) { std::memcpy(aside.find(at), staged, length); });
+  fetch(from, pages,
+        [&](std::int64_t at, const char* staged, std::int64_t length) { std::memcpy(aside.find(at), staged, length); });
   return true;
 }
 
@@ -197,7 +200,8 @@ void download(const mirror& from, const range_set& bytes) {
   range_set rest = bytes;
   for (const range& each : bytes) {
     const range middle{(each.low + huge_page_size - 1) & -huge_page_size, each.high & -huge_page_size};
-    if (middle.size() >= 2 * huge_page_size && from.guard->is_all_closed(middle) && download_aside(from, middle)) rest -= middle;
+    if (middle.size() >= 2 * huge_page_size && from.guard->is_all_closed(middle) && download_aside(from, middle))
+      rest -= middle;
   }
   std::optional<forced_access> closed;
   if (!from.guard->is_writable(rest.hull())) closed.emplace();

@@ -1,8 +1,8 @@
 #include "support/process.hpp"
 
 #include "device/devices.hpp"
-#include "execute/output.hpp"
 #include "execute/gpu_start.hpp"
+#include "execute/output.hpp"
 #include "memory/jobs.hpp"
 #include "memory/registry.hpp"
 #include "support/background.hpp"
@@ -131,7 +131,10 @@ struct exit_watch {
 
 process_mutex::process_mutex() {
   auto& list = immortal<mutex_list>();
-  const std::lock_guard lock(list.mutex);
+  std::unique_lock held(list.mutex, std::defer_lock);
+  // A fork holds the list, and will unlock all that are on it.
+  if (forks) lock();
+  else held.lock();
   list.all.push_back(this);
 }
 

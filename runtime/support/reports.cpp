@@ -94,8 +94,9 @@ std::string aligned(const table_rows& rows, std::size_t text_columns) {
 
 std::string loop_table() {
   std::vector<loop_profile> loops = loop_profiles();
-  std::ranges::sort(loops, std::greater(),
-                    [](const loop_profile& each) { return each.kernel_seconds + each.copy_seconds + each.own_seconds; });
+  std::ranges::sort(loops, std::greater(), [](const loop_profile& each) {
+    return each.kernel_seconds + each.copy_seconds + each.own_seconds;
+  });
   table_rows rows{{"loop", "device", "calls", "work ms", "GB/s", "copy ms", "MB moved", "compile ms", "pcc ms"}};
   std::string advice;
   for (const loop_profile& each : loops) {

@@ -50,11 +50,14 @@ TEST_F(automatic, data_that_bounces_pulls_its_loop_to_the_host_until_that_ends) 
   buffer<unsigned> data(count, 1);
   const sample_loop loop = elementwise(data, data, 0, 1);
   run_until_on_gpu(loop, count);
-  int on_gpu = 0;
-  for (int turn = 0; turn < 60; ++turn) {
+  const auto bounce = [&] {
     data.edit()[0] = 1;
-    on_gpu += device_of(loop, count) == gpu.id() ? 1 : 0;
-  }
+    return device_of(loop, count) == gpu.id();
+  };
+  // How soon it first leaves depends on the number of cores.
+  for (int turn = 0; bounce(); ++turn) ASSERT_LT(turn, 30);
+  int on_gpu = 0;
+  for (int turn = 0; turn < 60; ++turn) on_gpu += bounce() ? 1 : 0;
   EXPECT_LE(on_gpu, 8);
   run_until_on_gpu(loop, 1e9);
 }
