@@ -1,6 +1,7 @@
 // Buffers, wrapped memory, views, and more data than a device holds.
 #include "fixture.hpp"
 #include "memory/page_lock.hpp"
+#include "memory/tracking.hpp"
 
 #include <sys/wait.h>
 
@@ -36,6 +37,7 @@ TEST(buffers, bad_sizes_and_indices_throw) {
 }
 
 TEST_P(own_memory, zeros_are_made_on_the_device_and_one_element_moves_little) {
+  if (!runtime::is_tracking()) GTEST_SKIP() << "this process cannot protect pages";
   const traffic moved;
   buffer<unsigned> data(large);
   elementwise(data, data, 1, 5).launch();
@@ -45,6 +47,7 @@ TEST_P(own_memory, zeros_are_made_on_the_device_and_one_element_moves_little) {
 }
 
 TEST_P(own_memory, a_mere_read_leaves_the_copy_on_the_device_valid) {
+  if (!runtime::is_tracking()) GTEST_SKIP() << "this process cannot protect pages";
   buffer<unsigned> data(large);
   elementwise(data, data, 0, 1).launch();
   const traffic moved;
