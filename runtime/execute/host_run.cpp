@@ -10,15 +10,6 @@
 namespace pcc::runtime {
 namespace {
 
-/// One cache line, which every thread has to fetch.
-struct alignas(cpu::cache_line) host_task {
-  void operator()(std::int64_t number) const { body(&frame, number, count); }
-
-  decltype(pcc_step::task) body;
-  pcc_frame frame;
-  std::int64_t count;
-};
-
 struct host_tuner : tuner {
   host_tuner() : tuner([] { return concat(cpu::properties().name, "\n", cpu::threads()); }) {}
 };
@@ -60,7 +51,7 @@ void run_on_host(const loop& work, workspace& space) {
   const cpu::code kind = (work.kernel().flags & PCC_HOST_ONLY) != 0 ? cpu::code::users : cpu::code::generated;
   const double start = chosen.timed != nullptr ? seconds_now() : 0;
   for (const pcc_step& step : std::span(plan.steps, plan.step_count))
-    cpu::for_each(step.groups[0], host_task{step.task, frame, step.groups[0]}, kind);
+    cpu::for_each(step.groups[0], space.host_tasks.share({step.task, frame, step.groups[0]}, work.call), kind);
   if (chosen.timed != nullptr) tuning.record(chosen, seconds_now() - start);
   if (work.kernel().result_count > 0)
     work.kernel().combine(frame.scalars, frame.partials, plan.partial_count, work.call.results);

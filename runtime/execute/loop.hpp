@@ -1,6 +1,7 @@
 // One execution of a loop, from the moment that it is known to be parallel.
 #pragma once
 
+#include "execute/host_task.hpp"
 #include "inspect/footprint.hpp"
 #include "memory/plain_memory.hpp"
 #include "memory/reservation.hpp"
@@ -62,6 +63,7 @@ struct workspace {
   std::vector<storage*> owners;
   std::vector<pcc_slot> partials;
   std::vector<char> scratch;
+  host_task_table host_tasks;
   plain_memory plain;
   reservation reserved;
 

@@ -55,7 +55,8 @@ void run_tasks(std::int64_t count, task_function task, const void* state, code k
     for (std::int64_t number = 0; number < count; ++number) task(state, number);
     return;
   }
-  task_set tasks(count, task, state, available);
+  task_set all(count, task, state, available);
+  const task_set::handle& tasks = all.tasks();
   if (team* own = team::led_by_caller()) {
     own->run(tasks);
   } else if (kind == code::users || !try_standing_team(tasks, available)) {
@@ -65,7 +66,7 @@ void run_tasks(std::int64_t count, task_function task, const void* state, code k
     tasks.work(omp_get_thread_num(), omp_get_num_threads());
     is_for_generated_code = false;
   }
-  tasks.rethrow();
+  all.rethrow();
 }
 
 } // namespace pcc::runtime::cpu

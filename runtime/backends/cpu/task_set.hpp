@@ -14,13 +14,22 @@ namespace pcc::runtime::cpu {
 /// thread that has finished its share steals from the others.
 class task_set {
 public:
+  /// All that a thread needs, unless it steals or fails. It is small, to travel in the line that wakes the thread.
+  struct handle {
+    /// Called once for each `thread` below `threads`, which may be fewer than the constructor was told.
+    void work(int thread, int threads) const noexcept;
+    void run(std::int64_t number) const noexcept;
+
+    task_function task = nullptr;
+    const void* state = nullptr;
+    std::int64_t count = 0;
+    task_set* set = nullptr;
+    bool has_shares = false; ///< Some thread has a second task.
+  };
+
   task_set(std::int64_t count, task_function task, const void* state, int threads);
 
-  std::int64_t count() const { return count_; }
-  const void* state() const { return state_; }
-
-  /// Called once for each `thread` below `threads`, which may be fewer than the constructor was told.
-  void work(int thread, int threads) noexcept;
+  const handle& tasks() const { return tasks_; }
 
   /// Throws the exception of the lowest task that threw.
   void rethrow() const;
@@ -31,12 +40,8 @@ private:
     std::int64_t end;
   };
 
-  void run(std::int64_t number) noexcept;
-
-  std::int64_t count_;
-  task_function task_;
-  const void* state_;
-  std::vector<share> shares_; ///< empty if no thread has a second task
+  handle tasks_;
+  std::vector<share> shares_;
 
   std::mutex failure_mutex_;
   std::exception_ptr failure_;

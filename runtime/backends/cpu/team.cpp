@@ -17,10 +17,11 @@
 namespace pcc::runtime::cpu {
 namespace {
 
-using message = mailbox::message;
-
 /// Waking and joining workers that many times costs about as much as creating them once.
 constexpr int idle_regions_before_deferring = 256;
+
+/// A worker asks for so many at once.
+constexpr int lines_of_state = 3;
 
 thread_local team* led_team = nullptr;
 thread_local int idle_regions = 0; ///< in a row, which had no tasks for workers
@@ -46,7 +47,7 @@ std::chrono::microseconds spinning_time() {
 } // namespace
 
 team::team(int size, bool defers_workers)
-    : size_(size), defers_workers_(defers_workers), mailboxes_(threads_wanted() - 1) {}
+    : size_(size), defers_workers_(defers_workers), rounds_done_(threads_wanted() - 1) {}
 
 team* team::led_by_caller() { return led_team; }
 
@@ -58,37 +59,39 @@ void team::lead(int threads_granted) {
 }
 
 void team::serve(int worker) {
-  mailbox& own = mailboxes_[worker - 1];
-  while (own.await_change(message::idle, spinning_time()) == message::work) {
-    __builtin_prefetch(own.arguments);
-    own.tasks->work(worker, own.threads);
-    own.post(message::idle);
+  for (event_count& done = rounds_done_[worker - 1];; done.advance()) {
+    orders_.round.await(done.value() + 1, spinning_time());
+    if (orders_.threads == 0) return;
+    for (int line = 0; line < lines_of_state; ++line)
+      __builtin_prefetch(static_cast<const char*>(orders_.tasks.state) + std::ptrdiff_t{line} * cache_line);
+    orders_.tasks.work(worker, orders_.threads);
   }
 }
 
 void team::dismiss() {
   led_team = outer_;
-  mailbox::post_all(mailboxes_, message::leave);
+  orders_.threads = 0;
+  orders_.round.advance();
   own_workers_.clear();
   threads_in_teams -= size_;
 }
 
-void team::run(task_set& tasks) {
+void team::run(const task_set::handle& tasks) {
   // A task may launch too.
   if (std::exchange(is_running_, true)) return tasks.work(0, 1);
   if (std::exchange(defers_workers_, false)) start_own_workers();
   idle_regions = 0;
-  const int threads = static_cast<int>(std::min<std::int64_t>(size_, tasks.count()));
-  const std::span workers(mailboxes_.data(), threads - 1);
-  for (mailbox& each : workers) each.tasks = &tasks, each.arguments = tasks.state(), each.threads = threads;
-  mailbox::post_all(workers, message::work);
+  const int threads = size_;
+  const std::uint32_t round = orders_.round.value() + 1;
+  orders_.tasks = tasks, orders_.threads = threads;
+  orders_.round.advance();
   tasks.work(0, threads);
-  mailbox::await_all(workers, message::work, spinning_time());
+  await_all(std::span(rounds_done_).first(threads - 1), round, spinning_time());
   is_running_ = false;
 }
 
 void team::start_own_workers() {
-  mailboxes_ = std::vector<mailbox>(size_ - 1);
+  rounds_done_ = std::vector<padded_event_count>(size_ - 1);
   const blocked_signals quiet;
   try {
     for (int worker = 1; worker < size_; ++worker) own_workers_.emplace_back([this, worker] { serve(worker); });
@@ -104,7 +107,7 @@ void pause_standing_team() {
   if (!has_new_region.load(std::memory_order_relaxed)) has_new_region = true;
 }
 
-bool try_standing_team(task_set& tasks, int threads) {
+bool try_standing_team(const task_set::handle& tasks, int threads) {
   // OpenMP's threads spin for some milliseconds after a region, and yield to nobody.
   constexpr std::chrono::seconds quiet_time(1);
   struct standing {

@@ -2,7 +2,7 @@
 // A `parallel` directive in there would start a nested team, whose threads libgomp creates anew each time.
 #pragma once
 
-#include "backends/cpu/mailbox.hpp"
+#include "backends/cpu/event_count.hpp"
 #include "backends/cpu/task_set.hpp"
 
 #include <thread>
@@ -26,22 +26,30 @@ public:
   void serve(int worker);
   void dismiss();
 
-  void run(task_set& tasks);
+  void run(const task_set::handle& tasks);
 
 private:
+  /// All workers wait on this one cache line. With a line for each, the leader's stores would go out one by one.
+  struct alignas(cache_line) orders {
+    event_count round;
+    task_set::handle tasks;
+    int threads = 0; ///< 0 to leave
+  };
+
   void start_own_workers();
 
+  orders orders_;
   int size_;
   bool defers_workers_;
   bool is_running_ = false;
   team* outer_ = nullptr; ///< what the leader led before
   std::vector<std::jthread> own_workers_;
-  std::vector<mailbox> mailboxes_; ///< of workers 1 and up
+  std::vector<padded_event_count> rounds_done_; ///< by workers 1 and up
 };
 
 /// Runs tasks on threads that wait between launches, which takes half the time of starting an OpenMP region. Returns
 /// false if they are taken, or might have to compete with OpenMP's threads.
-bool try_standing_team(task_set& tasks, int threads);
+bool try_standing_team(const task_set::handle& tasks, int threads);
 void pause_standing_team();
 
 } // namespace pcc::runtime::cpu

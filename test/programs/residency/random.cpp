@@ -125,7 +125,7 @@ private:
   }
 
   void through_file(numbers from, numbers to) {
-    std::rewind(file_);
+    REQUIRE(std::fseek(file_, 0, SEEK_SET) == 0);
     REQUIRE(std::fwrite(from.data(), sizeof(unsigned), from.size(), file_) == from.size() && std::fflush(file_) == 0);
     REQUIRE(pread(fileno(file_), to.data(), to.size_bytes(), 0) == long(to.size_bytes()));
   }
