@@ -1,77 +1,24 @@
-// Launching a loop that loads pointers and follows them. For a device, what it reaches is packed into one plain array,
-// and the bytes that the kernel changes there are put back.
+// For a device, what the loop reaches is packed into one plain array, and the bytes that the kernel changes there are
+// put back.
+#include "execute/gather.hpp"
+
 #include "backends/cpu/cpu.hpp"
 #include "check/checking.hpp"
 #include "device/devices.hpp"
 #include "execute/gpu_start.hpp"
+#include "execute/packed_rows.hpp"
 #include "execute/placement.hpp"
 #include "inspect/rows.hpp"
 #include "memory/host_access.hpp"
-#include "memory/mappings.hpp"
 
 #include <pcc/site.hpp>
-
-#include <cstring>
 
 namespace pcc::runtime {
 namespace {
 
 constexpr double operations_to_pack_a_byte = 50;
 
-class packed_rows {
-public:
-  explicit packed_rows(const range_set& rows) : table(1) {
-    // Parts this close together share a segment. Each keeps its remainder modulo `alignment`.
-    constexpr std::int64_t widest_gap = 4096, alignment = 64;
-    for (const range* next = rows.begin(); next != rows.end(); ++table[0]) {
-      range segment = *next;
-      for (; next != rows.end() && next->low <= segment.high + widest_gap; ++next) segment.high = next->high;
-      size += (segment.low - size) & (alignment - 1);
-      table.insert(table.end(), {segment.low, size - segment.low});
-      segments_.push_back(segment);
-      size += segment.size();
-    }
-    table.resize(std::max<std::size_t>(table.size(), 3));
-    bytes.reset(static_cast<char*>(std::calloc(++size, 1)));
-    if (!bytes) throw error("the host has no room to pack the rows of a loop");
-    prefer_huge_pages(range_at(bytes.get(), size));
-    use_rows_on_host(rows, PCC_READS);
-    for_each_part(rows, [&](range part, char* packed) { std::memcpy(packed, pointer_to(part.low), part.size()); });
-  }
-
-  void put_back(const range_set& written, const char* before) const {
-    use_host_bytes(range_at(bytes.get(), size), PCC_READS);
-    use_rows_on_host(written, PCC_UPDATES);
-    for_each_part(written, [&](range part, const char* packed) {
-      store_changes(pointer_to(part.low), packed, before + (packed - bytes.get()), part.size());
-    });
-  }
-
-  std::vector<pcc_i64> table;
-  std::unique_ptr<char, void (*)(void*)> bytes{nullptr, std::free};
-  std::int64_t size = 0;
-
-private:
-  /// Calls `visit(some of the parts, their place in the copy)` on several threads.
-  template <class Visit> void for_each_part(const range_set& parts, const Visit& visit) const {
-    constexpr std::int64_t task_bytes = 2 << 20;
-    const auto address_at = [&](std::int64_t offset) {
-      const auto segment = std::ranges::upper_bound(segments_, offset, {},
-                                                    [&](const range& each) { return each.high + shift_of(each); });
-      return segment == segments_.end() ? PCC_NO_LIMIT : std::max(segment->low, offset - shift_of(*segment));
-    };
-    cpu::for_each(size / task_bytes + 1, [&](std::int64_t task) {
-      for (const range& each : parts& range{address_at(task * task_bytes), address_at((task + 1) * task_bytes)})
-        visit(each,
-              bytes.get() + each.low + shift_of(*std::ranges::upper_bound(segments_, each.low, {}, &range::high)));
-    });
-  }
-  [[nodiscard]] std::int64_t shift_of(const range& segment) const {
-    return table[2 + 2 * (&segment - segments_.data())];
-  }
-
-  std::vector<range> segments_;
-};
+using kept_copies = memo<packed_rows, 64>;
 
 int launch_with_rows(const pcc_call& call, const pcc_kernel& kernel, void* base, pcc_i64 size, int flags,
                      std::span<const pcc_i64> table) {
@@ -127,7 +74,7 @@ std::shared_ptr<const packed_rows> pack_for_device(const rows_call& loop, const 
       (placement == detail::automatic && !has_gpu_for(call, bytes)))
     return nullptr;
 
-  auto& known = immortal<memo<packed_rows, 64>>();
+  auto& known = immortal<kept_copies>();
   const question asked = loop.asked();
   if (auto kept = rows.written.empty() ? known.recall(asked) : nullptr) return kept;
   witness sources = witness_for(call);
@@ -135,12 +82,18 @@ std::shared_ptr<const packed_rows> pack_for_device(const rows_call& loop, const 
                      sources.add(rows.all);
   if (!keeps && !pays_at_once) return nullptr;
   if (keeps) known.prune();
-  auto made = std::make_shared<const packed_rows>(rows.all);
+  device* keeper = nullptr;
+  if (keeps && placement == detail::automatic) keeper = open_automatic_gpu();
+  else if (keeps && team_at(placement) == nullptr) keeper = main_device(placement);
+  auto made = std::make_shared<const packed_rows>(rows.all, keeper);
   if (keeps) known.keep(asked, made, std::move(sources));
   return made;
 }
 
 } // namespace
+
+void drop_packed_rows() { immortal<kept_copies>().clear(); }
+
 } // namespace pcc::runtime
 
 int pcc_launch_gathered(pcc_call* call, void (*gather)(const pcc_frame*, pcc_i64, pcc_i64, pcc_touches*),

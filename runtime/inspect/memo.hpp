@@ -71,6 +71,12 @@ public:
       if (each.answer && !each.sources->is_unchanged()) lock.lock(), known_[asked].answer = nullptr, lock.unlock();
   }
 
+  void clear() {
+    table dropped;
+    const std::lock_guard lock(mutex_);
+    dropped.swap(known_), copied_ = 0;
+  }
+
 private:
   struct entry {
     std::shared_ptr<const Answer> answer;

@@ -113,6 +113,8 @@ public:
   void prepare(replica& copy, std::span<const use> uses, int queue);
   /// Takes the host's current bytes of a range as changed, and sends them to the devices that have a copy.
   void push(range bytes);
+  /// Sends a range to the device, and frees the host's pages of it. Returns false if the host has to keep them.
+  bool hand_over(replica& copy, range bytes);
   /// Records that work with these uses is queued.
   void commit(replica& copy, std::span<const use> uses, writer loop);
   /// Records that such work stopped at some point.

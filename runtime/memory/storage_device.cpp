@@ -4,6 +4,8 @@
 #include "device/devices.hpp"
 #include "memory/tracking.hpp"
 
+#include <sys/mman.h>
+
 namespace pcc::runtime {
 
 replica* storage::replica_on(const device& holder) {
@@ -120,6 +122,18 @@ void storage::push(range bytes) {
       const use read = use_of(each, PCC_READS, this);
       prepare(copy, {&read, 1}, upload_queue);
     }
+}
+
+bool storage::hand_over(replica& copy, range bytes) {
+  if (!is_guarded() || copy.is_in_place() || !open_to_read_.empty()) return false;
+  copy.pages = nullptr;
+  const use read = use_of(bytes, PCC_READS, this);
+  prepare(copy, {&read, 1}, upload_queue);
+  copy.home->queues.wait(copy.memory->history);
+  const range pages = inner_pages(bytes);
+  host_valid_ -= pages;
+  guard_against_reads(pages);
+  return !host_valid_.overlaps(pages) && madvise(pointer_to(pages.low), pages.size(), MADV_DONTNEED) == 0;
 }
 
 void storage::commit(replica& copy, std::span<const use> uses, writer loop) {

@@ -1,6 +1,7 @@
 #include "support/process.hpp"
 
 #include "device/devices.hpp"
+#include "execute/gather.hpp"
 #include "execute/gpu_start.hpp"
 #include "execute/output.hpp"
 #include "memory/jobs.hpp"
@@ -87,6 +88,7 @@ void leave_devices() {
   if (exiting) return;
   finish_work();
   drop_idle_output();
+  drop_packed_rows();
   for (const auto& data : all_storages()) {
     const std::lock_guard lock(data->mutex);
     for (device* each : open_devices()) record_failure_of([&] { data->evict(*each); });

@@ -2,10 +2,13 @@
 #include "fixture.hpp"
 
 #include "device/thread_state.hpp"
+#include "execute/packed_rows.hpp"
 #include "memory/page_guard.hpp"
 #include "memory/witness.hpp"
 
 #include <sys/mman.h>
+
+#include <cstring>
 
 namespace pcc::test {
 namespace {
@@ -95,6 +98,16 @@ TEST_F(tracked, a_failed_launch_ends_the_program_before_the_host_reads_or_times_
               "pcc: error: sample.cpp:10: the results of this loop are lost: injected fault");
   EXPECT_EXIT(fail_and([] { runtime::this_thread().unseen.finish(); }), testing::ExitedWithCode(1),
               "pcc: error: sample.cpp:10: this loop or an earlier one failed: injected fault");
+}
+
+TEST_F(tracked, a_large_copy_of_rows_lives_on_the_device_alone) {
+  const numbers values = counting(20 << 20);
+  const runtime::range all = runtime::range_at(values.data(), std::ssize(values) * 4);
+  const runtime::packed_rows copy(all, &target);
+  std::vector<unsigned char> present(copy.size / 4096 + 1);
+  ASSERT_EQ(mincore(runtime::pointer_to(runtime::address_of(copy.bytes.get()) & -4096), copy.size, present.data()), 0);
+  EXPECT_LT(std::ranges::count(present, 1), 1024);
+  EXPECT_EQ(std::memcmp(copy.bytes.get() + all.low + copy.table[2], values.data(), all.size()), 0);
 }
 
 TEST_F(tracked, a_witness_sees_writes_by_the_host_and_by_loops) {
