@@ -29,6 +29,9 @@ public:
     calls_ = quick_run ? 1 : int(std::ceil(batch_seconds / last));
   }
 
+  void warm_up() const {
+    for (double spent = 0; spent < least_warm_up;) spent += time_batch();
+  }
   void take_sample() { samples_.push_back(time_batch() / calls_); }
 
   double median() {
@@ -83,12 +86,11 @@ times compare(const std::function<void()>& ours, const std::function<void()>& th
 
 times compare_apart(const std::function<void()>& ours, const std::function<void()>& theirs) {
   contender first(ours, pcc::wait), second(theirs, peer::wait);
-  for (int turn = 0; turn < (quick_run ? 1 : 3); ++turn) {
-    // pcc keeps to OpenMP's threads for a second after a region.
-    if (!quick_run) std::this_thread::sleep_for(std::chrono::milliseconds(1100));
-    for (contender* side : {&first, &second})
+  for (int turn = 0; turn < (quick_run ? 1 : 5); ++turn)
+    for (contender* side : {&first, &second}) {
+      if (!quick_run) side->warm_up();
       for (int round = 0; round < (quick_run ? 1 : rounds); ++round) side->take_sample();
-  }
+    }
   return {first.median(), second.median()};
 }
 

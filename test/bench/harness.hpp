@@ -102,7 +102,7 @@ struct times {
 /// Warms both up, then times batches of each in turn. Either may return before its work is done.
 times compare(const std::function<void()>& ours, const std::function<void()>& theirs);
 
-/// The same, in three long turns for each side. Each has the processors to itself, as it would in a program of its own.
+/// The same, in five long turns for each side. Each has the processors to itself, as it would in a program of its own.
 times compare_apart(const std::function<void()>& ours, const std::function<void()>& theirs);
 
 struct result {

@@ -22,6 +22,18 @@ std::string model_name() {
   return "CPU";
 }
 
+/// OpenMP hands scalars over in one block, and an object by its address, which would cost a further cache miss.
+void run_in_region(const task_set::handle& tasks) {
+  const task_function task = tasks.task;
+  const void* const state = tasks.state;
+  const std::int64_t count = tasks.count;
+  task_set* const set = tasks.set;
+  const bool has_shares = tasks.has_shares;
+  // All threads, however few the tasks: libgomp ends those that a team leaves out.
+#pragma omp parallel firstprivate(task, state, count, set, has_shares)
+  task_set::handle{task, state, count, set, has_shares}.work(omp_get_thread_num(), omp_get_num_threads());
+}
+
 } // namespace
 
 pcc::device properties() {
@@ -61,9 +73,7 @@ void run_tasks(std::int64_t count, task_function task, const void* state, code k
     own->run(tasks);
   } else if (kind == code::users || !try_standing_team(tasks, available)) {
     is_for_generated_code = kind == code::generated;
-    // All threads, however few the tasks: libgomp ends those that a team leaves out.
-#pragma omp parallel
-    tasks.work(omp_get_thread_num(), omp_get_num_threads());
+    run_in_region(tasks);
     is_for_generated_code = false;
   }
   all.rethrow();

@@ -13,20 +13,22 @@ namespace {
 
 template <class Condition> bool spin_until(const Condition& holds, std::chrono::microseconds patience) {
   using clock = std::chrono::steady_clock;
-  constexpr int spins_between_yields = 256;
+  constexpr int spins_between_looks = 256;
+  // A yield can take longer than a short loop, and the thread that it makes late makes the others yield.
+  constexpr std::chrono::microseconds time_before_yielding(200);
   if (patience.count() == 0) return holds();
-  for (clock::time_point deadline;;) {
-    for (int spin = 0; spin < spins_between_yields; ++spin) {
+  for (clock::time_point start;;) {
+    for (int spin = 0; spin < spins_between_looks; ++spin) {
       if (holds()) return true;
 #if defined(__x86_64__)
       __builtin_ia32_pause();
 #endif
     }
     const clock::time_point now = clock::now();
-    if (deadline == clock::time_point{}) deadline = now + patience;
-    if (now > deadline) return false;
+    if (start == clock::time_point{}) start = now;
+    if (now - start > patience) return false;
     // Other processes may leave too few cores, and the awaited thread may need this one.
-    std::this_thread::yield();
+    if (now - start > time_before_yielding) std::this_thread::yield();
   }
 }
 

@@ -13,6 +13,9 @@ task_set::task_set(std::int64_t count, task_function task, const void* state, in
 }
 
 void task_set::handle::work(int thread, int threads) const noexcept {
+  constexpr std::ptrdiff_t lines_of_state = 3;
+  for (std::ptrdiff_t line = 0; line < lines_of_state; ++line)
+    __builtin_prefetch(static_cast<const char*>(state) + line * cache_line);
   if (!has_shares) {
     for (std::int64_t number = thread; number < count; number += threads) run(number);
     return;

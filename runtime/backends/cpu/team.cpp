@@ -20,9 +20,6 @@ namespace {
 /// Waking and joining workers that many times costs about as much as creating them once.
 constexpr int idle_regions_before_deferring = 256;
 
-/// A worker asks for so many at once.
-constexpr int lines_of_state = 3;
-
 thread_local team* led_team = nullptr;
 thread_local int idle_regions = 0; ///< in a row, which had no tasks for workers
 std::atomic<int> threads_in_teams = 0;
@@ -62,8 +59,6 @@ void team::serve(int worker) {
   for (event_count& done = rounds_done_[worker - 1];; done.advance()) {
     orders_.round.await(done.value() + 1, spinning_time());
     if (orders_.threads == 0) return;
-    for (int line = 0; line < lines_of_state; ++line)
-      __builtin_prefetch(static_cast<const char*>(orders_.tasks.state) + std::ptrdiff_t{line} * cache_line);
     orders_.tasks.work(worker, orders_.threads);
   }
 }
@@ -109,7 +104,7 @@ void pause_standing_team() {
 
 bool try_standing_team(const task_set::handle& tasks, int threads) {
   // OpenMP's threads spin for some milliseconds after a region, and yield to nobody.
-  constexpr std::chrono::seconds quiet_time(1);
+  constexpr std::chrono::milliseconds quiet_time(100);
   struct standing {
     std::mutex mutex;
     std::optional<team> workers;

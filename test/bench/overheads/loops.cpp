@@ -21,7 +21,7 @@ namespace ours {
 
 using reals = std::vector<double>;
 
-/// Each side works on its own copy of `start`. The first results must agree.
+/// The first results must agree. Both sides are then timed on one copy, since its place in memory changes the speed.
 template <class Data, class Ours, class Theirs>
 bench::result race(const Data& start, double elements, const Ours& our_work, const Theirs& their_work) {
   Data our_data = start, their_data = start;
@@ -30,7 +30,7 @@ bench::result race(const Data& start, double elements, const Ours& our_work, con
     bench::check("pcc", our_data, [&](std::size_t i) { return their_data[i]; }, 1e-12);
   else if (our_data != their_data) throw std::runtime_error("the two sides disagree");
   return {"OpenMP", elements * 1e3, "Melement/s",
-          bench::compare_apart([&] { our_work(our_data); }, [&] { their_work(their_data); })};
+          bench::compare_apart([&] { our_work(our_data); }, [&] { their_work(our_data); })};
 }
 
 bench::result region_row() {
