@@ -16,7 +16,8 @@ struct blocking {
 /// Several vectors, to hide the latency of an addition.
 constexpr blocking in_vectors{32, 32, loop_hint::vectorise};
 /// The same for a sum of scattered values, such as a row of a sparse product. Gathering them into vectors is slower.
-constexpr blocking in_pairs{2, 16, loop_hint::unroll};
+/// The processor overlaps shorter rows by itself, and would only mispredict the further branches.
+constexpr blocking in_pairs{2, 64, loop_hint::unroll};
 
 /// Whole blocks of lanes, each lane with state of its own, and then the rest of the loop as it was.
 std::optional<block> in_blocks(context& c, const ir::counted_loop& loop, const inner_reduction& reduction,

@@ -23,6 +23,15 @@ int lane_count(const nest& n, variable* index) {
   return along_rows > 0 && assigned_in(n.body).size() <= 16 ? column_lanes : has_loop(n.body) ? 64 : 128;
 }
 
+/// Whether wide vectors help a stream depends on the processor, so both forms race. A long body would take too long to
+/// compile twice.
+bool is_short_stream(const block& body, variable* index) {
+  constexpr int most_operations = 24;
+  return operations_in(body) <= most_operations && std::ranges::all_of(touches_of(body), [&](const ir::touch& t) {
+           return !t.atomic && (pace_of(t, index) == pace::unit || pace_of(t, index) == pace::still);
+         });
+}
+
 /// The axis in blocks, each of which runs in lockstep. Every lane has accumulators of its own.
 block in_blocks(context& c, const nest& n, const std::vector<axis>& axes) {
   variable* index = axes.back().index;
@@ -79,9 +88,8 @@ choice vector_tasks(context& c, const nest& n, bool main) {
                     .summary = "tasks with vector loops along " + names_of({axes.back()}),
                     .outclasses = has_loop(n.body) && main,
                     .step = host_step(c, n, "vectors", std::move(body), tasks, instructions::vectors)};
-  // Wider vectors do nothing for a loop that waits for memory.
-  if (!main || by_columns || !has_loop(n.body)) return {made};
-  option wider{.condition = both(made.condition, has_wide_vectors()), .outclasses = true, .step = made.step};
+  if (!main || by_columns || !(has_loop(n.body) || is_short_stream(n.body, axes.back().index))) return {made};
+  option wider{.condition = both(made.condition, has_wide_vectors()), .outclasses = made.outclasses, .step = made.step};
   wider.step->instructions = instructions::wide_vectors;
   return {wider, made};
 }
