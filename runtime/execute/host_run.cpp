@@ -50,8 +50,10 @@ void run_on_host(const loop& work, workspace& space) {
   const account_scope counted(&time_account::host_kernels);
   const cpu::code kind = (work.kernel().flags & PCC_HOST_ONLY) != 0 ? cpu::code::users : cpu::code::generated;
   const double start = chosen.timed != nullptr ? seconds_now() : 0;
-  for (const pcc_step& step : std::span(plan.steps, plan.step_count))
-    cpu::for_each(step.groups[0], space.host_tasks.share({step.task, frame, step.groups[0]}, work.call), kind);
+  for (const pcc_step& step : std::span(plan.steps, plan.step_count)) {
+    const host_task task{step.task, frame, step.groups[0]};
+    cpu::for_each(task.count, task.count > 1 ? space.host_tasks.share(task, work.call) : task, kind);
+  }
   if (chosen.timed != nullptr) tuning.record(chosen, seconds_now() - start);
   if (work.kernel().result_count > 0)
     work.kernel().combine(frame.scalars, frame.partials, plan.partial_count, work.call.results);

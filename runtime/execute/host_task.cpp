@@ -17,7 +17,6 @@ template <class T, std::size_t Room> const T* keep_in(std::array<T, Room>& kept,
 } // namespace
 
 const host_task& host_task_table::share(const host_task& task, const pcc_call& call) {
-  if (task.count <= 1) return task;
   if (!entries_) entries_ = std::make_unique<decltype(entries_)::element_type>();
   entry& kept = (*entries_)[call.kernel->id % entries_->size()];
   store_if_changed(kept.task.body, task.body);
