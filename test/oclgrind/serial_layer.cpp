@@ -13,14 +13,14 @@ const cl_icd_dispatch* driver = nullptr;
 cl_icd_dispatch layer{}; // The loader passes by an entry that is null.
 std::recursive_mutex turn;
 
-template <auto... Entries> void serialise() {
-  ((layer.*Entries =
-        [](auto... arguments) {
-          const std::lock_guard lock(turn);
-          return (driver->*Entries)(arguments...);
-        }),
-   ...);
+template <auto Entry> void serialise_one() {
+  layer.*Entry = [](auto... arguments) {
+    const std::lock_guard lock(turn);
+    return (driver->*Entry)(arguments...);
+  };
 }
+
+template <auto... Entries> void serialise() { (serialise_one<Entries>(), ...); }
 
 } // namespace
 
