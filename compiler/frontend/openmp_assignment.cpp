@@ -11,6 +11,35 @@ bool contains_stmt(const clang::Stmt* s, const std::function<bool(const clang::S
   return found;
 }
 
+/// Adds what `value` is picked from, by `?:`, `min` or `max`.
+void add_candidates(const clang::Expr* value, std::set<const clang::Stmt*>& candidates) {
+  constexpr std::array pickers{"min", "max", "fmin", "fmax", "fminf", "fmaxf"};
+  value = value->IgnoreParenImpCasts();
+  candidates.insert(value);
+  if (const auto* choice = dyn_cast<clang::ConditionalOperator>(value))
+    add_candidates(choice->getTrueExpr(), candidates), add_candidates(choice->getFalseExpr(), candidates);
+  const auto* call = dyn_cast<clang::CallExpr>(value);
+  const clang::FunctionDecl* callee = call ? call->getDirectCallee() : nullptr;
+  if (callee && is_library(callee) && llvm::is_contained(pickers, callee->getNameAsString()))
+    for (const clang::Expr* argument : call->arguments()) add_candidates(argument, candidates);
+}
+
+/// Whether the loop does nothing with the variable but rank it against other values, and replace it.
+bool only_keeps_best(const clang::VarDecl* variable, const clang::Stmt* loop) {
+  const auto names_it = [&](const clang::Stmt* part) {
+    const auto* name = dyn_cast<clang::DeclRefExpr>(part);
+    return name && name->getDecl() == variable;
+  };
+  std::set<const clang::Stmt*> harmless;
+  for_each_stmt(loop, [&](const clang::Stmt* part) {
+    const auto* operation = dyn_cast<clang::BinaryOperator>(part);
+    if (operation && (operation->isRelationalOp() ||
+                      (operation->getOpcode() == clang::BO_Assign && names_it(operation->getLHS()->IgnoreParens()))))
+      add_candidates(operation->getLHS(), harmless), add_candidates(operation->getRHS(), harmless);
+  });
+  return !contains_stmt(loop, [&](const clang::Stmt* part) { return names_it(part) && !harmless.contains(part); });
+}
+
 class assignment_finder {
 public:
   assignment_finder(const openmp_region& region, const clang::FunctionDecl* function,
@@ -111,21 +140,7 @@ private:
                                 const clang::Stmt* loop) {
     if (const openmp_directive::clause* schedule = directive.find("schedule"))
       return llvm::is_contained(schedule->tokens, "static") || llvm::is_contained(schedule->tokens, "runtime");
-    const auto names_it = [&](const clang::Stmt* part) {
-      const auto* name = dyn_cast<clang::DeclRefExpr>(part);
-      return name && name->getDecl() == variable;
-    };
-    return contains_stmt(loop, [&](const clang::Stmt* part) {
-      if (const auto* step = dyn_cast<clang::UnaryOperator>(part))
-        return step->isIncrementDecrementOp() && contains_stmt(step, names_it);
-      const auto* assignment = dyn_cast<clang::BinaryOperator>(part);
-      if (!assignment || !assignment->isAssignmentOp() || !contains_stmt(assignment->getLHS(), names_it)) return false;
-      const auto computes_from_it = [&](const clang::Stmt* inner) {
-        const auto* operation = dyn_cast<clang::BinaryOperator>(inner);
-        return operation && !operation->isComparisonOp() && contains_stmt(operation, names_it);
-      };
-      return assignment->isCompoundAssignmentOp() || contains_stmt(assignment->getRHS(), computes_from_it);
-    });
+    return !only_keeps_best(variable, loop);
   }
 
   const openmp_region& region_;

@@ -10,16 +10,48 @@
 
 constexpr int n = 100'000;
 
-void count_then_fill(const std::vector<int>& values) {
-  std::vector<int> starts(65), kept(n);
+enum class counting { by_increment, by_call, through_a_copy };
+
+int after(int count) { return count + 1; }
+
+std::vector<int> counts_of_threads(const std::vector<int>& values, counting way) {
+  std::vector<int> starts(65);
+  if (way == counting::by_increment) {
 #pragma omp parallel
-  {
-    int count = 0;
+    {
+      int count = 0;
 #pragma omp for
-    for (int i = 0; i < n; ++i)
-      if (values[i] % 3 == 0) ++count;
-    starts[omp_get_thread_num() + 1] = count;
+      for (int i = 0; i < n; ++i)
+        if (values[i] % 3 == 0) ++count;
+      starts[omp_get_thread_num() + 1] = count;
+    }
+  } else if (way == counting::by_call) {
+#pragma omp parallel
+    {
+      int count = 0;
+#pragma omp for
+      for (int i = 0; i < n; ++i)
+        if (values[i] % 3 == 0) count = after(count);
+      starts[omp_get_thread_num() + 1] = count;
+    }
+  } else {
+#pragma omp parallel
+    {
+      int count = 0;
+#pragma omp for
+      for (int i = 0; i < n; ++i)
+        if (values[i] % 3 == 0) {
+          const int more = count + 1;
+          count = more;
+        }
+      starts[omp_get_thread_num() + 1] = count;
+    }
   }
+  return starts;
+}
+
+void count_then_fill(const std::vector<int>& values, counting way) {
+  std::vector<int> starts = counts_of_threads(values, way), kept(n);
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
 #pragma omp parallel
   {
@@ -46,6 +78,7 @@ void short_rows(std::vector<int>& values) {
 int main() {
   std::vector<int> values(n);
   std::iota(values.begin(), values.end(), 0);
-  count_then_fill(values);
+  for (const counting way : {counting::by_increment, counting::by_call, counting::through_a_copy})
+    count_then_fill(values, way);
   short_rows(values);
 }
