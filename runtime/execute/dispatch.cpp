@@ -133,9 +133,12 @@ bool run_on_team(const loop& whole, const device_team& team) {
 
 } // namespace
 
+int placement_of(const pcc_kernel& kernel) {
+  return (kernel.flags & (PCC_HOST_ONLY | stays_on_host)) != 0 ? detail::on_cpu : current_placement();
+}
+
 void dispatch(const loop& work, workspace& space) {
-  const int placement =
-      (work.kernel().flags & (PCC_HOST_ONLY | stays_on_host)) != 0 ? detail::on_cpu : current_placement();
+  const int placement = placement_of(work.kernel());
   if (placement == detail::automatic) return run_on(place_automatically(work, space), work, space, true);
   const device_team* team = team_at(placement);
   if (team == nullptr || !run_on_team(work, *team)) run_on(main_device(placement), work, space, false);

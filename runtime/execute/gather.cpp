@@ -5,6 +5,7 @@
 #include "backends/cpu/cpu.hpp"
 #include "check/checking.hpp"
 #include "device/devices.hpp"
+#include "execute/dispatch.hpp"
 #include "execute/gpu_start.hpp"
 #include "execute/packed_rows.hpp"
 #include "execute/placement.hpp"
@@ -67,7 +68,7 @@ bool may_skip_gathering(const rows_call& loop) {
 /// A copy of rows that are only read stays, on the device too, until they are written. Null if the host should run it.
 std::shared_ptr<const packed_rows> pack_for_device(const rows_call& loop, const reached_rows& rows) {
   const pcc_call& call = loop.call;
-  const int placement = (call.kernel->flags & PCC_HOST_ONLY) != 0 ? detail::on_cpu : current_placement();
+  const int placement = placement_of(*call.kernel);
   const auto bytes = static_cast<double>(rows.all.bytes());
   const bool pays_at_once = placement != detail::automatic || call.operations > operations_to_pack_a_byte * bytes;
   if (placement == detail::on_cpu || (!pays_at_once && !rows.written.empty()) ||

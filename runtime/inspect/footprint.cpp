@@ -94,7 +94,6 @@ std::shared_ptr<storage> allocation_of(const pcc_call& call, const pcc_access& a
 /// A guarded read needs no inspector if copying all of its range is cheap and harmless.
 bool can_read_all(const pcc_call& call, const pcc_access& access, range sure) {
   constexpr std::int64_t cheap = 64 << 10;
-  constexpr double operations_of_a_call = 8192;
   const std::int64_t base = address_of(call.arrays[access.array].base);
   const range bytes = offsets_of(access).shifted(base);
   if ((access.flags & (PCC_WRITES | PCC_UNBOUNDED)) != 0 ||

@@ -1,6 +1,7 @@
 // Answers that hold until the memory from which they were worked out is written.
 #pragma once
 
+#include "memory/mappings.hpp"
 #include "memory/witness.hpp"
 #include "support/process.hpp"
 
@@ -25,7 +26,7 @@ inline question question_of(const pcc_call& call, int slot_count, int flags) {
 
 /// Comparing a copy takes a system call, and must be quicker than working the answer out again.
 inline witness witness_for(const pcc_call& call) {
-  constexpr double operations_of_a_call = 8192, most_copied = 1 << 20;
+  constexpr double most_copied = 1 << 20;
   return witness(std::int64_t(std::clamp(call.operations - operations_of_a_call, 0.0, most_copied)));
 }
 

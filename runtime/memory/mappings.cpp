@@ -52,7 +52,7 @@ bool has_hole(range bytes) {
 }
 
 void prefer_huge_pages(range bytes) {
-  const range inside{(bytes.low + huge_page_size - 1) & -huge_page_size, bytes.high & -huge_page_size};
+  const range inside = inner_huge_pages(bytes);
   if (!inside.empty()) madvise(pointer_to(inside.low), inside.size(), MADV_HUGEPAGE);
 }
 

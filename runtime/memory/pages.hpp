@@ -20,6 +20,9 @@ inline range outer_pages(range bytes) {
 }
 /// The pages that hold nothing else.
 inline range inner_pages(range bytes) { return {round_up_to_page(bytes.low), bytes.high & -page_size}; }
+inline range inner_huge_pages(range bytes) {
+  return {(bytes.low + huge_page_size - 1) & -huge_page_size, bytes.high & -huge_page_size};
+}
 
 inline range_set outer_pages(const range_set& bytes) {
   range_set pages;

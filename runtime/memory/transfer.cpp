@@ -199,7 +199,7 @@ void download(const mirror& from, const range_set& bytes) {
   if (copy_directly(deed::download, from, bytes)) return;
   range_set rest = bytes;
   for (const range& each : bytes) {
-    const range middle{(each.low + huge_page_size - 1) & -huge_page_size, each.high & -huge_page_size};
+    const range middle = inner_huge_pages(each);
     if (middle.size() >= 2 * huge_page_size && from.guard->is_all_closed(middle) && download_aside(from, middle))
       rest -= middle;
   }
