@@ -11,12 +11,13 @@ find_library(PCC_ISL_LIBRARY isl REQUIRED)
 function(pcc_compile_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   foreach(source IN LISTS ARGN)
-    string(REGEX MATCH "([a-z_]+)/(lower)?[^/]*$" end ${source})
-    set_property(SOURCE ${source} PROPERTY UNITY_GROUP ${CMAKE_MATCH_1}${CMAKE_MATCH_2})
+    string(REGEX MATCH "([a-z_]+)/[^/]*$" end ${source})
+    set_property(SOURCE ${source} PROPERTY UNITY_GROUP ${CMAKE_MATCH_1})
   endforeach()
 endfunction()
 
-file(GLOB core_sources CONFIGURE_DEPENDS ir/*.cpp analysis/*.cpp transform/*.cpp schedule/*.cpp codegen/*.cpp launcher/*.cpp)
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER core_sources EXCLUDE REGEX "/compiler/(frontend/.*|emit/spirv.cpp)$")
 add_library(pcc_compiler STATIC ${core_sources})
 target_include_directories(pcc_compiler PUBLIC . ${PROJECT_SOURCE_DIR}/runtime/include)
 target_include_directories(pcc_compiler SYSTEM PRIVATE ${PCC_ISL_HEADERS})
@@ -24,12 +25,12 @@ target_link_libraries(pcc_compiler PUBLIC fmt::fmt PRIVATE ${PCC_ISL_LIBRARY})
 pcc_compile_by_folder(pcc_compiler ${core_sources})
 
 # Objects, since nothing refers to the attribute's registration.
-file(GLOB frontend_sources CONFIGURE_DEPENDS frontend/*.cpp frontend/host/*.cpp)
+file(GLOB_RECURSE frontend_sources CONFIGURE_DEPENDS frontend/*.cpp emit/spirv.cpp)
 add_library(pcc_frontend OBJECT ${frontend_sources})
 target_link_libraries(pcc_frontend PUBLIC pcc_compiler pcc_clang)
 target_compile_options(pcc_frontend PRIVATE -O0)
 pcc_compile_by_folder(pcc_frontend ${frontend_sources})
-set_property(SOURCE frontend/spirv.cpp ${PROJECT_SOURCE_DIR}/tools/pcc.cpp PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE emit/spirv.cpp ${PROJECT_SOURCE_DIR}/tools/pcc.cpp PROPERTY COMPILE_DEFINITIONS
   PCC_CLANG_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
 
 # The linker keeps the first copy of each template, so the optimised objects come first.

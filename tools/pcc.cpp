@@ -1,5 +1,6 @@
 // The translator: pcc in.cpp -o out.cpp [-p build] [-- compiler flags]
-#include "frontend/translation.hpp"
+#include "driver/pipeline.hpp"
+#include "frontend/rewrite/translation.hpp"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -150,7 +151,8 @@ int main(int argc, const char** argv) {
   if (system->setCurrentWorkingDirectory(command.Directory)) return fail("cannot enter '" + command.Directory + "'");
   const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), system);
   const bool only_explains = explain && output.getNumOccurrences() == 0 && emit == listing::none;
-  job state{{.strict_fp = strict_fp,
+  job state{{.compile = pcc::driver::compile,
+             .strict_fp = strict_fp,
              .explain = explain,
              .openmp = openmp,
              .embed_spirv = !no_spirv && !only_explains && emit == listing::none,

@@ -1,6 +1,7 @@
 // The Clang plugin: clang++ -fplugin=libpcc-plugin.so knows [[parallel]] and gives pcc's diagnostics. It translates
 // nothing, so the program that Clang compiles is the serial one.
-#include "frontend/translation.hpp"
+#include "driver/pipeline.hpp"
+#include "frontend/rewrite/translation.hpp"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -13,7 +14,7 @@ protected:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler, llvm::StringRef) override {
     if (!compiler.getLangOpts().CPlusPlus11) return std::make_unique<clang::ASTConsumer>();
     // Clang destroys the action before it uses the consumer, which writes nothing when it only diagnoses.
-    static const pcc::frontend::options settings{.only_diagnose = true};
+    static const pcc::frontend::options settings{.compile = pcc::driver::compile, .only_diagnose = true};
     static pcc::frontend::translation unused;
     return pcc::frontend::make_translator(compiler.getPreprocessor(), settings, unused);
   }

@@ -115,7 +115,7 @@ private:
       conditions_.pop_back();
     }
     if (e->op == op::load)
-      x[0] = note({.array = e->array, .offset = x[0], .type = e->type, .name = e->function, .where = e->where});
+      x[0] = note({.array = e->array, .offset = x[0], .type = e->type, .name = e->name, .where = e->where});
     return with_operands(e, std::move(x));
   }
 

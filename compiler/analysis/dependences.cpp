@@ -38,7 +38,7 @@ bool commute(const region& r, const access& a, const access& b) {
 class judge {
 public:
   judge(const region& r, const counted_loop& loop, const std::vector<access>& accesses, std::size_t levels)
-      : result{.joined_loops = levels}, region_(r), accesses_(accesses), updates_(r, loop) {}
+      : result{.collapsed_loops = levels}, region_(r), accesses_(accesses), updates_(r, loop) {}
 
   void compare(std::size_t first, std::size_t second) {
     const access &a = accesses_[first], &b = accesses_[second];
@@ -50,7 +50,7 @@ public:
     if (!overruled && !(c.analysed && exact) && constant_of(may_meet) != 0 && updates_.is_update(a, b, c.analysed))
       suspect(may_meet, first, second);
     if (!c.analysed) return stop_at(1, a);
-    for (std::size_t level = 1; level < result.joined_loops; ++level)
+    for (std::size_t level = 1; level < result.collapsed_loops; ++level)
       if (c.always_at_level[level]) stop_at(level, a);
 
     // Where data decides whether an access happens, the attribute is the user's word for the marked loop.
@@ -58,7 +58,7 @@ public:
     // What isl could not express, the launch's test of two boxes could not either.
     if (!on_trust && c.approximate) suspect(either(c.undecided, c.at_level[0]), first, second);
     const bool is_settled = on_trust || c.approximate;
-    for (std::size_t level = is_settled ? 1 : 0; level < result.joined_loops; ++level)
+    for (std::size_t level = is_settled ? 1 : 0; level < result.collapsed_loops; ++level)
       limit(c.at_level[level], level, a, b);
     if (is_settled) limit(c.undecided, 1, a, b);
     else if (constant_of(c.undecided) != 0) result.pairs.push_back({c.undecided, first, second});
@@ -94,7 +94,7 @@ private:
     };
     for (const auto& [x, y, known] : solved_)
       if (alike(*x, a) && alike(*y, b)) return known;
-    const std::size_t levels = result.joined_loops;
+    const std::size_t levels = result.collapsed_loops;
     if (std::ssize(solved_) == most_solved_pairs) return unsolved_ = find_conflict(a, b, levels, region_, false);
     return std::get<2>(solved_.emplace_back(&a, &b, find_conflict(a, b, levels, region_, true)));
   }
@@ -108,8 +108,8 @@ private:
   }
 
   void stop_at(std::size_t level, const access& a) {
-    if (level >= result.joined_loops) return;
-    result.joined_loops = level;
+    if (level >= result.collapsed_loops) return;
+    result.collapsed_loops = level;
     result.explanation = {
         fmt::format("the loop over '{}' runs in order, since its iterations may depend on each other through '{}'",
                     a.domain.loops[level].index->name, a.array->name)};
@@ -146,7 +146,7 @@ dependences find_dependences(const region& r, const counted_loop& loop, const st
       }
   pass.suspect_followers(loop.body);
   std::erase_if(pass.result.limits,
-                [&](const auto& limit) { return limit.independent_loops >= pass.result.joined_loops; });
+                [&](const auto& limit) { return limit.independent_loops >= pass.result.collapsed_loops; });
   return std::move(pass.result);
 }
 

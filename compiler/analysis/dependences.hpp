@@ -8,7 +8,7 @@ namespace pcc::analysis {
 
 struct dependences {
   /// The marked loop, and the loops perfectly nested in it that may be independent too.
-  std::size_t joined_loops = 1;
+  std::size_t collapsed_loops = 1;
 
   /// While `condition` holds, only `independent_loops` of those are independent.
   struct limit {
@@ -38,8 +38,5 @@ struct dependences {
 /// Looks at no more than `levels` loops. Throws a refusal if it proves a dependence in the marked one.
 dependences find_dependences(const ir::region& r, const ir::counted_loop& loop, const std::vector<access>& accesses,
                              std::size_t levels);
-
-/// Makes atomic updates of `h[k] += x` and its like, where iterations may share `k`. Returns the arrays' names.
-std::set<std::string> find_histograms(const ir::region& r, ir::counted_loop& loop);
 
 } // namespace pcc::analysis

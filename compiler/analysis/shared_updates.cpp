@@ -99,7 +99,7 @@ bool shared_updates::is_update(const access& write, const access& other, bool ma
     const expr mine = choice.to_expr(), others = theirs.to_expr();
     return changes_one_bit(write) ? reads_memory(mine) || reads_memory(others) : is_data(mine) || is_data(others);
   }
-  // The elements of a std::vector<bool> share words of 64 bits, which is all that a survey sees.
+  // The elements of a std::vector<bool> share words of 64 bits, which is all that a dependence test sees.
   const bool may_store_bool = write.type == type::u64 && changes_one_bit(other);
   if (changes_one_bit(write) && (may_store_bool || !reads_memory(choice.to_expr()))) return false;
   return (may_meet || may_repeat(choice)) && !only_sets_flags(write, other);

@@ -121,10 +121,10 @@ expr load(type t, array* from, expr offset, location where) {
   return make({.op = op::load, .type = t, .operands = {std::move(offset)}, .array = from, .where = where});
 }
 
-expr call(type t, std::string function, std::vector<expr> arguments) {
-  if (function == "pow" && arguments[1]->op == op::constant && arguments[1]->real == 2)
+expr call(type t, intrinsic callee, std::vector<expr> arguments, std::string name) {
+  if (callee == intrinsic::pow && arguments[1]->op == op::constant && arguments[1]->real == 2)
     return arguments[0] * arguments[0];
-  return make({.op = op::call, .type = t, .operands = std::move(arguments), .function = std::move(function)});
+  return make({.op = op::call, .type = t, .operands = std::move(arguments), .callee = callee, .name = std::move(name)});
 }
 
 expr advance(expr pointer, expr bytes) {
@@ -141,7 +141,7 @@ expr bounded(expr pointer, expr bytes, std::string name) {
   return make({.op = op::bounded,
                .type = type::pointer,
                .operands = {std::move(pointer), std::move(bytes)},
-               .function = std::move(name)});
+               .name = std::move(name)});
 }
 
 expr dereference(node load, expr pointer) {
@@ -246,10 +246,10 @@ expr with_operands(const expr& e, std::vector<expr> operands) {
   case op::bit_cast: return bit_cast(e->type, operands[0]);
   case op::select: return select(operands[0], operands[1], operands[2]);
   case op::call:
-    if (e->function == "pow") return call(e->type, e->function, std::move(operands));
+    if (e->callee == intrinsic::pow) return call(e->type, e->callee, std::move(operands));
     break;
   case op::advance: return advance(operands[0], operands[1]);
-  case op::bounded: return bounded(operands[0], operands[1], e->function);
+  case op::bounded: return bounded(operands[0], operands[1], e->name);
   case op::dereference: return dereference(*e, operands[0]);
   default: break;
   }

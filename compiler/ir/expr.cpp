@@ -37,9 +37,9 @@ int compare(const expr& a, const expr& b) {
   if (a == b) return 0;
   const auto key = [](const node& n) {
     // Where a pointer came from does not change what is behind it.
-    const std::string_view function = n.op == op::call ? std::string_view(n.function) : std::string_view();
+    const std::string_view name = n.op == op::call ? std::string_view(n.name) : std::string_view();
     return std::tuple(n.op, n.type, n.integer, std::bit_cast<std::int64_t>(n.real), n.variable ? n.variable->id : 0,
-                      n.array ? n.array->id : 0, function, n.operands.size());
+                      n.array ? n.array->id : 0, n.callee, name, n.operands.size());
   };
   if (const auto order = key(*a) <=> key(*b); std::is_neq(order)) return std::is_lt(order) ? -1 : 1;
   for (std::size_t k = 0; k < a->operands.size(); ++k)

@@ -1,6 +1,8 @@
 // Expressions of the kernel IR: typed, immutable and free of side effects.
 #pragma once
 
+#include "ir/intrinsics.hpp"
+
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -89,14 +91,14 @@ enum class op : std::uint8_t {
   logical_and, ///< the second operand is evaluated only if it is needed
   logical_or,
   select,   ///< only the chosen operand is evaluated
-  call,     ///< `function`: see ir/functions.hpp
+  call,     ///< of `callee`
   exchange, ///< gives the second operand; only as the operation of an atomic update
 
   // The rest exist only until pointers are resolved.
   address,     ///< of `array`
   advance,     ///< the pointer operands[0], plus operands[1] bytes
   dereference, ///< a load through the pointer operands[0]
-  bounded,     ///< the pointer operands[0], which starts a container of operands[1] bytes called `function`
+  bounded,     ///< the pointer operands[0], which starts a container of operands[1] bytes called `name`
 };
 
 struct node;
@@ -110,7 +112,8 @@ struct node {
   double real = 0;          ///< a floating-point constant
   ir::variable* variable = nullptr;
   ir::array* array = nullptr;
-  std::string function; ///< what is called; for a dereference, what the source calls the value
+  intrinsic callee = intrinsic::none;
+  std::string name; ///< what the source calls a loaded value; for some intrinsics, their subject
   /// A `convert` that is known not to change the value, or a `dereference` that gives the address of a live object.
   bool sure = false;
   bool unaligned = false; ///< a load from a packed struct
@@ -130,7 +133,10 @@ expr convert(type t, expr a);
 expr narrow(type t, expr a); ///< an i64 whose value is known to fit in `t`
 expr bit_cast(type t, expr a);
 expr select(expr condition, expr if_true, expr if_false);
-expr call(type t, std::string function, std::vector<expr> arguments = {});
+expr call(type t, intrinsic callee, std::vector<expr> arguments = {}, std::string name = {});
+inline expr call_external(type t, std::string name, std::vector<expr> arguments = {}) {
+  return call(t, intrinsic::external, std::move(arguments), std::move(name));
+}
 expr address(array* of);
 expr advance(expr pointer, expr bytes);
 expr bounded(expr pointer, expr bytes, std::string name);

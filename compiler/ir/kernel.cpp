@@ -10,9 +10,9 @@ array* symbols::new_array(std::string name, space where, std::int64_t bytes) {
   return &arrays_.emplace_back(array{.name = std::move(name), .space = where, .id = ++count_, .bytes = bytes});
 }
 
-std::vector<const counted_loop*> joined_nest(const kernel& k) {
+std::vector<const counted_loop*> collapsed_nest(const kernel& k) {
   std::vector<const counted_loop*> nest{&k.loop};
-  for (int level = 1; level < k.joined_loops; ++level) nest.push_back(nest.back()->body.front().as<counted_loop>());
+  for (int level = 1; level < k.collapsed_loops; ++level) nest.push_back(nest.back()->body.front().as<counted_loop>());
   return nest;
 }
 

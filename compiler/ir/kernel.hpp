@@ -8,7 +8,7 @@
 
 namespace pcc::ir {
 
-/// Owns the variables and arrays of one kernel and of every form made from it.
+/// Owns the variables and arrays of one kernel and of every variant made from it.
 class symbols {
 public:
   variable* new_variable(std::string name, type t, bool temporary = false);
@@ -36,8 +36,8 @@ enum class order : std::uint8_t {
   contiguous, ///< each copy takes one run of consecutive iterations, and `other` must be the run that follows
 };
 
-/// How the joined loops of a pcc::launch stand for its work-items. The first `rank` of them run over the global ids or,
-/// if the kernel has any `local_id`, over the group ids; the highest dimension is outermost. One loop follows for
+/// How the collapsed loops of a pcc::launch stand for its work-items. The first `rank` of them run over the global ids
+/// or, if the kernel has any `local_id`, over the group ids; the highest dimension is outermost. One loop follows for
 /// each `local_id`.
 struct grid {
   struct local_array {
@@ -59,9 +59,9 @@ struct kernel {
   std::shared_ptr<ir::symbols> symbols = std::make_shared<ir::symbols>();
   std::string name; ///< an identifier made of the enclosing function's name and the line
   location where;
-  bool strict_fp = false; ///< no fusing, and no reordering except across the iterations of the joined loops
+  bool strict_fp = false; ///< no fusing, and no reordering except across the iterations of the collapsed loops
   bool host_only = false;
-  bool only_inspects = false; ///< it gets one cautious schedule, for devices
+  bool only_inspects = false; ///< it gets one fallback schedule, for devices
 
   /// The arguments, which the body never assigns. Scalars 0 and 1 are i64: the launch runs the iterations of the
   /// marked loop from the first up to the second.
@@ -69,11 +69,11 @@ struct kernel {
   std::vector<array*> arrays;
 
   /// The marked loop. Its count is scalars[1], and a schedule must start it at scalars[0]. It and the next
-  /// `joined_loops - 1` loops are perfectly nested and independent, unless the launch finds otherwise
+  /// `collapsed_loops - 1` loops are perfectly nested and independent, unless the launch finds otherwise
   /// (pcc_target::independent_loops). Apart from accumulators, no variable or thread array carries a value from one
   /// iteration of them to another. Offsets that are polynomials in loop indices and scalars are written out as such.
   counted_loop loop;
-  int joined_loops = 1;
+  int collapsed_loops = 1;
 
   /// If the loop follows pointers that it loads: the array that stands for what they reach, and `loop` without its
   /// look-ups in the table of segments. That is right wherever the array's base is null.
@@ -102,7 +102,7 @@ struct kernel {
 /// The expressions of the kernel's `grid` and `identity`.
 std::vector<expr> grid_values(const kernel& k);
 
-/// The marked loop and the loops joined to it, outermost first.
-std::vector<const counted_loop*> joined_nest(const kernel& k);
+/// The marked loop and the loops collapsed with it, outermost first.
+std::vector<const counted_loop*> collapsed_nest(const kernel& k);
 
 } // namespace pcc::ir

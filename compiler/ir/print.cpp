@@ -40,7 +40,9 @@ public:
     case op::convert: return fmt::format("{}({})", type, parts[0]);
     case op::bit_cast: return fmt::format("bit_cast<{}>({})", type, parts[0]);
     case op::select: return fmt::format("({} ? {} : {})", parts[0], parts[1], parts[2]);
-    case op::call: return fmt::format("{}({})", e->function, fmt::join(parts, ", "));
+    case op::call:
+      return fmt::format("{}{}({})", facts_of(e->callee).name, e->name.empty() ? "" : "<" + e->name + ">",
+                         fmt::join(parts, ", "));
     case op::address: return "&" + name(e->array);
     case op::dereference: return fmt::format("[{}]:{}", parts[0], type);
     case op::minimum:

@@ -27,8 +27,8 @@ variable* region::on_host(const expr& value, const std::string& value_name, cons
   return host.back().target;
 }
 
-bool region::is_result(const host_value& cell) const {
-  return cell.current != nullptr && (cell.root < 0 || roots[cell.root].read_later);
+bool region::is_result(const host_value& uniform) const {
+  return uniform.current != nullptr && (uniform.root < 0 || roots[uniform.root].read_later);
 }
 
 std::set<const variable*> region::live_out() const {

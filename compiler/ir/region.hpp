@@ -17,20 +17,20 @@ struct host_value {
   enum class kind : std::uint8_t {
     root,     ///< the address of one of the user's variables, handed over at the loop
     computed, ///< `value`
-    loaded,   ///< a cell: the scalar at the address `value`
+    loaded,   ///< a uniform load: the scalar at the address `value`
   };
 
   host_value::kind kind = kind::computed;
   variable* target = nullptr;
   expr value;
   expr extent;                 ///< for a pointer to the start of a container: its size in bytes
-  int root = -1;               ///< which root this is, or which one a cell is part of
+  int root = -1;               ///< which root this is, or which one a uniform load is part of
   bool live_object = false;    ///< a pointer that is sure to be readable
-  bool guarded = false;        ///< a cell that the serial loop might never touch
-  bool before_loop = false;    ///< a cell that is read once, so that the loop is free to change it
-  variable* current = nullptr; ///< for a cell that the loop assigns: the variable that starts as `target`
+  bool guarded = false;        ///< a uniform load that the serial loop might never touch
+  bool before_loop = false;    ///< a uniform load that is read once, so that the loop is free to change it
+  variable* current = nullptr; ///< for a uniform load that the loop assigns: the variable that starts as `target`
   location where;
-  variable* container = nullptr; ///< for a cell that is an element: the host value that has the extent
+  variable* container = nullptr; ///< for a uniform load that is an element: the host value that has the extent
 };
 
 /// One of the user's variables that the loop uses and does not declare.
@@ -92,7 +92,7 @@ struct region {
   };
   std::vector<global> globals;
 
-  /// A scratch array whose last contents the host stores, from the pcc_last_words that the kernel leaves.
+  /// A scratch array whose last contents the host stores, from the pcc_last_private that the kernel leaves.
   struct tracked_array {
     ir::array* array = nullptr;
     expr start; ///< the host's address of the first word
@@ -103,7 +103,7 @@ struct region {
   std::vector<root> roots;
   std::vector<host_value> host; ///< each uses only those before it
 
-  /// Stands for the place of the current iteration in the serial order, until the joined loops are known.
+  /// Stands for the place of the current iteration in the serial order, until the collapsed loops are known.
   variable* position = nullptr;
   /// What the first iteration to take an error path leaves for the host: the path's number from 1, its position, and
   /// the arguments of its calls.
@@ -131,8 +131,8 @@ struct region {
   /// The host's variable for the invariant `value`, made if it is new.
   variable* on_host(const expr& value, const std::string& name, const expr& extent = nullptr);
 
-  /// Whether the loop's last value for this cell must be stored.
-  bool is_result(const host_value& cell) const;
+  /// Whether the loop's last value for this uniform load must be stored.
+  bool is_result(const host_value& uniform) const;
 
   /// The variables whose values matter after the loop.
   std::set<const variable*> live_out() const;

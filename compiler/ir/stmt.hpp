@@ -58,7 +58,7 @@ struct counted_loop {
   variable* index = nullptr;
   expr count;
   block body;
-  expr bound; ///< on a joined loop: the greatest `count`, in terms of the kernel's scalars
+  expr bound; ///< on a collapsed loop: the greatest `count`, in terms of the kernel's scalars
 
   // Only schedules set the rest. They may also narrow `index` and `count` to i32.
   expr first, step; ///< instead of 0 and 1

@@ -22,7 +22,8 @@ expr operate(op operation, const expr& a, const expr& b) {
   const type t = a->type;
   const bool ordered = operation == op::minimum || operation == op::maximum;
   if (is_float(t))
-    return ordered ? call(t, operation == op::minimum ? "fmin" : "fmax", {a, b}) : binary(operation, a, b);
+    return ordered ? call(t, operation == op::minimum ? intrinsic::fmin : intrinsic::fmax, {a, b})
+                   : binary(operation, a, b);
   const type wide = ordered ? widened(t) : unsigned_of(widened(t));
   return convert(t, binary(operation, convert(wide, a), convert(wide, b)));
 }

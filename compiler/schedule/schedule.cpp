@@ -1,19 +1,19 @@
 // The order of the passes, and of the options that they give.
 #include "schedule/schedule.hpp"
 
-#include "schedule/contraction.hpp"
-#include "schedule/device.hpp"
-#include "schedule/diagonals.hpp"
-#include "schedule/distribute.hpp"
-#include "schedule/flat_indices.hpp"
-#include "schedule/grid.hpp"
-#include "schedule/histograms.hpp"
-#include "schedule/host.hpp"
-#include "schedule/narrow.hpp"
-#include "schedule/packed_columns.hpp"
-#include "schedule/promote.hpp"
-#include "schedule/strides.hpp"
-#include "schedule/taps.hpp"
+#include "schedule/cpu/schedules.hpp"
+#include "schedule/gpu/schedules.hpp"
+#include "schedule/loops/contraction.hpp"
+#include "schedule/loops/diagonals.hpp"
+#include "schedule/loops/distribute.hpp"
+#include "schedule/loops/flat_indices.hpp"
+#include "schedule/loops/histograms.hpp"
+#include "schedule/loops/narrow.hpp"
+#include "schedule/loops/packed_columns.hpp"
+#include "schedule/loops/scalar_replacement.hpp"
+#include "schedule/loops/strides.hpp"
+#include "schedule/loops/taps.hpp"
+#include "schedule/loops/work_groups.hpp"
 
 namespace pcc::schedule {
 namespace {
@@ -64,7 +64,8 @@ std::optional<option> chunks_on_host(context& c, const nest& n) {
   const auto split = split_reduction(c, n, {1 << 17, 512}, {1 << 10, 1 << 13});
   if (!split) return std::nullopt;
   // A thread wants whole pages of each row.
-  const expr few = less(volume(n.axes), context::target("compute_units") * (split->by_columns ? 256 : 2));
+  const expr few =
+      less(volume(n.axes), context::target(intrinsic::target_compute_units) * (split->by_columns ? 256 : 2));
   choice chunks = vector_tasks(c, split->chunks, false);
   offer(chunks, {serial_tasks(c, split->chunks)});
   return in_chunks(*split, few, {chunks, {serial_tasks(c, split->totals)}});
@@ -86,7 +87,7 @@ choice for_device(context& c, const nest& n) {
   const bool tiled = !options.empty();
   offer(options, if_any(transposing_groups(c, n)));
   const bool transposed = !tiled && !options.empty();
-  if (const auto binned = with_private_bins(c, n, ir::space::local)) {
+  if (const auto binned = with_private_bins(c, n, ir::space::local, group_size)) {
     const expr many = less_equal(convert(type::f64, context::capacity() * 16),
                                  convert(type::f64, volume(n.axes)) * work_of(c, n.body));
     offer(options, outclassing(on_grid(c, *binned, false, true)), many,
@@ -132,7 +133,7 @@ expr may_run_in_any_order(const std::vector<nest>& nests) {
       const auto* u = s.as<ir::atomic_update>();
       rounds = rounds || (u && is_float(u->value->type) && (u->operation == op::add || u->operation == op::multiply));
     });
-  return rounds ? is_zero(context::target("reproducible")) : ir::boolean(true);
+  return rounds ? is_zero(context::target(intrinsic::target_reproducible)) : ir::boolean(true);
 }
 
 /// The marked loop as the inner loop of a single iteration.
@@ -143,7 +144,7 @@ nest in_order(context& c, const nest& outer) {
 
 phases with_registers(const context& c, phases all) {
   for (nest& n : all.nests) {
-    all.condition = both(all.condition, promote_cells(c, n));
+    all.condition = both(all.condition, replace_scalars(c, n));
     all.condition = both(all.condition, open_diagonals(c, n));
   }
   return all;
@@ -173,36 +174,36 @@ phases host_phases(context& c, const shaped_nest& shaped) {
 }
 
 expr arrays_are_apart(const context& c) {
-  return c.kernel.arrays.size() > 1 ? is_zero(context::target("aliased")) : ir::boolean(true);
+  return c.kernel.arrays.size() > 1 ? is_zero(context::target(intrinsic::target_aliased)) : ir::boolean(true);
 }
 
-expr has_vectors() { return ir::call(type::boolean, "::pcc::detail::has_vectors"); }
+expr has_vectors() { return ir::call_external(type::boolean, "::pcc::detail::has_vectors"); }
 
-/// Whether the launch is a chunk on packed copies, which only cautious schedules take.
+/// Whether the launch is a chunk on packed copies, which only fallback schedules take.
 expr is_packed(const context& c) {
-  return c.packable == 0 ? ir::boolean(false) : at_least(context::target("packed"), 1);
+  return c.packable == 0 ? ir::boolean(false) : at_least(context::target(intrinsic::target_packed), 1);
 }
 
-kernel_schedule schedule_cooperation(context& c, const nest& joined) {
-  const work_groups w = groups_of(c, joined);
-  const expr any_order = may_run_in_any_order({joined});
+kernel_schedule schedule_cooperation(context& c, const nest& collapsed) {
+  const work_groups w = groups_of(c, collapsed);
+  const expr any_order = may_run_in_any_order({collapsed});
   const option placed = as_placed(c, w);
-  const narrowing narrow = find_narrowing(c, {joined});
+  const narrowing narrow = find_narrowing(c, {collapsed});
   kernel_schedule result{.fits_32_bits = narrow.is_safe, .narrow_indices = narrow.indices};
   result.device = {both(arrays_are_apart(c), any_order), {{placed}}};
-  result.host = {both(result.device.may_tune, has_vectors()), {{group_tasks(c, joined, w, instructions::vectors)}}};
+  result.host = {both(result.device.may_tune, has_vectors()), {{group_tasks(c, collapsed, w, instructions::vectors)}}};
   if (const expr packed = is_packed(c); !constant_of(packed)) {
-    const work_groups on_copies = groups_of(c, with_packed_arrays(c, joined));
+    const work_groups on_copies = groups_of(c, with_packed_arrays(c, collapsed));
     if (!constant_of(any_order))
-      offer(result.device.cautious, {one_group_after_another(c, on_copies)}, both(packed, negation(any_order)));
-    offer(result.device.cautious, {as_placed(c, on_copies)}, packed);
+      offer(result.device.fallback, {one_group_after_another(c, on_copies)}, both(packed, negation(any_order)));
+    offer(result.device.fallback, {as_placed(c, on_copies)}, packed);
     result.device.may_tune = both(negation(packed), result.device.may_tune);
   }
   if (!constant_of(any_order))
     for (strategies* each : {&result.host, &result.device})
-      offer(each->cautious, {one_group_after_another(c, w)}, negation(any_order));
-  offer(result.device.cautious, {placed});
-  offer(result.host.cautious, {group_tasks(c, joined, w, instructions::baseline)});
+      offer(each->fallback, {one_group_after_another(c, w)}, negation(any_order));
+  offer(result.device.fallback, {placed});
+  offer(result.host.fallback, {group_tasks(c, collapsed, w, instructions::baseline)});
   return result;
 }
 
@@ -210,55 +211,55 @@ kernel_schedule schedule_cooperation(context& c, const nest& joined) {
 void offer_placed(context& c, const nest& n, choice& options) {
   const work_groups w = groups_of(c, n);
   option placed = as_placed(c, w);
-  placed.condition = both(both(c.kernel.grid.value().placed, less_equal(w.items, context::target("max_group_size"))),
-                          less_equal(placed.step.value().groups, integer(INT32_MAX)));
+  placed.condition =
+      both(both(c.kernel.grid.value().placed, less_equal(w.items, context::target(intrinsic::target_max_group_size))),
+           less_equal(placed.step.value().groups, integer(INT32_MAX)));
   placed.summary += ", if it has with_local";
   options.insert(options.begin(), std::move(placed));
 }
 
-} // namespace
-
-kernel_schedule schedule_kernel(context& c) {
+kernel_schedule choose_schedules(context& c) {
   const ir::kernel& k = c.kernel;
-  const nest outer = nest_of(c, k.loop, 1), joined = nest_of(c, k.loop, k.joined_loops);
-  if (k.only_inspects) return {.device = {.cautious = {one_iteration_each(c, outer, small_group_size)}}};
-  if (k.grid && k.grid->cooperates) return schedule_cooperation(c, joined);
-  const expr all_independent = joined.axes.size() == 1
-                                   ? ir::boolean(true)
-                                   : at_least(context::target("independent_loops"), std::ssize(joined.axes));
+  const nest outer = nest_of(c, k.loop, 1), collapsed = nest_of(c, k.loop, k.collapsed_loops);
+  if (k.only_inspects) return {.device = {.fallback = {one_iteration_each(c, outer, small_group_size)}}};
+  if (k.grid && k.grid->cooperates) return schedule_cooperation(c, collapsed);
+  const expr all_independent =
+      collapsed.axes.size() == 1
+          ? ir::boolean(true)
+          : at_least(context::target(intrinsic::target_independent_loops), std::ssize(collapsed.axes));
   kernel_schedule result;
-  const auto add_cautious = [&](const nest& n, const expr& condition, bool on_host) {
-    if (on_host) offer(result.host.cautious, {serial_tasks(c, n)}, condition);
-    if (!k.host_only) offer(result.device.cautious, {one_iteration_each(c, n, small_group_size)}, condition);
+  const auto add_fallback = [&](const nest& n, const expr& condition, bool on_host) {
+    if (on_host) offer(result.host.fallback, {serial_tasks(c, n)}, condition);
+    if (!k.host_only) offer(result.device.fallback, {one_iteration_each(c, n, small_group_size)}, condition);
   };
   const expr needs_order = negation(may_run_in_any_order({outer}));
   const expr packed = is_packed(c);
   if (!constant_of(packed)) {
-    add_cautious(with_packed_arrays(c, in_order(c, outer)), both(packed, needs_order), false);
-    if (joined.axes.size() > 1) add_cautious(with_packed_arrays(c, joined), both(packed, all_independent), false);
-    add_cautious(with_packed_arrays(c, outer), packed, false);
+    add_fallback(with_packed_arrays(c, in_order(c, outer)), both(packed, needs_order), false);
+    if (collapsed.axes.size() > 1) add_fallback(with_packed_arrays(c, collapsed), both(packed, all_independent), false);
+    add_fallback(with_packed_arrays(c, outer), packed, false);
   }
-  add_cautious(in_order(c, outer), needs_order, true);
-  if (joined.axes.size() > 1) add_cautious(joined, all_independent, false);
+  add_fallback(in_order(c, outer), needs_order, true);
+  if (collapsed.axes.size() > 1) add_fallback(collapsed, all_independent, false);
   if (!k.host_only)
-    offer(result.host.cautious, if_any(in_place_tasks(c, joined)), both(all_independent, has_vectors()));
-  add_cautious(outer, ir::boolean(true), true);
+    offer(result.host.fallback, if_any(in_place_tasks(c, collapsed)), both(all_independent, has_vectors()));
+  add_fallback(outer, ir::boolean(true), true);
   if (k.host_only) return result;
 
-  const shaped_nest shaped = reshape(c, joined);
+  const shaped_nest shaped = reshape(c, collapsed);
   const phases& on_device = shaped.parted;
   // Tasks for rows are tuned only where the rows stay in place, and so need no look-ups.
-  const phases on_host = host_phases(c, k.rows ? reshape(c, nest_of(c, k.direct_loop, k.joined_loops)) : shaped);
-  const expr is_direct =
-      k.rows ? is_zero(ir::call(type::i64, "::pcc::detail::to_integer", {address(k.rows)})) : ir::boolean(true);
+  const phases on_host = host_phases(c, k.rows ? reshape(c, nest_of(c, k.direct_loop, k.collapsed_loops)) : shaped);
+  const expr is_direct = k.rows ? is_zero(ir::call_external(type::i64, "::pcc::detail::to_integer", {address(k.rows)}))
+                                : ir::boolean(true);
 
   const auto may_tune = [&](const phases& all) {
     return both(both(all_independent, arrays_are_apart(c)), both(all.condition, may_run_in_any_order(all.nests)));
   };
   result.host.may_tune = both(may_tune(on_host), both(is_direct, has_vectors()));
   result.device.may_tune = both(both(negation(packed), may_tune(on_device)),
-                                both(at_least(context::target("max_group_size"), group_size),
-                                     at_least(context::target("local_memory"), most_local_bytes)));
+                                both(at_least(context::target(intrinsic::target_max_group_size), group_size),
+                                     at_least(context::target(intrinsic::target_local_memory), most_local_bytes)));
   for (const nest& n : on_host.nests) result.host.tuned.push_back(for_host(c, n));
   for (const nest& n : on_device.nests) result.device.tuned.push_back(for_device(c, n));
   if (k.grid) offer_placed(c, on_device.nests.front(), result.device.tuned.front());
@@ -266,6 +267,15 @@ kernel_schedule schedule_kernel(context& c) {
   const narrowing narrow = find_narrowing(c, on_device.nests);
   result.fits_32_bits = narrow.is_safe;
   result.narrow_indices = narrow.indices;
+  return result;
+}
+
+} // namespace
+
+kernel_schedule schedule_kernel(const ir::kernel& k) {
+  auto shared = std::make_unique<context>(k);
+  kernel_schedule result = choose_schedules(*shared);
+  result.context = std::move(shared);
   return result;
 }
 

@@ -1,59 +1,29 @@
 // The ways in which one kernel can run, and the conditions by which a launch picks one.
 #pragma once
 
-#include "schedule/context.hpp"
+#include "schedule/loops/option.hpp"
 
 namespace pcc::schedule {
 
-/// What the host's compiler may use for a task. Where the processor is no x86, `vectors` is whatever it has.
-enum class instructions : std::uint8_t { baseline, vectors, wide_vectors };
-
-/// One entry of a device's program, or one task function of the host.
-struct step {
-  std::string name;
-  block body;
-  expr groups; ///< or tasks. This and the other expressions are for the plan
-
-  int group_size = 1;
-  expr group_items; ///< instead of `group_size`, where only a launch knows it
-  /// Local memory whose size only a launch knows, if there is any.
-  array* sized_local = nullptr;
-  expr sized_local_bytes = integer(0);
-  int resident_groups = 0; ///< if set, so many groups should fit in one multiprocessor's registers
-  expr scratch_bytes = integer(0);
-  bool writes_partials = false; ///< one record for each group
-  schedule::instructions instructions = instructions::baseline;
-};
-
-struct option;
-
-/// Best first. The last has no condition. When several conditions hold, the later ones are candidates for tuning.
-using choice = std::vector<option>;
-
-struct option {
-  expr condition = ir::boolean(true);
-  std::string summary;     ///< a sentence for --explain
-  bool outclasses = false; ///< where it can run, tuning leaves out the later options that do not say this too
-  std::optional<schedule::step> step;
-  std::vector<choice> stages; ///< without a `step`: these run one after another
-};
-
 /// A kernel's schedules for the host or for devices.
 struct strategies {
-  /// For arrays that do not overlap, and joined loops that are all independent.
+  /// For arrays that do not overlap, and collapsed loops that are all independent.
   expr may_tune = ir::boolean(false);
   std::vector<choice> tuned;
 
   /// For any launch: the first option whose condition holds.
-  choice cautious;
+  choice fallback;
 };
 
 struct kernel_schedule {
+  std::unique_ptr<schedule::context> context;
+
   strategies host, device;
-  expr fits_32_bits; ///< whether the narrow form of the tuned device steps is right
+  expr fits_32_bits; ///< whether the narrow variant of the tuned device steps is right
   variable_set narrow_indices;
 };
 
-kernel_schedule schedule_kernel(context& c);
+/// The result refers to `k`.
+kernel_schedule schedule_kernel(const ir::kernel& k);
 
 } // namespace pcc::schedule

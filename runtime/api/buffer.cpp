@@ -16,7 +16,7 @@ namespace {
 /// Waits for the jobs in the way, and calls `act(storage, use)` under the lock.
 template <class Action> void with_bytes(const part& bytes, const Action& act) {
   if (bytes.bytes == 0) return;
-  const use wanted = use_of(bytes);
+  const access_region wanted = region_of(bytes);
   await_jobs({&wanted, 1});
   const std::lock_guard lock(wanted.owner->mutex);
   act(*wanted.owner, wanted);
@@ -52,7 +52,7 @@ void fill(const part& whole, const void* value, std::size_t element) {
   constexpr std::size_t task_bytes = 1 << 20;
   const std::span bytes(static_cast<const char*>(value), element);
   if (std::ranges::all_of(bytes, [](char each) { return each == 0; })) return;
-  with_bytes(whole, [](runtime::storage& data, const use& wanted) { data.use_on_host({&wanted, 1}); });
+  with_bytes(whole, [](runtime::storage& data, const access_region& wanted) { data.use_on_host({&wanted, 1}); });
   const std::size_t step = (task_bytes / element + 1) * element;
   cpu::for_each(static_cast<std::int64_t>((whole.bytes + step - 1) / step), [&](std::int64_t task) {
     char* first = whole.storage->host + task * step;
@@ -68,24 +68,25 @@ void end_buffer(storage_head* storage) noexcept {
 }
 
 void put(const part& bytes) {
-  with_bytes(bytes, [](runtime::storage& data, const use& wanted) { data.push(wanted.where.hull()); });
+  with_bytes(bytes, [](runtime::storage& data, const access_region& wanted) { data.push(wanted.where.hull()); });
 }
 
 void get(const part& bytes) {
   // The program may write there next, so the jobs that still read it must be over too.
-  with_bytes({bytes.storage, bytes.first, bytes.bytes, mode::read_write}, [&](runtime::storage& data, const use&) {
-    const use read = use_of(bytes);
-    data.use_on_host({&read, 1});
-  });
+  with_bytes({bytes.storage, bytes.first, bytes.bytes, mode::read_write},
+             [&](runtime::storage& data, const access_region&) {
+               const access_region read = region_of(bytes);
+               data.use_on_host({&read, 1});
+             });
 }
 
 void on_host_open_view(const part& bytes) {
-  with_bytes(bytes, [](runtime::storage& data, const use& wanted) { data.lend(wanted), ++data.views; });
+  with_bytes(bytes, [](runtime::storage& data, const access_region& wanted) { data.lend(wanted), ++data.views; });
 }
 
 void on_host_close_view(const part& bytes) noexcept {
   if (bytes.bytes == 0) return;
-  const use wanted = use_of(bytes);
+  const access_region wanted = region_of(bytes);
   const std::lock_guard lock(wanted.owner->mutex);
   --wanted.owner->views;
   record_failure_of([&] { wanted.owner->end_loan(wanted); });
@@ -103,7 +104,7 @@ void on_host_address(storage_head* storage) {
 // A reference is mostly only read, so the pages stay read-only until a fault shows otherwise.
 void on_host_range(const part& bytes) {
   on_host_address(bytes.storage);
-  with_bytes(bytes, [](runtime::storage& data, const use& wanted) {
+  with_bytes(bytes, [](runtime::storage& data, const access_region& wanted) {
     const range elements = wanted.where.hull(), pages = data.fetch_around(elements);
     const bool has_task = has_conflict({pattern::of(pages), true, wanted.writes, false, 0, &data});
     data.mark_ready(has_task ? elements : pages, wanted.writes);

@@ -75,7 +75,7 @@ buffer_record* buffer_record::wrap(const void* first, std::size_t count, std::si
 }
 
 void buffer_record::unwrap() noexcept {
-  const use all = use_of(bytes, PCC_READS | PCC_WRITES, data.get());
+  const access_region all = region_of(bytes, PCC_READS | PCC_WRITES, data.get());
   // Nobody is there to catch it, so a task's failure waits for pcc::wait() or the exit.
   record_failure_of([&] { await_jobs({&all, 1}); });
   if (data->kind() == ownership::wrapped) {

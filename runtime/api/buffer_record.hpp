@@ -22,9 +22,9 @@ struct buffer_record : detail::storage_head {
 
 inline buffer_record& record_of(detail::storage_head* head) { return *static_cast<buffer_record*>(head); }
 
-inline use use_of(const detail::part& bytes) {
-  return use_of(range_at(bytes.first, static_cast<std::int64_t>(bytes.bytes)), static_cast<int>(bytes.how),
-                record_of(bytes.storage).data.get());
+inline access_region region_of(const detail::part& bytes) {
+  return region_of(range_at(bytes.first, static_cast<std::int64_t>(bytes.bytes)), static_cast<int>(bytes.how),
+                   record_of(bytes.storage).data.get());
 }
 
 } // namespace pcc::runtime

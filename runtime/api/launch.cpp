@@ -5,8 +5,8 @@
 #include "execute/graph.hpp"
 #include "execute/grid.hpp"
 #include "execute/host_run.hpp"
+#include "inspect/dependence_test.hpp"
 #include "inspect/overlap.hpp"
-#include "inspect/survey.hpp"
 #include "memory/host_access.hpp"
 #include "memory/jobs.hpp"
 #include "memory/mappings.hpp"
@@ -23,7 +23,7 @@ namespace {
 /// A loop that waits for a host task, while the thread that called it goes on.
 class deferred_loop final : public job {
 public:
-  explicit deferred_loop(const loop& work) : work_(work) { uses = work.touched.uses, is_loop = true; }
+  explicit deferred_loop(const loop& work) : work_(work) { regions = work.touched.regions, is_loop = true; }
   void run() override { dispatch(work_, *borrowed_workspace()); }
   [[nodiscard]] std::string name() const override { return {}; }
 
@@ -33,10 +33,10 @@ private:
 
 /// Whether it has to wait for a job, and nothing that the caller does next can tell.
 bool should_defer(const loop& work) {
-  const auto& uses = work.touched.uses;
-  if (std::ranges::none_of(uses, has_conflict)) return false;
+  const auto& regions = work.touched.regions;
+  if (std::ranges::none_of(regions, has_conflict)) return false;
   if (work.kernel().result_count > 0 || (work.kernel().flags & (PCC_HOST_ONLY | stays_on_host)) != 0) return false;
-  return std::ranges::all_of(uses, [](const use& each) {
+  return std::ranges::all_of(regions, [](const access_region& each) {
     if (each.owner == nullptr) return false;
     return !each.owner->is_exposed() || (!each.writes && has_conflict(each));
   });
@@ -47,16 +47,16 @@ void prepare_to_run_in_order(const loop& work, const std::string& reason) {
     warn(concat(location(work.kernel()), "this loop runs in order on the host: ", reason));
   // The loop may end early, or read what it is said to overwrite.
   loop all_read = work;
-  for (use& each : all_read.touched.uses) each.reads = true;
+  for (access_region& each : all_read.touched.regions) each.reads = true;
   // It may also change what the inspector read, and so go anywhere in its buffers. Other memory faults.
   for (const pcc_access& each : std::span(work.call.accesses, work.touched.inspected ? work.call.access_count : 0))
     if (storage* whole = work.touched.arrays[each.array].owner.get();
         whole != nullptr && whole->kind() != ownership::program)
-      all_read.touched.uses.push_back(use_of(whole->bytes(), each.flags | PCC_READS, whole));
-  await_jobs(all_read.touched.uses);
+      all_read.touched.regions.push_back(region_of(whole->bytes(), each.flags | PCC_READS, whole));
+  await_jobs(all_read.touched.regions);
   bring_to_host(all_read);
-  for (const pcc_cell& cell : std::span(work.call.cells, work.call.cell_count))
-    use_host_bytes(range_at(cell.address, cell.size), cell.written != 0 ? PCC_READS | PCC_WRITES : PCC_READS);
+  for (const pcc_uniform& uniform : std::span(work.call.uniforms, work.call.uniform_count))
+    use_host_bytes(range_at(uniform.address, uniform.size), uniform.written != 0 ? PCC_READS | PCC_WRITES : PCC_READS);
   count_serial_launch();
   const timed_scope counted(work.kernel(), "serial", 0);
   this_thread().work->ran_on(nullptr);
@@ -77,7 +77,7 @@ bool launch(pcc_call& call) {
   if (found.independent_loops == 0 && call.independent_loops > 0 && work.touched.sharpen(call))
     found = test_overlaps(call, true);
   if (call.grid.flags != 0) judge_grid(call, work.touched.inspected, found);
-  if (call.kernel->survey != nullptr && !is_vouched_for(*call.kernel)) survey_suspects(call, *space, found);
+  if (call.kernel->test_dependences != nullptr && !is_vouched_for(*call.kernel)) test_suspects(call, *space, found);
   // Under `auto` that is asked only of a loop that goes to the GPU.
   if (placement >= 0 && found.independent_loops > 0 && call.grid.flags == 0 && work.touched.unknown.empty())
     if (std::string hole = work.touched.find_hole(call); !hole.empty()) found = {.reason = std::move(hole)};
@@ -87,7 +87,7 @@ bool launch(pcc_call& call) {
   work.independent_loops = found.independent_loops;
   work.demands_specialization = std::exchange(thread.demands_specialization, false);
   if (thread.graph != nullptr)
-    add_to_graph(*thread.graph, {call.kernel->name, call.kernel->file, call.kernel->line}, work.touched.uses);
+    add_to_graph(*thread.graph, {call.kernel->name, call.kernel->file, call.kernel->line}, work.touched.regions);
 
   if (found.independent_loops == 0) {
     prepare_to_run_in_order(work, found.reason);
@@ -96,9 +96,9 @@ bool launch(pcc_call& call) {
   if (should_defer(work)) {
     submit(std::make_unique<deferred_loop>(work));
   } else {
-    await_jobs(work.touched.uses);
+    await_jobs(work.touched.regions);
     dispatch(work, *space);
-    if (!work.touched.findings.empty()) keep_findings(work);
+    if (!work.touched.inspections.empty()) cache_inspections(work);
   }
   return true;
 }

@@ -16,20 +16,20 @@ namespace {
 
 using detail::native_address;
 
-std::vector<use> declare(const char* name, std::span<const detail::part> parts) {
-  std::vector<use> uses;
+std::vector<access_region> declare(const char* name, std::span<const detail::part> parts) {
+  std::vector<access_region> regions;
   for (const detail::part& each : parts)
-    if (each.bytes != 0) uses.push_back(use_of(each));
-  if (detail::graph_record* graph = this_thread().graph) add_to_graph(*graph, {name, nullptr, 0}, uses);
-  return uses;
+    if (each.bytes != 0) regions.push_back(region_of(each));
+  if (detail::graph_record* graph = this_thread().graph) add_to_graph(*graph, {name, nullptr, 0}, regions);
+  return regions;
 }
 
 /// The body of a task may hand its memory to anything.
-loan lend_all(std::span<const use> uses) {
+loan lend_all(std::span<const access_region> regions) {
   // All reads come first: a write declares the host's bytes current, whatever they hold.
-  use_on_host(uses);
+  use_on_host(regions);
   loan lent;
-  for (const use& each : uses) lent.add(each);
+  for (const access_region& each : regions) lent.add(each);
   return lent;
 }
 
@@ -40,7 +40,7 @@ public:
   host_job(owned_state state, void (*body)(void*)) : state_(std::move(state)), body_(body) {}
 
   void run() override {
-    const loan lent = lend_all(uses);
+    const loan lent = lend_all(regions);
     const timed_scope timed(deed::host_task);
     body_(state_.get());
   }
@@ -85,12 +85,12 @@ private:
 
 struct stream_work {
   std::span<const detail::part> parts;
-  std::vector<use> uses;
+  std::vector<access_region> regions;
   detail::stream_body body;
   void* state;
 
   void run_on_host() const {
-    const loan lent = lend_all(uses);
+    const loan lent = lend_all(regions);
     std::vector<native_address> addresses;
     for (const detail::part& each : parts) addresses.push_back({const_cast<void*>(each.first), 0});
     task_stream queue(nullptr, 0);
@@ -100,7 +100,7 @@ struct stream_work {
   /// Everything up to the call of the body, which may still be run elsewhere if this throws.
   int reserve(device& target, reservation& reserved) const {
     target.open();
-    if (!reserved.acquire(target, uses, true))
+    if (!reserved.acquire(target, regions, true))
       throw error(concat("it needs ", reserved.bytes(), " bytes of device memory, and at most ",
                          target.memory.free_capacity(), " of ", target.memory.capacity(), " are free"));
     const int queue = reserved.prepare(false);
@@ -146,13 +146,13 @@ using namespace runtime;
 void detail::submit_host_task(const part* parts, std::size_t count, closure task) {
   owned_state state(task.state, task.destroy);
   auto work = std::make_unique<host_job>(std::move(state), task.run);
-  work->uses = declare("host task", {parts, count});
+  work->regions = declare("host task", {parts, count});
   submit(std::move(work));
 }
 
 void detail::run_stream_task(const part* parts, std::size_t count, stream_body body, void* state) {
   const stream_work work{{parts, count}, declare("stream task", {parts, count}), body, state};
-  await_jobs(work.uses);
+  await_jobs(work.regions);
   const int placement = current_placement();
   runtime::device* target = main_device(placement);
   if (target == nullptr) return work.run_on_host();

@@ -44,13 +44,13 @@ void check_accesses(const pcc_call& call) {
     if (found->independent_loops == 0 && call.independent_loops > 0 && work.touched.sharpen(work.call))
       found = test_overlaps(work.call, true);
   } catch (const error&) {
-    // The launch will throw the same, unless the checked form can say more: which iteration is at fault.
+    // The launch will throw the same, unless the checked variant can say more: which iteration is at fault.
     found.reset();
   }
-  // The form that tests rows takes for granted that nothing overlaps.
+  // The variant that tests rows takes for granted that nothing overlaps.
   if (!row_report.empty() && (!found || (found->independent_loops > 0 && !found->aliased))) throw error(row_report);
   if (found) {
-    await_jobs(work.touched.uses);
+    await_jobs(work.touched.regions);
     const auto is_box = [](const pcc_access& each) { return (each.flags & PCC_DENSE) != 0; };
     if ((call.kernel->flags & PCC_PROVEN) != 0 && std::ranges::all_of(accesses, is_box)) return;
   }

@@ -30,19 +30,19 @@ private:
   locale_t before_ = uselocale(classic());
 };
 
-build_request spell_out(const driver& backend, const form_request& request) {
-  const bool has_spirv = request.form.spirv_bytes != 0 && request.defines.empty();
+build_request spell_out(const driver& backend, const variant_request& request) {
+  const bool has_spirv = request.variant.spirv_bytes != 0 && request.defines.empty();
   if (!has_spirv && !backend.takes_source) throw error("it has no SPIR-V; build the program without --no-spirv");
   build_request made{.name = request.kernel.name,
                      .is_spirv = has_spirv && backend.takes_spirv,
                      .strict_fp = (request.kernel.flags & PCC_STRICT_FP) != 0};
   if (made.is_spirv) {
-    made.code.assign(request.form.spirv, request.form.spirv_bytes);
+    made.code.assign(request.variant.spirv, request.variant.spirv_bytes);
     made.constants.assign(request.sizes.begin(), request.sizes.end());
     if (!request.sizes.empty()) made.constants.push_back({PCC_SPECIALISED_ID, 1});
     return made;
   }
-  made.code = request.form.source;
+  made.code = request.variant.source;
   for (const pcc_define& each : request.defines) made.defines.push_back(concat("-D", each.name, "=", each.value));
   if (!request.sizes.empty()) made.defines.emplace_back("-DPCC_SPECIALISED=1");
   for (const auto& [scalar, value] : request.sizes) made.defines.push_back(concat("-DPCC_SCALAR_", scalar, "=", value));
@@ -51,19 +51,19 @@ build_request spell_out(const driver& backend, const form_request& request) {
 
 } // namespace
 
-built_form::built_form(driver& backend, const form_request& request)
+built_variant::built_variant(driver& backend, const variant_request& request)
     : backend_(backend), request_(spell_out(backend, request)),
-      label_(concat(location(request.kernel), request.form.name, request.sizes.empty() ? "" : ", specialised",
+      label_(concat(location(request.kernel), request.variant.name, request.sizes.empty() ? "" : ", specialised",
                     request_.is_spirv ? ", from SPIR-V" : "", ", for ", backend.properties.name)) {}
 
-std::string built_form::cache_key() const {
+std::string built_variant::cache_key() const {
   std::string key = concat("binary\n", backend_.identity(), "\n", request_.strict_fp ? "strict" : "", "\n");
   for (const std::string& each : request_.defines) key += each + " ";
   for (const auto& [id, value] : request_.constants) key += concat(id, "=", value, " ");
   return key + "\n" + request_.code;
 }
 
-bool built_form::load_cached() {
+bool built_variant::load_cached() {
   if (is_built()) return true;
   const std::optional<std::string> binary = user_cache().load(cache_key());
   if (!binary) return false;
@@ -75,7 +75,7 @@ bool built_form::load_cached() {
   return built_ = true;
 }
 
-bool built_form::build_ahead(std::atomic<int>& under_way) {
+bool built_variant::build_ahead(std::atomic<int>& under_way) {
   if (is_built() || is_queued_.exchange(true)) return is_built() || has_been_tried_;
   const account_scope counted(&time_account::compiling);
   const classic_locale for_the_compiler;
@@ -89,7 +89,7 @@ bool built_form::build_ahead(std::atomic<int>& under_way) {
   return false;
 }
 
-void built_form::build() {
+void built_variant::build() {
   constexpr int most_attempts = 2;
   if (is_built()) return;
   const account_scope counted(&time_account::compiling);
@@ -110,14 +110,14 @@ void built_form::build() {
   built_ = true;
 }
 
-std::string built_form::try_to_build() noexcept try {
+std::string built_variant::try_to_build() noexcept try {
   build();
   return {};
 } catch (const std::exception& cause) {
   return cause.what();
 }
 
-entry_point built_form::entry(const char* name) {
+entry_point built_variant::entry(const char* name) {
   const named_entry* latest = latest_entry_.load(std::memory_order_acquire);
   if (latest != nullptr && std::strcmp(latest->first.c_str(), name) == 0) return latest->second;
   const std::lock_guard lock(mutex_);
@@ -127,22 +127,22 @@ entry_point built_form::entry(const char* name) {
   return latest->second;
 }
 
-built_form& program_cache::find(const form_request& request) {
-  std::uint64_t key = mix(mix(request.form.id, request.form.spirv_bytes), request.kernel.flags & PCC_STRICT_FP);
+built_variant& program_cache::find(const variant_request& request) {
+  std::uint64_t key = mix(mix(request.variant.id, request.variant.spirv_bytes), request.kernel.flags & PCC_STRICT_FP);
   for (const pcc_define& each : request.defines)
     key = mix(mix(key, std::hash<std::string_view>()(each.name)), each.value);
   for (const auto& each : request.sizes) key = mix(key, each.value);
-  std::atomic<form_table::value_type*>& recent = recent_[key % recent_.size()];
+  std::atomic<variant_table::value_type*>& recent = recent_[key % recent_.size()];
   if (auto* known = recent.load(std::memory_order_acquire); known != nullptr && known->first == key)
     return known->second;
   const std::lock_guard lock(mutex_);
-  form_table::value_type& found = *forms_.try_emplace(key, backend_, request).first;
+  variant_table::value_type& found = *variants_.try_emplace(key, backend_, request).first;
   recent.store(&found, std::memory_order_release);
   return found.second;
 }
 
-built_form& program_cache::get(const form_request& request) {
-  built_form& found = find(request);
+built_variant& program_cache::get(const variant_request& request) {
+  built_variant& found = find(request);
   found.build();
   return found;
 }

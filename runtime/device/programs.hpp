@@ -16,18 +16,18 @@ inline std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
   return (hash ^ (hash >> 29)) + 1;
 }
 
-struct form_request {
+struct variant_request {
   const pcc_kernel& kernel;
-  const pcc_form& form;
+  const pcc_variant& variant;
   std::span<const pcc_define> defines;
-  std::span<const build_request::constant> sizes; ///< Scalars by their numbers. Empty for the generic form.
+  std::span<const build_request::constant> sizes; ///< Scalars by their numbers. Empty for the generic variant.
 };
 
-/// One form with one set of defines and sizes. It copies all that it needs, since the library that holds the form may
-/// be unloaded.
-class built_form {
+/// One variant with one set of defines and sizes. It copies all that it needs, since the library that holds the variant
+/// may be unloaded.
+class built_variant {
 public:
-  built_form(driver& backend, const form_request& request);
+  built_variant(driver& backend, const variant_request& request);
 
   /// Loads it from the disk cache or compiles it, once. Throws pcc::error.
   void build();
@@ -64,15 +64,15 @@ public:
   explicit program_cache(driver& backend) : backend_(backend) {}
 
   /// It may not be built yet. It lives as long as the process.
-  built_form& find(const form_request& request);
-  built_form& get(const form_request& request);
+  built_variant& find(const variant_request& request);
+  built_variant& get(const variant_request& request);
 
 private:
   driver& backend_;
   std::mutex mutex_;
-  using form_table = std::unordered_map<std::uint64_t, built_form>;
-  form_table forms_;
-  std::array<std::atomic<form_table::value_type*>, 64> recent_{}; ///< By key. They spare most launches the lock.
+  using variant_table = std::unordered_map<std::uint64_t, built_variant>;
+  variant_table variants_;
+  std::array<std::atomic<variant_table::value_type*>, 64> recent_{}; ///< By key. They spare most launches the lock.
 };
 
 } // namespace pcc::runtime

@@ -15,7 +15,7 @@ namespace {
 
 // Work is counted in operations and bytes. A loop is hot after 8 long launches, or 2,000 short ones.
 constexpr double hot = 2e9, least_heat = hot / 2000, most_heat = hot / 8;
-constexpr int most_unasked_forms = 3, most_forms = 16;
+constexpr int most_unasked_variants = 3, most_variants = 16;
 
 double heat_of(const choice& chosen) { return std::clamp(chosen.work, least_heat, most_heat); }
 
@@ -29,27 +29,27 @@ std::uint64_t class_of(const loop& work, const pcc_target& target, double bytes)
   return key;
 }
 
-template <class Visit> void for_each_size(const loop& work, const pcc_form& form, const Visit& visit) {
-  for (pcc_u64 rest = form.specialisable; rest != 0; rest &= rest - 1)
+template <class Visit> void for_each_size(const loop& work, const pcc_variant& variant, const Visit& visit) {
+  for (pcc_u64 rest = variant.specialisable; rest != 0; rest &= rest - 1)
     visit(std::countr_zero(rest), static_cast<pcc_i64>(work.call.scalars[std::countr_zero(rest)]));
 }
 
-form_request generic_request(const loop& work, const pcc_plan& plan) {
-  return {work.kernel(), *plan.form, {plan.defines, std::size_t(plan.define_count)}};
+variant_request generic_request(const loop& work, const pcc_plan& plan) {
+  return {work.kernel(), *plan.variant, {plan.defines, std::size_t(plan.define_count)}};
 }
 
-built_form& find_sized(const loop& work, const pcc_plan& plan, program_cache& programs) {
+built_variant& find_sized(const loop& work, const pcc_plan& plan, program_cache& programs) {
   std::vector<build_request::constant> sizes;
-  for_each_size(work, *plan.form, [&](std::uint32_t scalar, pcc_i64 value) { sizes.push_back({scalar, value}); });
-  form_request request = generic_request(work, plan);
+  for_each_size(work, *plan.variant, [&](std::uint32_t scalar, pcc_i64 value) { sizes.push_back({scalar, value}); });
+  variant_request request = generic_request(work, plan);
   request.sizes = sizes;
   return programs.find(request);
 }
 
-void build_in_background(built_form& form) {
-  run_in_background([&form] {
-    if (const std::string cause = form.try_to_build(); !cause.empty() && is_first_warning(topic::specialization))
-      warn(concat("a kernel keeps its generic form, since none could be built for its sizes: ", cause));
+void build_in_background(built_variant& variant) {
+  run_in_background([&variant] {
+    if (const std::string cause = variant.try_to_build(); !cause.empty() && is_first_warning(topic::specialization))
+      warn(concat("a kernel keeps its generic variant, since none could be built for its sizes: ", cause));
   });
 }
 
@@ -88,13 +88,13 @@ choice tuner::choose_plan(const loop& work, const pcc_frame& frame, const pcc_ta
   auto found = schedules_.find(key);
   if (found == schedules_.end()) found = schedules_.emplace(key, recall(work, "schedule", key)).first;
   trial& known = found->second;
-  contest& race = known.race;
+  tuning_trial& race = known.race;
   if (!race.is_decided()) known.heat += heat_of(chosen);
   if (!race.is_decided() && known.heat > hot) {
     // With one schedule there is nothing to time, and nothing to remember.
     const int probed = std::max(race.option(), 1);
     if (work.make_plan(frame, target, probed, plan) != probed) race.run_out(), known.saved = probed == 1;
-    else if (ahead == nullptr || plan.form == nullptr ||
+    else if (ahead == nullptr || plan.variant == nullptr ||
              ahead->find(generic_request(work, plan)).build_ahead(builds_under_way_))
       chosen.timed = &known;
   }
@@ -104,28 +104,28 @@ choice tuner::choose_plan(const loop& work, const pcc_frame& frame, const pcc_ta
   return chosen;
 }
 
-built_form& tuner::choose_form(const loop& work, const pcc_plan& plan, program_cache& programs, choice& chosen) {
+built_variant& tuner::choose_variant(const loop& work, const pcc_plan& plan, program_cache& programs, choice& chosen) {
   const settings& wanted = current_settings();
   const bool demanded = wanted.specialize == specialization::always || work.demands_specialization;
-  if (plan.form->specialisable == 0 || wanted.specialize == specialization::off ||
+  if (plan.variant->specialisable == 0 || wanted.specialize == specialization::off ||
       (!demanded && (wanted.reproducible || wanted.check)))
     return programs.get(generic_request(work, plan));
 
-  std::uint64_t sizes = plan.form->id;
+  std::uint64_t sizes = plan.variant->id;
   for (const pcc_define& each : generic_request(work, plan).defines) sizes = mix(sizes, each.value);
-  for_each_size(work, *plan.form, [&](int /*scalar*/, pcc_i64 value) { sizes = mix(sizes, value); });
+  for_each_size(work, *plan.variant, [&](int /*scalar*/, pcc_i64 value) { sizes = mix(sizes, value); });
 
   std::unique_lock<std::mutex> lock(mutex_);
-  std::list<sized_form>& forms = sizes_[plan.form->id].forms;
-  const auto found = std::ranges::find(forms, sizes, &sized_form::sizes);
-  sized_form* sized = found != forms.end() ? &*found : nullptr;
-  if (sized == nullptr && forms.size() < most_forms)
-    sized = demanded ? &forms.emplace_back(sizes, &find_sized(work, plan, programs), recall(work, "form", sizes))
-                     : start_form(work, plan, programs, sizes, chosen);
+  std::list<sized_variant>& variants = sizes_[plan.variant->id].variants;
+  const auto found = std::ranges::find(variants, sizes, &sized_variant::sizes);
+  sized_variant* sized = found != variants.end() ? &*found : nullptr;
+  if (sized == nullptr && variants.size() < most_variants)
+    sized = demanded ? &variants.emplace_back(sizes, &find_sized(work, plan, programs), recall(work, "variant", sizes))
+                     : start_variant(work, plan, programs, sizes, chosen);
 
   bool use_sized = sized != nullptr && demanded;
-  if (sized != nullptr && !demanded && chosen.tuned && sized->form->is_built()) {
-    contest& race = sized->versus_generic.race;
+  if (sized != nullptr && !demanded && chosen.tuned && sized->variant->is_built()) {
+    tuning_trial& race = sized->versus_generic.race;
     if (race.option() == 2) race.run_out();
     if (race.is_decided()) save(sized->versus_generic);
     else chosen.timed = &sized->versus_generic, chosen.option = race.option();
@@ -134,33 +134,33 @@ built_form& tuner::choose_form(const loop& work, const pcc_plan& plan, program_c
   lock.unlock();
 
   if (sized == nullptr && work.demands_specialization && is_first_warning(topic::specialization, work.kernel().id))
-    warn(concat(location(work.kernel()), "this loop has forms for ", most_forms,
-                " sets of sizes already, so others run in its generic form"));
+    warn(concat(location(work.kernel()), "this loop has variants for ", most_variants,
+                " sets of sizes already, so others run in its generic variant"));
   if (!use_sized) return programs.get(generic_request(work, plan));
-  sized->form->build();
-  return *sized->form;
+  sized->variant->build();
+  return *sized->variant;
 }
 
-tuner::sized_form* tuner::start_form(const loop& work, const pcc_plan& plan, program_cache& programs,
-                                     std::uint64_t sizes, const choice& chosen) {
+tuner::sized_variant* tuner::start_variant(const loop& work, const pcc_plan& plan, program_cache& programs,
+                                           std::uint64_t sizes, const choice& chosen) {
   constexpr int sightings_to_look_on_disk = 2, most_looks = 256;
-  size_history& history = sizes_[plan.form->id];
+  size_history& history = sizes_[plan.variant->id];
   auto seen = std::ranges::find(history.recent, sizes, &size_history::sighting::sizes);
   if (seen == history.recent.end()) *(seen = history.recent.end() - 1) = {sizes};
   std::rotate(history.recent.begin(), seen, seen + 1);
   size_history::sighting& latest = history.recent.front();
   latest.count = std::min(latest.count + 1, sightings_to_look_on_disk + 1);
-  const bool is_hot = (latest.heat += heat_of(chosen)) > hot && history.compiled_unasked < most_unasked_forms;
+  const bool is_hot = (latest.heat += heat_of(chosen)) > hot && history.compiled_unasked < most_unasked_variants;
   if (!is_hot && (latest.count != sightings_to_look_on_disk || history.looks_on_disk == most_looks)) return nullptr;
   if (!is_hot) ++history.looks_on_disk;
 
-  trial versus_generic = recall(work, "form", sizes);
-  const contest& race = versus_generic.race;
+  trial versus_generic = recall(work, "variant", sizes);
+  const tuning_trial& race = versus_generic.race;
   if (!is_hot && !race.is_decided()) return nullptr;
-  built_form& form = find_sized(work, plan, programs);
-  if (const bool lost = race.is_decided() && race.option() == 0; !lost) build_in_background(form);
+  built_variant& variant = find_sized(work, plan, programs);
+  if (const bool lost = race.is_decided() && race.option() == 0; !lost) build_in_background(variant);
   if (!race.is_decided()) ++history.compiled_unasked;
-  return &history.forms.emplace_back(sizes, &form, std::move(versus_generic));
+  return &history.variants.emplace_back(sizes, &variant, std::move(versus_generic));
 }
 
 void tuner::record(const choice& chosen, double seconds) {

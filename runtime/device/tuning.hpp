@@ -1,8 +1,8 @@
-// Choosing among a hot loop's schedules, and among forms that have its sizes as constants.
+// Choosing among a hot loop's schedules, and among variants that have its sizes as constants.
 #pragma once
 
-#include "device/contest.hpp"
 #include "device/programs.hpp"
+#include "device/tuning_trial.hpp"
 #include "support/process.hpp"
 
 #include <list>
@@ -13,7 +13,7 @@ struct loop;
 
 /// What is known about one of a loop's choices. It is remembered on disk once it is decided.
 struct trial {
-  contest race;
+  tuning_trial race;
   std::string key, label;
   double heat = 0; ///< The work that the loop has done while it waited to be tried.
   bool saved = false;
@@ -35,16 +35,16 @@ public:
   /// Fills `plan`. With `ahead`, a schedule is not tried until its kernel has been built there in the background.
   choice choose_plan(const loop& work, const pcc_frame& frame, const pcc_target& target, pcc_plan& plan,
                      program_cache* ahead = nullptr);
-  /// The built form of `plan`: the generic one, or one for the loop's sizes.
-  built_form& choose_form(const loop& work, const pcc_plan& plan, program_cache& programs, choice& chosen);
+  /// The built variant of `plan`: the generic one, or one for the loop's sizes.
+  built_variant& choose_variant(const loop& work, const pcc_plan& plan, program_cache& programs, choice& chosen);
   void record(const choice& chosen, double seconds);
   /// The launch failed.
   void reject(const choice& chosen);
 
 private:
-  struct sized_form {
+  struct sized_variant {
     std::uint64_t sizes = 0;
-    built_form* form = nullptr;
+    built_variant* variant = nullptr;
     trial versus_generic;
   };
   struct size_history {
@@ -54,14 +54,14 @@ private:
       double heat = 0;
     };
     std::array<sighting, 8> recent;
-    std::list<sized_form> forms;
+    std::list<sized_variant> variants;
     int compiled_unasked = 0, looks_on_disk = 0;
   };
 
   [[nodiscard]] trial recall(const loop& work, const char* kind, std::uint64_t subject) const;
   static void save(trial& decided);
-  sized_form* start_form(const loop& work, const pcc_plan& plan, program_cache& programs, std::uint64_t sizes,
-                         const choice& chosen);
+  sized_variant* start_variant(const loop& work, const pcc_plan& plan, program_cache& programs, std::uint64_t sizes,
+                               const choice& chosen);
 
   std::function<std::string()> identity_;
   std::atomic<int> builds_under_way_ = 0;

@@ -36,7 +36,7 @@ public:
     std::deque<chunk> all;
     for (; first < end_; first = all.back().end) {
       chunk next = longest(first, false, budget);
-      // Packing takes the host's time and a slower form of the kernel.
+      // Packing takes the host's time and a slower variant of the kernel.
       if (next.end < end_ && whole_.kernel().packable != 0)
         if (const chunk packed = longest(first, true, budget); packed.end - first > 2 * (next.end - first))
           next = packed;
@@ -128,7 +128,7 @@ void run_chunks(const loop& whole, device& target, bool& has_effects) {
 template <class Action> void with_data_on_host(const loop& whole, const Action& action) {
   // If the loop fails, what it did not get to write must still hold its old values.
   loop all_read = whole;
-  for (use& each : all_read.touched.uses) each.reads = true;
+  for (access_region& each : all_read.touched.regions) each.reads = true;
   bring_to_host(all_read);
 
   // Indices that come from data may split too, as those of a sparse matrix's rows do.

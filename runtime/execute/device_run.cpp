@@ -57,7 +57,7 @@ bool device_run::gives_up_trial() {
 bool device_run::try_to_start(bool insist) {
   if (!take_working_memory(insist)) return false;
   find_owners();
-  if (!space_.reserved.acquire(target_, space_.uses, insist)) return false;
+  if (!space_.reserved.acquire(target_, space_.regions, insist)) return false;
   launch();
   space_.reserved.release();
   return true;
@@ -77,10 +77,10 @@ pcc_target device_run::describe_target() const {
   return target;
 }
 
-built_form& device_run::first_form() {
+built_variant& device_run::first_variant() {
   work_.make_plan(space_.frame_of(work_.call), describe_target(), 0, plan_);
-  if (plan_.form == nullptr) throw error("it has no form for this device");
-  return target_.programs.find({work_.kernel(), *plan_.form, {plan_.defines, std::size_t(plan_.define_count)}});
+  if (plan_.variant == nullptr) throw error("it has no variant for this device");
+  return target_.programs.find({work_.kernel(), *plan_.variant, {plan_.defines, std::size_t(plan_.define_count)}});
 }
 
 void device_run::choose_plan() {
@@ -92,8 +92,8 @@ void device_run::choose_plan() {
     asked = target.max_group_size;
     chosen_ = target_.tuning.choose_plan(work_, frame, target, plan_,
                                          current_placement() == detail::automatic ? &target_.programs : nullptr);
-    if (plan_.form == nullptr) throw error("it has no form for this device");
-    built_form& built = target_.tuning.choose_form(work_, plan_, target_.programs, chosen_);
+    if (plan_.variant == nullptr) throw error("it has no variant for this device");
+    built_variant& built = target_.tuning.choose_variant(work_, plan_, target_.programs, chosen_);
     for (int k = 0; k < plan_.step_count; ++k) {
       pcc_step& step = plan_.steps[k];
       for (int d = 1; d < 3; ++d)
@@ -127,8 +127,8 @@ void device_run::find_owners() {
   const auto& arrays = work_.touched.arrays;
   for (std::size_t k = 0; k < arrays.size(); ++k)
     if (!arrays[k].owner && !arrays[k].hull.empty()) plain.cover(arrays[k].hull, address_of(work_.call.arrays[k].base));
-  space_.uses = work_.touched.uses;
-  for (use& each : space_.uses)
+  space_.regions = work_.touched.regions;
+  for (access_region& each : space_.regions)
     if (each.owner == nullptr) each.owner = plain.find(each.where.hull());
 }
 
@@ -143,7 +143,7 @@ void device_run::launch() {
   reservation& reserved = space_.reserved;
   const int queue = reserved.prepare(batched, std::array{scratch_.get(), partials_.get()});
   space_.addresses.assign(work_.call.array_count, {});
-  for (const use& each : space_.uses)
+  for (const access_region& each : space_.regions)
     space_.addresses[each.array] = each.owner->replica_on(target_)->at(address_of(work_.call.arrays[each.array].base));
   for (const block* extra : {scratch_.get(), partials_.get()})
     space_.addresses.push_back({extra == nullptr ? nullptr : extra->allocation->handle, 0});

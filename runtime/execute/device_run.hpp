@@ -16,7 +16,7 @@ public:
   /// Chooses the schedule and builds it, as `start` otherwise does.
   void plan();
   /// The kernel of the loop's likeliest schedule, which may not be built yet.
-  built_form& first_form();
+  built_variant& first_variant();
   /// Queues the loop. Returns false if its data does not fit; `insist` is that of `reservation::acquire`.
   bool start(bool insist);
   /// Brings back the results, and what the host may read unnoticed.

@@ -8,12 +8,13 @@
 
 namespace pcc::runtime {
 
-void add_to_graph(detail::graph_record& record, detail::graph_record::node added, std::span<const use> uses) {
+void add_to_graph(detail::graph_record& record, detail::graph_record::node added,
+                  std::span<const access_region> regions) {
   constexpr std::size_t most_nodes = 10'000;
   if (record.nodes.size() == most_nodes) return;
-  for (const use& each : uses) {
+  for (const access_region& each : regions) {
     const range bytes = each.where.hull();
-    record.uses.push_back({record.nodes.size(), std::size_t(bytes.low), std::size_t(bytes.high), each.writes});
+    record.regions.push_back({record.nodes.size(), std::size_t(bytes.low), std::size_t(bytes.high), each.writes});
   }
   record.nodes.push_back(added);
 }
@@ -33,9 +34,10 @@ std::string quoted(const std::string& text) {
 std::set<std::pair<std::size_t, std::size_t>> dependences(const detail::graph_record& record) {
   const auto bytes_of = [](const auto& one) { return range{std::int64_t(one.low), std::int64_t(one.high)}; };
   std::set<std::pair<std::size_t, std::size_t>> edges;
-  for (auto later = record.uses.begin(); later != record.uses.end(); ++later) {
+  for (auto later = record.regions.begin(); later != record.regions.end(); ++later) {
     range_set open = bytes_of(*later);
-    for (auto earlier = std::make_reverse_iterator(later); earlier != record.uses.rend() && !open.empty(); ++earlier) {
+    for (auto earlier = std::make_reverse_iterator(later); earlier != record.regions.rend() && !open.empty();
+         ++earlier) {
       if (earlier->node == later->node || !open.overlaps(bytes_of(*earlier))) continue;
       if (earlier->writes || later->writes) edges.emplace(earlier->node, later->node);
       if (earlier->writes) open -= bytes_of(*earlier);
@@ -56,7 +58,7 @@ graph_scope::graph_scope(graph_record& record) {
   // While one thread is in a graph, others simply call the callable.
   if (thread.graph != nullptr || std::atomic_ref(record.busy).exchange(true)) return;
   record.nodes.clear();
-  record.uses.clear();
+  record.regions.clear();
   thread.graph = record_ = &record;
 }
 

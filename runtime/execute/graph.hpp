@@ -1,12 +1,13 @@
 #pragma once
 
-#include "memory/use.hpp"
+#include "memory/access_region.hpp"
 
 #include <pcc/graph.hpp>
 
 namespace pcc::runtime {
 
 /// Notes a loop or a task for `graphviz`.
-void add_to_graph(detail::graph_record& record, detail::graph_record::node added, std::span<const use> uses);
+void add_to_graph(detail::graph_record& record, detail::graph_record::node added,
+                  std::span<const access_region> regions);
 
 } // namespace pcc::runtime

@@ -90,7 +90,7 @@ void admit_grid(const pcc_call& call, int placement) {
 }
 
 void judge_grid(const pcc_call& call, bool inspected, verdict& found) {
-  if (found.independent_loops == call.kernel->joined_loops) return;
+  if (found.independent_loops == call.kernel->collapsed_loops) return;
   if ((call.grid.flags & PCC_GRID_COOPERATES) == 0) {
     if (found.independent_loops > 0)
       found = {.reason = "its arrays overlap in memory, so its work-items may depend on each other"};
@@ -101,7 +101,7 @@ void judge_grid(const pcc_call& call, bool inspected, verdict& found) {
   if (call.independent_loops == 0) throw error(start + found.reason);
   if (const char* name = inspected ? find_overwritten_indices(call) : nullptr)
     throw error(concat(start, "it may overwrite '", name, "', on which its addresses depend"));
-  found = {.independent_loops = call.kernel->joined_loops, .aliased = true};
+  found = {.independent_loops = call.kernel->collapsed_loops, .aliased = true};
 }
 
 } // namespace pcc::runtime

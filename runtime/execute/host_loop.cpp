@@ -35,7 +35,7 @@ struct loop_worker {
   std::int64_t batch = 1;
   std::chrono::steady_clock::time_point taken_at; ///< long ago at first, so that the first batch is one iteration
   std::unique_lock<std::mutex> merging{loop.merging, std::defer_lock};
-  bool has_turn = false;
+  bool is_next = false;
 };
 
 thread_local loop_worker* current_worker = nullptr;
@@ -82,17 +82,17 @@ pcc_range pcc_take_iterations() {
   const std::int64_t count = self.batch;
   const std::int64_t first = self.loop.next.fetch_add(count);
   self.oldest = first;
-  self.has_turn = false;
+  self.is_next = false;
   return first > self.loop.failed_at ? pcc_range{no_iteration, no_iteration} : pcc_range{first, first + count};
 }
 
-void pcc_wait_turn() {
+void pcc_wait_ordered() {
   loop_worker* self = current_worker;
-  if (self == nullptr || self->has_turn) return;
+  if (self == nullptr || self->is_next) return;
   for (const shared_loop::progress& other : self->loop.threads)
     while (other.oldest < self->oldest) std::this_thread::yield();
   if (self->loop.failed_at < self->oldest) throw overtaken();
-  self->has_turn = true;
+  self->is_next = true;
 }
 
 void pcc_finish_iterations() {

@@ -17,7 +17,7 @@ struct host_tuner : tuner {
 } // namespace
 
 void bring_to_host(const loop& work) {
-  use_on_host(work.touched.uses);
+  use_on_host(work.touched.regions);
   // A pointer whose range is unknown may lead into a buffer from outside it, as one to its end does.
   if (!work.touched.unknown.empty()) await_jobs_on_exposed_memory();
 }

@@ -30,7 +30,7 @@ std::int64_t loop::bytes_touched() const {
   std::int64_t total = 0;
   for (int k = 0; k < call.array_count; ++k) {
     std::int64_t read = 0, written = 0;
-    for (const use& each : touched.uses) {
+    for (const access_region& each : touched.regions) {
       if (each.array != k) continue;
       if (each.reads) read += each.where.bytes();
       if (each.writes) written += each.where.bytes();
@@ -43,7 +43,7 @@ std::int64_t loop::bytes_touched() const {
 
 int loop::make_plan(const pcc_frame& frame, const pcc_target& target, int candidate, pcc_plan& plan) const {
   for (;; --candidate) {
-    plan.form = nullptr;
+    plan.variant = nullptr;
     plan.define_count = plan.step_count = 0;
     plan.scratch_bytes = plan.partial_count = 0;
     if (kernel().plan(&frame, &target, candidate, &plan) != 0 || candidate == 0) return candidate;
@@ -57,7 +57,7 @@ kept_loop::kept_loop(const loop& original)
   call.scalars = scalars_.data();
   call.arrays = arrays_.data();
   call.accesses = accesses_.data();
-  call.cell_count = call.pair_count = 0;
+  call.uniform_count = call.pair_count = 0;
   has_inspector_values = false;
 }
 

@@ -59,7 +59,7 @@ struct workspace {
   loop current;
   std::vector<void*> bases;
   std::vector<address> addresses;
-  std::vector<use> uses;
+  std::vector<access_region> regions;
   std::vector<storage*> owners;
   std::vector<pcc_slot> partials;
   std::vector<char> scratch;

@@ -25,11 +25,11 @@ loop_part::loop_part(const loop& whole, std::int64_t first, std::int64_t end) : 
     access.high = offsets.high;
   }
   touched.describe_as_plain(call);
-  std::ranges::copy_if(touched.uses, std::back_inserter(writes_), &use::writes);
+  std::ranges::copy_if(touched.regions, std::back_inserter(writes_), &access_region::writes);
 }
 
 void loop_part::use_storages_of(const loop& whole) {
-  for (use& each : touched.uses) {
+  for (access_region& each : touched.regions) {
     touched.arrays[each.array].owner = whole.touched.arrays[each.array].owner;
     each.owner = touched.arrays[each.array].owner.get();
   }
@@ -72,8 +72,8 @@ std::int64_t loop_part::bytes() const {
 }
 
 bool loop_part::disturbs(const loop_part& other) const {
-  for (const use& mine : writes_)
-    for (const use& theirs : other.touched.uses)
+  for (const access_region& mine : writes_)
+    for (const access_region& theirs : other.touched.regions)
       if (mine.where.hull().overlaps(theirs.where.hull()) && !(mine.where.rows() & theirs.where.rows()).empty())
         return true;
   return false;

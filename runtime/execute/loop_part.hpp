@@ -25,7 +25,7 @@ struct loop_part : kept_loop {
 
 private:
   std::vector<packed_columns> copies_;
-  std::vector<use> writes_; ///< In the program's own memory.
+  std::vector<access_region> writes_; ///< In the program's own memory.
 };
 
 } // namespace pcc::runtime

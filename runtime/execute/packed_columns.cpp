@@ -59,8 +59,8 @@ packed_columns::packed_columns(const pcc_call& call, const footprint& touched, s
       if (const std::int64_t pitch = std::abs(access.dimensions[d].stride); pitch >= PCC_SHORTEST_PITCH)
         if (auto other = lay_out(call, pitch, true); other && other->bytes() < layout_.bytes())
           layout_ = std::move(*other);
-  std::ranges::copy_if(touched.uses, std::back_inserter(writes_),
-                       [&](const use& each) { return holds(each.array) && each.writes; });
+  std::ranges::copy_if(touched.regions, std::back_inserter(writes_),
+                       [&](const access_region& each) { return holds(each.array) && each.writes; });
 }
 
 /// Nothing if the columns fill a row.
@@ -98,7 +98,7 @@ void packed_columns::fill(std::span<pcc_array> arrays, std::span<pcc_access> acc
   layout_.for_each_piece(hull_, [&](range piece, std::int64_t place) {
     std::memcpy(&copy_[start + place], pointer_to(piece.low), piece.size());
   });
-  if (!std::ranges::all_of(writes_, &use::exact)) before_ = copy_;
+  if (!std::ranges::all_of(writes_, &access_region::exact)) before_ = copy_;
 
   const int flags = PCC_STRIDED | PCC_DENSE | PCC_READS | (writes_.empty() ? 0 : PCC_WRITES);
   for (std::int64_t at = 0; const int array : arrays_) {
@@ -121,7 +121,7 @@ void packed_columns::fill(std::span<pcc_array> arrays, std::span<pcc_access> acc
 
 void packed_columns::put_back() const {
   const std::int64_t start = bytes() - layout_.bytes();
-  for (const use& written : writes_)
+  for (const access_region& written : writes_)
     layout_.for_each_piece(written.where.rows(), [&](range piece, std::int64_t place) {
       if (written.exact) std::memcpy(pointer_to(piece.low), &copy_[start + place], piece.size());
       else store_changes(pointer_to(piece.low), &copy_[start + place], &before_[start + place], piece.size());

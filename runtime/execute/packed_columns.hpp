@@ -42,7 +42,7 @@ private:
   std::vector<int> arrays_;
   range hull_;
   layout layout_;
-  std::vector<use> writes_;
+  std::vector<access_region> writes_;
   std::vector<char> copy_, before_;
 };
 

@@ -20,7 +20,7 @@ bool hand_over(range whole, range part, device& keeper) try {
   if (!data) return false;
   const device_visit visit;
   keeper.open();
-  const use all = use_of(whole, PCC_READS, data.get());
+  const access_region all = region_of(whole, PCC_READS, data.get());
   reservation room;
   return room.acquire(keeper, {&all, 1}, false) && data->hand_over(*data->replica_on(keeper), part);
 } catch (const error&) {

@@ -43,7 +43,7 @@ double steady_gain(const loop& work, const device* gpu) {
   const double operations = work.call.operations;
   // A loop with few iterations cannot fill a GPU, unless it has inner loops to spread.
   double points = static_cast<double>(work.call.scalars[1] - work.call.scalars[0]), copies = 0;
-  for (const use& each : work.touched.uses) {
+  for (const access_region& each : work.touched.regions) {
     points = std::max(points, double(each.where.bytes()) / std::max(work.call.arrays[each.array].element, 1));
     std::int64_t copied = each.owner == nullptr ? each.where.bytes() : 0;
     if (each.owner != nullptr && each.owner->has_unwatched_bytes()) {
@@ -64,7 +64,7 @@ class joint_account {
 public:
   joint_account(const loop& work, const device& gpu, std::vector<storage*>& owners) : owners_(owners) {
     owners_.clear();
-    for (const use& each : work.touched.uses) {
+    for (const access_region& each : work.touched.regions) {
       if (each.owner == nullptr) continue;
       const std::lock_guard lock(each.owner->mutex);
       to_host += seconds_to_move(each.owner->missing_bytes(nullptr, each));
@@ -115,7 +115,7 @@ bool build_ahead(const loop& work, device& gpu, workspace& space) try {
   if (is_built) return true;
   const device_visit visit;
   gpu.open();
-  return is_built = device_run(work, gpu, space).first_form().build_ahead(builds_under_way);
+  return is_built = device_run(work, gpu, space).first_variant().build_ahead(builds_under_way);
 } catch (const error&) {
   return true;
 }

@@ -90,7 +90,7 @@ private:
     const borrowed_workspace space;
     loop& work = space->current = {call};
     if (work.touched.find_owners(call) >= 0) return false;
-    await_jobs(work.touched.uses);
+    await_jobs(work.touched.regions);
     const timed_scope timed(*call.kernel, holder.id() + " inspector", 0);
     bool fits = false;
     std::optional<device_visit> visit;

@@ -253,9 +253,9 @@ std::vector<range> footprint::inspect_on_host(const pcc_call& call, bool is_exac
 
 std::vector<range> footprint::run_inspector(const pcc_call& call, bool is_exact) {
   auto found = is_exact ? std::nullopt : inspect_on_device(call, open_);
-  findings.push_back(
+  inspections.push_back(
       {PCC_ARRAY_INSPECTED, is_exact ? 1 : 0, found ? std::move(*found) : inspect_on_host(call, is_exact)});
-  return findings.back().answer;
+  return inspections.back().answer;
 }
 
 void footprint::inspect(pcc_call& call, bool is_exact) {
@@ -293,9 +293,9 @@ void footprint::give_up(pcc_call& call, pcc_access& access) {
 }
 
 void footprint::describe_as_plain(const pcc_call& call) {
-  find_uses(call, uses);
+  find_regions(call, regions);
   arrays.assign(call.array_count, {});
-  for (const use& each : uses) arrays[each.array].hull = arrays[each.array].hull.joined(each.where.hull());
+  for (const access_region& each : regions) arrays[each.array].hull = arrays[each.array].hull.joined(each.where.hull());
 }
 
 int footprint::find_owners(const pcc_call& call) {
@@ -309,13 +309,13 @@ int footprint::find_owners(const pcc_call& call) {
     // The hull may be a guess. Only the host runs such a loop, and with all that it might reach.
     each.owner = nullptr;
   }
-  for (use& each : uses) each.owner = arrays[each.array].owner.get();
+  for (access_region& each : regions) each.owner = arrays[each.array].owner.get();
   return -1;
 }
 
 void footprint::clear() noexcept {
   arrays.clear();
-  findings.clear();
+  inspections.clear();
 }
 
 std::string footprint::find_hole(const pcc_call& call) const {
@@ -330,7 +330,7 @@ std::string footprint::find_hole(const pcc_call& call) const {
     if (arrays[k].owner || call.arrays[k].extent >= 0 || arrays[k].hull.size() <= page_size) continue;
     const auto skips = [&](const pcc_access& each) { return each.array == k && may_skip_pages(each); };
     if (std::ranges::none_of(accesses_of(call), skips)) continue;
-    for (const use& each : uses)
+    for (const access_region& each : regions)
       for (const range& row : each.array == k ? each.where.rows() : range_set())
         if (row.size() > page_size && has_hole(row))
           return concat("'", call.arrays[k].name, "' reaches both sides of memory that cannot be read");

@@ -1,7 +1,7 @@
 // Finding the bytes that each access of a launch can touch, and the storages that hold them.
 #pragma once
 
-#include "inspect/findings.hpp"
+#include "inspect/inspector_cache.hpp"
 #include "memory/storage.hpp"
 
 namespace pcc::runtime {
@@ -28,10 +28,10 @@ struct footprint {
   [[nodiscard]] bool is_narrow(const pcc_call& call) const;
 
   std::vector<array> arrays;
-  std::vector<use> uses;
-  std::string unknown;           ///< Why some access has no range, which keeps the loop off devices.
-  bool inspected = false;        ///< The ranges hold only if the loop writes nothing that the inspector reads.
-  std::vector<finding> findings; ///< Those that this launch had to work out.
+  std::vector<access_region> regions;
+  std::string unknown;    ///< Why some access has no range, which keeps the loop off devices.
+  bool inspected = false; ///< The ranges hold only if the loop writes nothing that the inspector reads.
+  std::vector<cached_inspection> inspections; ///< Those that this launch had to work out.
 
 private:
   void bound(const pcc_call& call, pcc_access& access, int index);

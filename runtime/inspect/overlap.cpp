@@ -133,23 +133,23 @@ int independent_loops(const located& a, const located& b, int limit) {
               concat("'", first, "' and '", second, "' overlap in memory, so its iterations may depend on each other")};
 }
 
-/// The names of a cell and of something that it overlaps harmfully, or nulls.
-std::pair<const char*, const char*> find_harmed_cell(const pcc_call& call) {
-  const std::span cells(call.cells, call.cell_count);
-  const bool any_written = std::ranges::any_of(cells, &pcc_cell::written);
+/// The names of a uniform load and of something that it overlaps harmfully, or nulls.
+std::pair<const char*, const char*> find_harmed_uniform(const pcc_call& call) {
+  const std::span uniforms(call.uniforms, call.uniform_count);
+  const bool any_written = std::ranges::any_of(uniforms, &pcc_uniform::written);
   for (int k = 0; k < call.access_count; ++k) {
     const located one(call, k);
     if (!any_written && !one.has(PCC_WRITES)) continue;
-    for (const pcc_cell& cell : cells)
-      if ((cell.written != 0 || one.has(PCC_WRITES)) && one.may_touch(range_at(cell.address, cell.size)))
-        return {one.array.name, cell.name};
+    for (const pcc_uniform& uniform : uniforms)
+      if ((uniform.written != 0 || one.has(PCC_WRITES)) && one.may_touch(range_at(uniform.address, uniform.size)))
+        return {one.array.name, uniform.name};
   }
   if (!any_written) return {};
-  for (const pcc_cell& cell : cells)
-    for (const pcc_cell& other : cells)
-      if (cell.written != 0 && &other != &cell &&
-          range_at(cell.address, cell.size).overlaps(range_at(other.address, other.size)))
-        return {cell.name, other.name};
+  for (const pcc_uniform& uniform : uniforms)
+    for (const pcc_uniform& other : uniforms)
+      if (uniform.written != 0 && &other != &uniform &&
+          range_at(uniform.address, uniform.size).overlaps(range_at(other.address, other.size)))
+        return {uniform.name, other.name};
   return {};
 }
 
@@ -180,7 +180,7 @@ verdict test_overlaps(const pcc_call& call, bool inspected) {
       return {.reason =
                   concat("with these sizes, different iterations may touch the same element of '", a.array.name, "'")};
   }
-  if (const auto [first, second] = find_harmed_cell(call); first != nullptr) return in_order(first, second);
+  if (const auto [first, second] = find_harmed_uniform(call); first != nullptr) return in_order(first, second);
   return {loops, aliased};
 }
 

@@ -112,8 +112,9 @@ bool meets_other_data(const pcc_call& call, const reached_rows& rows) {
     const range offsets = inspected->offsets(int(&access - call.accesses), 0, std::int64_t(call.scalars[1]));
     if (!offsets.empty() && meets(offsets.shifted(address_of(call.arrays[access.array].base)), writes)) return true;
   }
-  return std::any_of(call.cells, call.cells + call.cell_count,
-                     [&](const pcc_cell& cell) { return meets(range_at(cell.address, cell.size), cell.written != 0); });
+  return std::any_of(call.uniforms, call.uniforms + call.uniform_count, [&](const pcc_uniform& uniform) {
+    return meets(range_at(uniform.address, uniform.size), uniform.written != 0);
+  });
 }
 
 void use_rows_on_host(const range_set& rows, int flags) {

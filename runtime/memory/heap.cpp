@@ -133,7 +133,7 @@ void* resize_block(void* first, std::size_t bytes) noexcept try {
   const range kept = old->bytes.clipped(range_at(first, size));
   if (const std::shared_ptr<storage> data = std::move(old->data)) {
     const std::lock_guard lock(data->mutex);
-    const use read = use_of(kept, PCC_READS, data.get());
+    const access_region read = region_of(kept, PCC_READS, data.get());
     data->use_on_host({&read, 1});
     data->discard(false);
   }

@@ -21,20 +21,20 @@ template <class Visit> void for_each_exposed(range bytes, const Visit& visit) no
 
 } // namespace
 
-void use_on_host(std::span<const use> uses) {
-  for (auto each = uses.begin(); each != uses.end(); ++each) {
+void use_on_host(std::span<const access_region> regions) {
+  for (auto each = regions.begin(); each != regions.end(); ++each) {
     if (each->owner == nullptr || each->owner->is_at_home() ||
-        std::ranges::find(uses.begin(), each, each->owner, &use::owner) != each)
+        std::ranges::find(regions.begin(), each, each->owner, &access_region::owner) != each)
       continue;
     const std::lock_guard lock(each->owner->mutex);
-    each->owner->use_on_host(uses);
+    each->owner->use_on_host(regions);
   }
 }
 
 bool use_host_bytes(range bytes, int flags) {
   bool is_tracked = false;
   for_each_storage(bytes, [&](const std::shared_ptr<storage>& data, range inside) {
-    const use wanted = use_of(inside, flags, data.get());
+    const access_region wanted = region_of(inside, flags, data.get());
     await_jobs({&wanted, 1});
     use_on_host({&wanted, 1});
     is_tracked = inside == bytes;
@@ -45,7 +45,7 @@ bool use_host_bytes(range bytes, int flags) {
 void await_jobs_on_exposed_memory() {
   if (!has_had_jobs()) return;
   for (const auto& each : all_storages()) {
-    const use all = use_of(each->bytes(), PCC_READS | PCC_WRITES, each.get());
+    const access_region all = region_of(each->bytes(), PCC_READS | PCC_WRITES, each.get());
     if (each->is_exposed()) await_jobs({&all, 1});
   }
 }
@@ -59,7 +59,7 @@ loan::~loan() {
   errno = program_errno;
 }
 
-void loan::add(const use& lent) {
+void loan::add(const access_region& lent) {
   parts_.reserve(parts_.size() + 1);
   const std::lock_guard lock(lent.owner->mutex);
   std::optional<account_scope> counted;
@@ -73,7 +73,7 @@ void loan::add(const use& lent) {
 // A call may write less than it is offered, so the old values are needed too.
 void loan::add(range bytes, bool writes) noexcept {
   for_each_exposed(bytes, [&](const std::shared_ptr<storage>& data, range inside) {
-    if (data->is_exposed()) add(use_of(inside, writes ? PCC_READS | PCC_WRITES : PCC_READS, data.get()));
+    if (data->is_exposed()) add(region_of(inside, writes ? PCC_READS | PCC_WRITES : PCC_READS, data.get()));
   });
 }
 

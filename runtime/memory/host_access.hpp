@@ -6,7 +6,7 @@
 namespace pcc::runtime {
 
 /// Makes the host's copy current for uses that have an owner. Jobs that conflict with them are already over.
-void use_on_host(std::span<const use> uses);
+void use_on_host(std::span<const access_region> regions);
 
 /// The same for any memory, after waiting for jobs. `flags` holds PCC_READS, PCC_WRITES or both. Returns whether
 /// one storage holds all of the bytes.
@@ -24,7 +24,7 @@ public:
   ~loan();
 
   /// Throws pcc::error if the data is lost.
-  void add(const use& lent);
+  void add(const access_region& lent);
   /// Lends what is tracked of these bytes, and ends the program if it cannot.
   void add(range bytes, bool writes) noexcept;
   /// The same for all of the allocation that holds an address.
@@ -33,7 +33,7 @@ public:
   [[nodiscard]] bool empty() const { return parts_.empty(); }
 
 private:
-  std::vector<std::pair<std::shared_ptr<storage>, use>> parts_;
+  std::vector<std::pair<std::shared_ptr<storage>, access_region>> parts_;
 };
 
 /// Launches copy the allocations that overlap these bytes from now on, and their pages stay open.

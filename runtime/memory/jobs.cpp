@@ -14,7 +14,7 @@ namespace pcc::runtime {
 
 struct job_node {
   std::unique_ptr<job> work;
-  std::vector<use> uses;
+  std::vector<access_region> regions;
   std::vector<std::shared_ptr<storage>> kept;
   std::shared_ptr<activity> owner;
   int placement = detail::from_settings;
@@ -30,7 +30,7 @@ namespace {
 using node_pointer = std::shared_ptr<job_node>;
 
 /// Calls `visit` for each unfinished job that must come before `wanted`.
-template <class Visit> void for_each_conflict(const use& wanted, const Visit& visit) {
+template <class Visit> void for_each_conflict(const access_region& wanted, const Visit& visit) {
   const job_ledger& ledger = wanted.owner->ledger;
   const auto scan = [&](const std::list<job_ledger::claim>& claims) {
     for (const job_ledger::claim& each : claims)
@@ -40,7 +40,7 @@ template <class Visit> void for_each_conflict(const use& wanted, const Visit& vi
   if (wanted.writes) scan(ledger.reads);
 }
 
-std::shared_ptr<failure> damage_to(const use& wanted) {
+std::shared_ptr<failure> damage_to(const access_region& wanted) {
   job_ledger& ledger = wanted.owner->ledger;
   ledger.open -=
       static_cast<int>(std::erase_if(ledger.damaged, [](auto& each) { return each.cause->reported.load(); }));
@@ -49,7 +49,7 @@ std::shared_ptr<failure> damage_to(const use& wanted) {
   return nullptr;
 }
 
-bool may_conflict(const use& wanted) {
+bool may_conflict(const access_region& wanted) {
   const storage* data = wanted.owner;
   // A job's own uses are in the ledger, and so are those of the jobs that wait for it.
   return data != nullptr && data->ledger.open != 0 && this_thread().running == nullptr;
@@ -74,12 +74,12 @@ public:
     std::unique_lock lock(mutex_);
     finished_.wait(lock, [&] { return !is_far_ahead(*node->owner); });
     if (ready_.size() >= idle_workers_ && workers_ < most_workers_) start_worker();
-    for (const use& each : node->uses)
+    for (const access_region& each : node->regions)
       for_each_conflict(each, [&](const node_pointer& earlier) {
         earlier->successors.push_back(node);
         ++node->unmet;
       });
-    for (const use& each : node->uses) claim(node, each);
+    for (const access_region& each : node->regions) claim(node, each);
     ++unfinished_;
     node->number = submitted_++;
     node->owner->job_bytes += node->bytes;
@@ -87,14 +87,14 @@ public:
     if (node->unmet == 0) make_ready(node);
   }
 
-  bool has_conflict(const use& wanted) {
+  bool has_conflict(const access_region& wanted) {
     const std::lock_guard lock(mutex_);
     bool found = damage_to(wanted) != nullptr;
     for_each_conflict(wanted, [&](const node_pointer& /*earlier*/) { found = true; });
     return found;
   }
 
-  void await(const use& wanted, bool only_loops = false) {
+  void await(const access_region& wanted, bool only_loops = false) {
     std::unique_lock lock(mutex_);
     std::vector<node_pointer> earlier;
     for_each_conflict(wanted, [&](const node_pointer& each) {
@@ -135,7 +135,7 @@ private:
     return owner.jobs >= most_jobs || (owner.jobs >= always_allowed && owner.job_bytes > most_bytes);
   }
 
-  static void claim(const node_pointer& node, const use& wanted) {
+  static void claim(const node_pointer& node, const access_region& wanted) {
     job_ledger& ledger = wanted.owner->ledger;
     const range bytes = wanted.where.hull();
     // Whatever conflicts with a claim that this one covers also waits for this one, which keeps the lists short.
@@ -165,7 +165,7 @@ private:
       const node_pointer node = std::move(ready_.extract(ready_.begin()).mapped());
       if (--idle_workers_ == 0 && unfinished_ > 1 && workers_ < most_workers_) try_to_start_worker();
       std::shared_ptr<failure> cause;
-      for (const use& each : node->uses)
+      for (const access_region& each : node->regions)
         if (!cause && each.reads) cause = damage_to(each);
       lock.unlock();
       cause = execute(*node, std::move(cause));
@@ -215,7 +215,7 @@ private:
 
   void retire(job_node& node, const std::shared_ptr<failure>& cause) {
     node.over = true;
-    for (const use& each : node.uses) {
+    for (const access_region& each : node.regions) {
       job_ledger& ledger = each.owner->ledger;
       if (cause && each.writes) ledger.damaged.push_back({cause, each.where.hull()});
       else --ledger.open;
@@ -244,18 +244,19 @@ scheduler& jobs() { return immortal<scheduler>(); }
 } // namespace
 
 void submit(std::unique_ptr<job> work) {
-  const bool viewed = std::ranges::any_of(work->uses, [](const use& each) { return each.owner->views > 0; });
+  const bool viewed =
+      std::ranges::any_of(work->regions, [](const access_region& each) { return each.owner->views > 0; });
   // An open view must be current when the call returns.
   if (viewed || !jobs().can_defer()) {
-    await_jobs(work->uses);
+    await_jobs(work->regions);
     run_here(*work);
     return;
   }
 
   const auto node = std::make_shared<job_node>();
-  node->uses = work->uses;
+  node->regions = work->regions;
   node->is_loop = work->is_loop;
-  for (const use& each : node->uses) {
+  for (const access_region& each : node->regions) {
     node->kept.push_back(each.owner->shared_from_this());
     node->bytes += each.where.bytes();
   }
@@ -265,22 +266,23 @@ void submit(std::unique_ptr<job> work) {
   const std::vector<std::shared_ptr<storage>> kept = node->kept;
   had_jobs = true;
   jobs().add(node);
-  for (const use& each : node->uses) {
+  for (const access_region& each : node->regions) {
     const std::lock_guard lock(each.owner->mutex);
     each.owner->recall(each.where.hull());
   }
 }
 
 bool has_had_jobs() { return had_jobs; }
-bool has_conflict(const use& wanted) { return may_conflict(wanted) && jobs().has_conflict(wanted); }
+bool has_conflict(const access_region& wanted) { return may_conflict(wanted) && jobs().has_conflict(wanted); }
 
-void await_jobs(std::span<const use> uses) {
-  for (const use& each : uses)
+void await_jobs(std::span<const access_region> regions) {
+  for (const access_region& each : regions)
     if (may_conflict(each)) jobs().await(each);
 }
 
 void await_deferred_loops(storage& data) {
-  if (const use all = use_of(data.bytes(), PCC_READS | PCC_WRITES, &data); may_conflict(all)) jobs().await(all, true);
+  if (const access_region all = region_of(data.bytes(), PCC_READS | PCC_WRITES, &data); may_conflict(all))
+    jobs().await(all, true);
 }
 
 void await_jobs_of(const activity& owner) {

@@ -1,7 +1,7 @@
 // Work that waits its turn on the host: host tasks, and loops that depend on them. Worker threads run it.
 #pragma once
 
-#include "memory/use.hpp"
+#include "memory/access_region.hpp"
 #include "support/failure.hpp"
 
 #include <vector>
@@ -19,7 +19,7 @@ struct job {
   [[nodiscard]] virtual std::string name() const = 0;
 
   bool is_loop = false;
-  std::vector<use> uses; ///< Each has an owner.
+  std::vector<access_region> regions; ///< Each has an owner.
 };
 
 /// Runs it when the earlier jobs that conflict with it are over. If one of them fails to write what it needs, it fails
@@ -28,9 +28,9 @@ void submit(std::unique_ptr<job> work);
 
 bool has_had_jobs();
 /// Whether `await_jobs` would wait or throw.
-bool has_conflict(const use& wanted);
+bool has_conflict(const access_region& wanted);
 /// Waits for the jobs that conflict with these uses. Throws pcc::error if one failed to write what they touch.
-void await_jobs(std::span<const use> uses);
+void await_jobs(std::span<const access_region> regions);
 /// The same for all loops on a storage, but not for tasks.
 void await_deferred_loops(storage& data);
 void await_jobs_of(const activity& owner);

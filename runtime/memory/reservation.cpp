@@ -21,11 +21,11 @@ bool evict_idle_data(device& target, std::span<storage* const> spared) {
   });
 }
 
-bool reservation::acquire(device& target, std::span<const use> uses, bool insist) {
+bool reservation::acquire(device& target, std::span<const access_region> regions, bool insist) {
   target_ = &target;
-  uses_ = uses;
+  regions_ = regions;
   owners_.clear();
-  for (const use& each : uses)
+  for (const access_region& each : regions)
     if (const auto place = std::ranges::lower_bound(owners_, each.owner);
         place == owners_.end() || *place != each.owner)
       owners_.insert(place, each.owner);
@@ -45,7 +45,7 @@ bool reservation::acquire(device& target, std::span<const use> uses, bool insist
 
 range reservation::needed_of(const storage* owner) const {
   range needed;
-  for (const use& each : uses_)
+  for (const access_region& each : regions_)
     if (each.owner == owner) needed = needed.joined(each.where.hull());
   return needed;
 }
@@ -93,13 +93,14 @@ void reservation::end() noexcept {
 int reservation::prepare(bool batched, std::span<block* const> more) {
   touches_.clear();
   for (storage* each : owners_) {
-    const bool writes = std::ranges::any_of(uses_, [&](const use& one) { return one.owner == each && one.writes; });
+    const bool writes =
+        std::ranges::any_of(regions_, [&](const access_region& one) { return one.owner == each && one.writes; });
     touches_.push_back({&each->replica_on(*target_)->memory->history, writes});
   }
   for (block* each : more)
     if (each != nullptr) touches_.push_back({&each->history, true});
   const int queue = target_->queues.choose_queue(touches_, batched);
-  for (storage* each : owners_) each->prepare(*each->replica_on(*target_), uses_, queue);
+  for (storage* each : owners_) each->prepare(*each->replica_on(*target_), regions_, queue);
   return queue;
 }
 
@@ -110,7 +111,7 @@ void reservation::commit(ticket work, const std::string* place) {
     thread.unseen.add(*target_, work, place);
   for (storage* each : owners_) {
     each->last_launch.store(work.number, std::memory_order_relaxed);
-    each->commit(*each->replica_on(*target_), uses_, {place, profiled_loop()});
+    each->commit(*each->replica_on(*target_), regions_, {place, profiled_loop()});
   }
 }
 
@@ -129,7 +130,7 @@ void reservation::refresh() {
 }
 
 void reservation::abandon() {
-  for (storage* each : owners_) each->abandon(*each->replica_on(*target_), uses_);
+  for (storage* each : owners_) each->abandon(*each->replica_on(*target_), regions_);
 }
 
 std::int64_t reservation::bytes() const {

@@ -15,7 +15,7 @@ public:
 
   /// Gives each owner a replica. Returns false, holding no lock, if they do not fit. With `insist`, it first evicts
   /// idle data and waits for other threads' launches, so the caller must have no launch of its own under way.
-  bool acquire(device& target, std::span<const use> uses, bool insist);
+  bool acquire(device& target, std::span<const access_region> regions, bool insist);
   /// Takes the locks again after `release`. The replicas must be pinned meanwhile.
   void lock();
   void release() noexcept;
@@ -39,7 +39,7 @@ private:
   bool try_to_place(bool generous);
 
   device* target_ = nullptr;
-  std::span<const use> uses_;
+  std::span<const access_region> regions_;
   std::vector<storage*> owners_; ///< In the order of their addresses, which is the order of locking.
   std::vector<touch> touches_;
   bool locked_ = false, staying_ = false;

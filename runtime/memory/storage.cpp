@@ -42,7 +42,7 @@ void storage::start_blank(bool is_zeros) {
 
 // Skipping narrow gaps saves little, since the host's side works in pages, and thousands of rows would make every
 // launch slow. Unwatched gaps may belong to another thread.
-range_set storage::rows_to_move(const use& one) const {
+range_set storage::rows_to_move(const access_region& one) const {
   const pattern& rows = one.where;
   const auto is_narrow = [&](std::int64_t gap) { return gap < 2 * page_size || moves_gaps_; };
   if (rows.inner.count == 1 || !is_narrow(rows.inner.pitch - rows.width) ||
@@ -52,10 +52,10 @@ range_set storage::rows_to_move(const use& one) const {
   return is_narrow(planes.inner.pitch - planes.width) ? planes.hull() : planes.rows();
 }
 
-storage::demand storage::demand_of(std::span<const use> uses, bool in_pages) const {
+storage::demand storage::demand_of(std::span<const access_region> regions, bool in_pages) const {
   demand needs;
   range_set certain;
-  for (const use& each : uses) {
+  for (const access_region& each : regions) {
     if (each.owner != this) continue;
     const range_set rows = rows_to_move(each), touched = in_pages ? filling_pages(rows) : rows;
     const bool is_exact = each.exact && rows.bytes() == each.where.bytes();
@@ -69,7 +69,7 @@ storage::demand storage::demand_of(std::span<const use> uses, bool in_pages) con
 
 void storage::find_unwatched() {
   open_to_read_ = open_to_write_ = is_exposed_ ? range_set(bytes_) - guard_.pages() : range_set();
-  for (const use& loan : loans_) {
+  for (const access_region& loan : loans_) {
     const range bytes = is_guarded() ? outer_pages(loan.where.hull()).clipped(bytes_) : loan.where.hull();
     open_to_read_ |= bytes;
     if (loan.writes) open_to_write_ |= bytes;

@@ -9,11 +9,11 @@
 //   A launch copies what it reads of them, and brings back what it writes before it returns.
 #pragma once
 
+#include "memory/access_region.hpp"
 #include "memory/job_ledger.hpp"
 #include "memory/page_guard.hpp"
 #include "memory/prefetcher.hpp"
 #include "memory/transfer.hpp"
-#include "memory/use.hpp"
 #include "support/critical_section.hpp"
 #include "support/profile.hpp"
 
@@ -76,14 +76,14 @@ public:
   // ---- The host (storage_host.cpp)
 
   void expose();
-  void use_on_host(std::span<const use> uses);
+  void use_on_host(std::span<const access_region> regions);
   /// Returns false if the page is not guarded.
   bool resolve_fault(std::int64_t address, access_kind kind, bool is_repeat);
   /// Makes an element readable, and gives a range around it that is.
   range fetch_around(range element);
   /// The bytes are unwatched until the loan ends.
-  void lend(const use& loan);
-  void end_loan(const use& loan);
+  void lend(const access_region& loan);
+  void end_loan(const access_region& loan);
   /// Brings everything back. If the storage is exposed, all of it is unwatched from now on.
   void stop_guarding();
   /// Brings everything back, and frees the devices' copies.
@@ -110,21 +110,21 @@ public:
   /// Gives the device a replica that holds `needed`. Null if it has no room.
   replica* place_on(device& holder, range needed, bool generous);
   /// Brings what the uses need to the device.
-  void prepare(replica& copy, std::span<const use> uses, int queue);
+  void prepare(replica& copy, std::span<const access_region> regions, int queue);
   /// Takes the host's current bytes of a range as changed, and sends them to the devices that have a copy.
   void push(range bytes);
   /// Sends a range to the device, and frees the host's pages of it. Returns false if the host has to keep them.
   bool hand_over(replica& copy, range bytes);
   /// Records that work with these uses is queued.
-  void commit(replica& copy, std::span<const use> uses, writer loop);
+  void commit(replica& copy, std::span<const access_region> regions, writer loop);
   /// Records that such work stopped at some point.
-  void abandon(replica& copy, std::span<const use> uses);
+  void abandon(replica& copy, std::span<const access_region> regions);
   /// Whether `refresh` may have to wait. Needs no lock.
   [[nodiscard]] bool has_unwatched_bytes() const { return has_unwatched_bytes_; }
   /// Follows work on a device: brings back what the host may read unnoticed.
   void refresh();
   /// The bytes that would have to move before such a use, apart from unwatched ones. A null `target` is the host.
-  [[nodiscard]] std::int64_t missing_bytes(const device* target, const use& wanted);
+  [[nodiscard]] std::int64_t missing_bytes(const device* target, const access_region& wanted);
   /// A device that has some of these bytes which the host lacks, or null.
   [[nodiscard]] device* sole_holder(range wanted) const;
   /// All that has moved between the host and devices, apart from unwatched bytes, plus a charge for each fault.
@@ -150,10 +150,10 @@ private:
     range_set read, written, uncertain; ///< The last holds what may or may not be written.
   };
   /// With `in_pages`, for the host, what is touched grows to fill whole pages.
-  [[nodiscard]] demand demand_of(std::span<const use> uses, bool in_pages = false) const;
-  [[nodiscard]] range_set rows_to_move(const use& one) const;
+  [[nodiscard]] demand demand_of(std::span<const access_region> regions, bool in_pages = false) const;
+  [[nodiscard]] range_set rows_to_move(const access_region& one) const;
   /// Whether the uses would change nothing in the record.
-  [[nodiscard]] bool is_settled(const replica& copy, std::span<const use> uses) const;
+  [[nodiscard]] bool is_settled(const replica& copy, std::span<const access_region> regions) const;
   [[nodiscard]] bool is_guarded() const { return !guard_.pages().empty(); }
   [[nodiscard]] bool may_share_with(const device& holder) const;
 
@@ -192,7 +192,7 @@ private:
   page_guard guard_;
   prefetcher reads_ahead_, writes_ahead_;
   bool has_host_pages_ = true; ///< Some may take physical memory.
-  std::vector<use> loans_;
+  std::vector<access_region> loans_;
   range_set open_to_read_, open_to_write_; ///< The unwatched bytes. The first holds the second.
 
   range_set stamped_;

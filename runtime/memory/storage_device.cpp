@@ -69,8 +69,8 @@ bool storage::may_share_with(const device& holder) const {
          kind_ != ownership::transient && std::ranges::none_of(replicas_, &replica::is_in_place);
 }
 
-bool storage::is_settled(const replica& copy, std::span<const use> uses) const {
-  return std::ranges::all_of(uses, [&](const use& each) {
+bool storage::is_settled(const replica& copy, std::span<const access_region> regions) const {
+  return std::ranges::all_of(regions, [&](const access_region& each) {
     const range bytes = each.where.hull();
     if (each.owner != this) return true;
     if (!copy.valid.contains(bytes) || open_to_write_.overlaps(bytes)) return false;
@@ -79,11 +79,11 @@ bool storage::is_settled(const replica& copy, std::span<const use> uses) const {
   });
 }
 
-void storage::prepare(replica& copy, std::span<const use> uses, int queue) {
-  if (is_settled(copy, uses)) return;
+void storage::prepare(replica& copy, std::span<const access_region> regions, int queue) {
+  if (is_settled(copy, regions)) return;
   constexpr std::int64_t most_rows = 16384;
   moves_gaps_ = moves_gaps_ || copy.valid.count() > most_rows;
-  const demand needs = demand_of(uses);
+  const demand needs = demand_of(regions);
   if (copy.is_in_place()) {
     recall(bytes_);
     if (const range_set missing = needs.read - host_valid_; !missing.empty()) fetch(missing);
@@ -119,7 +119,7 @@ void storage::push(range bytes) {
   claim_for_host(current);
   for (replica& copy : replicas_)
     for (const range& each : (current - open_to_write_) & copy.extent) {
-      const use read = use_of(each, PCC_READS, this);
+      const access_region read = region_of(each, PCC_READS, this);
       prepare(copy, {&read, 1}, upload_queue);
     }
 }
@@ -127,7 +127,7 @@ void storage::push(range bytes) {
 bool storage::hand_over(replica& copy, range bytes) {
   if (!is_guarded() || copy.is_in_place() || !open_to_read_.empty()) return false;
   copy.pages = nullptr;
-  const use read = use_of(bytes, PCC_READS, this);
+  const access_region read = region_of(bytes, PCC_READS, this);
   prepare(copy, {&read, 1}, upload_queue);
   copy.home->queues.wait(copy.memory->history);
   const range pages = inner_pages(bytes);
@@ -136,14 +136,14 @@ bool storage::hand_over(replica& copy, range bytes) {
   return !host_valid_.overlaps(pages) && madvise(pointer_to(pages.low), pages.size(), MADV_DONTNEED) == 0;
 }
 
-void storage::commit(replica& copy, std::span<const use> uses, writer loop) {
-  for (const use& each : uses) {
+void storage::commit(replica& copy, std::span<const access_region> regions, writer loop) {
+  for (const access_region& each : regions) {
     if (each.owner != this || !each.writes) continue;
     writer_ = loop;
     note_change(each.where.hull());
   }
-  if (is_settled(copy, uses)) return;
-  const demand needs = demand_of(uses);
+  if (is_settled(copy, regions)) return;
+  const demand needs = demand_of(regions);
   if (copy.is_in_place()) return claim_for_host(needs.written);
   if (needs.written.empty()) return;
   merged_ |= needs.uncertain & open_to_write_ & host_valid_;
@@ -160,8 +160,8 @@ void storage::commit(replica& copy, std::span<const use> uses, writer loop) {
   if (!open_to_read_.empty()) guard_against_writes(needs.written & open_to_read_);
 }
 
-void storage::abandon(replica& copy, std::span<const use> uses) {
-  const range_set written = demand_of(uses).written, doubtful = written & host_valid_;
+void storage::abandon(replica& copy, std::span<const access_region> regions) {
+  const range_set written = demand_of(regions).written, doubtful = written & host_valid_;
   note_change(written);
   copy.valid -= doubtful;
   if (!copy.is_in_place()) return;
@@ -177,7 +177,7 @@ void storage::refresh() try {
   throw;
 }
 
-std::int64_t storage::missing_bytes(const device* target, const use& wanted) {
+std::int64_t storage::missing_bytes(const device* target, const access_region& wanted) {
   const replica* copy = target == nullptr ? nullptr : replica_on(*target);
   const bool on_host = target == nullptr || (copy == nullptr ? may_share_with(*target) : copy->is_in_place());
   const range_set none, &present = on_host ? host_valid_ : copy != nullptr ? copy->valid : none;

@@ -19,7 +19,7 @@ void storage::expose() {
   const bool guards = !own_pages_.empty() && is_tracking() && std::ranges::none_of(replicas_, &replica::is_in_place);
   // What will be unwatched comes first, so that a failure changes nothing.
   range_set open = guards ? range_set(bytes_) - own_pages_ : bytes_;
-  for (const use& loan : loans_) open |= outer_pages(loan.where.hull());
+  for (const access_region& loan : loans_) open |= outer_pages(loan.where.hull());
   fetch(open);
   if (guards) guard_.cover(own_pages_);
   is_exposed_ = true;
@@ -75,14 +75,14 @@ void storage::open_to_host(const range_set& read, const range_set& written) {
   update_at_home();
 }
 
-void storage::use_on_host(std::span<const use> uses) {
+void storage::use_on_host(std::span<const access_region> regions) {
   if (is_at_home_) return;
-  const auto is_ready = [&](const use& each) {
+  const auto is_ready = [&](const access_region& each) {
     const range bytes = each.where.hull();
     return each.owner != this || (each.writes ? guard_.is_writable(bytes) : guard_.is_readable(bytes));
   };
-  if (is_guarded() && open_to_read_.empty() && std::ranges::all_of(uses, is_ready)) return;
-  const demand needs = demand_of(uses, is_guarded());
+  if (is_guarded() && open_to_read_.empty() && std::ranges::all_of(regions, is_ready)) return;
+  const demand needs = demand_of(regions, is_guarded());
   open_to_host(needs.read, needs.written);
 }
 
@@ -94,7 +94,7 @@ bool storage::resolve_fault(std::int64_t address, access_kind kind, bool is_repe
   // A lock beside an array: the kernel must be able to read it at any time.
   if (kind == access_kind::atomic && !stamped_.contains(byte) && !guard_.is_writable(byte) && !replicas_.empty() &&
       std::ranges::none_of(replicas_, [&](const replica& copy) { return copy.valid.contains(byte); }))
-    lend(use_of(byte, PCC_READS | PCC_WRITES, this));
+    lend(region_of(byte, PCC_READS | PCC_WRITES, this));
   if (writes ? guard_.is_writable(byte) : guard_.is_readable(byte)) return true;
   traffic_ += fault_bytes;
   if (!writes) return fetch_around(byte), true;
@@ -119,13 +119,13 @@ range storage::fetch_around(range element) {
   return *std::ranges::find_if(pages, [&](range each) { return each.contains(element); });
 }
 
-void storage::lend(const use& loan) {
+void storage::lend(const access_region& loan) {
   use_on_host({&loan, 1});
   loans_.push_back(loan);
   find_unwatched();
 }
 
-void storage::end_loan(const use& loan) {
+void storage::end_loan(const access_region& loan) {
   const auto found = std::ranges::find(loans_, loan);
   if (found == loans_.end()) return;
   const range_set before = open_to_write_;

@@ -23,7 +23,7 @@ bool still_holds(range bytes, const char* before) {
 }
 
 bool is_settled_in(storage& data, range bytes) {
-  return data.bytes().contains(bytes) && !has_conflict(use_of(bytes, PCC_READS, &data));
+  return data.bytes().contains(bytes) && !has_conflict(region_of(bytes, PCC_READS, &data));
 }
 
 } // namespace

@@ -187,7 +187,7 @@ TEST(kernels, a_hot_loop_finds_its_fastest_schedule_and_the_next_run_starts_with
   EXPECT_THAT(new_gpu(first.gpu.version).run(10, 1e9), HasSubstr("other"));
 }
 
-TEST(kernels, sizes_that_repeat_get_a_form_if_it_is_faster) {
+TEST(kernels, sizes_that_repeat_get_a_variant_if_it_is_faster) {
   new_gpu first;
   first.fast = "PCC_SCALAR";
   for (int round = 0; round < 300 && first.latest.find("=10") == std::string::npos; ++round) first.run(10, 1e9);
@@ -204,9 +204,9 @@ TEST(kernels, sizes_that_repeat_get_a_form_if_it_is_faster) {
   EXPECT_LE(next.gpu.builds, 3);
 }
 
-TEST(contests, the_present_way_wins_unless_another_is_clearly_faster) {
+TEST(tuning_trials, the_present_way_wins_unless_another_is_clearly_faster) {
   for (const auto& [rival, winner] : {std::pair{0.99, 0}, {2.0, 0}, {0.9, 1}}) {
-    runtime::contest race;
+    runtime::tuning_trial race;
     while (race.option() < 2) race.record(race.option(), race.option() == 0 ? 1 : rival);
     race.run_out();
     EXPECT_EQ(race.option(), winner);

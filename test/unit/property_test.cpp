@@ -3,8 +3,8 @@
 #include "fixture.hpp"
 
 #include "inspect/overlap.hpp"
+#include "memory/access_region.hpp"
 #include "memory/reservation.hpp"
-#include "memory/use.hpp"
 
 #include <random>
 
@@ -262,7 +262,7 @@ TEST(overlaps, no_dependence_is_missed_and_few_are_imagined) {
   EXPECT_GT(exact, cases * 9 / 10);
 }
 
-TEST(uses, they_hold_every_byte_that_is_written_and_exact_ones_no_other) {
+TEST(regions, they_hold_every_byte_that_is_written_and_exact_ones_no_other) {
   dice roll(0);
   for (int round = 0; round < 2000; ++round) {
     traced_access a(roll, 0, PCC_WRITES), b = a;
@@ -272,10 +272,10 @@ TEST(uses, they_hold_every_byte_that_is_written_and_exact_ones_no_other) {
     for (const auto& each : a.points)
       truth |= each.bytes, truth |= runtime::range{each.bytes.low + shift, each.bytes.high + shift};
     std::array accesses{a.access, b.access};
-    std::vector<runtime::use> uses;
-    runtime::find_uses(
-        {.array_count = 1, .arrays = arrays_at_zero.data(), .access_count = 2, .accesses = accesses.data()}, uses);
-    for (const runtime::use& each : uses) {
+    std::vector<runtime::access_region> regions;
+    runtime::find_regions(
+        {.array_count = 1, .arrays = arrays_at_zero.data(), .access_count = 2, .accesses = accesses.data()}, regions);
+    for (const runtime::access_region& each : regions) {
       covered |= each.where.rows();
       ASSERT_TRUE(each.exact ? (each.where.rows() - truth).empty() : each.reads) << round;
     }

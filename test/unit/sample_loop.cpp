@@ -1,6 +1,6 @@
 #include "sample_loop.hpp"
 
-#include "memory/use.hpp"
+#include "memory/access_region.hpp"
 
 #include <algorithm>
 #include <array>
@@ -44,8 +44,8 @@ constexpr std::array<unsigned char, scalar_count> scalar_sizes{8, 8, 8, 8, 8, 8,
 #define PCC_CUDA_ENTRY(name)                                                                                      \
   "extern \"C\" __global__ void " name "(unsigned* in, unsigned* out, char* scratch, unsigned long* partials, "   \
   PCC_SAMPLE_REST("threadIdx.x", "blockDim.x") PCC_TEXT(PCC_SAMPLE_BODY) "}"
-pcc_form opencl_form{11, "sample", PCC_OPENCL_ENTRY("sample") PCC_OPENCL_ENTRY("other"), 1 << 2};
-const pcc_form cuda_form{12, "sample", PCC_CUDA_ENTRY("sample") PCC_CUDA_ENTRY("other"), 1 << 2};
+pcc_variant opencl_variant{11, "sample", PCC_OPENCL_ENTRY("sample") PCC_OPENCL_ENTRY("other"), 1 << 2};
+const pcc_variant cuda_variant{12, "sample", PCC_CUDA_ENTRY("sample") PCC_CUDA_ENTRY("other"), 1 << 2};
 // clang-format on
 
 void body(const unsigned* in, unsigned* out, pcc_slot* partials, long worker, long workers, PCC_SAMPLE_PARAMETERS) {
@@ -68,7 +68,7 @@ template <bool Sums> int plan(const pcc_frame* /*frame*/, const pcc_target* targ
     made->partial_count = Sums ? host_workers : 0;
     return 1;
   }
-  made->form = target->language == PCC_LANGUAGE_CUDA ? &cuda_form : &opencl_form;
+  made->variant = target->language == PCC_LANGUAGE_CUDA ? &cuda_variant : &opencl_variant;
   made->steps[0] = {.entry = candidate == 0 ? "sample" : "other", .groups = {1, 1, 1}, .local = {device_workers, 1, 1}};
   made->partial_count = Sums ? device_workers : 0;
   made->scratch_bytes = candidate * 64;
@@ -116,7 +116,7 @@ pcc_access strided(int array, int flags, const sample_loop& loop, std::int64_t p
 void compile_sample_to_spirv() {
   static const std::string& module = *new std::string([] {
     const std::string file = std::filesystem::temp_directory_path() / ("pcc-sample-" + std::to_string(getpid()));
-    std::ofstream(file) << opencl_form.source;
+    std::ofstream(file) << opencl_variant.source;
     setenv("SAMPLE", file.c_str(), 1);
     // NOLINTNEXTLINE(bugprone-command-processor)
     if (std::system(PCC_TEST_CLANG R"( --target=spirv64 -O2 -c -x cl - -o "$SAMPLE.spv" < "$SAMPLE")") != 0)
@@ -125,8 +125,8 @@ void compile_sample_to_spirv() {
     for (const std::string& each : {file, file + ".spv"}) std::filesystem::remove(each);
     return std::string(std::istreambuf_iterator<char>(compiled), {});
   }());
-  opencl_form.spirv = module.data();
-  opencl_form.spirv_bytes = std::ssize(module);
+  opencl_variant.spirv = module.data();
+  opencl_variant.spirv_bytes = std::ssize(module);
 }
 
 void run_sample_kernel(void* const* memory, const pcc_slot* scalars) {
@@ -172,7 +172,7 @@ bool sample_loop::launch() const {
   std::array accesses{strided(0, PCC_READS | PCC_DENSE, *this, in_pitch, 1),
                       scatters ? pcc_access{1, mode | PCC_UNBOUNDED, 12}
                                : strided(1, mode | certainty, *this, out_pitch, out_step)};
-  const pcc_cell cell{"total", total, 4, 1};
+  const pcc_uniform uniform{"total", total, 4, 1};
   const pcc_pair self{1, 1};
   auto scalars = scalars_of(*this);
   pcc_slot result = 0;
@@ -184,8 +184,8 @@ bool sample_loop::launch() const {
                 .arrays = arrays.data(),
                 .access_count = 2,
                 .accesses = accesses.data(),
-                .cell_count = sums ? 1 : 0,
-                .cells = &cell,
+                .uniform_count = sums ? 1 : 0,
+                .uniforms = &uniform,
                 .pair_count = scatters ? 0 : 1,
                 .pairs = &self,
                 .independent_loops = 2,

@@ -36,7 +36,7 @@ struct sample_loop {
   void run_serially() const;
 };
 
-/// Gives the loop the form that Level Zero needs.
+/// Gives the loop the variant that Level Zero needs.
 void compile_sample_to_spirv();
 
 /// The kernel, for the simulated GPU.

@@ -31,10 +31,10 @@ enum pcc_array_flags {
   PCC_ARRAY_INSPECTED = 1,
   /* It came from pcc_open_output. */
   PCC_ARRAY_OUTPUT = 2,
-  /* Iterations may update the same element of it, which the kernel's survey shows. */
+  /* Iterations may update the same element of it, which the kernel's dependence test shows. */
   PCC_ARRAY_SUSPECT = 4,
-  /* A survey that is not exact reads this array. */
-  PCC_ARRAY_SURVEYED = 8,
+  /* A dependence test that is not exact reads this array. */
+  PCC_ARRAY_TESTED = 8,
   /* The `gather` of pcc_launch_gathered reads this array. */
   PCC_ARRAY_GATHERING = 16
 };
@@ -74,7 +74,7 @@ typedef struct pcc_dimension {
 } pcc_dimension;
 
 /* Touches `width` bytes at base + offset + the sum of stride * iteration. Dimension 0 is the marked loop, and the
- * kernel's other joined loops follow it in order. */
+ * kernel's other collapsed loops follow it in order. */
 typedef struct pcc_access {
   int array;
   int flags;
@@ -87,12 +87,12 @@ typedef struct pcc_access {
 
 /* A scalar in host memory that the launch copies in, or whose result it stores. A write to it through an array, or
  * any touch of a written one, is a harmful overlap. */
-typedef struct pcc_cell {
+typedef struct pcc_uniform {
   const char* name;
   const void* address;
   int size;
   int written;
-} pcc_cell;
+} pcc_uniform;
 
 /* Two accesses to one array that the compiler could not tell apart. Accesses to different arrays are always tested. */
 typedef struct pcc_pair {
@@ -111,7 +111,7 @@ typedef struct pcc_target {
   int max_group_size;
   pcc_i64 local_memory;
   int aliased;           /* a written array overlaps another array, harmlessly */
-  int independent_loops; /* this many of the joined loops, from the outermost, are independent: at least 1 */
+  int independent_loops; /* this many of the collapsed loops, from the outermost, are independent: at least 1 */
   int narrow;            /* every byte offset from an array's base fits in 31 bits */
   int reproducible;      /* PCC_REPRODUCIBLE=1 */
   int packed;            /* the base of each of the kernel's packable arrays points at a pcc_packing */
@@ -138,18 +138,18 @@ typedef struct pcc_frame {
 /* One program for a device. Each of its entries takes, in order: every array, the scratch memory, the partial
  * results, and every scalar at its own size. In CUDA an array is a pointer to its base. In OpenCL it is a buffer and a
  * `long` byte offset from there to its base, which may be negative. Unused scratch and partials are null. */
-typedef struct pcc_form {
+typedef struct pcc_variant {
   pcc_u64 id; /* a hash of `source` */
   const char* name;
   const char* source;
   /* Bit k: integer scalar k is a trip count or a pitch. With -DPCC_SPECIALISED=1, the source takes each of these from
    * -DPCC_SCALAR_k=value. */
   pcc_u64 specialisable;
-  /* An OpenCL form as a SPIR-V module, if `spirv_bytes` is not 0. It takes no defines: PCC_SCALAR_k is the 64-bit
+  /* An OpenCL variant as a SPIR-V module, if `spirv_bytes` is not 0. It takes no defines: PCC_SCALAR_k is the 64-bit
    * specialisation constant k, and PCC_SPECIALISED is number PCC_SPECIALISED_ID. */
   const char* spirv;
   pcc_i64 spirv_bytes;
-} pcc_form;
+} pcc_variant;
 
 /* Passed to the device's compiler as -Dname=value. */
 typedef struct pcc_define {
@@ -169,7 +169,7 @@ typedef struct pcc_step {
 
 /* Steps run one after another. */
 typedef struct pcc_plan {
-  const pcc_form* form; /* null on the host */
+  const pcc_variant* variant; /* null on the host */
   int define_count;
   pcc_define defines[PCC_MAX_DEFINES];
   int step_count;
@@ -202,7 +202,7 @@ typedef struct pcc_kernel {
   const char* name;
   const char* file;
   int line;
-  int joined_loops; /* the marked loop and the independent loops that are perfectly nested in it */
+  int collapsed_loops; /* the marked loop and the independent loops that are perfectly nested in it */
   int scalar_count;
   const unsigned char* scalar_sizes;
   int result_count;
@@ -219,9 +219,10 @@ typedef struct pcc_kernel {
   pcc_u64 packable;
   /* Calls pcc_touch for the offsets in a suspect array that iterations [first, end) would reach if each ran first.
    * Unless it is `exact`, it may take a read for the write that can follow it. */
-  void (*survey)(const pcc_frame* frame, pcc_i64 first, pcc_i64 end, pcc_touches* touches, int array, int exact);
-  /* Unless it is 0: the number of a call's scalars. What `inspect` and `survey` find then depends only on the first
-   * two, on those after the kernel's own, and on the arrays that are flagged for them. */
+  void (*test_dependences)(const pcc_frame* frame, pcc_i64 first, pcc_i64 end, pcc_touches* touches, int array,
+                           int exact);
+  /* Unless it is 0: the number of a call's scalars. What `inspect` and `test_dependences` find then depends only on the
+   * first two, on those after the kernel's own, and on the arrays that are flagged for them. */
   int slot_count;
   const struct pcc_inspector* inspector; /* may be null */
 } pcc_kernel;
@@ -266,11 +267,11 @@ typedef struct pcc_call {
   const pcc_array* arrays;
   int access_count;
   pcc_access* accesses;
-  int cell_count;
-  const pcc_cell* cells;
+  int uniform_count;
+  const pcc_uniform* uniforms;
   int pair_count;
   const pcc_pair* pairs;
-  /* At most this many joined loops are independent. At 0 the loop must run in order, and `obstacle` says why. */
+  /* At most this many collapsed loops are independent. At 0 the loop must run in order, and `obstacle` says why. */
   int independent_loops;
   const char* obstacle;
   double operations; /* an estimate of the arithmetic in the whole loop */
@@ -317,39 +318,39 @@ PCC_API void* pcc_open_record(pcc_i64 bytes);
 PCC_API void pcc_close_record(void* record, pcc_i64 bytes);
 
 /* The record of a scratch array that iterations fill in part. For each of its words of `size` bytes, at most 4,
- * it has a pcc_last_word, whose members the kernel only raises. An iteration's ticket is its number plus 1.
+ * it has a pcc_last_private, whose members the kernel only raises. An iteration's ticket is its number plus 1.
  */
-typedef struct pcc_last_word {
+typedef struct pcc_last_private {
   pcc_u64 last;  /* a writer's ticket in the upper half, and what it left in the lower */
   pcc_u64 first; /* the complement of a writer's ticket */
   pcc_u64 stale; /* the ticket of an iteration that read the word before it wrote it */
-} pcc_last_word;
+} pcc_last_private;
 /* Stores the last values from `to` on. Throws pcc::error if an iteration needed what an earlier one left. */
-PCC_API void pcc_store_last_words(const void* record, pcc_i64 bytes, int size, void* to, const char* name,
-                                  const pcc_kernel* kernel);
+PCC_API void pcc_copy_out_last_private(const void* record, pcc_i64 bytes, int size, void* to, const char* name,
+                                       const pcc_kernel* kernel);
 
-/* A loop whose bins each keep one candidate runs in rounds. In all but the last, the kernel only raises words in one
- * record, and reads those that the round before has left in another. Both have a slot for each bin, after one that the
- * second round raises if no single iteration decides a bin after all. */
-enum { PCC_FIRST_ROUND = 1, PCC_SECOND_ROUND, PCC_LAST_ROUND };
+/* A loop whose bins each keep one candidate runs in passes. In all but the last, the kernel only raises words in one
+ * record, and reads those that the pass before has left in another. Both have a slot for each bin, after one that the
+ * second pass raises if no single iteration decides a bin after all. */
+enum { PCC_FIRST_PASS = 1, PCC_SECOND_PASS, PCC_LAST_PASS };
 typedef struct pcc_bins {
   int array;
   pcc_i64 period; /* the bin at an offset in that array has the number (offset - low) / period */
   pcc_i64 low, bytes;
   void *raised, *earlier;
 } pcc_bins;
-typedef struct pcc_rounds {
+typedef struct pcc_passes {
   pcc_bins* bins;
   int count;
   int needs_first, may_be_spoilt;
-  int number;         /* the call for round 0 is the loop as it was written, and only shows what that touches */
-  int has_no_winners; /* then the last round is the loop as it was written */
-} pcc_rounds;
-/* These go before and after the launch. If one returns 0, the caller describes the call again, for the next round. */
-PCC_API int pcc_begin_round(pcc_rounds* rounds, pcc_call* call);
-PCC_API int pcc_end_round(pcc_rounds* rounds, int launched);
-/* Frees the records of the rounds, if they have not come to their end. */
-PCC_API void pcc_end_rounds(pcc_rounds* rounds);
+  int number;         /* the call for pass 0 is the loop as it was written, and only shows what that touches */
+  int has_no_winners; /* then the last pass is the loop as it was written */
+} pcc_passes;
+/* These go before and after the launch. If one returns 0, the caller describes the call again, for the next pass. */
+PCC_API int pcc_begin_pass(pcc_passes* passes, pcc_call* call);
+PCC_API int pcc_end_pass(pcc_passes* passes, int launched);
+/* Frees the records of the passes, if they have not come to their end. */
+PCC_API void pcc_end_passes(pcc_passes* passes);
 
 /* Whether checking mode is on. Then, a run of just the kernel's `check`, for a call that has only scalars and arrays.
  */
@@ -361,12 +362,12 @@ PCC_API void pcc_check_rows(const pcc_call* call);
  * there until this one returns. Throws what the earliest failing iteration threw. */
 typedef struct pcc_host_loop {
   int version;
-  int waits; /* the body may call pcc_wait_turn, which returns once all earlier iterations are over */
+  int waits; /* the body may call pcc_wait_ordered, which returns once all earlier iterations are over */
   int sums;
 } pcc_host_loop;
 PCC_API void pcc_run_on_threads(const pcc_host_loop* site, void (*run)(const void* state), const void* state);
 PCC_API pcc_range pcc_take_iterations(void);
-PCC_API void pcc_wait_turn(void);
+PCC_API void pcc_wait_ordered(void);
 PCC_API void pcc_finish_iterations(void);
 
 /* A translated OpenMP region. The first call says how many threads to start, and each of those joins. Thread 0 returns

@@ -1,7 +1,7 @@
-// What the checked form of a kernel needs. Programs do not use it directly.
+// What the checked variant of a kernel needs. Programs do not use it directly.
 //
-// That form runs on one thread before the real launch. Its stores go to the checker, so the program's memory does not
-// change. `who` is the number of an iteration or, where work-items cooperate, that of a work-item in its group. The
+// That variant runs on one thread before the real launch. Its stores go to the checker, so the program's memory does
+// not change. `who` is the number of an iteration or, where work-items cooperate, that of a work-item in its group. The
 // functions throw pcc::error for the first fault.
 #pragma once
 

@@ -19,13 +19,13 @@ struct graph_record {
     const char* file;
     int line;
   };
-  struct use {
+  struct access_region {
     std::size_t node;
     std::size_t low, high;
     bool writes;
   };
   std::vector<node> nodes;
-  std::vector<use> uses;
+  std::vector<access_region> regions;
   bool busy = false;
 };
 

@@ -18,19 +18,19 @@ template <class Type> PCC_INLINE Type read_local(pcc_i64 address) {
   return value;
 }
 
-template <class Type> PCC_INLINE Type read_cell(pcc_i64 address, bool guarded) {
+template <class Type> PCC_INLINE Type read_uniform(pcc_i64 address, bool guarded) {
   Type value;
   pcc_read(&value, to_pointer(address), sizeof value, guarded);
   return value;
 }
 
-PCC_INLINE void check_cell(const pcc_array& array, pcc_i64 address, int size, const char* file, int line) {
+PCC_INLINE void check_uniform(const pcc_array& array, pcc_i64 address, int size, const char* file, int line) {
   const pcc_i64 offset = address - to_integer(array.base);
   if (offset < 0 || offset > array.extent - size) pcc_throw_outside(&array, offset, file, line);
 }
 
-/// The loop may never have assigned the cell, and then another thread may own it.
-template <class Type> PCC_INLINE void write_cell(pcc_i64 address, Type value, Type before) {
+/// The loop may never have assigned the uniform load, and then another thread may own it.
+template <class Type> PCC_INLINE void write_uniform(pcc_i64 address, Type value, Type before) {
   if (to_slot(value) != to_slot(before)) pcc_write(to_pointer(address), &value, sizeof value);
 }
 
@@ -91,9 +91,9 @@ PCC_INLINE void distrust(pcc_call& call, const char* reason) {
 }
 
 /// Whether several work-items are sure to reach one element, or may reach the `only` one.
-PCC_INLINE bool is_shared(const pcc_access& access, int joined_loops, bool only) {
+PCC_INLINE bool is_shared(const pcc_access& access, int collapsed_loops, bool only) {
   bool repeats = false;
-  for (int d = 0; d < minimum(joined_loops, access.rank); ++d)
+  for (int d = 0; d < minimum(collapsed_loops, access.rank); ++d)
     repeats |= access.dimensions[d].stride == 0 && access.dimensions[d].first < access.dimensions[d].last;
   return repeats && access.low < access.high && (only || (access.flags & PCC_DENSE) != 0);
 }
@@ -137,14 +137,14 @@ struct record {
   pcc_i64 open(pcc_i64 wanted) { return to_integer(start = pcc_open_record(bytes = wanted)); }
 };
 
-/// Gives a kernel its values for the present round.
-struct bin_rounds : pcc_rounds {
-  bin_rounds(pcc_bins* all, int size, bool has_first, bool may_spoil) : pcc_rounds{all, size, has_first, may_spoil} {}
-  bin_rounds(const bin_rounds&) = delete;
-  bin_rounds& operator=(const bin_rounds&) = delete;
-  ~bin_rounds() noexcept(false) { pcc_end_rounds(this); }
+/// Gives a kernel its values for the present pass.
+struct bin_passes : pcc_passes {
+  bin_passes(pcc_bins* all, int size, bool has_first, bool may_spoil) : pcc_passes{all, size, has_first, may_spoil} {}
+  bin_passes(const bin_passes&) = delete;
+  bin_passes& operator=(const bin_passes&) = delete;
+  ~bin_passes() noexcept(false) { pcc_end_passes(this); }
 
-  pcc_i64 now() const { return number == 0 ? PCC_LAST_ROUND : number; }
+  pcc_i64 now() const { return number == 0 ? PCC_LAST_PASS : number; }
   pcc_i64 are_void() const { return number == 0 || has_no_winners != 0; }
   pcc_i64 low(pcc_i64 k) const { return bins[k].low; }
   pcc_i64 raised(pcc_i64 k) const { return to_integer(bins[k].raised); }

@@ -10,8 +10,8 @@ namespace detail {
 PCC_API void on_host_specialize();
 } // namespace detail
 
-/// Returns `size`. The calling thread's next loop or launch runs in a form that has its sizes as constants, and waits
-/// for the compiler if need be. Call it before the loop, or in the arguments of `pcc::launch`.
+/// Returns `size`. The calling thread's next loop or launch runs in a variant that has its sizes as constants, and
+/// waits for the compiler if need be. Call it before the loop, or in the arguments of `pcc::launch`.
 template <class Integer> Integer specialize(Integer size) {
   detail::on_host_specialize();
   return size;

@@ -15,7 +15,7 @@ struct forking_function {
   [[nodiscard]] static long run(const word_call<4>& call) {
     for (const auto& data : all_storages()) {
       if (is_in_critical_section() || !data->is_exposed() || data->is_at_home()) continue;
-      const use all = use_of(data->bytes(), PCC_READS, data.get());
+      const access_region all = region_of(data->bytes(), PCC_READS, data.get());
       const std::lock_guard lock(data->mutex);
       record_failure_of([&] { data->use_on_host({&all, 1}); });
     }

@@ -1,0 +1,64 @@
+// How each language of the C family spells things. In a pattern, $0, $1 and so on stand for the operands.
+#pragma once
+
+#include "ir/expr.hpp"
+
+#include <array>
+#include <map>
+
+namespace pcc::emit {
+
+struct dialect {
+  /// Indexed by ir::type. An f16 is held as its bits.
+  std::array<std::string_view, 12> types;
+  std::string_view long_suffix;
+  std::string_view restrict_keyword;
+  std::string_view unused; ///< goes before a declaration that may have no use
+  bool line_directives = false;
+
+  /// What comes before the parameters of the entry $0, for groups of $1 work-items. $2 is empty, or a comma and the
+  /// number of groups that should fit in a multiprocessor.
+  std::string_view entry;
+  std::string_view free_entry; ///< the same for groups whose size only a launch knows
+  /// Local memory $0, whose size only a launch knows: what follows the last parameter, and what starts the body.
+  std::array<std::string_view, 2> sized_local;
+  bool offset_arguments = false; ///< an array is passed as a buffer and an offset
+  bool joins_tables = false;     ///< a program may have few constant arrays, so its entries share one
+  std::string_view no_fusing;    ///< starts a program for --strict-fp
+
+  /// Indexed by ir::space: what qualifies a pointer into the space, and what declares an array in it.
+  std::array<std::string_view, 6> pointer_spaces, array_spaces;
+  /// Indexed by ir::loop_hint.
+  std::array<std::string_view, 4> loop_hints;
+
+  std::string_view any_alias; ///< type $0, which the IR calls $1, made fit to overlay any other
+  std::string_view bit_cast;  ///< $1 as type $0
+  std::string_view math;      ///< the name of the function $0 of <cmath>, for f64
+  std::string_view math_f32;
+  std::string_view vector_literal; ///< the values $1 as the vector type $0
+  std::array<std::string_view, 12> vector_elements;
+
+  struct overload {
+    ir::intrinsic callee = ir::intrinsic::none;
+    std::optional<ir::type> operand; ///< the first; without it, any
+    auto operator<=>(const overload&) const = default;
+  };
+  /// Whole calls. An atomic operation takes a pointer and its
+  /// values, and goes by the type of those.
+  std::map<overload, std::string_view> calls;
+
+  /// Definitions that a program needs if its text mentions their key, in order.
+  std::vector<std::pair<std::string_view, std::string>> support;
+};
+
+/// C++ that follows <pcc/generated.hpp>.
+const dialect& host_dialect();
+/// OpenCL C 1.2.
+const dialect& opencl_dialect();
+/// CUDA as NVRTC takes it, with no headers.
+const dialect& cuda_dialect();
+
+/// `pattern` with each $n replaced by operands[n].
+std::string fill(std::string_view pattern, const std::vector<std::string>& operands);
+
+} // namespace pcc::emit

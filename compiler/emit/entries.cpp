@@ -1,0 +1,149 @@
+#include "emit/entries.hpp"
+
+#include "schedule/gpu/sines.hpp"
+
+namespace pcc::emit {
+namespace {
+
+using std::to_string;
+
+std::vector<ir::array*> arguments_of(const schedule::context& c) {
+  std::vector<ir::array*> all = c.kernel.arrays;
+  all.insert(all.end(), {c.scratch, c.partials});
+  return all;
+}
+
+/// Where arrays may overlap, so may their types: every access then goes through a type that aliases all others.
+std::string pointer_declaration(printer& p, const dialect& language, ir::array* a, const ir::block& body,
+                                arrays trust) {
+  const std::string name = p.declare(a);
+  if (trust == arrays::apart) {
+    // A compiler may move an access through a restricted pointer across a barrier.
+    bool shared = false;
+    walk(body, [&](const ir::stmt& s) { shared = shared || s.as<ir::barrier>(); });
+    shared = shared && schedule::written_in(body).contains(a);
+    return p.pointer_type(a, body) + ' ' + (shared ? "" : std::string(language.restrict_keyword) + ' ') + name;
+  }
+  return std::string(language.pointer_spaces.at(static_cast<std::size_t>(a->space))) + "char* " + name;
+}
+
+/// The kernel's constant arrays, one after the other.
+struct joined_tables {
+  std::map<const ir::array*, std::size_t, ir::by_id> offsets;
+  std::vector<std::uint8_t> bytes;
+
+  explicit joined_tables(const ir::kernel& k) {
+    for (const ir::touch& t : touches_of(k.loop.body)) {
+      if (t.array->space != ir::space::constant || !offsets.try_emplace(t.array, bytes.size()).second) continue;
+      bytes.insert(bytes.end(), t.array->data.begin(), t.array->data.end());
+      bytes.resize((bytes.size() + 15) / 16 * 16);
+    }
+  }
+};
+
+std::string joined(const std::vector<std::string>& parts, const std::string& separator) {
+  std::string text;
+  for (const std::string& part : parts) text += (text.empty() ? "" : separator) + part;
+  return text;
+}
+
+} // namespace
+
+std::uint64_t specialisable_scalars(const ir::kernel& k) {
+  std::uint64_t mask = 0;
+  const auto add = [&](const ir::expr& e) {
+    for (std::size_t n = 0; n < std::min<std::size_t>(k.scalars.size(), 64); ++n)
+      if (is_integer(k.scalars[n]->type) && mentions(e, k.scalars[n])) mask |= std::uint64_t{1} << n;
+  };
+  walk(k.loop.body, [&](const ir::stmt& s) {
+    if (const auto* loop = s.as<ir::counted_loop>()) add(loop->count);
+  });
+  // A scalar that only shifts an address gains nothing.
+  for (const ir::touch& t : touches_of(k.loop.body))
+    visit(t.offset, [&](const ir::expr& e) {
+      const bool scales = e->op == ir::op::multiply || e->op == ir::op::divide || e->op == ir::op::remainder;
+      if (scales && !constant_of(e->operands[0]) && !constant_of(e->operands[1])) add(e);
+    });
+  return mask;
+}
+
+std::string shared_tables(const dialect& language, const ir::kernel& k) {
+  const joined_tables tables(k);
+  if (!language.joins_tables || tables.offsets.empty()) return "";
+  return fill("$0$1 pcc_tables[] = $2;\n",
+              {std::string(language.array_spaces.at(static_cast<std::size_t>(ir::space::constant))),
+               printer(language).type(ir::type::u8), byte_list(tables.bytes)});
+}
+
+std::string device_entry(const dialect& language, const schedule::context& c, const schedule::step& s,
+                         const ir::block& body, arrays trust) {
+  const ir::kernel& k = c.kernel;
+  printer p(language);
+  std::vector<std::string> parameters;
+  std::string prologue;
+  for (ir::array* a : arguments_of(c)) {
+    parameters.push_back(pointer_declaration(p, language, a, body, trust));
+    if (!language.offset_arguments || a->space != ir::space::global) continue;
+    const std::string offset = p.unique_name(a->name + "_offset");
+    const std::string& declaration = parameters.back();
+    const std::string type = declaration.substr(0, declaration.find('*') + 1);
+    prologue += fill("  $0 = ($1)((__global char*)$0 + $2);\n", {p.name(a), type, offset});
+    parameters.back() += ", long " + offset;
+  }
+  if (language.joins_tables)
+    for (const auto& [table, offset] : joined_tables(k).offsets)
+      prologue += fill("  $0 $1 = ($0)(pcc_tables + $2);\n",
+                       {p.pointer_type(table, body), p.declare(table), to_string(offset)});
+  const std::uint64_t specialisable = specialisable_scalars(k);
+  for (std::size_t n = 0; n < k.scalars.size(); ++n) {
+    const std::string type = p.stored_type(k.scalars[n]->type), name = p.declare(k.scalars[n]);
+    parameters.push_back(type + ' ' + name);
+    if (n < 64 && (specialisable >> n & 1) != 0)
+      prologue += fill("#ifdef PCC_SCALAR_$0\n  if (PCC_SPECIALISED) $1 = ($2)(PCC_SCALAR_$0);\n#endif\n",
+                       {to_string(n), name, type});
+  }
+  const std::string resident = s.resident_groups == 0 ? "" : ", " + to_string(s.resident_groups);
+  if (s.sized_local) {
+    parameters.back() += fill(language.sized_local[0], {p.declare(s.sized_local)});
+    prologue += fill(language.sized_local[1], {p.name(s.sized_local)});
+  }
+  return fill(s.group_items ? language.free_entry : language.entry, {s.name, to_string(s.group_size), resident}) +
+         "(\n    " + joined(parameters, ",\n    ") + ") {\n" + prologue + p.print(with_paired_sines(c, body)) + "}\n";
+}
+
+std::string unpack_scalars(printer& p, const ir::kernel& k, const ir::block& body, const std::string& slots) {
+  std::string text;
+  for (std::size_t n = 0; n < k.scalars.size(); ++n)
+    if (mentions(body, k.scalars[n]))
+      text += fill("  const $0 $1 = ::pcc::detail::from_slot<$0>($2[$3]);\n",
+                   {p.type(k.scalars[n]->type), p.declare(k.scalars[n]), slots, to_string(n)});
+  return text;
+}
+
+std::string host_task(const schedule::context& c, const schedule::step& s, arrays trust) {
+  const ir::block body = c.with_derived(s.body);
+  printer p(host_dialect());
+  if (trust == arrays::apart && !c.kernel.grid) p.omit_base(c.kernel.rows);
+  // Compilers trust `restrict` only on parameters.
+  std::vector<std::string> parameters{"const pcc_slot* scalars", "pcc_i64 number", "pcc_i64 tasks"};
+  std::vector<std::string> arguments{"frame->scalars", "number", "tasks"};
+  const std::vector<ir::array*> all = arguments_of(c);
+  for (std::size_t n = 0; n < all.size(); ++n) {
+    parameters.push_back(pointer_declaration(p, host_dialect(), all[n], body, trust));
+    const std::string source = all[n] == c.scratch    ? "scratch"
+                               : all[n] == c.partials ? "partials"
+                                                      : "arrays[" + to_string(n) + ']';
+    arguments.push_back('(' + parameters.back().substr(0, parameters.back().find('*') + 1) + ")frame->" + source);
+  }
+  std::string text = unpack_scalars(p, c.kernel, body, "scalars");
+  text = (c.kernel.strict_fp ? "  PCC_NO_FUSING\n" : "") + text + p.print(body);
+
+  constexpr std::array attributes{"PCC_BASELINE", "PCC_VECTORS", "PCC_WIDE_VECTORS"};
+  const std::string attribute = fill(
+      "$0($1)", {attributes.at(static_cast<std::size_t>(s.instructions)), c.kernel.strict_fp ? "\"off\"" : "\"fast\""});
+  return fill("$0 static void $1_body($2) {\n$3}\n"
+              "static void $1(const pcc_frame* frame, pcc_i64 number, pcc_i64 tasks) {\n  $1_body($4);\n}\n",
+              {attribute, s.name, joined(parameters, ", "), text, joined(arguments, ", ")});
+}
+
+} // namespace pcc::emit

@@ -1,0 +1,28 @@
+// The steps of a schedule as functions: entries of a device's program, or tasks of the host.
+#pragma once
+
+#include "emit/printer.hpp"
+#include "schedule/schedule.hpp"
+
+namespace pcc::emit {
+
+/// How far a function may trust its arguments.
+enum class arrays : std::uint8_t { may_overlap, apart };
+
+/// The integer scalars that are trip counts or pitches, as pcc_variant::specialisable has them.
+std::uint64_t specialisable_scalars(const ir::kernel& k);
+
+/// What a program declares before its entries, where they share one array for all constant tables.
+std::string shared_tables(const dialect& language, const ir::kernel& k);
+
+/// `body` stands in for the step's own.
+std::string device_entry(const dialect& language, const schedule::context& c, const schedule::step& s,
+                         const ir::block& body, arrays trust);
+
+/// Defines a pcc_step::task with the step's name.
+std::string host_task(const schedule::context& c, const schedule::step& s, arrays trust);
+
+/// Lines that declare the scalars that `body` uses, from the slots at `slots`.
+std::string unpack_scalars(printer& p, const ir::kernel& k, const ir::block& body, const std::string& slots);
+
+} // namespace pcc::emit

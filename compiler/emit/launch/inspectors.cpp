@@ -1,0 +1,154 @@
+#include "emit/launch/inspectors.hpp"
+
+#include "analysis/conflicts.hpp"
+#include "emit/launch/kernel_record.hpp"
+#include "emit/printer.hpp"
+#include "ir/memory.hpp"
+
+#include <algorithm>
+#include <fmt/ranges.h>
+#include <span>
+#include <utility>
+
+namespace pcc::emit {
+namespace {
+
+using namespace ir;
+
+/// One function, which is a series of loops over the iterations from `first` up to `end`.
+class inspector_function {
+public:
+  inspector_function(const region& r, const parallelise::parallel_loop& loop, inspectors& all)
+      : region_(r), loop_(loop), all_(all), index_(printer_.declare(loop.kernel.loop.index)) {}
+
+  std::string touch(const char* kind) const {
+    return fmt::format("pcc_touch(touches, {}, low, high, {})", index_, kind);
+  }
+
+  /// `note` is what becomes of `low`, `high` and `kind`. Returns the arrays that it reads.
+  std::set<const array*> add(block body, const std::string& note, const std::string& condition = "") {
+    visit(body, [&](const expr& e) { declare(e); });
+    std::set<const array*> read;
+    rewrite(body, [&](const expr& e) {
+      if (e->op != op::load || e->array->space != space::global) return e;
+      read.insert(e->array);
+      // Gathered memory is current on the host, and its offsets are addresses.
+      return e->array == loop_.rows
+                 ? call_external(e->type, fmt::format("read_local<{}>", printer_.type(e->type)), e->operands)
+                 : e;
+    });
+    loops_ += fmt::format(
+        "  {3}for (pcc_i64 {0} = first; {0} < end; ++{0}) {{\n"
+        "    const auto note = [&](pcc_i64, pcc_i64 low, pcc_i64 high, int kind = 0) {{ return {1}, 0; }};\n{2}  }}\n",
+        index_, note, printer_.print(body, 2), condition);
+    return read;
+  }
+
+  void stop_if(const char* condition) { loops_ += fmt::format("  if ({}) return;\n", condition); }
+
+  /// Adds a loop that widens `ranges[number]`. Returns the arrays that it reads.
+  std::set<const array*> add_range(const block& body, std::size_t number) {
+    loops_ += "  {\n  pcc_i64 least = PCC_NO_LIMIT, most = -PCC_NO_LIMIT;\n";
+    std::set<const array*> read = add(body, "least = minimum(least, low), most = maximum(most, high)");
+    loops_ += fmt::format("  if (least < most) widen(ranges[{}], least, most);\n  }}\n", number);
+    return read;
+  }
+
+  /// Adds a loop that reports neighbouring reads as one, whichever iterations make them. Returns the same.
+  std::set<const array*> add_joined_reads(const block& body) {
+    loops_ += "  {\n  joined_reads reads = {touches};\n";
+    std::set<const array*> read = add(body, "reads.add(low, high)");
+    loops_ += "  reads.report();\n  }\n";
+    return read;
+  }
+
+  void finish(const char* name, const char* parameters) const {
+    if (!loops_.empty())
+      all_.text += fmt::format("void {}(const pcc_frame* frame, pcc_i64 first, pcc_i64 end, {}) {{\n{}{}}}\n", name,
+                               parameters, head_, loops_);
+  }
+
+private:
+  void declare(const expr& e) {
+    if (e->variable && region_.find_host(e->variable) && known_.insert(e->variable).second) {
+      const std::size_t k = std::ranges::find(all_.scalars, e->variable) - all_.scalars.begin();
+      if (k == all_.scalars.size()) all_.scalars.push_back(e->variable);
+      head_ += fmt::format("  const auto {} = from_slot<{}>(frame->scalars[{}]);\n", printer_.declare(e->variable),
+                           printer_.type(e->type), loop_.kernel.scalars.size() + k);
+    }
+    if (e->array && e->array->space == space::global && known_.insert(e->array).second)
+      head_ += fmt::format("  void* const {} = frame->arrays[{}];\n", printer_.declare(e->array),
+                           number_of(e->array, loop_));
+  }
+
+  printer printer_{host_dialect()};
+  const region& region_;
+  const parallelise::parallel_loop& loop_;
+  inspectors& all_;
+  std::string index_, head_, loops_;
+  std::set<const void*> known_;
+};
+
+} // namespace
+
+inspectors write_inspectors(const region& r, const parallelise::parallel_loop& loop, const access_table& listed) {
+  inspectors all;
+  inspector_function inspect(r, loop, all), gather(r, loop, all), dependence_test(r, loop, all);
+  const std::vector<analysis::access>& list = loop.accesses.list;
+  const bool writes_rows =
+      std::ranges::any_of(list, [&](const analysis::access& a) { return a.array == loop.rows && a.writes; });
+  // What needs fewer rows comes first, so that no index is followed that the loop is known to change.
+  std::multimap<std::ptrdiff_t, std::size_t> by_depth;
+  for (const auto& [k, body] : loop.inspectors)
+    by_depth.emplace(loop.steering_reads.empty() ? 0 : std::ranges::count(touches_of(body), loop.rows, &touch::array),
+                     k);
+  for (std::ptrdiff_t reached = 0; const auto& [depth, k] : by_depth) {
+    const analysis::access& a = list[k];
+    const block& body = loop.inspectors.at(k);
+    if (a.array == loop.rows && std::exchange(reached, depth) != depth) gather.stop_if("pcc_moves_addresses(touches)");
+    const auto commutes = [&](const analysis::access& other) {
+      return other.array != a.array || !other.atomic || other.atomic == a.atomic || other.type != a.type ||
+             analysis::are_different_members(a, other);
+    };
+    const bool updates = a.atomic && std::ranges::all_of(list, commutes);
+    const char* read = loop.steering_reads.contains(k) ? "PCC_STEERS" : "PCC_READS";
+    if (a.array != loop.rows) all.inspected.merge(inspect.add_range(body, listed.place_of(k)));
+    else if (!writes_rows) all.gathering.merge(gather.add_joined_reads(body));
+    else all.gathering.merge(gather.add(body, gather.touch(updates ? "PCC_UPDATES" : a.writes ? "PCC_WRITES" : read)));
+  }
+  for (const auto& [suspect, bodies] : loop.dependence_tests) {
+    const std::size_t number = number_of(suspect, loop);
+    all.tested.merge(dependence_test.add(bodies.quick, dependence_test.touch("kind"),
+                                         fmt::format("if (array == {} && !exact) ", number)));
+    dependence_test.add(bodies.exact, dependence_test.touch("kind"), fmt::format("if (array == {} && exact) ", number));
+  }
+  inspect.finish("inspect", "pcc_range* ranges");
+  gather.finish("gather", "pcc_touches* touches");
+  dependence_test.finish("test_dependences", "pcc_touches* touches, int array, int exact");
+  return all;
+}
+
+std::string describe_device_inspector(const parallelise::parallel_loop& loop, const access_table& listed,
+                                      const inspectors& on_host, const std::string& id) {
+  if (!loop.device_inspector) return "";
+  const auto& [k, targets] = *loop.device_inspector;
+  std::vector<std::string> entries;
+  entries.reserve(targets.size());
+  for (const auto& [place, sources] : targets) {
+    std::uint64_t mask = 0;
+    for (const std::size_t read : sources) mask |= std::uint64_t{1} << listed.place_of(read);
+    entries.push_back(fmt::format("{{{}, {}ULL}}", place, mask));
+  }
+  std::vector<std::size_t> slots{0, 1, 0};
+  for (variable* v : std::span(k.scalars).subspan(slots.size()))
+    slots.push_back(loop.kernel.scalars.size() + (std::ranges::find(on_host.scalars, v) - on_host.scalars.begin()));
+  return fmt::format("namespace on_device {{\n{}const int slots[] = {{{}}};\nconst pcc_inspected targets[] = {{{}}};\n"
+                     "const pcc_inspector inspector = {{&kernel, slots, targets}};\n}}\n",
+                     kernel_record(k, '~' + id), fmt::join(slots, ", "), fmt::join(entries, ", "));
+}
+
+std::size_t number_of(const array* a, const parallelise::parallel_loop& loop) {
+  return std::ranges::find(loop.kernel.arrays, a) - loop.kernel.arrays.begin();
+}
+
+} // namespace pcc::emit

@@ -1,0 +1,206 @@
+// Calls, which are all inlined.
+#include "frontend/lower/lowering.hpp"
+#include "frontend/source/variable_uses.hpp"
+
+namespace pcc::frontend {
+namespace {
+
+constexpr std::size_t deepest_call = 128;
+
+/// The object that a member function is called on, and the other arguments.
+struct call_parts {
+  const clang::Expr* object = nullptr;
+  llvm::ArrayRef<const clang::Expr*> arguments;
+
+  call_parts(const clang::CallExpr* e, const clang::FunctionDecl* callee) : arguments(e->getArgs(), e->getNumArgs()) {
+    const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
+    if (const auto* member_call = dyn_cast<clang::CXXMemberCallExpr>(e))
+      object = member_call->getImplicitObjectArgument();
+    else if (method && !method->isExplicitObjectMemberFunction() && isa<clang::CXXOperatorCallExpr>(e))
+      object = arguments.consume_front();
+  }
+};
+
+/// std::sort recurses, and then finishes by insertion. On a device the insertion does all of the work. Null for a call
+/// that is left out.
+const clang::FunctionDecl* without_recursion(const clang::FunctionDecl* callee) {
+  if (!callee->isInStdNamespace()) return callee;
+  if (identifier_of(callee) == "__introsort_loop") return nullptr;
+  if (identifier_of(callee) == "__final_insertion_sort")
+    for_each_stmt(callee->getBody(), [&](const clang::Stmt* s) {
+      const auto* inner = dyn_cast<clang::CallExpr>(s);
+      const clang::FunctionDecl* part = inner ? inner->getDirectCallee() : nullptr;
+      if (part && identifier_of(part) == "__insertion_sort") callee = part;
+    });
+  return callee;
+}
+
+} // namespace
+
+lowering::returned lowering::call(const clang::CallExpr* e, const place* to) {
+  const auto located = at(e);
+  if (isa<clang::CXXPseudoDestructorExpr>(e->getCallee()->IgnoreParens())) return {};
+  const clang::FunctionDecl* callee = callee_of(e);
+  // What a buffer does to bring the host's copy up to date has no place in a kernel.
+  if (identifier_of(callee).starts_with("on_host") && is_in_namespace(callee, "pcc")) return {};
+  for (const auto special : {&lowering::context_call, &lowering::atomic_call, &lowering::output_call})
+    if (auto result = (this->*special)(e, callee)) return *result;
+  if (auto result = builtin(e, callee, to)) return *result;
+  if (runs_on_host(callee)) return host_call(e, callee);
+  callee = without_recursion(callee);
+  if (!callee) return {};
+  // Clang's evaluator takes another path through the library's functions than a running program does.
+  if (callee->isConstexpr() && !isa<clang::CXXMemberCallExpr>(e) && e->isPRValue() &&
+      (e->getNumArgs() == 0 || !is_library(callee) || isa<clang::UserDefinedLiteral>(e))) {
+    if (to && initialize_constant(*to, e)) return {};
+    if (expr value = evaluate(e)) return {value};
+  }
+
+  const call_parts parts(e, callee);
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
+  const auto* operator_call = dyn_cast<clang::CXXOperatorCallExpr>(e);
+  const bool right_first = operator_call && operator_call->isAssignmentOp();
+  std::vector<place> arguments;
+  if (right_first) arguments = arguments_for(callee, parts.arguments);
+  std::optional<place> self;
+  if (parts.object) self = parts.object->getType()->isPointerType() ? pointee(parts.object) : lvalue(parts.object);
+  if (!right_first) arguments = arguments_for(callee, parts.arguments);
+
+  if (self && callee->getOverloadedOperator() == clang::OO_Subscript && operator_call && is_library(callee) &&
+      arguments.size() == 1 && callee->getParamDecl(0)->getType()->isIntegerType())
+    check_subscript(e, parts.object, *self, arguments[0]);
+  if (self && callee->isTrivial()) {
+    if (!arguments.empty()) {
+      const auto assigned = at(parts.object);
+      copy(*self, arguments[0], context_.getCanonicalTagType(method->getParent()));
+    }
+    return {self->pointer, self->name};
+  }
+  returned result = inline_call(callee, self, arguments, to);
+  if (self && llvm::is_contained({"front", "back"}, identifier_of(callee)) && e->isGLValue())
+    if (const expr nothing = container_index(e, parts.object, *self, std::nullopt))
+      result.value = ir::advance(result.value, nothing);
+  if (self && result.name.empty() && is_std(e->getType(), {"vector", "span", "array"})) result.name = self->name + "[]";
+  if (self && result.name.empty() && e->getType()->isArrayType()) result.name = self->name;
+  return result;
+}
+
+const clang::FunctionDecl* lowering::callee_of(const clang::CallExpr* e) {
+  const clang::FunctionDecl* callee = e->getDirectCallee();
+  if (!callee) callee = known_function(e->getCallee());
+  if (!callee) refuse("call through a pointer to a function", "call the function by name, or pass a lambda");
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
+  const auto* member = dyn_cast<clang::MemberExpr>(e->getCallee()->IgnoreParens());
+  if (!method || !method->isVirtual() || (member && member->hasQualifier())) return callee;
+  const clang::CXXMethodDecl* known = method->getDevirtualizedMethod(call_parts(e, callee).object, false);
+  if (!known || known->getParent() != method->getParent())
+    refuse(fmt::format("call the virtual function {}", display_name(method)),
+           "mark the function or its class final, or make the class a template parameter");
+  return known;
+}
+
+/// The function that a pointer or a reference is sure to name.
+const clang::FunctionDecl* lowering::known_function(const clang::Expr* e) {
+  e = unwrap(e->IgnoreParenImpCasts());
+  if (!e->getType()->isFunctionType() && !e->getType()->isFunctionPointerType()) return nullptr;
+  if (const auto* unary = dyn_cast<clang::UnaryOperator>(e)) return known_function(unary->getSubExpr());
+  if (const auto* name = dyn_cast<clang::DeclRefExpr>(e)) {
+    if (const auto* function = dyn_cast<clang::FunctionDecl>(name->getDecl())) return function;
+    const auto& variables = frames_.back().variables;
+    if (const auto bound = variables.find(name->getDecl()); bound != variables.end()) return bound->second.function;
+  }
+  clang::Expr::EvalResult result;
+  if (!e->EvaluateAsRValue(result, context_) || result.HasSideEffects || !result.Val.isLValue()) return nullptr;
+  return dyn_cast_or_null<clang::FunctionDecl>(result.Val.getLValueBase().dyn_cast<const clang::ValueDecl*>());
+}
+
+std::vector<place> lowering::arguments_for(const clang::FunctionDecl* callee,
+                                           llvm::ArrayRef<const clang::Expr*> arguments) {
+  const clang::FunctionDecl* definition = callee->isTrivial() ? callee : definition_of(callee);
+  std::vector<place> bound;
+  for (std::size_t k = 0; k < arguments.size(); ++k) {
+    if (k >= definition->getNumParams()) {
+      discard(arguments[k]);
+      continue;
+    }
+    const clang::ParmVarDecl* parameter = definition->getParamDecl(k);
+    const clang::QualType type = parameter->getType();
+    const auto located = at(arguments[k]);
+    if (const auto* function = known_function(arguments[k]);
+        function && (type->isReferenceType() || is_only_read(parameter, definition->getBody()))) {
+      bound.push_back({.function = function});
+    } else if (type->isReferenceType()) {
+      bound.push_back(lvalue(arguments[k]));
+    } else {
+      bound.push_back(new_object(is_library(definition) ? "" : parameter->getNameAsString(), type));
+      initialize(bound.back(), type, arguments[k]);
+      destroy_later(bound.back(), type);
+    }
+  }
+  return bound;
+}
+
+const clang::FunctionDecl* lowering::definition_of(const clang::FunctionDecl* callee) const {
+  const std::string name = display_name(callee);
+  const std::set<std::string_view> allocators{
+      "malloc", "calloc", "realloc", "free", "aligned_alloc", "__builtin_operator_new", "__builtin_operator_delete"};
+  if (callee->isReplaceableGlobalAllocationFunction() || allocators.contains(identifier_of(callee)))
+    refuse("allocate or free memory", "use an array of constant length");
+  const clang::FunctionDecl* definition = nullptr;
+  if (!callee->hasBody(definition) || !definition->getBody()) {
+    if (is_library(callee) || callee->getBuiltinID() != 0) refuse("call " + name);
+    refuse(fmt::format("call {}, whose body is not in this translation unit", name),
+           "define the function in this file, or as inline in a header");
+  }
+  if (definition->isVariadic() && !is_library(definition))
+    refuse(fmt::format("call {}, which takes a variable number of arguments", name));
+  return definition;
+}
+
+lowering::returned lowering::inline_call(const clang::FunctionDecl* callee, std::optional<place> self,
+                                         const std::vector<place>& arguments, const place* to) {
+  const clang::FunctionDecl* function = definition_of(callee);
+  const auto depth = std::ranges::count(std::next(frames_.begin()), frames_.end(), function, &frame::function);
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(function);
+  // It calls itself once for each further draw that the range needs, and three draws of any standard engine fill 64
+  // bits.
+  const bool draws_again =
+      method && identifier_of(method->getParent()) == "uniform_int_distribution" && is_library(method);
+  if (depth > 0 && !draws_again)
+    refuse(fmt::format("run the recursive call of {}", display_name(function)), "turn the recursion into a loop");
+  if (depth > 2) {
+    const llvm::SaveAndRestore<std::optional<error_path>> path(error_path_, error_path{.calls = {{.symbol = "abort"}}});
+    end_error_path();
+    return {ir::zero(required_type(function->getReturnType()))};
+  }
+  if (frames_.size() > deepest_call) refuse(fmt::format("follow calls more than {} deep", deepest_call));
+
+  result_.region.has_inner_rows |= isa<clang::CXXConstructorDecl>(function) && !function->isTrivial() &&
+                                   identifier_of(frames_.back().function) != "local_array" &&
+                                   is_std(context_.getCanonicalTagType(method->getParent()), {"span"});
+
+  const clang::QualType type = function->getReturnType();
+  frame entered{.function = function,
+                .library = is_library(function),
+                .call = frames_.back().library ? frames_.back().call : sites_.add_call(here_, function),
+                .self = std::move(self),
+                .return_label = symbols_.new_label(),
+                .cleanups = cleanups_.size()};
+  if (!type->isVoidType()) entered.result = to ? *to : new_object("", type);
+  for (std::size_t k = 0; k < arguments.size(); ++k) entered.variables[function->getParamDecl(k)] = arguments[k];
+  frames_.push_back(std::move(entered));
+  {
+    const llvm::SaveAndRestore<std::optional<place>> object(initialized_object_, std::nullopt),
+        list(aggregate_, std::nullopt);
+    if (const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(function)) initialize_members(constructor);
+    emit(ir::scope{frames_.back().return_label, collect([&] { statement(function->getBody()); })});
+    if (const auto* destructor = dyn_cast<clang::CXXDestructorDecl>(function))
+      destroy_members(this_place(), destructor->getParent());
+  }
+  const frame left = std::move(frames_.back());
+  frames_.pop_back();
+  if (!left.result || to) return {};
+  return {read(*left.result, type), left.result_name};
+}
+
+} // namespace pcc::frontend

@@ -1,0 +1,36 @@
+// From a marked loop's AST to the IR.
+#pragma once
+
+#include "frontend/source/marked_loop.hpp"
+#include "frontend/source/sites.hpp"
+
+namespace pcc::frontend {
+
+/// How the rewritten source reaches one of the region's roots.
+struct root_source {
+  const clang::ValueDecl* variable = nullptr; ///< null for `this`
+  bool named_in_loop = false;                 ///< the loop's own text names it, so its name works at the loop
+  clang::QualType type;
+  unsigned users = 0;                            ///< a bit for each of the fused loops that use it
+  const clang::CXXRecordDecl* closure = nullptr; ///< of the lambda that names it, for a static variable out of reach
+};
+
+struct lowered_loop {
+  ir::region region;
+  std::vector<root_source> roots; ///< in the order of region.roots
+  /// Closures that the host makes and the kernel reads, which must have the same layout in both compilers.
+  std::set<const clang::CXXRecordDecl*> host_closures;
+  /// Library functions that an error path calls by their symbols, and that the host compiler must be made to emit.
+  std::vector<const clang::FunctionDecl*> inline_callees;
+  std::vector<ir::refusal> refusals;
+  std::vector<std::pair<int, int>> exclusive_sites; ///< the half-open ranges under `omp atomic` and `omp critical`
+};
+
+/// Inlines every call, and puts every variable in memory: the passes clean that up. With `host_runs_init`, the loop's
+/// first clause has already run when the launch starts. `checks_rows` is region::only_checks_rows.
+lowered_loop lower(const marked_loop& loop, bool host_runs_init, bool checks_rows, sites& places);
+
+/// For a jump out of a marked loop.
+ir::refusal early_exit(const std::string& keyword, const ir::location& where, const ir::location& loop);
+
+} // namespace pcc::frontend

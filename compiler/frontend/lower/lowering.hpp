@@ -1,0 +1,307 @@
+// The state that the lower_*.cpp files share.
+#pragma once
+
+#include "frontend/lower/lower.hpp"
+
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace pcc::frontend {
+
+/// Where an object is. Every expression in it keeps its value, whatever runs next.
+struct place {
+  ir::expr pointer;
+  std::string name; ///< of the last variable or member on the way that the user declared
+  bool unaligned = false;
+  const clang::FieldDecl* bit_field = nullptr;   ///< then `pointer` is to the enclosing object
+  const clang::FunctionDecl* function = nullptr; ///< for a function, or a variable that is known to point to one
+  ir::expr extent;                               ///< for a container's pointer to its elements: their size in bytes
+
+  place at(std::int64_t offset) const { return at(ir::integer(offset)); }
+  place at(ir::expr offset) const { return {ir::advance(pointer, std::move(offset)), name, unaligned}; }
+};
+
+struct complex_value {
+  ir::expr real;
+  ir::expr imaginary; ///< null for a real number, which is not the same as zero when it meets an infinity
+
+  ir::expr imaginary_or_zero() const { return imaginary ? imaginary : ir::zero(real->type); }
+};
+
+/// An integer of 128 bits, as two u64.
+struct wide_value {
+  ir::expr low, high;
+};
+
+inline bool is_wide(clang::QualType type) {
+  return type->isSpecificBuiltinType(clang::BuiltinType::Int128) ||
+         type->isSpecificBuiltinType(clang::BuiltinType::UInt128);
+}
+
+inline const clang::FieldDecl* field_named(const clang::RecordDecl* record, std::string_view name) {
+  for (const clang::FieldDecl* field : record->fields())
+    if (identifier_of(field) == name) return field;
+  return nullptr;
+}
+
+class lowering {
+public:
+  lowering(const marked_loop& loop, sites& places);
+  lowered_loop run(bool host_runs_init, bool checks_rows);
+
+private:
+  using expr = ir::expr;
+
+  struct jump_target {
+    int label = 0; ///< 0 where the jump would leave the marked loop
+    std::size_t cleanups = 0;
+  };
+  /// The function that holds the loop, or one that is being inlined.
+  struct frame {
+    const clang::FunctionDecl* function = nullptr;
+    bool library = false;
+    int call = -1;
+    std::map<const clang::ValueDecl*, place> variables;
+    std::map<const clang::LabelDecl*, jump_target> labels; ///< those that a goto can still reach
+    std::optional<place> self;
+    std::optional<place> result; ///< where an object or a scalar is returned, or the address that is returned
+    std::string result_name;
+    int return_label = 0;
+    std::size_t cleanups = 0;
+  };
+  struct cleanup {
+    place object;
+    clang::QualType type;
+    ir::variable* exists = nullptr; ///< for a temporary that is made inside ?:, && or ||
+  };
+
+  // lower_loop.cpp
+  void marked_for(const clang::ForStmt* loop, bool host_runs_init);
+  void marked_iterations(const clang::Expr* condition, const clang::Expr* step, const clang::Stmt* variable,
+                         const clang::Stmt* body);
+  void fused_bodies();
+  place root_place(const clang::ValueDecl* variable, clang::QualType type);
+  [[noreturn]] void refuse(const std::string& action, const std::string& fix = "") const;
+  llvm::SaveAndRestore<ir::location> at(const clang::Stmt* s);
+  template <class Kind> void emit(Kind kind) { add({std::move(kind), here_}); }
+  void add(ir::stmt s);
+  ir::block collect(const std::function<void()>& lower);
+  ir::block conditionally(const std::function<void()>& lower);
+  expr keep(expr value);
+  void choose(const expr& condition, const std::function<void()>& then, const std::function<void()>& otherwise);
+  void repeat(const expr& count, const std::function<void(const expr&)>& body);
+  void repeat(std::int64_t count, const std::function<void(const expr&)>& body) { repeat(ir::integer(count), body); }
+
+  // lower_stmt.cpp
+  void statement(const clang::Stmt* s);
+  void dispatch_statement(const clang::Stmt* s);
+  void compound(const clang::CompoundStmt* s);
+  /// Without a place `to`, its value is discarded.
+  void statement_expression(const clang::StmtExpr* e, const place* to);
+  void declare(const clang::VarDecl* variable);
+  void if_statement(const clang::IfStmt* s);
+  void loop(const clang::Stmt* variable, const clang::Expr* condition, const clang::Stmt* element,
+            const clang::Stmt* body, const clang::Expr* step, bool tests_first);
+  expr loop_condition(const clang::Expr* e);
+  void loop_clause(const clang::Stmt* s);
+  void range_for_prefix(const clang::CXXForRangeStmt* s);
+  void switch_statement(const clang::SwitchStmt* s);
+  void return_statement(const clang::ReturnStmt* s);
+  void jump(const jump_target& target, const std::string& keyword);
+  /// While the result lasts, no statement expression may jump to a label that exists now.
+  llvm::SaveAndRestore<int> forbid_exits(bool wanted = true);
+  expr condition_of(const clang::Expr* e);
+  void with_cleanups(const std::function<void()>& lower);
+  void run_cleanups(std::size_t down_to);
+
+  // lower_openmp.cpp
+  void openmp_statement(const clang::Stmt* s);
+
+  // lower_place.cpp
+  std::optional<ir::type> scalar_type(clang::QualType type) const;
+  ir::type required_type(clang::QualType type) const;
+  std::int64_t size_of(clang::QualType type) const;
+  place new_object(std::string name, clang::QualType type);
+  place lvalue(const clang::Expr* e);
+  place pointee(const clang::Expr* pointer);
+  place variable_place(const clang::ValueDecl* variable);
+  bool is_captured_from_here(const clang::ValueDecl* variable) const;
+  bool is_captured_scope(const clang::VarDecl* variable) const;
+  place this_place();
+  place field_place(const place& object, const clang::FieldDecl* field);
+  place member_place(const place& object, const clang::FieldDecl* field);
+  place temporary_place(const clang::MaterializeTemporaryExpr* e);
+  place conditional_place(const clang::AbstractConditionalOperator* e);
+  place cast_place(const clang::CastExpr* e);
+  std::int64_t base_offset(const clang::CastExpr* e) const;
+  std::int64_t base_offset(const clang::CXXRecordDecl* derived, const clang::CXXRecordDecl* base) const;
+  /// Of a member of one of the library's classes. Each name in `path` is looked for in all the parts of the one before.
+  std::int64_t member_offset(const clang::CXXRecordDecl* record, std::initializer_list<std::string_view> path) const;
+  void note_element(const std::string& name, clang::QualType element);
+  expr container_extent(const place& object, const clang::FieldDecl* field);
+  expr read(const place& from, ir::type type, bool live_object = false);
+  expr read(const place& from, clang::QualType type) {
+    return read(from, required_type(type), type->isReferenceType());
+  }
+  void write(const place& to, expr value);
+
+  // lower_checked_index.cpp
+  /// Whether this is the variant that tests the present subscript. If its bound `is_lost` otherwise, that variant will
+  /// be made.
+  bool checks_index(bool is_lost);
+  /// Such a subscript may name the place after the last.
+  bool is_only_addressed(const clang::Expr* subscript) const;
+  expr checked_index(const std::string& name, const expr& index, const expr& count, bool may_be_end);
+  expr array_index(const clang::ArraySubscriptExpr* e, const place& first);
+  void check_subscript(const clang::CallExpr* e, const clang::Expr* object, const place& container, const place& index);
+  /// Null if there is nothing to test. Without an `index`, it tests 0.
+  expr container_index(const clang::CallExpr* e, const clang::Expr* object, const place& container,
+                       const std::optional<place>& index);
+
+  // lower_constant.cpp
+  expr evaluate(const clang::Expr* e) const;
+  expr constant(const clang::APValue& value, clang::QualType type) const;
+  bool initialize_constant(const place& to, const clang::Expr* e);
+  std::optional<place> constant_place(const clang::VarDecl* variable);
+  bool put_bytes(const clang::APValue& value, clang::QualType type, std::uint8_t* to) const;
+  place string_place(const clang::StringLiteral* text);
+
+  // lower_expr.cpp
+  const clang::Expr* unwrap(const clang::Expr* e) const;
+  expr scalar(const clang::Expr* e);
+  expr cast_value(const clang::CastExpr* e);
+  place decay(const clang::Expr* array);
+  expr unary_value(const clang::UnaryOperator* e);
+  expr binary_value(const clang::BinaryOperator* e);
+  expr arithmetic(clang::BinaryOperatorKind kind, expr a, clang::QualType a_type, expr b, clang::QualType b_type);
+  expr scaled(expr index, clang::QualType pointer_type) const;
+  place increment(const clang::UnaryOperator* e, expr* old_value = nullptr);
+  place assignment(const clang::BinaryOperator* e);
+  void bind_common(const clang::AbstractConditionalOperator* e);
+  void discard(const clang::Expr* e);
+  [[noreturn]] void unsupported(const clang::Stmt* s) const;
+
+  // lower_complex.cpp
+  complex_value complex(const clang::Expr* e);
+  complex_value complex_arithmetic(clang::BinaryOperatorKind kind, const complex_value& a, const complex_value& b);
+  complex_value read_complex(const place& from, clang::QualType type);
+  void write_complex(const place& to, const complex_value& value);
+  complex_value convert_complex(const complex_value& value, clang::QualType type) const;
+
+  // lower_wide.cpp
+  wide_value wide(const clang::Expr* e);
+  wide_value widen(const expr& value);
+  expr from_wide(const wide_value& value, bool is_signed, ir::type to);
+  wide_value wide_arithmetic(clang::BinaryOperatorKind kind, const wide_value& a, const wide_value& b, bool is_signed);
+  wide_value wide_quotient(const wide_value& a, const wide_value& b, bool is_signed, bool wants_remainder);
+  expr wide_comparison(const clang::BinaryOperator* e);
+  void update_wide(const place& target, clang::QualType type, clang::BinaryOperatorKind kind, const wide_value& value,
+                   bool is_signed);
+  wide_value keep(const wide_value& value) { return {keep(value.low), keep(value.high)}; }
+  wide_value read_wide(const place& from);
+  void write_wide(const place& to, const wide_value& value);
+
+  // lower_object.cpp
+  void initialize(const place& to, clang::QualType type, const clang::Expr* e);
+  void initialize_from_list(const place& to, clang::QualType type, llvm::ArrayRef<clang::Expr*> values,
+                            const clang::Expr* filler, const clang::FieldDecl* union_member);
+  void three_way(const place& to, const clang::BinaryOperator* e);
+  void initialize_closure(const place& to, const clang::LambdaExpr* e);
+  void initialize_std_list(const place& to, const clang::CXXStdInitializerListExpr* e);
+  void construct(const place& to, clang::QualType type, const clang::CXXConstructExpr* e);
+  void initialize_members(const clang::CXXConstructorDecl* constructor);
+  void destroy(const place& object, clang::QualType type);
+  void destroy(const cleanup& pending);
+  void destroy_members(const place& object, const clang::CXXRecordDecl* record);
+  void destroy_later(const place& object, clang::QualType type);
+  place materialize(const clang::Expr* e);
+  void for_each_scalar(const std::vector<place>& objects, clang::QualType type,
+                       const std::function<void(const std::vector<place>&, clang::QualType)>& see);
+  void copy(const place& to, const place& from, clang::QualType type);
+  void zero_fill(const place& to, clang::QualType type);
+
+  // lower_call.cpp
+  /// Gives the scalar that is returned, or the place that a reference names. An object goes to `to`.
+  struct returned {
+    expr value;
+    std::string name;
+  };
+  returned call(const clang::CallExpr* e, const place* to = nullptr);
+  const clang::FunctionDecl* callee_of(const clang::CallExpr* e);
+  const clang::FunctionDecl* known_function(const clang::Expr* e);
+  std::vector<place> arguments_for(const clang::FunctionDecl* callee, llvm::ArrayRef<const clang::Expr*> arguments);
+  returned inline_call(const clang::FunctionDecl* callee, std::optional<place> self,
+                       const std::vector<place>& arguments, const place* to);
+  const clang::FunctionDecl* definition_of(const clang::FunctionDecl* callee) const;
+
+  // lower_builtin.cpp
+  std::optional<returned> builtin(const clang::CallExpr* e, const clang::FunctionDecl* callee, const place* to);
+  std::optional<returned> container_call(const clang::CallExpr* e, const clang::FunctionDecl* callee, const place* to);
+  expr math_call(std::string_view name, const clang::CallExpr* e);
+  expr bit_call(std::string_view name, const clang::CallExpr* e);
+  expr memory_call(std::string_view name, const clang::CallExpr* e);
+  const clang::FunctionDecl* prelude_function(std::string_view name, clang::QualType first_parameter) const;
+
+  // lower_launch.cpp
+  void launch_kernel(const clang::CallExpr* e);
+  std::optional<returned> context_call(const clang::CallExpr* e, const clang::FunctionDecl* callee);
+  expr local_array(const expr& bytes, const expr& element);
+
+  // lower_atomic.cpp
+  expr atomic(const clang::AtomicExpr* e);
+  std::optional<returned> atomic_call(const clang::CallExpr* e, const clang::FunctionDecl* callee);
+  expr update_atomically(ir::atomic_update update, const expr& order);
+  void fence_for(const expr& order, bool acquires);
+
+  // lower_output.cpp
+  std::optional<returned> output_call(const clang::CallExpr* e, const clang::FunctionDecl* callee);
+  void record_path(bool ends_program);
+
+  // lower_error_path.cpp
+  bool ends_program(const clang::Stmt* s) const;
+  bool runs_on_host(const clang::FunctionDecl* callee) const;
+  returned host_call(const clang::CallExpr* e, const clang::FunctionDecl* callee);
+  expr host_argument(const clang::Expr* e);
+  ir::variable* failure_variable(std::size_t number);
+  void end_error_path();
+
+  const marked_loop& loop_;
+  sites& sites_;
+  clang::ASTContext& context_;
+  lowered_loop result_;
+  ir::symbols& symbols_;
+
+  ir::block* out_;
+  ir::location here_;
+  std::size_t statements_ = 0;
+  int conditional_depth_ = 0;
+  int full_expression_depth_ = 0; ///< the conditional depth at which the current full expression began
+  std::deque<frame> frames_;
+  std::vector<cleanup> cleanups_;
+  std::vector<cleanup> temporaries_;
+  ir::block flags_; ///< clears each cleanup's `exists`, as an iteration starts
+  jump_target break_, continue_;
+  int iteration_label_ = 0;
+  int last_forbidden_label_ = 0;
+  std::pair<const clang::Stmt*, const place*> block_value_; ///< what ends a statement expression, and where it goes
+  std::size_t fused_ = 0;                   ///< how many loops come before the one whose body is being lowered
+  std::optional<place> aggregate_;          ///< the one whose list is being lowered
+  std::optional<place> initialized_object_; ///< what `this` means in a default initialiser of one of its members
+  expr array_init_index_;
+  const clang::Expr* only_addressed_ = nullptr; ///< the operand of the `&` that is being lowered
+  const clang::Expr* indexed_row_ = nullptr; ///< the array in which the subscript that is being lowered uses an element
+  std::map<const clang::OpaqueValueExpr*, place> opaque_;
+  std::map<const void*, place> outer_places_; ///< roots and constant tables
+  std::set<const clang::CXXRecordDecl*> kernel_closures_;
+
+  /// Set while lowering statements that are sure to end the program.
+  struct error_path {
+    int conditional_depth = 0;
+    std::vector<ir::host_call> calls;
+    std::vector<expr> values;
+    bool is_recorded = false;
+    std::map<std::size_t, expr> texts; ///< the values that may point at the iteration's own characters
+  };
+  std::optional<error_path> error_path_;
+};
+
+} // namespace pcc::frontend

@@ -1,0 +1,340 @@
+#include "frontend/rewrite/site.hpp"
+
+#include "emit/compilation.hpp"
+#include "emit/launch/launcher.hpp"
+#include "frontend/lower/lower.hpp"
+#include "frontend/openmp/clauses.hpp"
+#include "frontend/rewrite/cpu_loop.hpp"
+#include "frontend/rewrite/fusion.hpp"
+#include "frontend/source/launches.hpp"
+#include "ir/print.hpp"
+
+#include <fmt/ranges.h>
+#include <llvm/Support/xxhash.h>
+
+namespace pcc::frontend {
+namespace {
+
+using strings = std::vector<std::string>;
+
+struct instance {
+  const marked_loop* loop = nullptr;
+  lowered_loop lowered;
+  std::unique_ptr<emit::compilation> compiled;
+  std::string launch; ///< the call of its kernel, from the site's parameters
+  std::vector<template_value> values;
+  bool host_runs_init = false;
+};
+
+std::string spirv_of(const emit::opencl_variant& variant, const ir::location& where, site_context& context) {
+  const auto [known, is_new] = context.code.spirv.try_emplace(variant.source);
+  if (!is_new) return known->second;
+  context.code.variants.push_back(variant);
+  try {
+    if (context.settings.embed_spirv) known->second = emit::compile_to_spirv({&variant, 1});
+  } catch (const emit::spirv_failure& cause) {
+    context.places.warn({where, fmt::format("this kernel has no SPIR-V, which Level Zero needs: {}", cause.what())});
+  }
+  return known->second;
+}
+
+bool compile(instance& each, bool checks_rows, site_context& context) {
+  lowered_loop& lowered = each.lowered = lower(*each.loop, each.host_runs_init, checks_rows, context.places);
+  lowered.region.strict_fp = context.settings.strict_fp;
+  for (std::size_t k = 0; k < lowered.roots.size(); ++k) {
+    context.uses.describe(*each.loop, lowered.roots[k].variable, lowered.region.roots[k]);
+    lowered.region.roots[k].read_later |= llvm::is_contained(declared_between(*each.loop), lowered.roots[k].variable);
+  }
+  each.compiled = std::make_unique<emit::compilation>(lowered.region);
+  each.compiled->to_spirv = [&](const auto& variant) { return spirv_of(variant, lowered.region.where, context); };
+  each.compiled->wants_code = [&](const parallelise::parallel_loop& loop) {
+    check_exclusive_sections(lowered, loop);
+    if (each.loop->openmp) check_thread_storage(*each.loop, lowered, loop);
+    return !context.settings.only_diagnose && (!lowered.region.is_fused || keeps_meaning(lowered, loop));
+  };
+  try {
+    if (each.loop->openmp) apply_data_clauses(*each.loop, lowered);
+    if (lowered.refusals.empty()) context.settings.compile(*each.compiled);
+  } catch (const ir::refusal& refusal) {
+    lowered.refusals.push_back(refusal);
+  }
+  return lowered.refusals.empty();
+}
+
+/// Returns whether there were refusals.
+bool compile(std::vector<instance>& all, bool host_runs_init, site_context& context) {
+  bool refused = false;
+  for (instance& each : all) {
+    each.host_runs_init = host_runs_init;
+    refused |= !compile(each, false, context);
+  }
+  return refused;
+}
+
+/// Whether the loop asks for the CPU, and has refusals that are all about devices. Those are dropped in any case.
+bool needs_host_loop(std::vector<instance>& all) {
+  if (all[0].loop->attribute != ir::attribute::cpu) return false;
+  std::size_t dropped = 0;
+  for (instance& each : all)
+    dropped += std::erase_if(each.lowered.refusals, [](const ir::refusal& r) { return r.only_devices; });
+  return dropped > 0 && llvm::all_of(all, [](const instance& each) { return each.lowered.refusals.empty(); });
+}
+
+/// The first clause of a for loop, if it calls something and can be moved out of the loop.
+std::optional<std::pair<clang::SourceLocation, clang::SourceLocation>> movable_init(const clang::Stmt* loop,
+                                                                                    const source_editor& editor) {
+  const auto* counted = dyn_cast<clang::ForStmt>(loop);
+  if (!counted || !counted->getInit()) return std::nullopt;
+  bool calls = false;
+  for_each_stmt(counted->getInit(),
+                [&](const clang::Stmt* s) { calls |= isa<clang::CallExpr, clang::CXXConstructExpr>(s); });
+  const clang::SourceLocation last = counted->getInit()->getEndLoc();
+  const clang::SourceLocation end = isa<clang::DeclStmt>(counted->getInit()) ? editor.before(last) : editor.after(last);
+  if (!calls || !editor.tokens.number_at(end)) return std::nullopt;
+  return std::pair(editor.after(counted->getLParenLoc()), end);
+}
+
+/// Returns the name of the kernel's namespace.
+std::string emit_kernel(const instance& each, site_context& context) {
+  const parallelise::parallel_loop& compiled = each.compiled->loop;
+  const ir::region& region = each.lowered.region;
+  const emit::kernel_code& code = each.compiled->code;
+  const std::string& launch = each.compiled->launcher;
+  const std::uint64_t id = llvm::xxh3_64bits(code.host + launch);
+  std::string name = fmt::format("{}_{:016x}", compiled.kernel.name, id);
+  if (!context.code.names.insert(name).second) return name;
+  context.code.top += fmt::format("namespace {} {{\n{}#line {} {}\nconst pcc_u64 kernel_id = {:#x}ULL;\n{}}}\n", name,
+                                  code.host, 1, "\"<pcc launcher>\"", id, launch);
+
+  const listing wanted = context.settings.listing;
+  if (wanted != listing::none)
+    context.result.listing += wanted == listing::ir     ? ir::to_string(compiled.kernel)
+                              : wanted == listing::cuda ? code.cuda
+                                                        : code.opencl;
+  if (context.settings.explain) {
+    context.result.explanation +=
+        fmt::format("{}:{}: {} in {}\n", *region.where.file, region.where.line,
+                    region.launch ? "launch" : "parallel loop", display_name(each.loop->function));
+    for (const strings& part : {code.explanation, compiled.explanation, emit::explain_transfers(region, compiled)})
+      for (const std::string& sentence : part) context.result.explanation += "  " + sentence + "\n";
+  }
+  return name;
+}
+
+/// The namespace of a second variant of the loop, in which checking mode tests the indices of rows and spans. Empty if
+/// the loop has none.
+std::string emit_row_check(const instance& each, site_context& context) {
+  const ir::region& region = each.lowered.region;
+  if ((!region.has_inner_rows && !each.compiled->loop.rows) || region.is_fused) return "";
+  instance second{.loop = each.loop, .host_runs_init = each.host_runs_init};
+  if (!compile(second, true, context) || second.lowered.roots.size() != each.lowered.roots.size()) return "";
+  const std::string text = second.compiled->code.host + "#line 1 \"<pcc launcher>\"\n" + second.compiled->launcher;
+  std::string name = fmt::format("rows_{:016x}", llvm::xxh3_64bits(text));
+  if (context.code.names.insert(name).second) context.code.top += fmt::format("namespace {} {{\n{}}}\n", name, text);
+  return name;
+}
+
+/// An expression, valid at the top of the file, for the address of a variable that has no name at the loop.
+std::string far_address(const root_source& root, generated_code& code) {
+  const clang::ValueDecl* variable = root.variable;
+  clang::PrintingPolicy policy = variable->getASTContext().getPrintingPolicy();
+  policy.SuppressUnwrittenScope = policy.FullyQualifiedName = true;
+  std::string qualified;
+  llvm::raw_string_ostream stream(qualified);
+  variable->getNameForDiagnostic(stream, policy, true);
+  std::string name = fmt::format("address_{:016x}", llvm::xxh3_64bits(qualified) ^
+                                                        (root.closure ? variable->getLocation().getRawEncoding() : 0));
+  if (root.closure) {
+    code.closures.preludes[root.closure].insert(fmt::format(
+        "__atomic_store_n(&::pcc::detail::{}, reinterpret_cast<pcc_i64>(__builtin_addressof({})), __ATOMIC_RELAXED)",
+        name, identifier_of(variable)));
+    if (code.names.insert(name).second) code.top += fmt::format("pcc_i64 {};\n", name);
+    return name;
+  }
+  // Access is not checked in an explicit instantiation.
+  const bool is_hidden = variable->getAccess() == clang::AS_private || variable->getAccess() == clang::AS_protected;
+  if (code.names.insert(name).second) {
+    code.top += fmt::format("struct {0} {{}};\npcc_i64 address_of({0});\n", name);
+    code.bottom +=
+        is_hidden
+            ? fmt::format("template <class pcc_type, pcc_type pcc_pointer> struct expose_{0} {{\n"
+                          "  friend pcc_i64 address_of({0}) {{ return to_integer(pcc_pointer); }}\n}};\n"
+                          "template struct expose_{0}<decltype(&::{1}), &::{1}>;\n",
+                          name, qualified)
+            : fmt::format("pcc_i64 address_of({}) {{ return reinterpret_cast<pcc_i64>(__builtin_addressof(::{})); }}\n",
+                          name, qualified);
+  }
+  return fmt::format("address_of({}())", name);
+}
+
+void keep_function(const clang::FunctionDecl* function, generated_code& code) {
+  strings parameters;
+  for (const clang::ParmVarDecl* each : function->parameters())
+    parameters.push_back(each->getType().getAsString(function->getASTContext().getPrintingPolicy()));
+  const std::string declarator = fmt::format("({}) = &::std::{}", fmt::join(parameters, ", "), identifier_of(function));
+  if (code.names.insert(declarator).second)
+    code.bottom += fmt::format("__attribute__((used)) void (*const kept{}){};\n", code.names.size(), declarator);
+}
+
+/// Leaves the template values that it takes to tell the kernels apart. False if they are not enough.
+bool choose_values(std::vector<instance>& all) {
+  const auto tell_apart = [&](std::size_t without) {
+    std::map<std::uint64_t, std::string> launches;
+    return std::ranges::all_of(all, [&](const instance& each) {
+      std::vector<template_value> values = each.values;
+      if (without < values.size()) values.erase(values.begin() + static_cast<std::ptrdiff_t>(without));
+      return launches.try_emplace(fingerprint_of(0, values), each.launch).first->second == each.launch;
+    });
+  };
+  if (!tell_apart(SIZE_MAX)) return false;
+  for (std::size_t k = all[0].values.size(); k-- > 0;)
+    if (tell_apart(k))
+      for (instance& each : all) each.values.erase(each.values.begin() + static_cast<std::ptrdiff_t>(k));
+  return true;
+}
+
+std::optional<std::int64_t> size_of_class(const instance& each, const std::string& name) {
+  for (const root_source& root : each.lowered.roots)
+    if (root.variable && root.named_in_loop && identifier_of(root.variable) == name && root.type->isRecordType() &&
+        !root.type->isIncompleteType())
+      return root.variable->getASTContext().getTypeSizeInChars(root.type).getQuantity();
+  return std::nullopt;
+}
+
+std::string name_at_loop(const clang::ValueDecl* variable) {
+  if (!is_from_pack(variable)) return variable->getNameAsString();
+  const auto earlier = cast<clang::FunctionDecl>(variable->getDeclContext())
+                           ->parameters()
+                           .take_front(cast<clang::ParmVarDecl>(variable)->getFunctionScopeIndex());
+  const auto place = llvm::count_if(
+      earlier, [&](const clang::ParmVarDecl* other) { return other->getDeclName() == variable->getDeclName(); });
+  return fmt::format("::pcc::detail::pack_element({}, {}...)", place, identifier_of(variable));
+}
+
+/// Defines the site's template, and returns the call of it. Its arguments are the instantiation's fingerprint and the
+/// sizes of the classes that the kernel reads, so the host compiler must agree on those.
+std::string emit_site(std::vector<instance>& all, site_context& context) {
+  generated_code& code = context.code;
+  strings named;
+  for (instance& each : all) {
+    strings arguments;
+    for (const root_source& root : each.lowered.roots) {
+      const std::string name = root.variable ? name_at_loop(root.variable) : "this";
+      if (root.named_in_loop && !llvm::is_contained(named, name)) named.push_back(name);
+      arguments.push_back(root.named_in_loop ? fmt::format("root{}", std::ranges::find(named, name) - named.begin())
+                                             : far_address(root, code));
+    }
+    each.launch = fmt::format("{}::launch({})", emit_kernel(each, context), fmt::join(arguments, ", "));
+    if (const std::string rows = emit_row_check(each, context); !rows.empty())
+      each.launch =
+          fmt::format("(pcc_is_checking() && {}::launch({})), {}", rows, fmt::join(arguments, ", "), each.launch);
+    for (const clang::FunctionDecl* callee : each.lowered.inline_callees) keep_function(callee, code);
+    each.values = template_values(each.loop->function);
+    code.closures.laid_out.insert(each.lowered.host_closures.begin(), each.lowered.host_closures.end());
+  }
+  if (!choose_values(all))
+    throw ir::refusal(
+        {all[0].lowered.region.where, "pcc cannot tell the instantiations of this parallel loop apart"},
+        {{all[0].lowered.region.where, "their template arguments differ only in a namespace, a function or a pointer; "
+                                       "pass classes with different names, or lambdas"}});
+  strings parameters, arguments, keys{fingerprint_text(0, all[0].values)}, sized;
+  for (const std::string& name : named) {
+    parameters.push_back(fmt::format("pcc_i64 root{}", parameters.size()));
+    arguments.push_back(fmt::format(fmt::runtime(name == "this" ? "reinterpret_cast<pcc_i64>({})"
+                                                                : "reinterpret_cast<pcc_i64>(__builtin_addressof({}))"),
+                                    name));
+    if (std::ranges::all_of(all, [&](const instance& each) { return size_of_class(each, name).has_value(); }))
+      sized.push_back(name);
+  }
+  for (const std::string& name : sized) keys.push_back(fmt::format("sizeof {}", name));
+  std::map<std::string, std::string> launches;
+  for (const instance& each : all) {
+    std::string key = fmt::format("{:#x}ULL", fingerprint_of(0, each.values));
+    for (const std::string& name : sized) key += fmt::format(", {}", size_of_class(each, name).value_or(0));
+    launches[key] = each.launch;
+    for (const template_value& value : each.values)
+      code.closures.numbered.insert(value.closures.begin(), value.closures.end());
+  }
+  if (!all[0].values.empty()) code.headers.insert("fingerprint");
+  const std::string name = fmt::format("site_{:016x}", llvm::xxh3_64bits(fmt::format("{}{}", launches, parameters)));
+  if (code.names.insert(name).second) {
+    code.top += fmt::format("template <pcc_u64... Numbers> struct {} : unknown_site<Numbers...> {{}};\n", name);
+    for (const auto& [key, launch] : launches)
+      code.top += fmt::format("template <> struct {}<{}> {{\n  static int launch({}) {{ return {}; }}\n}};\n", name,
+                              key, fmt::join(parameters, ", "), launch);
+  }
+  return fmt::format("::pcc::detail::{}<{}>::launch({})", name, fmt::join(keys, ", "), fmt::join(arguments, ", "));
+}
+
+/// The start of an expression that runs the loop together with those after it, or nothing.
+std::string emit_fused_site(std::vector<marked_loop> loops, site_context& context) {
+  for (marked_loop& each : loops) each.fused = loops_to_fuse(each, context.editor);
+  const auto followers = [](const marked_loop& each) { return each.fused.size(); };
+  for (std::size_t count = followers(std::ranges::min(loops, {}, followers)); count > 0; --count) {
+    std::vector<instance> all;
+    for (marked_loop& each : loops) each.fused.resize(count), all.push_back({&each});
+    compile(all, false, context);
+    if (!llvm::all_of(all, [](const instance& each) { return !each.compiled->launcher.empty(); })) continue;
+    for (instance& each : all)
+      each.compiled->loop.explanation.push_back(fmt::format("this kernel also does the next {}, unless arrays overlap",
+                                                            count == 1 ? "loop" : fmt::format("{} loops", count)));
+    for (const follower& next : loops[0].fused) context.fused.insert(next.loop->getBeginLoc());
+    return fmt::format("::pcc::detail::ran_fused({}, {}) ? 1 : ",
+                       with_early_variables(loops[0], emit_site(all, context), context.editor), count);
+  }
+  return "";
+}
+
+} // namespace
+
+bool translate_site(const std::vector<marked_loop>& instances, site_context& context) {
+  std::vector<instance> all;
+  all.reserve(instances.size());
+  for (const marked_loop& loop : instances) all.push_back({&loop});
+  const marked_loop& first = instances[0];
+  auto init = compile(all, false, context) && !first.openmp ? movable_init(first.loop, context.editor) : std::nullopt;
+  if (init) compile(all, true, context);
+  const clang::Stmt* stays_openmp = first.openmp ? first.marked : nullptr;
+  if (needs_host_loop(all)) {
+    try {
+      return translate_host_loop(instances, context), true;
+    } catch (const ir::refusal& refusal) {
+      return context.places.report(refusal, first.function), false;
+    }
+  }
+  bool refused = false;
+  for (const instance& each : all)
+    for (const ir::refusal& refusal : each.lowered.refusals)
+      context.places.report(refusal, each.loop->function, stays_openmp), refused = true;
+  if (refused || context.settings.only_diagnose) return !refused;
+
+  try {
+    if (first.launch()) {
+      if (rewrite_launch(first.launch(), emit_site(all, context), context.editor)) return true;
+      throw ir::refusal(
+          {all[0].lowered.region.where,
+           "pcc cannot rewrite a call of pcc::launch in a macro that has a _Pragma, or in a system header"},
+          {{all[0].lowered.region.where, "make the macro a function template"}});
+    }
+    const clang::SourceLocation start = context.editor.before(first.marked->getBeginLoc());
+    if (start.isInvalid())
+      throw ir::refusal(
+          {all[0].lowered.region.where,
+           "pcc cannot rewrite a parallel loop in the middle of a macro that has a _Pragma, or in a system header"},
+          {{all[0].lowered.region.where, "start the macro with the loop, or make it a function template"}});
+    std::string launch = emit_site(all, context);
+    if (context.fused.contains(first.loop->getBeginLoc())) launch = "::pcc::detail::ran_already() ? 1 : " + launch;
+    else if (!init) launch = emit_fused_site(instances, context) + launch;
+    if (!first.condition.empty()) launch = fmt::format("({}) ? {} : 0", first.condition, launch);
+    // The loop stays, for the launches that must run in order. A switch, unlike an if, cannot take the user's else.
+    context.editor.insert(
+        start, fmt::format("switch ({}{}{}) case 0: ", init ? context.editor.cut(init->first, init->second) + "; " : "",
+                           first.function->isConstexpr() ? "__builtin_is_constant_evaluated() ? 0 : " : "", launch));
+    return true;
+  } catch (const ir::refusal& refusal) {
+    context.places.report(refusal, first.function, stays_openmp);
+    return false;
+  }
+}
+
+} // namespace pcc::frontend

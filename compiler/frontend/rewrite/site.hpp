@@ -1,0 +1,12 @@
+// One marked loop in the source: its kernels, one for each instantiation, and the call that launches them.
+#pragma once
+
+#include "frontend/rewrite/site_context.hpp"
+
+namespace pcc::frontend {
+
+/// `instances` are the same statement in each function that it is part of. Reports what is refused, and
+/// returns whether nothing was.
+bool translate_site(const std::vector<marked_loop>& instances, site_context& context);
+
+} // namespace pcc::frontend

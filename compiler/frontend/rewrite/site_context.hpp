@@ -1,0 +1,32 @@
+// What the sites of one file share.
+#pragma once
+
+#include "emit/spirv.hpp"
+#include "frontend/rewrite/closures.hpp"
+#include "frontend/rewrite/translation.hpp"
+#include "frontend/source/variable_uses.hpp"
+
+namespace pcc::frontend {
+
+/// What all the sites of a file add to it.
+struct generated_code {
+  std::string top;    ///< inside namespace pcc::detail, before the user's text
+  std::string bottom; ///< likewise, after it
+  std::set<std::string> names;
+  closure_needs closures;
+  std::set<std::string> headers;              ///< of pcc, without their folder or suffix
+  std::map<std::string, std::string> spirv;   ///< by OpenCL source, which instantiations often share
+  std::vector<emit::opencl_variant> variants; ///< each once
+};
+
+struct site_context {
+  const options& settings;
+  frontend::sites& places;
+  source_editor& editor;
+  variable_uses uses;
+  generated_code code;
+  translation& result;
+  std::set<clang::SourceLocation> fused; ///< the loops that may run as part of one before them
+};
+
+} // namespace pcc::frontend

@@ -1,0 +1,73 @@
+#include "frontend/source/sites.hpp"
+
+namespace pcc::frontend {
+
+ir::location sites::add(clang::SourceLocation point, clang::SourceRange range, int call_chain) {
+  const clang::SourceManager& sources = context_.getSourceManager();
+  const clang::PresumedLoc presumed = sources.getPresumedLoc(sources.getFileLoc(point));
+  sites_.push_back({point, range, call_chain});
+  return {.file = &*files_.insert(presumed.isValid() ? presumed.getFilename() : "").first,
+          .line = presumed.isValid() ? static_cast<int>(presumed.getLine()) : 0,
+          .site = static_cast<int>(sites_.size())};
+}
+
+ir::location sites::add(const clang::Stmt* s, int call_chain) {
+  const auto* e = dyn_cast<clang::Expr>(s);
+  const bool points_inside = e && isa<clang::BinaryOperator, clang::CXXMemberCallExpr>(e);
+  return add(points_inside ? e->getExprLoc() : s->getBeginLoc(), s->getSourceRange(), call_chain);
+}
+
+int sites::add_call(const ir::location& at, const clang::FunctionDecl* callee) {
+  calls_.push_back({site_of(at).call, site_of(at).point, callee});
+  return static_cast<int>(calls_.size()) - 1;
+}
+
+sites::site sites::site_of(const ir::location& where) const {
+  return where.site > 0 ? sites_[where.site - 1] : site{{}, {}, -1};
+}
+
+std::string sites::text_at(const ir::location& where) const {
+  const clang::SourceManager& sources = context_.getSourceManager();
+  const clang::SourceRange range = site_of(where).range;
+  const auto text_of = [&](clang::CharSourceRange tokens) {
+    return clang::Lexer::getSourceText(tokens, sources, context_.getLangOpts()).str();
+  };
+  const std::string text = text_of(clang::CharSourceRange::getTokenRange(range));
+  return text.empty() ? text_of(sources.getExpansionRange(range)) : text;
+}
+
+void sites::say(clang::DiagnosticsEngine::Level level, clang::SourceLocation at, const std::string& text) {
+  clang::DiagnosticsEngine& engine = context_.getDiagnostics();
+  engine.Report(at, engine.getCustomDiagID(level, "%0")) << text;
+}
+
+void sites::report(const ir::refusal& refusal, const clang::FunctionDecl* function, const clang::Stmt* stays_openmp) {
+  const site place = site_of(refusal.error.where);
+  const clang::SourceLocation point = stays_openmp ? stays_openmp->getBeginLoc() : place.point;
+  if (!reported_.insert(point).second || (stays_openmp && context_.getDiagnostics().getIgnoreAllWarnings())) return;
+  if (stays_openmp) say(clang::DiagnosticsEngine::Warning, point, "this loop stays OpenMP: " + refusal.error.text);
+  else say(clang::DiagnosticsEngine::Error, point, refusal.error.text);
+  if (point != place.point) say(clang::DiagnosticsEngine::Note, place.point, "the cause is here");
+  for (int link = place.call; link >= 0; link = calls_[link].caller)
+    say(clang::DiagnosticsEngine::Note, calls_[link].at, display_name(calls_[link].callee) + " is called here");
+  for (const ir::remark& note : refusal.notes)
+    if (!stays_openmp || note.text.find("[[parallel") == std::string::npos)
+      say(clang::DiagnosticsEngine::Note, site_of(note.where).point, note.text);
+  if (function && function->isTemplateInstantiation() && function->getPointOfInstantiation().isValid())
+    say(clang::DiagnosticsEngine::Note, function->getPointOfInstantiation(),
+        display_name(function) + " is instantiated here");
+}
+
+void sites::warn(const ir::remark& remark) {
+  const site place = site_of(remark.where);
+  if (reported_.insert(place.point).second) say(clang::DiagnosticsEngine::Warning, place.point, remark.text);
+}
+
+std::string display_name(const clang::FunctionDecl* function) {
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(function);
+  if (method && method->getParent()->isLambda()) return "the lambda";
+  const bool needs_class = method && method->isOverloadedOperator();
+  return "'" + (needs_class ? method->getParent()->getNameAsString() + "::" : "") + function->getNameAsString() + "'";
+}
+
+} // namespace pcc::frontend

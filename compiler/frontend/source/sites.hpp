@@ -1,0 +1,54 @@
+// Connects the IR's locations to Clang's, so that a pass's refusal becomes a diagnostic.
+#pragma once
+
+#include "frontend/source/clang.hpp"
+#include "ir/region.hpp"
+
+namespace pcc::frontend {
+
+class sites {
+public:
+  explicit sites(clang::ASTContext& context) : context_(context) {}
+
+  /// A location for `range`, reached through the chain of calls `call`. Site numbers grow with each one.
+  ir::location add(clang::SourceLocation point, clang::SourceRange range, int call = -1);
+  ir::location add(const clang::Stmt* s, int call = -1);
+  int next_site() const { return static_cast<int>(sites_.size()) + 1; }
+
+  /// Extends the chain of calls that led to `at`. The empty chain is -1.
+  int add_call(const ir::location& at, const clang::FunctionDecl* callee);
+
+  std::string text_at(const ir::location& where) const;
+
+  /// Reports the error, its notes, the chain of calls and the instantiation, unless that place already has an error.
+  /// For a loop that stays OpenMP, it is a warning at the loop.
+  void report(const ir::refusal& refusal, const clang::FunctionDecl* function = nullptr,
+              const clang::Stmt* stays_openmp = nullptr);
+  void warn(const ir::remark& remark);
+
+private:
+  struct site {
+    clang::SourceLocation point;
+    clang::SourceRange range;
+    int call;
+  };
+  struct call {
+    int caller;
+    clang::SourceLocation at;
+    const clang::FunctionDecl* callee;
+  };
+
+  site site_of(const ir::location& where) const;
+  void say(clang::DiagnosticsEngine::Level level, clang::SourceLocation at, const std::string& text);
+
+  clang::ASTContext& context_;
+  std::vector<site> sites_;
+  std::vector<call> calls_;
+  std::set<std::string> files_;
+  std::set<clang::SourceLocation> reported_;
+};
+
+/// What a message calls a function.
+std::string display_name(const clang::FunctionDecl* function);
+
+} // namespace pcc::frontend

@@ -1,0 +1,213 @@
+#include "frontend/source/variable_uses.hpp"
+
+#include <clang/Analysis/CFG.h>
+
+namespace pcc::frontend {
+namespace {
+
+/// The operand of which `e` is a part or an element, if it is such.
+const clang::Stmt* whole_of(const clang::Stmt* e) {
+  const auto* conversion = dyn_cast<clang::CastExpr>(e);
+  const auto* call = dyn_cast<clang::CXXOperatorCallExpr>(e);
+  if (call && call->getOperator() == clang::OO_Subscript) return call->getArg(0);
+  if (const auto* subscript = dyn_cast<clang::ArraySubscriptExpr>(e)) return subscript->getBase();
+  if (const auto* member = dyn_cast<clang::MemberExpr>(e)) return member->getBase();
+  if (const auto* parentheses = dyn_cast<clang::ParenExpr>(e)) return parentheses->getSubExpr();
+  return conversion && conversion->getCastKind() == clang::CK_ArrayToPointerDecay ? conversion->getSubExpr() : nullptr;
+}
+
+/// `also_harmless` gives the operand of a statement whose use counts as a read too, or null.
+bool is_only_read(const clang::ValueDecl* variable, const clang::Stmt* code,
+                  const std::function<const clang::Stmt*(const clang::Stmt*)>& also_harmless) {
+  std::set<const clang::Stmt*> read;
+  bool only_read = true;
+  for_each_stmt(code, [&](const clang::Stmt* s) {
+    if (const auto* conversion = dyn_cast<clang::CastExpr>(s)) {
+      const clang::QualType to = conversion->getType();
+      const bool adds_const = conversion->getCastKind() == clang::CK_NoOp &&
+                              (to->isPointerType() ? to->getPointeeType() : to).isConstQualified();
+      if (adds_const || conversion->getCastKind() == clang::CK_LValueToRValue) read.insert(conversion->getSubExpr());
+    }
+    // What a lambda does with a reference shows in its body.
+    if (const auto* lambda = dyn_cast<clang::LambdaExpr>(s))
+      for (const auto& [capture, source] : llvm::zip(lambda->captures(), lambda->capture_inits()))
+        if (capture.getCaptureKind() == clang::LCK_ByRef && !lambda->isInitCapture(&capture)) read.insert(source);
+    read.insert(also_harmless(s));
+    if (read.contains(s)) return void(read.insert(whole_of(s)));
+    const auto* name = dyn_cast<clang::DeclRefExpr>(s);
+    only_read &= !name || name->getDecl()->getCanonicalDecl() != variable->getCanonicalDecl();
+  });
+  return only_read;
+}
+
+/// As `push_back(i)` and `out << i`, and unlike `std::ref(i)`.
+bool gives_nothing_back(const clang::CallExpr* call) {
+  const clang::FunctionDecl* callee = call->getDirectCallee();
+  return (call->isPRValue() && (call->getType()->isVoidType() || call->getType()->isArithmeticType())) ||
+         (callee && is_library(callee) && isa<clang::CXXMemberCallExpr, clang::CXXOperatorCallExpr>(call));
+}
+
+} // namespace
+
+bool is_only_read(const clang::ValueDecl* variable, const clang::Stmt* code) {
+  return is_only_read(variable, code, [](const clang::Stmt*) { return nullptr; });
+}
+
+bool is_changed_only_by_name(const clang::VarDecl* variable, const clang::FunctionDecl* function) {
+  if (variable->getType().isConstQualified()) return true;
+  const auto changed_here = [](const clang::Stmt* s) -> const clang::Stmt* {
+    const auto* binary = dyn_cast<clang::BinaryOperator>(s);
+    const auto* unary = dyn_cast<clang::UnaryOperator>(s);
+    const clang::Expr* target = binary && binary->isAssignmentOp()         ? binary->getLHS()
+                                : unary && unary->isIncrementDecrementOp() ? unary->getSubExpr()
+                                                                           : nullptr;
+    const auto* name = dyn_cast_or_null<clang::DeclRefExpr>(target);
+    return name && !name->refersToEnclosingVariableOrCapture() ? name : nullptr;
+  };
+  return variable->hasLocalStorage() && variable->getDeclContext() == function &&
+         !variable->getType()->isReferenceType() && is_only_read(variable, function->getBody(), changed_here);
+}
+
+bool is_from_pack(const clang::ValueDecl* variable) {
+  const auto* owner =
+      isa<clang::ParmVarDecl>(variable) ? dyn_cast<clang::FunctionDecl>(variable->getDeclContext()) : nullptr;
+  const clang::FunctionDecl* pattern = owner ? owner->getTemplateInstantiationPattern() : nullptr;
+  return pattern && llvm::any_of(pattern->parameters(), [&](const clang::ParmVarDecl* p) {
+           return p->isParameterPack() && p->getDeclName() == variable->getDeclName();
+         });
+}
+
+struct variable_uses::function_facts {
+  std::unique_ptr<clang::CFG> graph;
+  std::set<const clang::Stmt*> overwritten;       ///< names that are only assigned to
+  std::vector<const clang::DeclRefExpr*> escapes; ///< names to which a pointer or a reference may be kept
+  std::set<const clang::Stmt*> lent;              ///< arguments of calls that are not meant to keep them
+  bool catches = false;
+
+  explicit function_facts(const clang::FunctionDecl* function) {
+    std::set<const clang::Stmt*> plain;
+    for_each_stmt(function->getBody(), [&](const clang::Stmt* s) {
+      catches |= isa<clang::CXXTryStmt>(s);
+      note_plain_uses(s, plain);
+      if (const auto* call = dyn_cast<clang::CallExpr>(s); call && gives_nothing_back(call))
+        for (const clang::Expr* each : call->arguments()) lent.insert(each->IgnoreParenImpCasts());
+      const auto* name = dyn_cast<clang::DeclRefExpr>(s);
+      if (name && (!plain.contains(name) || name->refersToEnclosingVariableOrCapture())) escapes.push_back(name);
+    });
+    clang::CFG::BuildOptions options;
+    options.setAllAlwaysAdd();
+    options.PruneTriviallyFalseEdges = false;
+    graph = clang::CFG::buildCFG(function, function->getBody(), &function->getASTContext(), options);
+  }
+
+  /// Adds the operands of `s` that it only reads or changes. Parents come first, so `plain` already says whether the
+  /// result of `s`, which may be one of them, goes any further.
+  void note_plain_uses(const clang::Stmt* s, std::set<const clang::Stmt*>& plain) {
+    const auto add = [&](const clang::Stmt* part) {
+      const auto* e = dyn_cast_or_null<clang::Expr>(part);
+      if (e) plain.insert(e->IgnoreParens());
+    };
+    const auto* e = dyn_cast<clang::Expr>(s);
+    const bool ends_here =
+        !e || plain.contains(e) || (e->isPRValue() && (e->getType()->isArithmeticType() || e->getType()->isVoidType()));
+    const auto* conversion = dyn_cast<clang::CastExpr>(s);
+    const auto* binary = dyn_cast<clang::BinaryOperator>(s);
+    const auto* unary = dyn_cast<clang::UnaryOperator>(s);
+    const auto* call = dyn_cast<clang::CallExpr>(s);
+    if (conversion && conversion->getCastKind() == clang::CK_LValueToRValue) add(conversion->getSubExpr());
+    if (unary && unary->isPostfix()) add(unary->getSubExpr());
+    if (binary && binary->getOpcode() == clang::BO_Assign) overwritten.insert(binary->getLHS()->IgnoreParens());
+    if (!ends_here) return;
+    const bool passes_on =
+        isa<clang::CompoundStmt, clang::ForStmt, clang::WhileStmt, clang::DoStmt, clang::IfStmt, clang::SwitchCase,
+            clang::CXXForRangeStmt, clang::ExprWithCleanups, clang::ConditionalOperator>(s) ||
+        binary || (unary && unary->isIncrementDecrementOp()) ||
+        (conversion && conversion->getCastKind() == clang::CK_NoOp) ||
+        (call && call->getDirectCallee() && call->getDirectCallee()->isInStdNamespace() &&
+         !isa<clang::CXXOperatorCallExpr, clang::CXXMemberCallExpr>(call));
+    if (passes_on) std::ranges::for_each(s->children(), add);
+  }
+
+  bool is_read_after(const clang::Stmt* loop, const clang::VarDecl* variable) const {
+    std::vector<const clang::CFGBlock*> waiting;
+    for (const clang::CFGBlock* block : *graph)
+      if (block->getTerminatorStmt() == loop) waiting.push_back(*block->succ_rbegin());
+    if (waiting.empty()) return true;
+    for (std::set<const clang::CFGBlock*> seen{nullptr}; !waiting.empty();) {
+      const clang::CFGBlock* block = waiting.back();
+      waiting.pop_back();
+      if (!seen.insert(block).second) continue;
+      const auto first = first_use(*block, variable);
+      if (first == true) return true;
+      if (!first) waiting.insert(waiting.end(), block->succ_begin(), block->succ_end());
+    }
+    return false;
+  }
+
+  /// True for a read, false for a write.
+  std::optional<bool> first_use(const clang::CFGBlock& block, const clang::VarDecl* variable) const {
+    const auto names_it = [&](const clang::Stmt* s) {
+      const auto* name = dyn_cast<clang::DeclRefExpr>(s);
+      return name && name->getDecl() == variable;
+    };
+    for (const clang::CFGElement& element : block) {
+      const auto statement = element.getAs<clang::CFGStmt>();
+      if (!statement) continue;
+      const clang::Stmt* s = statement->getStmt();
+      const auto* assignment = dyn_cast<clang::BinaryOperator>(s);
+      const auto* declaration = dyn_cast<clang::DeclStmt>(s);
+      if (names_it(s) && !overwritten.contains(s)) return true;
+      if (assignment && assignment->getOpcode() == clang::BO_Assign && names_it(assignment->getLHS()->IgnoreParens()))
+        return false;
+      if (declaration && llvm::is_contained(declaration->decls(), variable)) return false;
+    }
+    return std::nullopt;
+  }
+};
+
+bool variable_uses::has_other_names(const marked_loop& loop, const clang::VarDecl* variable) {
+  const clang::SourceManager& sources = variable->getASTContext().getSourceManager();
+  const auto* owner = cast<clang::FunctionDecl>(variable->getParentFunctionOrMethod());
+  // A name that is made after the loop counts only if the loop can come again.
+  bool may_repeat = owner != loop.function;
+  for_each_stmt(owner->getBody(), [&](const clang::Stmt* s) {
+    const bool is_around = s != loop.loop && is_loop(s) &&
+                           sources.isPointWithin(loop.loop->getBeginLoc(), s->getBeginLoc(), s->getEndLoc());
+    may_repeat |= is_around || isa<clang::LabelStmt>(s);
+  });
+  const function_facts& facts = facts_of(owner);
+  std::set<const clang::Stmt*> own;
+  for_each_stmt(owner->getBody(), [&](const clang::Stmt* s) {
+    const auto* lambda = dyn_cast<clang::LambdaExpr>(s);
+    if (lambda && sources.isPointWithin(loop.loop->getBeginLoc(), s->getBeginLoc(), s->getEndLoc()))
+      own.insert(lambda->capture_init_begin(), lambda->capture_init_end());
+  });
+  for_each_stmt(loop.loop, [&](const clang::Stmt* s) { own.insert(s); });
+  return llvm::any_of(facts.escapes, [&](const clang::DeclRefExpr* name) {
+    const bool is_lent = facts.lent.contains(name) && !name->refersToEnclosingVariableOrCapture();
+    return name->getDecl() == variable && !own.contains(name) && !is_lent &&
+           (may_repeat || sources.isBeforeInTranslationUnit(name->getBeginLoc(), loop.loop->getBeginLoc()));
+  });
+}
+
+const variable_uses::function_facts& variable_uses::facts_of(const clang::FunctionDecl* function) {
+  auto& facts = functions_[function];
+  if (!facts) facts = std::make_shared<function_facts>(function);
+  return *facts;
+}
+
+void variable_uses::describe(const marked_loop& loop, const clang::ValueDecl* variable, ir::root& root) {
+  const auto* local = dyn_cast_or_null<clang::VarDecl>(variable);
+  if (!local || !local->hasLocalStorage() || local->getDeclContext() != loop.function) return;
+  if (!local->getType()->isScalarType()) {
+    const bool owns_elements = local->getType()->isConstantArrayType() || is_std(local->getType(), {"array", "vector"});
+    root.only_here = owns_elements && mentions_of(local, loop.function->getBody()) == mentions_of(local, loop.loop);
+    return;
+  }
+  const function_facts& facts = facts_of(loop.function);
+  root.may_alias =
+      llvm::any_of(facts.escapes, [&](const clang::DeclRefExpr* name) { return name->getDecl() == local; });
+  root.read_later = root.may_alias || facts.catches || !facts.graph || facts.is_read_after(loop.loop, local);
+}
+
+} // namespace pcc::frontend

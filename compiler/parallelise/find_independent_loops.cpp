@@ -1,0 +1,56 @@
+#include "analysis/liveness.hpp"
+#include "parallelise/lay_out_grid.hpp"
+#include "parallelise/passes.hpp"
+#include <algorithm>
+
+namespace pcc::parallelise {
+namespace {
+
+using namespace ir;
+
+constexpr std::size_t most_collapsed_loops = 4;
+
+/// The perfectly nested loops whose iterations share no private state, with their greatest counts.
+analysis::domain find_nest(region& r, const std::vector<accumulator>& accumulators) {
+  counted_loop* loop = &r.loop();
+  analysis::domain nest{{{loop->index, loop->count}}};
+  while (nest.loops.size() < most_collapsed_loops && loop->body.size() == 1 && loop->body[0].as<counted_loop>()) {
+    const int site = loop->body[0].where.site;
+    loop = loop->body[0].as<counted_loop>();
+    // A loop whose count is data is in no access's domain, so nothing shows that its iterations are independent.
+    const expr bound = analysis::is_closed(loop->count, nest, r) ? analysis::greatest(loop->count, nest, r) : nullptr;
+    const auto is_shared = [&](const variable* v) {
+      return assigns(loop->body, v) && std::ranges::count(accumulators, v, &accumulator::value) == 0;
+    };
+    const auto is_outer_object = [&](const touch& t) {
+      return t.array->space == space::thread && t.array->site <= site;
+    };
+    if (!bound || std::ranges::any_of(analysis::read_before_written(loop->body), is_shared) ||
+        std::ranges::any_of(touches_of(loop->body), is_outer_object))
+      break;
+    nest.loops.push_back({loop->index, bound});
+  }
+  return nest;
+}
+
+} // namespace
+
+void find_independent_loops(region& r, parallel_loop& out) {
+  const auto earlier_limits = std::move(out.dependences.limits);
+  out.dependences = {};
+  out.accesses = analysis::find_accesses(r, r.loop());
+  if (r.launch) {
+    // That work-items do not race is the program's word.
+    out.dependences.collapsed_loops = out.nest.loops.size();
+    if (!r.only_checks_rows) out.plain_updates = find_plain_updates(r, out.accesses.list);
+  } else if (!r.only_checks_rows) {
+    out.nest = find_nest(r, out.kernel.accumulators);
+    out.dependences = analysis::find_dependences(r, r.loop(), out.accesses.list, out.nest.loops.size());
+  }
+  out.winners.spare_dependence_tests(out.dependences, out.accesses.list);
+  out.dependences.limits.insert(out.dependences.limits.end(), earlier_limits.begin(), earlier_limits.end());
+  out.kernel.collapsed_loops = static_cast<int>(out.dependences.collapsed_loops);
+  out.explain(out.dependences.explanation);
+}
+
+} // namespace pcc::parallelise

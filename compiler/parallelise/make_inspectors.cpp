@@ -1,0 +1,53 @@
+#include "parallelise/passes.hpp"
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace pcc::parallelise {
+
+using namespace ir;
+
+void make_inspectors(region& r, parallel_loop& out) {
+  out.alternatives = analysis::find_alternatives(r, r.loop(), out.accesses.list);
+  const std::vector<analysis::access>& list = out.accesses.list;
+  for (std::size_t k = 0; k < list.size(); ++k) {
+    const analysis::access& a = list[k];
+    const variable* address = std::ranges::find(r.globals, a.array, &region::global::array)->address;
+    const bool is_box =
+        a.domain.exact && a.domain.guards.empty() && analysis::is_affine(a, r) &&
+        std::ranges::all_of(a.domain.loops, [&](const auto& loop) { return r.is_invariant(loop.count); });
+    if (address && (is_box || r.find_host(address)->extent)) continue;
+    if (auto body = inspect(r, r.loop(), a, list, out.kernel.accumulators)) out.inspectors[k] = std::move(*body);
+    else if (!address)
+      throw refusal({a.where, fmt::format("the part of '{}' that this loop reaches cannot be found before it runs",
+                                          a.name.empty() ? a.array->name : a.name)},
+                    {{r.where, "its address depends on what the loop computes; keep the data in one flat container"}})
+          .of_devices();
+    if (!address) out.rows = a.array;
+  }
+  // An irregular loop that is too large for a device is split where an inspector says. Nothing else runs these.
+  constexpr std::size_t most_accesses = 32;
+  const bool may_split = out.inspectors.empty() && !r.launch && list.size() <= most_accesses;
+  for (std::size_t k = 0; may_split && k < list.size(); ++k)
+    if (const analysis::access& a = list[k]; !a.atomic && !analysis::is_affine(a, r))
+      if (auto body = inspect(r, r.loop(), a, list, out.kernel.accumulators)) out.inspectors[k] = std::move(*body);
+
+  // Gathering shows where iterations meet in rows.
+  if (out.rows) out.dependences.suspects.erase(out.rows);
+  for (const auto& [suspect, found] : out.dependences.suspects) {
+    out.dependence_tests[suspect] = make_dependence_test(r, r.loop(), found.accesses, list, out.kernel.accumulators);
+    if (!out.winners.decides(list[*found.accesses.begin()]))
+      out.explanation.push_back(
+          fmt::format("iterations may share an element of '{}' that they change, so the host looks "
+                      "for that before a launch; [[parallel(\"independent\")]] says that none do",
+                      suspect->name));
+  }
+  if (!out.rows) return;
+  std::vector<const block*> slices;
+  slices.reserve(out.inspectors.size() + (2 * out.dependence_tests.size()));
+  for (const auto& entry : out.inspectors) slices.push_back(&entry.second);
+  for (const auto& entry : out.dependence_tests)
+    slices.insert(slices.end(), {&entry.second.quick, &entry.second.exact});
+  out.steering_reads = find_steering_reads(r, r.loop(), list, out.rows, slices);
+}
+
+} // namespace pcc::parallelise

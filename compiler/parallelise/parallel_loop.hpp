@@ -1,0 +1,51 @@
+// A kernel, and what the host must know to launch it.
+#pragma once
+
+#include "analysis/alternatives.hpp"
+#include "analysis/dependences.hpp"
+#include "parallelise/inspect/inspector.hpp"
+#include "parallelise/reduce/bin_winners.hpp"
+#include "parallelise/reduce/reductions.hpp"
+
+namespace pcc::parallelise {
+
+/// What pcc_inspector describes.
+struct inspector_kernel {
+  ir::kernel kernel;
+  struct target {
+    std::size_t array = 0;
+    std::set<std::size_t> sources; ///< the accesses whose values its offsets depend on
+  };
+  std::vector<target> targets;
+};
+
+struct parallel_loop {
+  ir::kernel kernel;
+  ir::expr count;                                       ///< of the marked loop
+  std::map<const ir::variable*, ir::expr> start_values; ///< of the variables that have one before the loop
+  analysis::domain nest;                                ///< the loops that may be collapsed, with their greatest counts
+  analysis::accesses accesses;
+  std::map<std::size_t, analysis::alternatives> alternatives; ///< of the accesses whose offsets conditions pick
+  analysis::dependences dependences;
+  bin_winners winners;
+  std::map<std::size_t, ir::block> inspectors; ///< one iteration's, for the accesses that may need one
+  std::set<std::size_t> steering_reads;
+  std::optional<inspector_kernel> device_inspector;
+  std::map<const ir::array*, dependence_test, ir::by_id> dependence_tests; ///< of the suspect arrays
+  std::vector<ir::expr> starts;                                            ///< of the kernel's accumulators
+  ir::block afterwards; ///< gives the loop's variables their last values, from the accumulators
+
+  ir::array* rows = nullptr; ///< memory behind the pointers that the kernel loads, which each launch gathers
+  std::vector<std::string> explanation;
+  std::vector<std::pair<ir::variable*, std::string>> faults; ///< as in reductions
+
+  // For a pcc::launch.
+  ir::expr repeats;                       ///< that of pcc_grid
+  std::vector<std::size_t> plain_updates; ///< accesses that are a race wherever work-items share their element
+
+  void explain(const std::vector<std::string>& more) {
+    explanation.insert(explanation.end(), more.begin(), more.end());
+  }
+};
+
+} // namespace pcc::parallelise

@@ -1,0 +1,316 @@
+#include "parallelise/privatise/scratch.hpp"
+
+#include "analysis/conflicts.hpp"
+#include "analysis/dependences.hpp"
+#include "analysis/problem.hpp"
+#include "analysis/subscripts.hpp"
+#include "ir/memory.hpp"
+#include "parallelise/privatise/tracked_scratch.hpp"
+#include "parallelise/reduce/histograms.hpp"
+
+#include <algorithm>
+#include <fmt/format.h>
+#include <span>
+#include <utility>
+
+namespace pcc::parallelise {
+namespace {
+
+using namespace analysis;
+using namespace ir;
+
+constexpr std::size_t most_levels = 3, most_accesses = 64;
+
+using access_list = std::vector<const access*>;
+using relation = std::function<std::string(problem&, const access& write)>;
+
+/// The iterations of `base` in which `target` touches an element that `write` does in an iteration which stands in
+/// `related` to its own. Null if that cannot be told, or if the answer would be too large and must be `exact`.
+integer_set shared_with(const problem& base, const std::vector<std::string>& indices, const access& target,
+                        const access& write, const relation& related, bool exact, const region& r) {
+  const auto parts = write.domain.exact || !exact ? split_offsets(target, write, r) : std::nullopt;
+  if (!parts || size_of(write.type) < size_of(target.type) || (!exact && write.type != target.type)) return nullptr;
+  try {
+    problem p = base;
+    p.approximate = false;
+    p.add_domain(write.domain, 'b');
+    std::string same_element = related(p, write);
+    for (const subscript_pair& pair : parts->pairs)
+      same_element += fmt::format(" and {} = {}", p.sum(pair.first, 'a'), p.sum(pair.second, 'b'));
+    return (p.approximate && exact) || (p.incomplete && !exact) ? nullptr : p.solve(same_element, indices);
+  } catch (const not_affine&) {
+    return nullptr;
+  }
+}
+
+/// When `target` touches an element that none of the `writes` does in an iteration that stands in `related` to its
+/// own. Null if that is the rule, or cannot be told. With `only_written`, elements that nothing writes do not count.
+expr find_gap(const access& target, const access_list& writes, const relation& related, const region& r,
+              bool only_written = false) {
+  problem base(r);
+  base.add_domain(target.domain, 'a');
+  std::vector<std::string> indices;
+  indices.reserve(target.domain.loops.size());
+  for (const domain::loop& loop : target.domain.loops) indices.push_back(base.unknown(use(loop.index), 'a'));
+  integer_set left = base.solve(only_written ? "0 = 1" : "0 = 0", indices);
+  for (const access* write : only_written ? writes : access_list()) {
+    const auto anyhow = [](problem&, const access&) { return "0 = 0"; };
+    left.reset(isl_set_union(left.release(), shared_with(base, indices, target, *write, anyhow, false, r).release()));
+  }
+  for (const access* write : writes)
+    if (integer_set covered = shared_with(base, indices, target, *write, related, true, r))
+      left.reset(isl_set_subtract(left.release(), covered.release()));
+  const integer_set values(isl_set_params(left.release()));
+  if (!values || base.incomplete || base.holds_whenever(values, base.is_long(target.domain, 'a'))) return nullptr;
+  return base.condition(values);
+}
+
+/// The variables whose values come from the marked loop's index, or from memory.
+std::set<const variable*> varying_variables(const counted_loop& loop) {
+  std::set<const variable*> varying{loop.index};
+  for (std::size_t before = 0; std::exchange(before, varying.size()) != varying.size();)
+    walk(loop.body, [&](const stmt& s) {
+      if (const variable* result = result_of(s)) varying.insert(result);
+      const auto* a = s.as<assign>();
+      if (a && any_of(a->value, [&](const expr& e) { return e->op == op::load || varying.contains(e->variable); }))
+        varying.insert(a->target);
+    });
+  return varying;
+}
+
+/// Whether every store to it is a histogram's update, although one may read what an earlier one left.
+bool is_only_updated(const region& r, counted_loop loop, const array* shared) {
+  find_histograms(r, loop);
+  return std::ranges::none_of(touches_of(loop.body),
+                              [&](const touch& t) { return t.array == shared && t.writes && !t.atomic; });
+}
+
+class candidate {
+public:
+  candidate(region& r, array* shared, const host_value& base, const std::vector<access>& all)
+      : region_(r), shared_(shared), extent_(base.extent) {
+    for (const access& a : all)
+      if (a.array == shared) (a.writes ? writes_ : reads_).push_back(&a);
+    if (extent_) {
+      const host_value* source = &base;
+      while (source && source->root < 0) source = r.find_host(source->value->variable);
+      is_dead_after_ = source && r.roots[source->root].only_here;
+    }
+  }
+
+  /// A write that different iterations make to the same elements, in an array that the loop also reads.
+  const access* repeated_write(const std::set<const variable*>& varying) const {
+    if ((reads_.empty() && !is_read_back()) || reads_.size() + writes_.size() > most_accesses) return nullptr;
+    const auto found = std::ranges::find_if(writes_, [&](const access* a) {
+      const variable* marked = a->domain.loops[0].index;
+      const bool is_fixed =
+          !any_of(a->offset, [&](const expr& e) { return e->op == op::load || varying.contains(e->variable); });
+      const bool is_triangle =
+          std::ranges::any_of(a->domain.loops, [&](const auto& loop) { return mentions(loop.count, marked); });
+      if (!is_fixed && !is_triangle) return false;
+      const conflict c = find_conflict(*a, *a, 1, region_, true);
+      return c.analysed && !c.approximate ? c.always_at_level[0] : is_fixed;
+    });
+    return found == writes_.end() ? nullptr : *found;
+  }
+
+  /// Whether each iteration of the first `levels` loops can have a copy.
+  bool is_private_to(std::size_t levels) {
+    gap = boolean(false);
+    is_tracked_ = false;
+    if (!std::ranges::all_of(reads_, [&](const access* read) { return can_read(*read, levels); })) return false;
+    if (is_tracked_ || is_dead_after_) return levels == 1 || !is_tracked_;
+    // What any iteration writes, the last must write too.
+    expr missed = boolean(false);
+    for (const access* write : writes_) {
+      const auto in_last = [&](problem& p, const access& other) { return is_last(p, other, levels); };
+      const bool is_regular = is_affine(*write, region_);
+      const expr found =
+          is_regular || extent_ ? find_gap(is_regular ? *write : anywhere(*write), writes_, in_last, region_) : nullptr;
+      missed = missed && found ? either(missed, found) : nullptr;
+    }
+    if (levels == 1 && (!missed || constant_of(missed) != 0) && span(true).first) return is_tracked_ = true;
+    return missed && (gap = either(gap, missed));
+  }
+
+  bool is_tracked() const { return is_tracked_; }
+
+  /// Whether it is read for more than the update of an element, which a histogram would handle.
+  bool is_read_back() const {
+    return std::ranges::count(writes_, nullptr, &access::stored) != 0 ||
+           std::ranges::any_of(reads_, [&](const access* read) {
+             return std::ranges::none_of(writes_,
+                                         [&](const access* write) { return same(write->offset, read->offset); });
+           });
+  }
+
+  /// `nest` is the loops whose iterations get a copy. Returns false if its size cannot be found.
+  bool privatise(const std::vector<counted_loop*>& nest, int site) {
+    auto [low, high] = span(is_tracked_ || constant_of(gap) != 0);
+    if (!low && !is_tracked_) std::tie(low, high) = span(false);
+    if (!low) return false;
+    const expr bytes = maximum(high - low, integer(0));
+    array* own = new_private_array(region_, shared_->name, bytes, site);
+    if (is_tracked_) {
+      gap = either(gap, less_equal(integer(UINT32_MAX), nest[0]->count));
+      const bool finds_stale = region_.attribute != attribute::independent;
+      track_scratch(region_, *nest[0],
+                    {shared_, own, low, bytes, word_size(nest[0]->body), !is_dead_after_, finds_stale});
+      return true;
+    }
+
+    block& body = nest.back()->body;
+    redirect_loads(body, shared_, own, [&](const expr& offset) { return offset - low; });
+    expr last = boolean(!is_dead_after_);
+    for (const counted_loop* loop : nest) last = both(last, equal(use(loop->index), loop->count - integer(1)));
+    replace_statements(body, [&](stmt& s, block& out) {
+      auto* write = s.as<store>();
+      if (!write || write->target != shared_) return out.push_back(std::move(s));
+      write->offset = kept(write->offset, s.where, out);
+      write->value = kept(write->value, s.where, out);
+      out.push_back({store{own, write->offset - low, write->value, write->unaligned, write->name}, s.where});
+      out.push_back({branch{last, {s}}, s.where});
+    });
+    return true;
+  }
+
+  expr gap; ///< while it holds, the array is not scratch
+
+private:
+  bool can_read(const access& read, std::size_t levels) {
+    const auto is_regular = [&](const access* a) {
+      problem p(region_);
+      p.add_domain(a->domain, 'a');
+      return a->domain.exact && is_affine(*a, region_) && !p.approximate && !p.incomplete;
+    };
+    const auto earlier = [&](problem& p, const access& write) { return precedes(p, write, read, levels); };
+    expr found = find_gap(read, writes_, earlier, region_);
+    if (found && constant_of(found) == 0) return true;
+    if (is_regular(&read) && std::ranges::all_of(writes_, is_regular)) {
+      const expr harmful = levels == 1 && span(true).first ? find_gap(read, writes_, earlier, region_, true) : nullptr;
+      if (harmful && (!found || constant_of(harmful) == 0)) found = harmful, is_tracked_ = true;
+      return found && (gap = either(gap, found));
+    }
+    if (!span(true).first) return found && (gap = either(gap, found));
+    // An update that comes before all other writes builds on what earlier iterations left.
+    const auto updates_it = [&](const access* write) { return same(write->offset, read.offset); };
+    is_tracked_ = true;
+    return writes_[0] < &read || std::ranges::none_of(writes_, updates_it);
+  }
+
+  int word_size(const block& body) const {
+    int size = 4;
+    for (const touch& t : touches_of(body))
+      while (t.array == shared_ && (size_of(t.type) < size ||
+                                    ((t.unaligned || t.type != writes_[0]->type) && !exact_quotient(t.offset, size))))
+        size /= 2;
+    return size;
+  }
+
+  /// A value that does not change when the private copy does.
+  expr kept(const expr& value, const location& where, block& out) const {
+    if (!reads_memory(value)) return value;
+    variable* v = region_.symbols->new_variable(shared_->name, value->type);
+    out.push_back({assign{v, value}, where});
+    return use(v);
+  }
+
+  /// An access like `a`, to every element of the container.
+  access anywhere(access a) const {
+    variable* element = region_.symbols->new_variable("k", type::i64);
+    a.domain.loops.push_back({element, extent_ / integer(size_of(a.type))});
+    a.offset = use(element) * integer(size_of(a.type));
+    return a;
+  }
+
+  static std::string precedes(problem& p, const access& write, const access& read, std::size_t levels) {
+    const auto& loops = read.domain.loops;
+    auto level = static_cast<std::size_t>(
+        std::ranges::mismatch(loops, write.domain.loops, {}, &domain::loop::index, &domain::loop::index).in1 -
+        loops.begin());
+    std::string text = &write < &read ? "0 = 0" : "0 = 1";
+    while (level-- > 0)
+      text = fmt::format(fmt::runtime(level < levels ? "{0} = {1} and ({2})" : "{0} < {1} or ({0} = {1} and ({2}))"),
+                         p.unknown(use(loops[level].index), 'b'), p.unknown(use(loops[level].index), 'a'), text);
+    return text;
+  }
+
+  static std::string is_last(problem& p, const access& write, std::size_t levels) {
+    std::string text = "0 = 0";
+    for (const auto& [index, count] : std::span(write.domain.loops).first(levels))
+      text += fmt::format(" and {} + 1 = {}", p.unknown(use(index), 'b'), p.sum(polynomial::of(count), 'b'));
+    return text;
+  }
+
+  /// The offsets between which the copy lies. Null if nothing shows them.
+  std::pair<expr, expr> span(bool with_reads) const {
+    expr low = integer(0), high = integer(0);
+    access_list all = writes_;
+    if (with_reads) all.insert(all.end(), reads_.begin(), reads_.end());
+    for (const access* a : all) {
+      domain box;
+      for (const auto& [index, count] : a->domain.loops)
+        if (const expr bound = greatest(count, box, region_)) box.loops.push_back({index, bound});
+      const expr top = greatest(a->offset, box, region_), bottom = greatest(integer(0) - a->offset, box, region_);
+      if (!top || !bottom) return {extent_ ? integer(0) : nullptr, extent_};
+      low = minimum(low, integer(0) - bottom);
+      high = maximum(high, top + integer(size_of(a->type)));
+    }
+    return {low, high};
+  }
+
+  region& region_;
+  array* shared_;
+  expr extent_;
+  access_list reads_, writes_;
+  bool is_dead_after_ = false, is_tracked_ = false;
+};
+
+} // namespace
+
+scratch_arrays privatise_scratch(region& r, counted_loop& loop) {
+  scratch_arrays found;
+  if (!r.is_invariant(loop.count)) return found;
+  counted_loop trial = loop;
+  const std::vector<access> all = find_accesses(r, trial).list;
+  const std::set<const variable*> varying = varying_variables(trial);
+  for (const auto& [shared, address] : std::vector(r.globals)) {
+    // What is updated atomically is meant to be shared.
+    if (!address ||
+        std::ranges::any_of(all, [a = shared](const access& each) { return each.array == a && each.atomic; }))
+      continue;
+    candidate each(r, shared, *r.find_host(address), all);
+    const access* repeated = each.repeated_write(varying);
+    if (!repeated || is_only_updated(r, loop, shared)) continue;
+    std::vector<counted_loop*> nest{&loop};
+    int site = 0;
+    bool is_private = each.is_private_to(1);
+    while (is_private && !each.is_tracked() && r.tracked.empty() && nest.size() < most_levels &&
+           nest.back()->body.size() == 1) {
+      stmt& only = nest.back()->body[0];
+      auto* inner = only.as<counted_loop>();
+      if (!inner || !r.is_invariant(inner->count)) break;
+      if (!each.is_private_to(nest.size() + 1)) {
+        each.is_private_to(nest.size());
+        break;
+      }
+      nest.push_back(inner);
+      site = only.where.site + 1;
+    }
+    if (is_private && each.privatise(nest, site)) {
+      found.explanation.push_back(fmt::format("'{}' is scratch, so each iteration has a copy", shared->name));
+      if (constant_of(each.gap) != 0)
+        found.limits.push_back(
+            {each.gap, 0,
+             fmt::format("with these values, an iteration does not fill all that is used of '{}'", shared->name)});
+    } else if (!repeated->domain.exact && each.is_read_back() && !repeated->inner_loops.empty() &&
+               r.attribute != attribute::independent) {
+      throw refusal(
+          {repeated->where, fmt::format("iterations of this parallel loop share the scratch array '{}'", shared->name)},
+          {{r.where, "declare it inside the loop, or give each iteration a row of a larger array"}});
+    }
+  }
+  return found;
+}
+
+} // namespace pcc::parallelise

@@ -1,0 +1,245 @@
+#include "parallelise/reduce/bin_winners.hpp"
+
+#include "analysis/liveness.hpp"
+#include "ir/updates.hpp"
+#include "parallelise/reduce/bin_update.hpp"
+#include "parallelise/reduce/speculation.hpp"
+#include "simplify/slice.hpp"
+
+#include <algorithm>
+#include <fmt/format.h>
+#include <numeric>
+#include <pcc/abi.h>
+#include <utility>
+
+namespace pcc::parallelise {
+namespace {
+
+using namespace analysis;
+using namespace ir;
+
+expr word(std::uint64_t value) { return integer(static_cast<std::int64_t>(value), type::u64); }
+expr shifted(const expr& e, int bits) { return binary(op::shift_left, e, integer(bits)); }
+
+/// A u64 that rises with a number that is no NaN. It fits in 32 bits if the number does.
+expr rank_of(const expr& number, bool least) {
+  const type t = widened(number->type), bits = unsigned_of(t);
+  const expr top = integer(static_cast<std::int64_t>(1ULL << ((8 * size_of(t)) - 1)), bits);
+  expr rank = convert(t, number);
+  if (is_float(t)) {
+    // The two zeros are equal.
+    const expr all = select(equal(rank, zero(t)), zero(bits), bit_cast(bits, rank));
+    rank = binary(op::bit_xor, all, select(less(all, top), top, integer(-1, bits)));
+  } else if (is_signed(t)) {
+    rank = binary(op::bit_xor, convert(bits, rank), top);
+  }
+  return convert(type::u64, least ? unary(op::bit_not, rank) : rank);
+}
+
+/// The statements and tests for one array of bins. A record has a word for each bin, after one that says whether a
+/// candidate has spoilt the contest. The first pass leaves a bin's best rank, and the second 32 bits of rank above a
+/// ticket.
+class bin_contest {
+public:
+  bin_contest(region& r, const counted_loop& loop, const bin_updates& rivals, std::size_t number)
+      : region_(r), model_(rivals[0]), number_(number), where_(model_.place->where),
+        position_(convert(type::u64, use(loop.index))), raised_(record("raised")), earlier_(record("earlier")),
+        low_(from_host("low")) {
+    for (const bin_update& update : rivals) {
+      const polynomial offset = polynomial::of(update.offset);
+      for (const auto& [unknowns, coefficient] : offset.terms())
+        if (!unknowns.empty()) period = std::gcd(period, coefficient);
+      period = std::gcd(period, offset.constant_term() - polynomial::of(model_.offset).constant_term());
+    }
+    ticket_ = model_.rule && model_.rule->on_ties ? position_ + word(1) : word(UINT32_MAX) - position_;
+  }
+
+  bool has_long_key() const { return model_.rule && size_of(bare(model_.rule->candidate)->type) == 8; }
+
+  expr is_winner(const bin_update& update) const {
+    return equal(convert(type::u32, load(type::u64, earlier_, place_of(update), where_)), convert(type::u32, ticket_));
+  }
+
+  /// For a candidate that would beat what the bin starts with.
+  block enter(const bin_update& update, const expr& pass) const {
+    const expr place = place_of(update);
+    block head, first, second;
+    expr rank = word(0);
+    if (update.rule) {
+      variable* key = region_.symbols->new_variable("key", bare(update.rule->candidate)->type);
+      head = {{assign{key, bare(update.rule->candidate)}, where_}};
+      rank = rank_of(use(key), update.rule->least);
+    }
+    if (has_long_key()) {
+      // Rounding may differ between the passes, so no rank has to equal the best.
+      first = {raise(place, rank)};
+      const expr best = load(type::u64, earlier_, place, where_), reach = word(INT32_MAX);
+      rank = select(less(rank, best), reach - minimum(best - rank, reach), reach + minimum(rank - best, reach));
+    }
+    second = {raise(place, binary(op::bit_or, shifted(rank, 32), ticket_))};
+    if (constant_of(update.spoils) != 0) second.push_back(when(update.spoils, {raise(integer(0), word(1))}));
+    head.push_back(when(equal(pass, integer(PCC_FIRST_PASS)), std::move(first)));
+    head.push_back(when(equal(pass, integer(PCC_SECOND_PASS)), std::move(second)));
+    return head;
+  }
+
+  std::int64_t period = 0;
+
+private:
+  expr place_of(const bin_update& update) const {
+    return (update.offset - low_) / integer(period) * integer(8) + integer(8);
+  }
+  expr member(const std::string& name) const {
+    return call_external(type::i64, "passes." + name, {integer(static_cast<std::int64_t>(number_))});
+  }
+  expr from_host(const std::string& name) const { return use(region_.on_host(member(name), name)); }
+  array* record(const std::string& name) {
+    array* made = region_.symbols->new_array(fmt::format("{}_{}", model_.array->name, name), space::global);
+    region_.globals.push_back({made, region_.on_host(member(name), made->name, member(name + "_bytes"))});
+    return made;
+  }
+
+  stmt when(const expr& condition, block then) const { return {branch{condition, std::move(then)}, where_}; }
+  stmt raise(const expr& offset, const expr& value) const {
+    return {atomic_update{raised_, offset, op::maximum, value}, where_};
+  }
+
+  region& region_;
+  const bin_update& model_;
+  std::size_t number_;
+  location where_;
+  expr position_, ticket_;
+  array *raised_, *earlier_;
+  expr low_;
+};
+
+/// Whether the early passes see the values that the serial loop does, but for the bins themselves.
+bool has_serial_values(const region& r, const block& early, const block& whole,
+                       const std::vector<bin_update>& updates) {
+  const std::set<const variable*> inputs = read_before_written(early);
+  // A variable that has no value before the loop is read first only on a path that is never taken.
+  for (const stmt& s : r.body)
+    if (const auto* start = s.as<assign>(); start && inputs.contains(start->target) && assigns(whole, start->target))
+      return false;
+  bool is_sound = true;
+  auto end = whole.begin();
+  for (auto s = whole.begin(); s != whole.end(); ++s) {
+    const auto see = [&](const stmt& inner) {
+      if (std::ranges::count(updates, &inner, &bin_update::place) != 0) end = std::next(s);
+      is_sound &= !result_of(inner) || !mentions(early, result_of(inner));
+    };
+    see(*s);
+    for (const block* part : blocks_of(*s)) walk(*part, see);
+  }
+  const std::vector<touch> reads = touches_of(early);
+  for (const touch& write : touches_of({whole.begin(), end})) {
+    const auto is_written = [&](const access& a) { return may_be_same_member(write, a); };
+    const auto is_bin = [&](const bin_update& update) { return std::ranges::any_of(update.members, is_written); };
+    if (write.writes && write.array->space == space::global && std::ranges::none_of(updates, is_bin))
+      is_sound &= std::ranges::none_of(reads, [&](const touch& t) { return is_written({t.array, t.offset, t.type}); });
+  }
+  return is_sound;
+}
+
+/// The updates that may take several candidates of one iteration into one bin.
+std::set<const stmt*> repeated_updates(const block& body, const std::vector<bin_updates>& contests) {
+  std::set<const stmt*> in_loops, repeated;
+  walk(body, [&](const stmt& s) {
+    if (s.as<counted_loop>() || s.as<endless_loop>())
+      walk(*blocks_of(s)[0], [&](const stmt& inner) { in_loops.insert(&inner); });
+  });
+  for (const bin_updates& rivals : contests)
+    for (const bin_update& update : rivals)
+      if (update.rule && (rivals.size() > 1 || in_loops.contains(update.place))) repeated.insert(update.place);
+  return repeated;
+}
+
+/// The winning iteration also takes its lesser candidates, which the serial loop may have passed over. False if that
+/// cannot be made safe.
+bool make_harmless(block& then, const expr& tested, const definitions& known, const region& r) {
+  bool is_safe = true;
+  for (stmt& s : then) {
+    expr& value = s.as<store>() ? s.as<store>()->value : s.as<assign>()->value;
+    value = rewrite(value, [&](const expr& e) {
+      const auto is_this = [&](const expr& part) { return same(part, known.expanded(e)); };
+      if (!may_trap(e, known, r) || any_of(tested, is_this)) return e;
+      is_safe &= !is_unbounded_look_up(e, known, r);
+      return harmless(e, known, r);
+    });
+  }
+  return is_safe;
+}
+
+/// So that the analyses do not take each variable for one that is assigned in several places.
+void rename_variables(block& body, symbols& names) {
+  std::map<const variable*, variable*> renamed;
+  walk(body, [&](stmt& s) {
+    auto* a = s.as<assign>();
+    variable** v = a ? &a->target : s.as<counted_loop>() ? &s.as<counted_loop>()->index : nullptr;
+    if (v && !renamed.contains(*v)) renamed[*v] = names.new_variable((*v)->name, (*v)->type, (*v)->temporary);
+    if (v) *v = renamed[*v];
+  });
+  rewrite(body, [&](const expr& e) { return renamed.contains(e->variable) ? use(renamed[e->variable]) : e; });
+}
+
+} // namespace
+
+bin_winners find_bin_winners(region& r, counted_loop& original) {
+  if (!r.is_invariant(original.count) || r.attribute == attribute::independent) return {};
+  counted_loop loop = original;
+  const std::vector<bin_updates> contests = find_bin_updates(r, loop);
+  if (contests.empty()) return {};
+
+  bin_winners found;
+  const expr pass = use(r.on_host(call_external(type::i64, "passes.now"), "pass"));
+  found.is_open = not_equal(use(r.on_host(call_external(type::i64, "passes.are_void"), "no_winners")), integer(0));
+  std::map<const stmt*, block> entries;
+  std::map<const stmt*, expr> conditions;
+  std::vector<bin_update> updates;
+  for (const bin_updates& rivals : contests) {
+    const bin_contest each(r, loop, rivals, found.contested.size());
+    for (const bin_update& update : rivals) {
+      const expr& condition = update.place->as<branch>()->condition;
+      entries[update.place] = {{branch{condition, each.enter(update, pass)}, update.place->where}};
+      conditions[update.place] =
+          both(both(both(update.before, either(found.is_open, each.is_winner(update))), update.test), update.after);
+      found.may_be_spoilt |= constant_of(update.spoils) != 0;
+      std::ranges::copy(update.stores, std::back_inserter(found.decided));
+      updates.push_back(update);
+    }
+    found.contested.push_back({rivals[0].array, each.period});
+    found.needs_first_pass |= each.has_long_key();
+    found.explanation.push_back(fmt::format("each bin of '{}' keeps its {} candidate, which the loop finds in a pass "
+                                            "of its own",
+                                            rivals[0].array->name, rivals[0].rule ? "best" : "first"));
+  }
+  block early = simplify::slice_for(loop.body, entries);
+  if (!has_serial_values(r, early, loop.body, updates)) return {};
+  rename_variables(early, *r.symbols);
+  const definitions known(loop.body, true);
+  const std::set<const stmt*> repeated = repeated_updates(loop.body, contests);
+  bool is_safe = true;
+  walk(loop.body, [&](stmt& s) {
+    if (!conditions.contains(&s)) return;
+    branch& choice = *s.as<branch>();
+    // What the condition has read, the branch may read again.
+    const expr tested = known.expanded(std::exchange(choice.condition, conditions.at(&s)));
+    is_safe &= !repeated.contains(&s) || make_harmless(choice.then, tested, known, r);
+  });
+  if (!is_safe) return {};
+  original.body = {{branch{less(pass, integer(PCC_LAST_PASS)), std::move(early), std::move(loop.body)}, r.where}};
+  return found;
+}
+
+bool bin_winners::decides(const access& a) const {
+  return std::ranges::any_of(
+      decided, [&](const access& member) { return may_be_same_member({a.array, a.offset, a.type}, member); });
+}
+
+void bin_winners::spare_dependence_tests(dependences& found, const std::vector<access>& all) const {
+  for (auto& entry : found.suspects)
+    if (std::ranges::all_of(entry.second.accesses, [&](std::size_t k) { return decides(all[k]); }))
+      entry.second.condition = both(is_open, entry.second.condition);
+}
+
+} // namespace pcc::parallelise

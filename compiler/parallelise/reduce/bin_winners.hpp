@@ -1,0 +1,29 @@
+// Bins that keep their best candidate, or their first: `if (x[i] > best[k]) best[k] = x[i], at[k] = i`.
+#pragma once
+
+#include "analysis/dependences.hpp"
+
+namespace pcc::parallelise {
+
+/// No atomic operation changes several words, so such a loop runs in passes, as pcc_passes describes. The early ones
+/// only find which iteration wins each bin. In the last, the whole loop runs, and only the winner looks at the bin.
+struct bin_winners {
+  struct bins {
+    ir::array* array = nullptr;
+    std::int64_t period = 0; ///< the offsets of different bins are multiples of this apart
+  };
+  std::vector<bins> contested; ///< as pcc_passes lists them
+  bool needs_first_pass = false, may_be_spoilt = false;
+  ir::expr is_open;                      ///< the passes have found no winners, so every iteration looks at its bin
+  std::vector<analysis::access> decided; ///< the members that only a winner stores to
+  std::vector<std::string> explanation;
+
+  bool decides(const analysis::access& a) const;
+  /// Those members need a dependence test only while `is_open` holds.
+  void spare_dependence_tests(analysis::dependences& found, const std::vector<analysis::access>& all) const;
+};
+
+/// Rewrites `loop` to run in passes, if it has such bins.
+bin_winners find_bin_winners(ir::region& r, ir::counted_loop& loop);
+
+} // namespace pcc::parallelise

@@ -1,0 +1,29 @@
+#include "analysis/liveness.hpp"
+#include "parallelise/passes.hpp"
+#include "parallelise/reduce/reductions.hpp"
+
+namespace pcc::parallelise {
+
+using namespace ir;
+
+void reduce_scalars(region& r, parallel_loop& out) {
+  const auto& starts = out.start_values;
+  const auto live_out = analysis::find_liveness(out.afterwards, r.live_out()).at_start;
+  reductions reduced = find_reductions(r, r.loop().body, starts, live_out);
+  out.afterwards.insert(out.afterwards.begin(), reduced.finish.begin(), reduced.finish.end());
+  out.faults = std::move(reduced.faults);
+  for (const host_value& uniform : r.host)
+    if (live_out.contains(uniform.current) && !assigns(r.body, uniform.current)) {
+      // It has no start if the loop was sure to set it, before it was cut down to its checks.
+      const expr start = starts.contains(uniform.current) ? starts.at(uniform.current) : use(uniform.target);
+      out.afterwards.insert(out.afterwards.begin(), {assign{uniform.current, start}});
+    }
+  out.kernel.accumulators = std::move(reduced.accumulators);
+  out.kernel.combine = std::move(reduced.combine);
+  out.kernel.order = reduced.order;
+  out.starts = std::move(reduced.starts);
+  for (const auto& [condition, reason] : reduced.obstacles) out.dependences.limits.push_back({condition, 0, reason});
+  out.explain(reduced.explanation);
+}
+
+} // namespace pcc::parallelise

@@ -1,0 +1,57 @@
+// The schedules for OpenCL and CUDA. Each gives the options that suit the shape of a nest, if any do.
+#pragma once
+
+#include "schedule/loops/nest.hpp"
+#include "schedule/loops/option.hpp"
+#include "schedule/loops/work_groups.hpp"
+
+namespace pcc::schedule {
+
+/// Of the tuned schedules. The fallback ones have small groups, which every device can run.
+constexpr int group_size = 256, small_group_size = 64;
+constexpr int warp = 32;
+constexpr std::int64_t most_local_bytes = 32 << 10;
+/// A driver sets this much aside for every thread that the device could hold.
+constexpr std::int64_t most_private_bytes = 4 << 10;
+constexpr std::int64_t most_scratch_bytes = 512 << 20;
+/// Beyond this the work-items loop, and their stride still fits in 32 bits.
+constexpr std::int64_t most_groups = 1 << 21;
+/// About what a large GPU holds at once, for choices that an entry makes by itself.
+constexpr std::int64_t many_work_items = 1 << 18;
+
+/// A work-item for each iteration. It needs no more of the nest than independence.
+option one_iteration_each(context& c, const nest& n, int size);
+
+/// Several iterations for each work-item: 16-byte accesses, or neighbours that share their loads.
+choice several_iterations_each(context& c, const nest& n);
+
+struct team_loads {
+  int depth = 4; ///< each member has the loads of so many iterations in flight
+  bool wide = false;
+};
+
+/// Several work-items for each iteration, which share out its inner loops.
+std::optional<option> team_for_each(context& c, const nest& n, team_loads loads = {});
+
+/// Tiles in local memory and registers, for nests like a matrix product.
+choice contraction_tiles(context& c, const nest& n);
+
+/// Tiles in local memory, for an inner loop that reads the same data in every iteration.
+std::optional<option> all_pairs_tiles(context& c, const nest& n);
+
+/// Tiles in local memory, for nests that read along one axis and write along another.
+std::optional<option> transposing_groups(context& c, const nest& n);
+
+/// A work-group of the device for each of the grid's.
+option as_placed(context& c, const work_groups& w);
+
+// What the schedules have in common.
+
+/// Runs `body` for each `item` below `items`, on a grid of one row.
+step for_each_item(context& c, const nest& n, std::string name, variable* item, const expr& items, block body,
+                   int size = group_size);
+
+/// Adds what the kernel's accumulators need, if the nest updates them.
+step with_reduction(context& c, const nest& n, step s);
+
+} // namespace pcc::schedule

@@ -1,0 +1,62 @@
+// What all the schedules of one kernel share.
+#pragma once
+
+#include "ir/kernel.hpp"
+#include "schedule/loops/usage.hpp"
+
+#include <map>
+
+namespace pcc::schedule {
+
+class context {
+public:
+  explicit context(const ir::kernel& k);
+
+  const ir::kernel& kernel;
+  array* const scratch;
+  array* const partials;
+  const std::uint64_t packable; ///< as in pcc_kernel
+
+  /// A field of pcc_target, as an i64. Only a plan may use it.
+  static expr target(intrinsic field) { return ir::call(type::i64, field); }
+  /// How many work-items keep the device busy.
+  static expr capacity() { return target(intrinsic::target_compute_units) * 2048; }
+
+  variable* new_variable(std::string name, type t) const;
+  array* new_array(std::string name, ir::space where, type t, std::int64_t elements) const;
+
+  /// Local memory for at least so many words, which holds nothing between one exchange and the next.
+  array* slots(type word, std::int64_t count);
+
+  /// An i64 for a count or a position in the nest. It has 32 bits in the narrow variant of the kernel, as does all the
+  /// arithmetic that is assigned to it.
+  variable* new_index(std::string name);
+  const variable_set& indices() const { return indices_; }
+
+  /// Says that `index` stays below `count`.
+  void set_count(variable* index, const expr& count);
+
+  /// About the greatest value of `count`, as a launch constant. Null if it depends on data.
+  expr estimate(const expr& count) const;
+
+  /// A variable for the launch constant `value`, which is a count.
+  expr derive(const std::string& name, const expr& value);
+
+  /// `body`, after assignments to the derived variables that it needs.
+  block with_derived(block body) const;
+
+  /// Whether `e` is known at the launch, and safe to evaluate even where the loop would not.
+  bool is_launch_constant(const expr& e) const;
+
+  const variable_set& constants() const { return constants_; }
+  bool is_derived(const variable* v) const;
+  variable_set accumulators() const;
+
+private:
+  variable_set constants_, indices_;
+  block derived_;
+  std::map<type, array*> slots_;
+  std::map<const variable*, expr, ir::by_id> estimates_;
+};
+
+} // namespace pcc::schedule

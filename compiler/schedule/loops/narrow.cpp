@@ -1,0 +1,207 @@
+#include "schedule/loops/narrow.hpp"
+
+#include "ir/polynomial.hpp"
+
+#include <cmath>
+
+namespace pcc::schedule {
+namespace {
+
+constexpr double greatest_offset = 0x1p31 - 1;
+/// Leaves room to round a count up to whole tiles, and to step past it by a whole grid.
+constexpr double greatest_count = 0x1p30;
+constexpr std::int64_t small_constant = 1 << 20;
+
+bool is_arithmetic(op o) { return (o >= op::add && o <= op::remainder) || o == op::minimum || o == op::maximum; }
+bool is_word(type t) { return t == type::i32 || t == type::i64; }
+bool keeps_value(const expr& e) { return e->op == op::convert && is_word(e->type) && is_word(e->operands[0]->type); }
+
+/// A bound on a value and on all that is computed on the way to it: a polynomial in the sizes of launch constants.
+using magnitude = std::map<ir::polynomial::monomial, double, ir::polynomial::monomial_order>;
+
+magnitude sum(magnitude a, const magnitude& b) {
+  for (const auto& [factors, coefficient] : b) a[factors] += coefficient;
+  return a;
+}
+
+magnitude product(const magnitude& a, const magnitude& b) {
+  magnitude result;
+  for (const auto& [left, x] : a)
+    for (const auto& [right, y] : b) {
+      ir::polynomial::monomial factors;
+      std::ranges::merge(left, right, std::back_inserter(factors), ir::expr_order());
+      result[factors] += x * y;
+    }
+  return result;
+}
+
+class limits {
+public:
+  explicit limits(const context& c) : context_(&c) {}
+
+  void add(const nest& n) {
+    magnitude points{{{}, 1}};
+    for (const axis& a : n.axes) {
+      const magnitude extent = constant_of(a.extent) ? *of(a.extent) : magnitude{{{a.extent}, 1}};
+      points = product(points, extent);
+      bounds_[a.index] = extent;
+      indices_.insert(a.index);
+    }
+    require(points, greatest_count);
+    walk(n.body, [&](const stmt& s) {
+      const auto* loop = s.as<ir::counted_loop>();
+      if (!loop) return;
+      // Copies of a loop may share an index.
+      if (const auto count = of(loop->count)) {
+        bounds_[loop->index] = *count;
+        indices_.insert(loop->index);
+        require(*count, greatest_count);
+      } else {
+        unbounded_.insert(loop->index);
+      }
+    });
+    for (const ir::touch& t : touches_of(n.body))
+      if (const auto offset = of(t.offset)) require(*offset, greatest_offset);
+  }
+
+  narrowing result() const {
+    narrowing all{ir::boolean(true), indices_};
+    std::erase_if(all.indices, [&](variable* v) { return unbounded_.contains(v); });
+    for (const auto& [bound, limit] : required_) {
+      expr total;
+      for (const auto& [factors, coefficient] : bound) {
+        expr term = ir::real(coefficient, type::f64);
+        for (const expr& e : factors) term = term * ir::call_external(type::f64, "::pcc::detail::magnitude", {e});
+        total = total ? total + term : term;
+      }
+      all.is_safe = both(all.is_safe, less_equal(total, ir::real(limit, type::f64)));
+    }
+    return all;
+  }
+
+private:
+  std::optional<magnitude> of(const expr& e) const {
+    if (const auto value = constant_of(e)) return magnitude{{{}, std::max(1.0, std::abs(static_cast<double>(*value)))}};
+    if (keeps_value(e)) return of(e->operands[0]);
+    if (is_arithmetic(e->op) && is_word(e->type)) {
+      const auto a = of(e->operands[0]), b = of(e->operands[1]);
+      if (!a || !b) return std::nullopt;
+      return e->op == op::multiply ? product(*a, *b) : sum(*a, *b);
+    }
+    if (context_->is_launch_constant(e)) return magnitude{{{e}, 1}};
+    const auto found = e->variable ? bounds_.find(e->variable) : bounds_.end();
+    return found == bounds_.end() ? std::nullopt : std::optional(found->second);
+  }
+
+  /// Bounds that differ only in their coefficients become one.
+  void require(const magnitude& bound, double limit) {
+    for (auto& [known, its_limit] : required_)
+      if (its_limit == limit && std::ranges::all_of(bound, [&](const auto& term) {
+            return term.first.empty() || known.contains(term.first);
+          })) {
+        for (const auto& [factors, coefficient] : bound) known[factors] = std::max(known[factors], coefficient);
+        return;
+      }
+    required_.emplace_back(bound, limit);
+  }
+
+  const context* context_;
+  std::map<variable*, magnitude, ir::by_id> bounds_;
+  variable_set indices_, unbounded_;
+  std::vector<std::pair<magnitude, double>> required_;
+};
+
+class narrower {
+public:
+  narrower(const context& c, const variable_set& indices, const block& body) : context_(&c) {
+    for (variable* v : assigned_in(body))
+      if (indices.contains(v) || c.indices().contains(v) || c.is_derived(v))
+        twins_[v] = c.new_variable(v->name, type::i32);
+  }
+
+  void change(stmt& s) const {
+    auto* a = s.as<ir::assign>();
+    auto* loop = s.as<ir::counted_loop>();
+    variable** defined = a ? &a->target : loop ? &loop->index : nullptr;
+    if (loop) loop->bound = nullptr;
+    if (defined && twins_.contains(*defined)) {
+      // Only the result of a derived variable's formula is known to fit.
+      const bool whole = context_->is_derived(*defined);
+      for (expr* e : exprs_of(s)) {
+        const expr low = whole ? nullptr : in_32_bits(*e);
+        *e = low ? low : convert(type::i32, value(*e));
+      }
+      *defined = twins_.at(*defined);
+      return;
+    }
+    const auto [place, t] = place_of(s);
+    for (expr* e : exprs_of(s)) *e = e == place ? offset(*e, t) : value(*e);
+  }
+
+private:
+  static std::pair<expr*, type> place_of(stmt& s) {
+    if (auto* w = s.as<ir::store>()) return {&w->offset, w->value->type};
+    if (auto* u = s.as<ir::atomic_update>()) return {&u->offset, u->value->type};
+    if (auto* r = s.as<ir::wide_load>()) return {&r->offset, r->targets[0]->type};
+    if (auto* w = s.as<ir::wide_store>()) return {&w->offset, w->values[0]->type};
+    return {nullptr, type::u8};
+  }
+
+  /// Null unless `e` is arithmetic on indices and launch constants.
+  expr in_32_bits(const expr& e) const {
+    if (e->op == op::constant) return convert(type::i32, e);
+    if (keeps_value(e)) return in_32_bits(e->operands[0]);
+    if (is_arithmetic(e->op) && is_word(e->type)) {
+      const expr a = in_32_bits(e->operands[0]), b = in_32_bits(e->operands[1]);
+      return a && b ? binary(e->op, a, b) : nullptr;
+    }
+    const bool built_in = e->op == op::call && e->operands.empty();
+    const bool index = e->variable && twins_.contains(e->variable);
+    return built_in || index || context_->is_launch_constant(e) ? convert(type::i32, value(e)) : nullptr;
+  }
+
+  expr offset(const expr& e, type t) const {
+    const expr index = exact_quotient(e, size_of(t));
+    const expr low = in_32_bits(e) ? in_32_bits(index ? index : e) : nullptr;
+    return low ? convert(type::i64, low) * (index ? size_of(t) : 1) : value(e);
+  }
+
+  /// An index, give or take a small constant.
+  bool is_small(const expr& e) const {
+    if (const auto known = constant_of(e)) return *known > -small_constant && *known < small_constant;
+    if (e->op == op::add || e->op == op::subtract)
+      return constant_of(e->operands[1]) && is_small(e->operands[0]) && is_small(e->operands[1]);
+    return e->variable && twins_.contains(e->variable);
+  }
+
+  expr value(const expr& e) const {
+    if (e->variable && twins_.contains(e->variable)) return convert(type::i64, use(twins_.at(e->variable)));
+    if (e->op == op::load) return with_operands(e, {offset(e->operands[0], e->type)});
+    if (e->operands.empty()) return e;
+    const bool compares = e->op >= op::equal && e->op <= op::less_equal && e->operands[0]->type == type::i64;
+    const bool narrow = compares && is_small(e->operands[0]) && is_small(e->operands[1]);
+    std::vector<expr> operands;
+    operands.reserve(e->operands.size());
+    for (const expr& operand : e->operands) operands.push_back(narrow ? in_32_bits(operand) : value(operand));
+    return with_operands(e, std::move(operands));
+  }
+
+  const context* context_;
+  std::map<variable*, variable*, ir::by_id> twins_;
+};
+
+} // namespace
+
+narrowing find_narrowing(const context& c, const std::vector<nest>& nests) {
+  limits found(c);
+  for (const nest& n : nests) found.add(n);
+  return found.result();
+}
+
+block narrowed(const context& c, const variable_set& indices, block body) {
+  const narrower pass(c, indices, body);
+  walk(body, [&](stmt& s) { pass.change(s); });
+  return body;
+}
+
+} // namespace pcc::schedule

@@ -1,0 +1,113 @@
+#include "schedule/loops/nest.hpp"
+
+#include "schedule/loops/offsets.hpp"
+
+namespace pcc::schedule {
+namespace {
+
+/// Stands in for a trip count that depends on data.
+constexpr double guessed_trips = 32;
+
+} // namespace
+
+axis axis_of(context& c, variable* index, const expr& count, const expr& bound) {
+  const expr extent = c.derive(index->name + "_count", maximum(bound, integer(0)));
+  c.set_count(index, extent);
+  return {index, extent, same(count, bound) ? nullptr : count};
+}
+
+nest nest_of(context& c, const ir::counted_loop& marked, int depth) {
+  const ir::kernel& k = c.kernel;
+  const expr first = use(k.scalars[0]), trips = use(k.scalars[1]) - first;
+  nest n{{axis_of(c, marked.index, trips, trips)}, substitute(marked.body, marked.index, use(marked.index) + first)};
+  spell_out_offsets(n.body);
+  for (int level = 1; level < depth; ++level) {
+    ir::counted_loop loop = *n.body.front().as<ir::counted_loop>();
+    const bool steady = !reads_memory(loop.count) && std::ranges::none_of(n.axes, [&](const axis& outer) {
+      return mentions(loop.count, outer.index);
+    });
+    const expr bound = steady ? loop.count : loop.bound;
+    if (!bound) break;
+    n.axes.push_back(axis_of(c, loop.index, loop.count, bound));
+    n.body = std::move(loop.body);
+  }
+  walk(n.body, [&](const stmt& s) {
+    if (const auto* loop = s.as<ir::counted_loop>()) c.set_count(loop->index, loop->count);
+  });
+  return n;
+}
+
+expr in_nest(const std::vector<axis>& axes) {
+  expr inside = ir::boolean(true);
+  for (const axis& a : axes)
+    if (a.count) inside = both(inside, less(use(a.index), a.count));
+  return inside;
+}
+
+bool is_rectangular(const nest& n) { return constant_of(in_nest(n.axes)).has_value(); }
+
+expr volume(const std::vector<axis>& axes) {
+  expr product = integer(1);
+  for (const axis& a : axes) product = product * a.extent;
+  return product;
+}
+
+block locate(context& c, const std::vector<axis>& axes, expr position) {
+  block out;
+  for (std::size_t k = axes.size(); k-- > 1;) {
+    variable* rest = k == 1 ? axes[0].index : c.new_index("rest");
+    // An empty axis is never reached, but a compiler would object to the constant.
+    const expr extent = constant_of(axes[k].extent) == 0 ? integer(1) : axes[k].extent;
+    out.push_back(set(rest, position / extent));
+    out.push_back(set(axes[k].index, position - use(rest) * extent));
+    position = use(rest);
+  }
+  if (axes.size() == 1) out.push_back(set(axes[0].index, position));
+  return out;
+}
+
+std::vector<axis> without(std::vector<axis> axes, std::size_t position) {
+  axes.erase(axes.begin() + static_cast<std::ptrdiff_t>(position));
+  return axes;
+}
+
+bool reduces(const context& c, const nest& n) { return intersects(c.accumulators(), assigned_in(n.body)); }
+
+ir::order order_of(const context& c, const nest& n) { return reduces(c, n) ? c.kernel.order : ir::order::any; }
+
+bool has_only_steady_loops(const context& c, const block& body) {
+  return std::ranges::all_of(body, [&](const stmt& s) {
+    const auto* loop = s.as<ir::counted_loop>();
+    return loop ? c.estimate(loop->count) && has_only_steady_loops(c, loop->body) : !has_loop({s});
+  });
+}
+
+expr work_of(const context& c, const block& body) {
+  double straight = 1;
+  expr in_loops;
+  const auto add = [&](const expr& work) {
+    if (work->op == op::constant) straight += work->real;
+    else in_loops = in_loops ? in_loops + work : work;
+  };
+  for (const stmt& s : body) {
+    for (const expr* e : exprs_of(s))
+      visit(*e, [&](const expr& part) {
+        if (is_math(part->callee)) straight += facts_of(part->callee).cost;
+        else if (part->op == op::load || (is_float(part->type) && !part->operands.empty())) ++straight;
+      });
+    const auto* loop = s.as<ir::counted_loop>();
+    const expr count = loop ? c.estimate(loop->count) : nullptr;
+    const expr guess = ir::real(loop || s.as<ir::endless_loop>() ? guessed_trips : 1, type::f64);
+    for (const block* inner : blocks_of(s)) add(work_of(c, *inner) * (count ? convert(type::f64, count) : guess));
+  }
+  return in_loops ? in_loops + ir::real(straight, type::f64) : ir::real(straight, type::f64);
+}
+
+std::string names_of(const std::vector<axis>& axes) {
+  std::string text;
+  for (std::size_t k = 0; k < axes.size(); ++k)
+    text += (k == 0 ? "'" : k + 1 == axes.size() ? " and '" : ", '") + axes[k].index->name + "'";
+  return text;
+}
+
+} // namespace pcc::schedule

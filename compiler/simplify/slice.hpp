@@ -1,0 +1,14 @@
+// Program slicing.
+#pragma once
+
+#include "ir/stmt.hpp"
+#include <map>
+
+namespace pcc::simplify {
+
+/// The `notes`, each at the statement of `body` that owns it, and as much of `body` as they and `sink` need. It has
+/// none of the body's effects on the user's memory.
+ir::block slice_for(const ir::block& body, const std::map<const ir::stmt*, ir::block>& notes,
+                    const ir::variable* sink = nullptr);
+
+} // namespace pcc::simplify
