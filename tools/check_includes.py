@@ -6,6 +6,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -77,6 +78,11 @@ def compile_alone(files: list[Path], build: Path) -> Iterator[str]:
         if "/test/" not in entry["directory"] + entry["file"]
         for word in shlex.split(entry["command"].replace("-isystem ", "-isystem"))
     ]
+    # No target includes pcc/mpi.hpp, which needs the headers of the user's MPI.
+    if shutil.which("mpicxx"):
+        words += shlex.split(subprocess.check_output(["mpicxx", "-show"], text=True))
+    else:
+        files = [file for file in files if file != ROOT / "runtime/include/pcc/mpi.hpp"]
     flags = list(dict.fromkeys(word for word in words if word.startswith(("-I", "-isystem", "-D"))))
 
     def errors_in(file: Path) -> str:

@@ -52,7 +52,7 @@ void fill(const part& whole, const void* value, std::size_t element) {
   constexpr std::size_t task_bytes = 1 << 20;
   const std::span bytes(static_cast<const char*>(value), element);
   if (std::ranges::all_of(bytes, [](char each) { return each == 0; })) return;
-  with_bytes(whole, [](runtime::storage& data, const access_region& wanted) { data.use_on_host({&wanted, 1}); });
+  with_bytes(whole, [](runtime::storage& data, const access_region& wanted) { data.acquire_on_host({&wanted, 1}); });
   const std::size_t step = (task_bytes / element + 1) * element;
   cpu::for_each(static_cast<std::int64_t>((whole.bytes + step - 1) / step), [&](std::int64_t task) {
     char* first = whole.storage->host + task * step;
@@ -76,7 +76,7 @@ void get(const part& bytes) {
   with_bytes({bytes.storage, bytes.first, bytes.bytes, mode::read_write},
              [&](runtime::storage& data, const access_region&) {
                const access_region read = region_of(bytes);
-               data.use_on_host({&read, 1});
+               data.acquire_on_host({&read, 1});
              });
 }
 

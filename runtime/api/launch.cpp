@@ -1,6 +1,7 @@
 // The entry points of generated code.
 #include "check/checking.hpp"
 #include "device/thread_state.hpp"
+#include "execute/device_inspection.hpp"
 #include "execute/dispatch.hpp"
 #include "execute/graph.hpp"
 #include "execute/grid.hpp"
@@ -12,8 +13,8 @@
 #include "memory/mappings.hpp"
 #include "memory/registry.hpp"
 #include "support/messages.hpp"
-#include "support/reports.hpp"
 #include "support/settings.hpp"
+#include "support/statistics.hpp"
 
 #include <cstring>
 
@@ -56,7 +57,8 @@ void prepare_to_run_in_order(const loop& work, const std::string& reason) {
   await_jobs(all_read.touched.regions);
   bring_to_host(all_read);
   for (const pcc_uniform& uniform : std::span(work.call.uniforms, work.call.uniform_count))
-    use_host_bytes(range_at(uniform.address, uniform.size), uniform.written != 0 ? PCC_READS | PCC_WRITES : PCC_READS);
+    acquire_bytes_on_host(range_at(uniform.address, uniform.size),
+                          uniform.written != 0 ? PCC_READS | PCC_WRITES : PCC_READS);
   count_serial_launch();
   const timed_scope counted(work.kernel(), "serial", 0);
   this_thread().work->ran_on(nullptr);
@@ -72,12 +74,13 @@ bool launch(pcc_call& call) {
   thread_state& thread = this_thread();
   const borrowed_workspace space;
   loop& work = space->current;
-  work.touched.resolve(call);
+  work.touched.resolve(call, inspect_on_device);
   verdict found = test_overlaps(call, work.touched.inspected);
   if (found.independent_loops == 0 && call.independent_loops > 0 && work.touched.sharpen(call))
     found = test_overlaps(call, true);
   if (call.grid.flags != 0) judge_grid(call, work.touched.inspected, found);
-  if (call.kernel->test_dependences != nullptr && !is_vouched_for(*call.kernel)) test_suspects(call, *space, found);
+  if (call.kernel->test_dependences != nullptr && !is_vouched_for(*call.kernel))
+    test_suspects(call, work.touched, found);
   // Under `auto` that is asked only of a loop that goes to the GPU.
   if (placement >= 0 && found.independent_loops > 0 && call.grid.flags == 0 && work.touched.unknown.empty())
     if (std::string hole = work.touched.find_hole(call); !hole.empty()) found = {.reason = std::move(hole)};
@@ -98,7 +101,8 @@ bool launch(pcc_call& call) {
   } else {
     await_jobs(work.touched.regions);
     dispatch(work, *space);
-    if (!work.touched.inspections.empty()) cache_inspections(work);
+    if (work.touched.unknown.empty())
+      for (const inspector_result& each : work.touched.inspections) remember(call, work.touched.regions, each);
   }
   return true;
 }
@@ -118,7 +122,7 @@ void pcc_throw(const pcc_kernel* kernel, const char* message) { throw pcc::error
 void pcc_read(void* to, const void* from, int size, int guarded) {
   const thread_state& thread = this_thread();
   const range bytes = range_at(from, size), here = range_at(&size, 1);
-  const bool is_tracked = use_host_bytes(bytes, PCC_READS);
+  const bool is_tracked = acquire_bytes_on_host(bytes, PCC_READS);
   // The frames of the callers can be read, and asking the system would take longer than a launch.
   if (guarded == 0 || is_tracked || (thread.stack.contains(here) && range{here.low, thread.stack.high}.contains(bytes)))
     std::memcpy(to, from, size);
@@ -126,6 +130,6 @@ void pcc_read(void* to, const void* from, int size, int guarded) {
 }
 
 void pcc_write(void* to, const void* from, int size) {
-  use_host_bytes(range_at(to, size), PCC_WRITES);
+  acquire_bytes_on_host(range_at(to, size), PCC_WRITES);
   std::memcpy(to, from, size);
 }

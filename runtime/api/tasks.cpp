@@ -27,7 +27,7 @@ std::vector<access_region> declare(const char* name, std::span<const detail::par
 /// The body of a task may hand its memory to anything.
 loan lend_all(std::span<const access_region> regions) {
   // All reads come first: a write declares the host's bytes current, whatever they hold.
-  use_on_host(regions);
+  acquire_on_host(regions);
   loan lent;
   for (const access_region& each : regions) lent.add(each);
   return lent;

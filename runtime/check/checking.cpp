@@ -26,10 +26,6 @@ range bounds_of(const pcc_array& array) {
 
 } // namespace
 
-void throw_row_report() {
-  if (const std::string report = std::exchange(this_thread().row_report, {}); !report.empty()) throw error(report);
-}
-
 void check_accesses(const pcc_call& call) {
   const std::string row_report = std::exchange(this_thread().row_report, {});
   // Where a loop must run in order, its kernel may rest on assumptions that have failed.
@@ -60,7 +56,7 @@ void check_accesses(const pcc_call& call) {
     const std::int64_t base = address_of(call.arrays[k].base);
     const range offsets = bounds.emplace_back(bounds_of(call.arrays[k]));
     const range bytes = found ? work.touched.arrays[k].hull : range{base + offsets.low, base + offsets.high};
-    if ((call.arrays[k].flags & PCC_ARRAY_OUTPUT) == 0) use_host_bytes(bytes, PCC_READS);
+    if ((call.arrays[k].flags & PCC_ARRAY_OUTPUT) == 0) acquire_bytes_on_host(bytes, PCC_READS);
   }
 
   // A loop that runs in order has no races.
@@ -85,7 +81,8 @@ void pcc_check_rows(const pcc_call* call) {
   await_jobs_on_exposed_memory();
   for (const pcc_array& array : std::span(call->arrays, call->array_count)) {
     const range bytes = range_at(array.base, std::max<pcc_i64>(array.extent, 1));
-    if (const auto data = find_storage(bytes)) use_host_bytes(array.extent < 0 ? data->bytes() : bytes, PCC_READS);
+    if (const auto data = find_storage(bytes))
+      acquire_bytes_on_host(array.extent < 0 ? data->bytes() : bytes, PCC_READS);
   }
   pcc_checker checker(*call, bounds, true, false);
   const pcc_frame frame{call->scalars};

@@ -1,9 +1,6 @@
 #include "device/devices.hpp"
 
 #include "backends/cpu/cpu.hpp"
-#include "device/thread_state.hpp"
-#include "execute/placement.hpp"
-#include "memory/tracking.hpp"
 #include "support/blocked_signals.hpp"
 #include "support/messages.hpp"
 #include "support/settings.hpp"
@@ -18,9 +15,15 @@ struct backend_kind {
   driver_list (*find)();
 };
 
+void (*before_cuda)() = nullptr;
+
+driver_list start_cuda() {
+  if (before_cuda != nullptr) before_cuda();
+  return find_cuda_devices();
+}
+
 /// In the order in which `auto` prefers them.
-constexpr std::array kinds{backend_kind{"cuda", [] { return notice_cuda(), find_cuda_devices(); }},
-                           backend_kind{"opencl", find_opencl_devices},
+constexpr std::array kinds{backend_kind{"cuda", start_cuda}, backend_kind{"opencl", find_opencl_devices},
                            backend_kind{"level_zero", find_level_zero_devices}};
 
 std::array<std::atomic<device*>, most_devices> table{};
@@ -170,12 +173,6 @@ device* main_device(int placement) {
   return placement == detail::on_cpu ? nullptr : &device_at(placement);
 }
 
-int current_placement() {
-  if (const int scoped = this_thread().placement; scoped != detail::from_settings) return scoped;
-  static const int from_settings = find_placement(current_settings().device);
-  return from_settings;
-}
-
 device* automatic_gpu() {
   if (device* chosen = chosen_gpu) return chosen;
   static device* const first = []() -> device* {
@@ -201,6 +198,14 @@ device* open_automatic_gpu() {
 
 void set_automatic_gpu(device* chosen) { chosen_gpu = chosen; }
 
+void call_before_loading_cuda(void (*hook)()) { before_cuda = hook; }
+
+double operations_a_second(const device* on) {
+  if (on == nullptr) return cpu::threads() * core_operations;
+  const pcc::device& properties = on->backend->properties;
+  return properties.compute_units * (properties.is_gpu ? unit_operations : core_operations);
+}
+
 } // namespace pcc::runtime
 
 namespace pcc {
@@ -211,15 +216,5 @@ std::vector<device> devices() {
     for (const runtime::device* each : backend.devices) all.push_back(each->backend->properties);
   return all;
 }
-
-device last_device() {
-  const runtime::device* last = runtime::this_thread().work->last_device;
-  return last == nullptr ? runtime::cpu::properties() : last->backend->properties;
-}
-
-device_scope::device_scope(const std::string& id)
-    : previous_(std::exchange(runtime::this_thread().placement, runtime::find_placement(id))) {}
-
-device_scope::~device_scope() { runtime::this_thread().placement = previous_; }
 
 } // namespace pcc

@@ -62,13 +62,19 @@ int find_placement(const std::string& id);
 const device_team* team_at(int placement);
 /// Where work goes that is not shared out.
 device* main_device(int placement);
-/// Where the calling thread's work goes.
-int current_placement();
 /// The GPU that `auto` uses, if there is one.
 device* automatic_gpu();
 /// The same if that is known and the GPU is open. It loads no driver.
 device* open_automatic_gpu();
 /// Replaces the choice of that GPU.
 void set_automatic_gpu(device* chosen);
+
+/// Comes before any driver is loaded.
+void call_before_loading_cuda(void (*hook)());
+
+/// Rough operations a second, of a CPU's core and of a GPU's compute unit.
+inline constexpr double core_operations = 4e9, unit_operations = 100e9;
+/// The same for a whole device. Null stands for the CPU.
+double operations_a_second(const device* on);
 
 } // namespace pcc::runtime

@@ -1,7 +1,7 @@
 #include "device/pool.hpp"
 
 #include "support/failure.hpp"
-#include "support/reports.hpp"
+#include "support/statistics.hpp"
 
 #include <algorithm>
 #include <bit>

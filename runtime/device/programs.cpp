@@ -4,7 +4,7 @@
 #include "support/background.hpp"
 #include "support/messages.hpp"
 #include "support/profile.hpp"
-#include "support/reports.hpp"
+#include "support/statistics.hpp"
 
 #include <algorithm>
 #include <clocale>

@@ -1,31 +1,18 @@
 #include "device/thread_state.hpp"
 
-#include "execute/loop.hpp"
 #include "support/critical_section.hpp"
 #include "support/failure.hpp"
 #include "support/process.hpp"
+#include "support/settings.hpp"
 
 #include <pthread.h>
 
 namespace pcc::runtime {
 
-// A key's destructor runs after those of thread_local objects, and never on the main thread. So the state is there for
-// any destructor that runs a loop.
-thread_state& start_thread() {
-  static const pthread_key_t key = [] {
-    pthread_key_t made{};
-    pthread_key_create(&made, [](void* state) {
-      // Whoever joins the thread may read a clock next.
-      static_cast<thread_state*>(state)->unseen.finish();
-      delete static_cast<thread_state*>(state);
-      own_state = nullptr;
-    });
-    return made;
-  }();
-  watch_for_exit();
-  own_state = new thread_state;
-  pthread_setspecific(key, own_state);
-  return *own_state;
+int current_placement() {
+  if (const int scoped = this_thread().placement; scoped != detail::from_settings) return scoped;
+  static const int from_settings = find_placement(current_settings().device);
+  return from_settings;
 }
 
 void activity::add(const device& on, ticket work) {
@@ -52,6 +39,7 @@ void unseen_work::finish() noexcept {
 }
 
 thread_state::thread_state() {
+  watch_for_exit();
   pthread_attr_t attributes;
   if (pthread_getattr_np(pthread_self(), &attributes) != 0) return;
   void* lowest = nullptr;
@@ -61,6 +49,7 @@ thread_state::thread_state() {
   stack = range_at(lowest, static_cast<std::int64_t>(size));
 }
 
-thread_state::~thread_state() = default;
+// Whoever joins the thread may read a clock next.
+thread_state::~thread_state() { unseen.finish(); }
 
 } // namespace pcc::runtime

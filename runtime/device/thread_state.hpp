@@ -2,13 +2,11 @@
 #pragma once
 
 #include "device/devices.hpp"
+#include "support/per_thread.hpp"
 
 #include <pcc/graph.hpp>
 
 namespace pcc::runtime {
-
-struct job;
-struct workspace;
 
 /// The work that `pcc::wait()` waits for. Workers add to it on behalf of the thread that gave them a job.
 struct activity {
@@ -55,13 +53,11 @@ struct thread_state {
 
   detail::graph_record* graph = nullptr;
   device* batching_on = nullptr; ///< Where the graph's launches are held back.
-
-  const job* running = nullptr; ///< Set on a worker, and inside a host task.
-  std::vector<std::unique_ptr<workspace>> spare_workspaces;
 };
 
-inline constinit thread_local thread_state* own_state = nullptr;
-thread_state& start_thread();
-inline thread_state& this_thread() { return own_state != nullptr ? *own_state : start_thread(); }
+inline thread_state& this_thread() { return per_thread<thread_state>::get(); }
+
+/// Where the calling thread's work goes.
+int current_placement();
 
 } // namespace pcc::runtime

@@ -9,11 +9,13 @@
 
 namespace pcc::runtime {
 
-struct loop;
+/// Fills `plan` with a candidate, or with the last one if there are fewer. Returns its number.
+int make_plan(const pcc_kernel& kernel, const pcc_frame& frame, const pcc_target& target, int candidate,
+              pcc_plan& plan);
 
 /// What is known about one of a loop's choices. It is remembered on disk once it is decided.
-struct trial {
-  tuning_trial race;
+struct tuning_record {
+  tuning_trial trial;
   std::string key, label;
   double heat = 0; ///< The work that the loop has done while it waited to be tried.
   bool saved = false;
@@ -21,7 +23,7 @@ struct trial {
 
 /// How one launch runs.
 struct choice {
-  trial* timed = nullptr; ///< If not null, its time goes to `tuner::record`.
+  tuning_record* timed = nullptr; ///< If not null, its time goes to `tuner::record`.
   int option = 0;
   bool tuned = true; ///< No other schedule remains to be tried.
   double work = 1;
@@ -33,10 +35,11 @@ public:
   explicit tuner(std::function<std::string()> identity) : identity_(std::move(identity)) {}
 
   /// Fills `plan`. With `ahead`, a schedule is not tried until its kernel has been built there in the background.
-  choice choose_plan(const loop& work, const pcc_frame& frame, const pcc_target& target, pcc_plan& plan,
-                     program_cache* ahead = nullptr);
+  choice choose_plan(const pcc_call& call, std::int64_t bytes_touched, const pcc_frame& frame, const pcc_target& target,
+                     pcc_plan& plan, program_cache* ahead = nullptr);
   /// The built variant of `plan`: the generic one, or one for the loop's sizes.
-  built_variant& choose_variant(const loop& work, const pcc_plan& plan, program_cache& programs, choice& chosen);
+  built_variant& choose_variant(const pcc_call& call, bool demands_specialization, const pcc_plan& plan,
+                                program_cache& programs, choice& chosen);
   void record(const choice& chosen, double seconds);
   /// The launch failed.
   void reject(const choice& chosen);
@@ -45,7 +48,7 @@ private:
   struct sized_variant {
     std::uint64_t sizes = 0;
     built_variant* variant = nullptr;
-    trial versus_generic;
+    tuning_record versus_generic;
   };
   struct size_history {
     struct sighting {
@@ -58,15 +61,15 @@ private:
     int compiled_unasked = 0, looks_on_disk = 0;
   };
 
-  [[nodiscard]] trial recall(const loop& work, const char* kind, std::uint64_t subject) const;
-  static void save(trial& decided);
-  sized_variant* start_variant(const loop& work, const pcc_plan& plan, program_cache& programs, std::uint64_t sizes,
+  [[nodiscard]] tuning_record recall(const pcc_call& call, const char* kind, std::uint64_t subject) const;
+  static void save(tuning_record& decided);
+  sized_variant* start_variant(const pcc_call& call, const pcc_plan& plan, program_cache& programs, std::uint64_t sizes,
                                const choice& chosen);
 
   std::function<std::string()> identity_;
   std::atomic<int> builds_under_way_ = 0;
   process_mutex mutex_;
-  std::unordered_map<std::uint64_t, trial> schedules_;
+  std::unordered_map<std::uint64_t, tuning_record> schedules_;
   std::unordered_map<std::uint64_t, size_history> sizes_;
 };
 

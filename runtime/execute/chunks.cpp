@@ -124,7 +124,7 @@ void run_chunks(const loop& whole, device& target, bool& has_effects) {
   finish_previous();
 }
 
-/// Calls `action` with the loop in the form that is split.
+/// Calls `action` with the loop as it is split.
 template <class Action> void with_data_on_host(const loop& whole, const Action& action) {
   // If the loop fails, what it did not get to write must still hold its old values.
   loop all_read = whole;

@@ -78,22 +78,23 @@ pcc_target device_run::describe_target() const {
 }
 
 built_variant& device_run::first_variant() {
-  work_.make_plan(space_.frame_of(work_.call), describe_target(), 0, plan_);
+  make_plan(work_.kernel(), space_.frame.of(work_.call), describe_target(), 0, plan_);
   if (plan_.variant == nullptr) throw error("it has no variant for this device");
   return target_.programs.find({work_.kernel(), *plan_.variant, {plan_.defines, std::size_t(plan_.define_count)}});
 }
 
 void device_run::choose_plan() {
   pcc_target target = describe_target();
-  const pcc_frame frame = space_.frame_of(work_.call);
+  const pcc_frame frame = space_.frame.of(work_.call);
 
   // An entry that needs many registers takes smaller groups than the device does.
   for (int asked = 0; asked != target.max_group_size;) {
     asked = target.max_group_size;
-    chosen_ = target_.tuning.choose_plan(work_, frame, target, plan_,
+    chosen_ = target_.tuning.choose_plan(work_.call, work_.bytes_touched(), frame, target, plan_,
                                          current_placement() == detail::automatic ? &target_.programs : nullptr);
     if (plan_.variant == nullptr) throw error("it has no variant for this device");
-    built_variant& built = target_.tuning.choose_variant(work_, plan_, target_.programs, chosen_);
+    built_variant& built =
+        target_.tuning.choose_variant(work_.call, work_.demands_specialization, plan_, target_.programs, chosen_);
     for (int k = 0; k < plan_.step_count; ++k) {
       pcc_step& step = plan_.steps[k];
       for (int d = 1; d < 3; ++d)

@@ -6,8 +6,8 @@
 #include "execute/loop_part.hpp"
 #include "execute/placement.hpp"
 #include "support/messages.hpp"
-#include "support/reports.hpp"
 #include "support/settings.hpp"
+#include "support/statistics.hpp"
 
 namespace pcc::runtime {
 namespace {

@@ -3,8 +3,7 @@
 #include "execute/gather.hpp"
 
 #include "backends/cpu/cpu.hpp"
-#include "check/checking.hpp"
-#include "device/devices.hpp"
+#include "device/thread_state.hpp"
 #include "execute/dispatch.hpp"
 #include "execute/gpu_start.hpp"
 #include "execute/packed_rows.hpp"
@@ -41,7 +40,7 @@ int launch_with_rows(const pcc_call& call, const pcc_kernel& kernel, void* base,
 /// Rows that are not known come to the host by faults.
 int launch_in_place(const pcc_call& call, const reached_rows* rows) {
   if (rows == nullptr || call.independent_loops == 0) await_jobs_on_exposed_memory();
-  if (rows != nullptr) use_rows_on_host(rows->all, PCC_READS), use_rows_on_host(rows->written, PCC_UPDATES);
+  if (rows != nullptr) acquire_rows_on_host(rows->all, PCC_READS), acquire_rows_on_host(rows->written, PCC_UPDATES);
   // One segment, in which an address is its own offset.
   constexpr std::array<pcc_i64, 3> identity{1, 0, 0};
   pcc_kernel on_host = *call.kernel;
@@ -55,6 +54,11 @@ int launch_packed(const pcc_call& call, const packed_rows& copy, const range_set
   if (launch_with_rows(call, *call.kernel, copy.bytes.get(), copy.size, flags, copy.table) == 0) return 0;
   if (!written.empty()) copy.put_back(written, before.data());
   return 1;
+}
+
+/// Throws what pcc_check_rows has found for the loop that is being launched, if anything.
+void throw_row_report() {
+  if (const std::string report = std::exchange(this_thread().row_report, {}); !report.empty()) throw error(report);
 }
 
 bool may_skip_gathering(const rows_call& loop) {
@@ -78,7 +82,8 @@ std::shared_ptr<const packed_rows> pack_for_device(const rows_call& loop, const 
   auto& known = immortal<kept_copies>();
   const question asked = loop.asked();
   if (auto kept = rows.written.empty() ? known.recall(asked) : nullptr) return kept;
-  witness sources = witness_for(call);
+  // A copy that is kept saves packing and moving the rows, however little the loop seems to do.
+  witness sources = witness_for(call.operations + bytes);
   const bool keeps = rows.written.empty() && known.is_time_to_keep(asked) && watch_sources(call, rows, sources) &&
                      sources.add(rows.all);
   if (!keeps && !pays_at_once) return nullptr;

@@ -3,8 +3,10 @@
 #include "device/thread_state.hpp"
 #include "execute/loop.hpp"
 #include "memory/host_access.hpp"
-#include "support/reports.hpp"
 #include "support/settings.hpp"
+#include "support/statistics.hpp"
+
+#include <cxxabi.h>
 
 #include <chrono>
 #include <thread>
@@ -44,15 +46,23 @@ void work_on(shared_loop& loop, std::int64_t number, void (*run)(const void*), c
   loop_worker self{loop, loop.threads[number].oldest};
   self.oldest = 0;
   loop_worker* const outer = std::exchange(current_worker, &self);
+  const auto stop_loop = [&](std::exception_ptr cause) {
+    if (!self.merging) self.merging.lock();
+    if (self.oldest < loop.failed_at) loop.failed_at = self.oldest.load(), loop.failure = std::move(cause);
+  };
+  const auto leave = [&] { self.oldest = no_iteration, current_worker = outer; };
   try {
     run(state);
   } catch (const overtaken&) { // NOLINT(bugprone-empty-catch): the earlier failure is the one to report
+  } catch (const abi::__forced_unwind&) {
+    // The thread has been cancelled, or calls pthread_exit.
+    stop_loop(nullptr);
+    leave();
+    throw;
   } catch (...) {
-    if (!self.merging) self.merging.lock();
-    if (self.oldest < loop.failed_at) loop.failed_at = self.oldest.load(), loop.failure = std::current_exception();
+    stop_loop(std::current_exception());
   }
-  self.oldest = no_iteration;
-  current_worker = outer;
+  leave();
 }
 
 } // namespace

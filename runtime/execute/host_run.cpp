@@ -5,7 +5,7 @@
 #include "execute/grid.hpp"
 #include "memory/host_access.hpp"
 #include "support/messages.hpp"
-#include "support/reports.hpp"
+#include "support/statistics.hpp"
 
 namespace pcc::runtime {
 namespace {
@@ -17,7 +17,7 @@ struct host_tuner : tuner {
 } // namespace
 
 void bring_to_host(const loop& work) {
-  use_on_host(work.touched.regions);
+  acquire_on_host(work.touched.regions);
   // A pointer whose range is unknown may lead into a buffer from outside it, as one to its end does.
   if (!work.touched.unknown.empty()) await_jobs_on_exposed_memory();
 }
@@ -33,10 +33,10 @@ void run_on_host(const loop& work, workspace& space) {
   target.compute_units = cpu::threads();
   target.max_group_size = cpu::max_group_size;
   target.local_memory = cpu::local_memory;
-  pcc_frame frame = space.frame_of(work.call);
+  pcc_frame frame = space.frame.of(work.call);
   pcc_plan plan;
   tuner& tuning = immortal<host_tuner>();
-  const choice chosen = tuning.choose_plan(work, frame, target, plan);
+  const choice chosen = tuning.choose_plan(work.call, work.bytes_touched(), frame, target, plan);
 
   if (const std::size_t bytes = plan.scratch_bytes + scratch_alignment; space.scratch.size() < bytes)
     space.scratch = std::vector<char>(bytes);

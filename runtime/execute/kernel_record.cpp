@@ -1,7 +1,7 @@
 #include "execute/kernel_record.hpp"
 
 #include "device/programs.hpp"
-#include "memory/tracking.hpp"
+#include "memory/tracking_start.hpp"
 #include "support/messages.hpp"
 #include "support/process.hpp"
 #include "support/ranges.hpp"

@@ -19,7 +19,7 @@ void pcc_copy_out_last_private(const void* record, pcc_i64 bytes, int size, void
                                const pcc_kernel* kernel) {
   using namespace pcc::runtime;
   const std::span words(static_cast<const pcc_last_private*>(record), bytes / sizeof(pcc_last_private));
-  use_host_bytes(range_at(record, bytes), PCC_READS);
+  acquire_bytes_on_host(range_at(record, bytes), PCC_READS);
   range_set written;
   for (pcc_i64 k = 0; k < std::ssize(words); ++k) {
     if (~words[k].first < words[k].stale)
@@ -29,7 +29,7 @@ void pcc_copy_out_last_private(const void* record, pcc_i64 bytes, int size, void
     if (words[k].last != 0) written.append({address_of(to) + (k * size), address_of(to) + ((k + 1) * size)});
   }
   for (const range& part : written) {
-    use_host_bytes(part, PCC_READS | PCC_WRITES);
+    acquire_bytes_on_host(part, PCC_READS | PCC_WRITES);
     for (std::int64_t at = part.low; at < part.high; at += size)
       std::memcpy(pointer_to(at), &words[(at - address_of(to)) / size].last, size);
   }

@@ -1,11 +1,13 @@
 #include "execute/loop.hpp"
 
 #include "backends/cpu/cpu.hpp"
-#include "device/thread_state.hpp"
 #include "support/messages.hpp"
+#include "support/per_thread.hpp"
 #include "support/settings.hpp"
 
 namespace pcc::runtime {
+
+using spare_workspaces = per_thread<std::vector<std::unique_ptr<workspace>>>;
 
 void check_version(int version) {
   if (version != PCC_ABI_VERSION)
@@ -41,15 +43,6 @@ std::int64_t loop::bytes_touched() const {
   return total;
 }
 
-int loop::make_plan(const pcc_frame& frame, const pcc_target& target, int candidate, pcc_plan& plan) const {
-  for (;; --candidate) {
-    plan.variant = nullptr;
-    plan.define_count = plan.step_count = 0;
-    plan.scratch_bytes = plan.partial_count = 0;
-    if (kernel().plan(&frame, &target, candidate, &plan) != 0 || candidate == 0) return candidate;
-  }
-}
-
 kept_loop::kept_loop(const loop& original)
     : loop(original), arrays_(call.arrays, call.arrays + call.array_count),
       scalars_(call.scalars, call.scalars + kernel().scalar_count),
@@ -61,14 +54,8 @@ kept_loop::kept_loop(const loop& original)
   has_inspector_values = false;
 }
 
-pcc_frame workspace::frame_of(const pcc_call& call) {
-  bases.resize(call.array_count);
-  for (int k = 0; k < call.array_count; ++k) bases[k] = call.arrays[k].base;
-  return {call.scalars, bases.data()};
-}
-
 borrowed_workspace::borrowed_workspace() {
-  auto& spare = this_thread().spare_workspaces;
+  auto& spare = spare_workspaces::get();
   if (spare.empty()) {
     spare.reserve(spare.capacity() + 1);
     space_ = std::make_unique<workspace>();
@@ -80,7 +67,7 @@ borrowed_workspace::borrowed_workspace() {
 
 borrowed_workspace::~borrowed_workspace() {
   space_->current.touched.clear();
-  this_thread().spare_workspaces.push_back(std::move(space_));
+  spare_workspaces::get().push_back(std::move(space_));
 }
 
 } // namespace pcc::runtime

@@ -3,12 +3,12 @@
 
 #include "execute/host_task.hpp"
 #include "inspect/footprint.hpp"
+#include "inspect/host_frame.hpp"
+#include "inspect/inspection.hpp"
 #include "memory/plain_memory.hpp"
 #include "memory/reservation.hpp"
 
 namespace pcc::runtime {
-
-class inspection;
 
 /// Throws pcc::error unless the runtime can serve code that was generated for this PCC_ABI_VERSION.
 void check_version(int version);
@@ -35,8 +35,6 @@ struct loop {
   /// What the kernel's planner must know, less the description of the device.
   [[nodiscard]] pcc_target target() const;
   [[nodiscard]] std::int64_t bytes_touched() const;
-  /// Fills `plan` with a candidate, or with the last one if there are fewer. Returns its number.
-  int make_plan(const pcc_frame& frame, const pcc_target& target, int candidate, pcc_plan& plan) const;
 };
 
 /// A loop that owns its arguments, and so outlives the call or stands for a part of it.
@@ -57,7 +55,7 @@ private:
 /// The memory that running a loop needs. Threads keep theirs, so that a launch allocates nothing.
 struct workspace {
   loop current;
-  std::vector<void*> bases;
+  host_frame frame;
   std::vector<address> addresses;
   std::vector<access_region> regions;
   std::vector<storage*> owners;
@@ -66,9 +64,6 @@ struct workspace {
   host_task_table host_tasks;
   plain_memory plain;
   reservation reserved;
-
-  /// The arguments as host code sees them.
-  pcc_frame frame_of(const pcc_call& call);
 };
 
 /// Borrows one of the calling thread's workspaces. A loop on the CPU may start others.

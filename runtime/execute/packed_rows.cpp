@@ -60,7 +60,7 @@ packed_rows::packed_rows(const range_set& rows, device* keeper) : table(1) {
   if (!bytes) throw error("the host has no room to pack the rows of a loop");
   const range whole = range_at(bytes.get(), size);
   prefer_huge_pages(whole);
-  use_rows_on_host(rows, PCC_READS);
+  acquire_rows_on_host(rows, PCC_READS);
   bool hands_over = keeper != nullptr && size > slice_bytes && size < keeper->memory.capacity() / 2;
   // Slices start on whole huge pages.
   for (std::int64_t start = whole.low & -slice_bytes; start < whole.high; start += slice_bytes) {
@@ -72,8 +72,8 @@ packed_rows::packed_rows(const range_set& rows, device* keeper) : table(1) {
 }
 
 void packed_rows::put_back(const range_set& written, const char* before) const {
-  use_host_bytes(range_at(bytes.get(), size), PCC_READS);
-  use_rows_on_host(written, PCC_UPDATES);
+  acquire_bytes_on_host(range_at(bytes.get(), size), PCC_READS);
+  acquire_rows_on_host(written, PCC_UPDATES);
   for_each_part(written, {0, size}, [&](range part, const char* packed) {
     store_changes(pointer_to(part.low), packed, before + (packed - bytes.get()), part.size());
   });

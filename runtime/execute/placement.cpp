@@ -14,8 +14,8 @@ namespace pcc::runtime {
 namespace {
 
 // Rough rates, in bytes or operations a second, and latencies in seconds. Only their orders of magnitude matter.
-constexpr double core_operations = 4e9, core_bandwidth = 10e9, host_bandwidth = 80e9;
-constexpr double unit_operations = 100e9, lane_operations = 0.5e9, unit_bandwidth = 15e9, usual_units = 100;
+constexpr double core_bandwidth = 10e9, host_bandwidth = 80e9;
+constexpr double lane_operations = 0.5e9, unit_bandwidth = 15e9, usual_units = 100;
 constexpr double link_bandwidth = 25e9, launch_latency = 4e-6, copy_latency = 8e-6, compilation = 0.3;
 /// Data that stays on the device is there for later loops too, so one loop bears only a part of its upload.
 constexpr double expected_reuse = 16;
@@ -121,12 +121,6 @@ bool build_ahead(const loop& work, device& gpu, workspace& space) try {
 }
 
 } // namespace
-
-double operations_a_second(const device* on) {
-  if (on == nullptr) return cpu::threads() * core_operations;
-  const pcc::device& properties = on->backend->properties;
-  return properties.compute_units * (properties.is_gpu ? unit_operations : core_operations);
-}
 
 bool has_gpu_for(const pcc_call& call, double bytes) {
   const double gain = seconds_on_cpu(call.operations, bytes) - launch_latency - copy_latency;

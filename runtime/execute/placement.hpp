@@ -11,7 +11,4 @@ device* place_automatically(const loop& work, workspace& space);
 /// Whether a GPU is ready that would speed up a loop on so many bytes, once they are there.
 bool has_gpu_for(const pcc_call& call, double bytes);
 
-/// A rough figure. Null stands for the CPU.
-double operations_a_second(const device* on);
-
 } // namespace pcc::runtime

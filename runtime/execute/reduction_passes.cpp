@@ -1,4 +1,5 @@
 // Loops that first find which iteration wins each of their bins.
+#include "execute/device_inspection.hpp"
 #include "execute/loop.hpp"
 #include "inspect/overlap.hpp"
 
@@ -11,7 +12,7 @@ std::span<pcc_bins> bins_of(const pcc_passes& passes) { return {passes.bins, std
 bool measure_bins(pcc_passes& passes, pcc_call& call) {
   const borrowed_workspace space;
   footprint& touched = space->current.touched;
-  touched.resolve(call);
+  touched.resolve(call, inspect_on_device);
   const verdict found = test_overlaps(call, touched.inspected);
   if (found.aliased || found.independent_loops == 0) return false;
   for (pcc_bins& each : bins_of(passes)) {

@@ -1,6 +1,7 @@
 #include "inspect/dependence_test.hpp"
 
 #include "backends/cpu/cpu.hpp"
+#include "inspect/host_frame.hpp"
 #include "inspect/touches.hpp"
 #include "memory/host_access.hpp"
 #include "support/messages.hpp"
@@ -111,20 +112,21 @@ private:
   std::int64_t count_, parts_;
 };
 
-bool meet_in(int array, bool exact, const pcc_call& call, workspace& space) {
-  const footprint& touched = space.current.touched;
+bool meet_in(int array, bool exact, const pcc_call& call, const footprint& touched) {
   for (int k = 0; k < call.array_count; ++k)
-    if (exact || (call.arrays[k].flags & PCC_ARRAY_TESTED) != 0) use_host_bytes(touched.arrays[k].hull, PCC_READS);
-  return dependence_tester(call, space.frame_of(call), array, exact).finds_meeting();
+    if (exact || (call.arrays[k].flags & PCC_ARRAY_TESTED) != 0)
+      acquire_bytes_on_host(touched.arrays[k].hull, PCC_READS);
+  host_frame arguments;
+  return dependence_tester(call, arguments.of(call), array, exact).finds_meeting();
 }
 
 } // namespace
 
-void test_suspects(const pcc_call& call, workspace& space, verdict& found) {
+void test_suspects(const pcc_call& call, footprint& touched, verdict& found) {
   for (int k = 0; k < call.array_count && found.independent_loops > 0; ++k) {
     if ((call.arrays[k].flags & PCC_ARRAY_SUSPECT) == 0 || recall(call, PCC_ARRAY_TESTED, k)) continue;
-    if (!meet_in(k, false, call, space)) space.current.touched.inspections.push_back({PCC_ARRAY_TESTED, k, {}});
-    else if (meet_in(k, true, call, space))
+    if (!meet_in(k, false, call, touched)) touched.inspections.push_back({PCC_ARRAY_TESTED, k, {}});
+    else if (meet_in(k, true, call, touched))
       found = {.reason = concat("several iterations use the same element of '", call.arrays[k].name,
                                 "', and it changes in a way that cannot be made atomic")};
   }

@@ -1,9 +1,8 @@
 #include "inspect/footprint.hpp"
 
 #include "backends/cpu/cpu.hpp"
-#include "device/thread_state.hpp"
-#include "execute/loop.hpp"
-#include "inspect/device_inspection.hpp"
+#include "device/programs.hpp"
+#include "inspect/host_frame.hpp"
 #include "inspect/inspection.hpp"
 #include "memory/host_access.hpp"
 #include "memory/mappings.hpp"
@@ -145,8 +144,8 @@ std::optional<std::vector<range>> probe_ends(const pcc_call& call) {
     return (each.flags & PCC_INSPECTABLE) != 0 && ((each.flags & PCC_STRIDED) == 0 || each.rank == 0);
   };
   if (std::ranges::any_of(accesses, is_irregular)) return std::nullopt;
-  const borrowed_workspace space;
-  const pcc_frame frame = space->frame_of(call);
+  host_frame arguments;
+  const pcc_frame frame = arguments.of(call);
   std::vector<pcc_range> found(call.access_count);
   const auto count = static_cast<std::int64_t>(call.scalars[1]);
   for (std::int64_t done = 0, next = 1; next <= count / 16; done = std::exchange(next, 2 * next)) {
@@ -183,7 +182,7 @@ std::vector<range> inspect_all(const pcc_call& call) {
 
 } // namespace
 
-void footprint::resolve(pcc_call& call) {
+void footprint::resolve(pcc_call& call, device_inspector on_device) {
   unknown.clear();
   inspected = is_probed_ = false;
   open_.assign(call.access_count, 0);
@@ -194,7 +193,7 @@ void footprint::resolve(pcc_call& call) {
     else bound(call, access, k);
     needs_inspector = needs_inspector || (open_[k] != 0 && can_inspect(call, access));
   }
-  if (needs_inspector) inspect(call, false);
+  if (needs_inspector) inspect(call, false, on_device);
   for (int k = 0; k < call.access_count; ++k)
     if (open_[k] != 0) give_up(call, call.accesses[k]);
 
@@ -245,22 +244,22 @@ std::vector<range> footprint::inspect_on_host(const pcc_call& call, bool is_exac
     const pcc_access& access = call.accesses[k];
     const pcc_array& array = call.arrays[access.array];
     if ((array.flags & PCC_ARRAY_INSPECTED) != 0 && open_[k] == 0 && access.low < access.high)
-      use_host_bytes(range{access.low, access.high}.shifted(address_of(array.base)), PCC_READS);
+      acquire_bytes_on_host(range{access.low, access.high}.shifted(address_of(array.base)), PCC_READS);
   }
   auto probed = is_exact ? std::nullopt : probe_ends(call);
   return probed ? std::move(*probed) : inspect_all(call);
 }
 
-std::vector<range> footprint::run_inspector(const pcc_call& call, bool is_exact) {
-  auto found = is_exact ? std::nullopt : inspect_on_device(call, open_);
+std::vector<range> footprint::run_inspector(const pcc_call& call, bool is_exact, device_inspector on_device) {
+  auto found = on_device != nullptr ? on_device(call, open_) : std::nullopt;
   inspections.push_back(
       {PCC_ARRAY_INSPECTED, is_exact ? 1 : 0, found ? std::move(*found) : inspect_on_host(call, is_exact)});
   return inspections.back().answer;
 }
 
-void footprint::inspect(pcc_call& call, bool is_exact) {
+void footprint::inspect(pcc_call& call, bool is_exact, device_inspector on_device) {
   auto known = recall(call, PCC_ARRAY_INSPECTED, is_exact ? 1 : 0);
-  const std::vector<range> offsets = known ? std::move(*known) : run_inspector(call, is_exact);
+  const std::vector<range> offsets = known ? std::move(*known) : run_inspector(call, is_exact, on_device);
   for (int k = 0; k < call.access_count; ++k) {
     pcc_access& access = call.accesses[k];
     if (!can_inspect(call, access)) continue;

@@ -6,6 +6,10 @@
 
 namespace pcc::runtime {
 
+/// Gives offsets that hold those of each inspectable access, and that lie between bytes which the loop touches. Nothing
+/// is known yet of the accesses that are `open`. Gives nothing where the host should inspect instead.
+using device_inspector = std::optional<std::vector<range>> (*)(const pcc_call& call, std::span<const char> open);
+
 struct footprint {
   struct array {
     range hull;                     ///< Empty if the loop leaves it alone.
@@ -13,7 +17,7 @@ struct footprint {
   };
 
   /// Gives every access its final `low` and `high`. Throws pcc::error if one is sure to leave its container or buffer.
-  void resolve(pcc_call& call);
+  void resolve(pcc_call& call, device_inspector on_device = nullptr);
   /// Replaces estimates by what the inspector finds. Returns false if that can change nothing.
   bool sharpen(pcc_call& call);
   /// Derives the rest from the ranges of the accesses, and treats all memory as untracked.
@@ -31,14 +35,14 @@ struct footprint {
   std::vector<access_region> regions;
   std::string unknown;    ///< Why some access has no range, which keeps the loop off devices.
   bool inspected = false; ///< The ranges hold only if the loop writes nothing that the inspector reads.
-  std::vector<cached_inspection> inspections; ///< Those that this launch had to work out.
+  std::vector<inspector_result> inspections; ///< Those that this launch had to work out.
 
 private:
   void bound(const pcc_call& call, pcc_access& access, int index);
   /// Unless it `is_exact`, an access may get more than it touches, though only what lies between touched bytes.
-  void inspect(pcc_call& call, bool is_exact);
+  void inspect(pcc_call& call, bool is_exact, device_inspector on_device = nullptr);
   /// The offsets of each inspectable access.
-  std::vector<range> run_inspector(const pcc_call& call, bool is_exact);
+  std::vector<range> run_inspector(const pcc_call& call, bool is_exact, device_inspector on_device);
   std::vector<range> inspect_on_host(const pcc_call& call, bool is_exact);
   void give_up(pcc_call& call, pcc_access& access);
 

@@ -1,12 +1,11 @@
 #include "inspect/inspector_cache.hpp"
 
-#include "execute/loop.hpp"
 #include "inspect/memo.hpp"
 
 namespace pcc::runtime {
 namespace {
 
-auto& inspector_cache() { return immortal<memo<std::vector<range>, 4096>>(); }
+auto& known_results() { return immortal<memo<std::vector<range>, 4096>>(); }
 
 question question_about(const pcc_call& call, int sources, int subject) {
   question asked = question_of(call, call.kernel->slot_count, sources);
@@ -14,32 +13,30 @@ question question_about(const pcc_call& call, int sources, int subject) {
   return asked;
 }
 
-void cache_inspection(const loop& work, const cached_inspection& found) {
-  const question asked = question_about(work.call, found.sources, found.subject);
-  if (!inspector_cache().is_time_to_keep(asked)) return;
-  witness sources = witness_for(work.call);
-  for (int k = 0; k < work.call.array_count; ++k) {
-    const range bytes = work.touched.arrays[k].hull;
-    if ((work.call.arrays[k].flags & found.sources) == 0 || bytes.empty()) continue;
-    const auto changes_it = [&](const access_region& other) {
-      return other.writes && other.where.hull().overlaps(bytes);
-    };
-    if (std::ranges::any_of(work.touched.regions, changes_it) || !sources.add(bytes)) return;
-  }
-  inspector_cache().keep(asked, std::make_shared<std::vector<range>>(found.answer), std::move(sources));
-}
-
 } // namespace
 
 std::optional<std::vector<range>> recall(const pcc_call& call, int sources, int subject) {
   const auto kept =
-      call.kernel->slot_count == 0 ? nullptr : inspector_cache().recall(question_about(call, sources, subject));
+      call.kernel->slot_count == 0 ? nullptr : known_results().recall(question_about(call, sources, subject));
   return kept ? std::optional(*kept) : std::nullopt;
 }
 
-void cache_inspections(const loop& work) {
-  if (work.kernel().slot_count == 0 || !work.touched.unknown.empty()) return;
-  for (const cached_inspection& each : work.touched.inspections) cache_inspection(work, each);
+void remember(const pcc_call& call, std::span<const access_region> regions, const inspector_result& found) {
+  if (call.kernel->slot_count == 0) return;
+  const question asked = question_about(call, found.sources, found.subject);
+  if (!known_results().is_time_to_keep(asked)) return;
+  std::vector<range> hulls(call.array_count);
+  for (const access_region& each : regions)
+    if ((call.arrays[each.array].flags & found.sources) != 0)
+      hulls[each.array] = hulls[each.array].joined(each.where.hull());
+  witness sources = witness_for(call.operations);
+  for (const range bytes : hulls) {
+    const auto changes_it = [&](const access_region& other) {
+      return other.writes && other.where.hull().overlaps(bytes);
+    };
+    if (!bytes.empty() && (std::ranges::any_of(regions, changes_it) || !sources.add(bytes))) return;
+  }
+  known_results().keep(asked, std::make_shared<std::vector<range>>(found.answer), std::move(sources));
 }
 
 } // namespace pcc::runtime

@@ -1,7 +1,7 @@
 // What has been learnt from a loop's indices, which holds until they are written.
 #pragma once
 
-#include "support/ranges.hpp"
+#include "memory/access_region.hpp"
 
 #include <pcc/abi.h>
 
@@ -9,9 +9,7 @@
 
 namespace pcc::runtime {
 
-struct loop;
-
-struct cached_inspection {
+struct inspector_result {
   int sources = 0; ///< The flag of the arrays that were read for it.
   int subject = 0; ///< Tells apart the entries of one kernel that have the same flag.
   std::vector<range> answer;
@@ -20,7 +18,7 @@ struct cached_inspection {
 /// The answer that an earlier call of the kernel got from the same scalars and data.
 std::optional<std::vector<range>> recall(const pcc_call& call, int sources, int subject = 0);
 
-/// Follows a launch.
-void cache_inspections(const loop& work);
+/// Follows the launch that touched `regions`.
+void remember(const pcc_call& call, std::span<const access_region> regions, const inspector_result& found);
 
 } // namespace pcc::runtime

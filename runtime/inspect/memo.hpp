@@ -10,6 +10,7 @@
 #include <bit>
 #include <map>
 #include <memory>
+#include <utility>
 
 namespace pcc::runtime {
 
@@ -24,10 +25,10 @@ inline question question_of(const pcc_call& call, int slot_count, int flags) {
   return asked;
 }
 
-/// Comparing a copy takes a system call, and must be quicker than working the answer out again.
-inline witness witness_for(const pcc_call& call) {
+/// Comparing a copy takes a system call, and must be quicker than the `operations` of working the answer out again.
+inline witness witness_for(double operations) {
   constexpr double most_copied = 1 << 20;
-  return witness(std::int64_t(std::clamp(call.operations - operations_of_a_call, 0.0, most_copied)));
+  return witness(std::int64_t(std::clamp(operations - operations_of_a_call, 0.0, most_copied)));
 }
 
 template <class Answer, std::size_t Most> class memo {

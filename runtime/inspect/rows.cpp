@@ -1,7 +1,7 @@
 #include "inspect/rows.hpp"
 
 #include "backends/cpu/cpu.hpp"
-#include "execute/loop.hpp"
+#include "inspect/host_frame.hpp"
 #include "inspect/inspection.hpp"
 #include "inspect/touches.hpp"
 #include "memory/host_access.hpp"
@@ -34,7 +34,7 @@ std::optional<range> bound_of(const pcc_call& call, const pcc_access& access) {
 void bring_flagged_to_host(const pcc_call& call, int flag) {
   for (const pcc_access& access : own_accesses(call))
     if ((call.arrays[access.array].flags & flag) != 0)
-      use_host_bytes(bound_of(call, access).value_or(range{}), PCC_READS);
+      acquire_bytes_on_host(bound_of(call, access).value_or(range{}), PCC_READS);
   if (are_rows_flagged(call, flag)) await_jobs_on_exposed_memory();
 }
 
@@ -46,8 +46,8 @@ std::int64_t shares_of(const pcc_call& call) {
 reached_rows gather_rows(const rows_call& loop) {
   const pcc_call& call = loop.call;
   bring_flagged_to_host(call, PCC_ARRAY_GATHERING);
-  const borrowed_workspace space;
-  const pcc_frame frame = space->frame_of(call);
+  host_frame arguments;
+  const pcc_frame frame = arguments.of(call);
   // Before it follows a pointer that it has read from a row, `gather` must know of all writes.
   std::vector<pcc_touches> parts(are_rows_flagged(call, PCC_ARRAY_GATHERING) ? 1 : shares_of(call));
   cpu::for_each(std::ssize(parts), [&](std::int64_t part) {
@@ -74,7 +74,7 @@ std::shared_ptr<const reached_rows> find_rows(const rows_call& loop, bool option
   const bool keeps = known.is_time_to_keep(asked);
   if (optional && (!keeps || sample_rows(loop).is_scattered)) return nullptr;
   const auto found = std::make_shared<const reached_rows>(gather_rows(loop));
-  if (witness sources = witness_for(loop.call);
+  if (witness sources = witness_for(loop.call.operations);
       keeps && found->obstacle == nullptr && watch_sources(loop.call, *found, sources))
     known.keep(asked, found, std::move(sources));
   return found;
@@ -84,8 +84,8 @@ rows_sample sample_rows(const rows_call& loop) {
   constexpr std::int64_t most_iterations = 16, long_row = 1024;
   const auto all = std::int64_t(loop.call.scalars[1]), count = std::min(all, most_iterations);
   bring_flagged_to_host(loop.call, PCC_ARRAY_GATHERING);
-  const borrowed_workspace space;
-  const pcc_frame frame = space->frame_of(loop.call);
+  host_frame arguments;
+  const pcc_frame frame = arguments.of(loop.call);
   pcc_touches touches;
   loop.gather(&frame, 0, count, &touches);
   touches.sort();
@@ -117,10 +117,10 @@ bool meets_other_data(const pcc_call& call, const reached_rows& rows) {
   });
 }
 
-void use_rows_on_host(const range_set& rows, int flags) {
+void acquire_rows_on_host(const range_set& rows, int flags) {
   for_each_storage(rows.hull(), [&](const std::shared_ptr<storage>& data, range inside) {
     if (data->is_at_home() && !has_had_jobs()) return;
-    for (const range& each : rows& inside) use_host_bytes(each, flags);
+    for (const range& each : rows& inside) acquire_bytes_on_host(each, flags);
   });
 }
 

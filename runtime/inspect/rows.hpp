@@ -37,6 +37,6 @@ bool watch_sources(const pcc_call& call, const reached_rows& rows, witness& sour
 bool meets_other_data(const pcc_call& call, const reached_rows& rows);
 
 /// Makes the host's copy current. `flags` holds PCC_READS, and maybe PCC_WRITES.
-void use_rows_on_host(const range_set& rows, int flags);
+void acquire_rows_on_host(const range_set& rows, int flags);
 
 } // namespace pcc::runtime

@@ -37,7 +37,7 @@ std::optional<pattern> pattern_of(const pcc_access& access, std::int64_t base) {
   return rows;
 }
 
-/// Joins uses of the same bytes, and like ones whose rows touch, such as those of the fields of a structure.
+/// Joins regions of the same bytes, and like ones whose rows touch, such as those of the fields of a structure.
 bool absorb(access_region& into, const access_region& other) {
   const pattern &a = into.where, &b = other.where;
   if (a == b) {

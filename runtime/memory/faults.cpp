@@ -2,21 +2,24 @@
 // a thread that may call drivers, and waits.
 #include "memory/faults.hpp"
 
-#include "memory/registry.hpp"
+#include "memory/pages.hpp"
 #include "memory/system_call.hpp"
 #include "support/access_profile.hpp"
 #include "support/blocked_signals.hpp"
 #include "support/failure.hpp"
 #include "support/process.hpp"
+#include "support/profile.hpp"
 
 #include <dlfcn.h>
 #include <linux/futex.h>
 #include <pthread.h>
 #include <ucontext.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstring>
 #include <thread>
+#include <utility>
 
 namespace pcc::runtime {
 namespace {
@@ -53,6 +56,7 @@ struct fault {
   signal_safe_counter served;
 };
 
+constinit fault_resolver page_owner;
 constinit std::atomic<fault*> waiting_faults = nullptr;
 constinit signal_safe_counter fault_arrivals;
 constinit std::atomic<pid_t> serving_process = 0;
@@ -72,10 +76,7 @@ void keep_program_action(const struct sigaction& action) {
 range page_of(const fault& access) { return outer_pages(range{access.address, access.address + 1}); }
 
 bool resolve(const fault& access) try {
-  const std::shared_ptr<storage> data = find_storage(page_of(access));
-  if (!data) return false;
-  const std::lock_guard lock(data->mutex);
-  return data->resolve_fault(access.address, access.kind, access.is_repeat);
+  return page_owner.resolve(access.address, access.kind, access.is_repeat);
 } catch (...) {
   end_program(current_exception_text());
 }
@@ -136,7 +137,7 @@ bool try_to_serve(const siginfo_t& cause, const ucontext_t& context) {
     access.kind =
         *pointer_to(context.uc_mcontext.gregs[REG_RIP]) == lock_prefix ? access_kind::atomic : access_kind::write;
 #endif
-  if (cause.si_code != SEGV_ACCERR || is_fault_server || !may_be_tracked(page_of(access))) return false;
+  if (cause.si_code != SEGV_ACCERR || is_fault_server || !page_owner.may_own(page_of(access))) return false;
   access.is_repeat = std::exchange(last_address, access.address) == access.address;
   // The child of a fork has no server, and no driver to call.
   if (serving_process != getpid()) return resolve(access);
@@ -193,6 +194,8 @@ void start_server() {
 }
 
 } // namespace
+
+void set_fault_resolver(fault_resolver resolver) { page_owner = resolver; }
 
 bool catch_faults() try {
   struct starting : process_mutex {};

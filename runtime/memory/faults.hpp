@@ -1,9 +1,21 @@
 // The host's accesses to pages that are closed or read-only.
 #pragma once
 
+#include "support/ranges.hpp"
+
 #include <csignal>
 
 namespace pcc::runtime {
+
+enum class access_kind { read, write, atomic };
+
+/// Whoever protects pages. Both are called for faults that may be the program's own.
+struct fault_resolver {
+  bool (*may_own)(range page) = nullptr;                                             ///< Called in the signal handler.
+  bool (*resolve)(std::int64_t address, access_kind kind, bool is_repeat) = nullptr; ///< False if the page is not its.
+};
+/// Comes before `catch_faults`.
+void set_fault_resolver(fault_resolver resolver);
 
 /// Comes before any page is protected. False if faults cannot be caught.
 bool catch_faults();

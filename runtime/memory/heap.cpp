@@ -134,7 +134,7 @@ void* resize_block(void* first, std::size_t bytes) noexcept try {
   if (const std::shared_ptr<storage> data = std::move(old->data)) {
     const std::lock_guard lock(data->mutex);
     const access_region read = region_of(kept, PCC_READS, data.get());
-    data->use_on_host({&read, 1});
+    data->acquire_on_host({&read, 1});
     data->discard(false);
   }
   const std::int64_t offset = kept.low - address_of(old->from_malloc);

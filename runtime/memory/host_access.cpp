@@ -21,22 +21,22 @@ template <class Visit> void for_each_exposed(range bytes, const Visit& visit) no
 
 } // namespace
 
-void use_on_host(std::span<const access_region> regions) {
+void acquire_on_host(std::span<const access_region> regions) {
   for (auto each = regions.begin(); each != regions.end(); ++each) {
     if (each->owner == nullptr || each->owner->is_at_home() ||
         std::ranges::find(regions.begin(), each, each->owner, &access_region::owner) != each)
       continue;
     const std::lock_guard lock(each->owner->mutex);
-    each->owner->use_on_host(regions);
+    each->owner->acquire_on_host(regions);
   }
 }
 
-bool use_host_bytes(range bytes, int flags) {
+bool acquire_bytes_on_host(range bytes, int flags) {
   bool is_tracked = false;
   for_each_storage(bytes, [&](const std::shared_ptr<storage>& data, range inside) {
     const access_region wanted = region_of(inside, flags, data.get());
     await_jobs({&wanted, 1});
-    use_on_host({&wanted, 1});
+    acquire_on_host({&wanted, 1});
     is_tracked = inside == bytes;
   });
   return is_tracked;

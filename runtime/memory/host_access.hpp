@@ -5,12 +5,12 @@
 
 namespace pcc::runtime {
 
-/// Makes the host's copy current for uses that have an owner. Jobs that conflict with them are already over.
-void use_on_host(std::span<const access_region> regions);
+/// Makes the host's copy current for regions that have an owner. Jobs that conflict with them are already over.
+void acquire_on_host(std::span<const access_region> regions);
 
 /// The same for any memory, after waiting for jobs. `flags` holds PCC_READS, PCC_WRITES or both. Returns whether
 /// one storage holds all of the bytes.
-bool use_host_bytes(range bytes, int flags);
+bool acquire_bytes_on_host(range bytes, int flags);
 
 /// Comes before code that may reach any memory whose address the program has.
 void await_jobs_on_exposed_memory();

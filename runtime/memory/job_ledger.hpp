@@ -23,7 +23,7 @@ struct job_ledger {
   };
   std::list<claim> reads, writes;
   std::vector<damage> damaged;
-  std::atomic<int> open = 0; ///< Unfinished uses, plus the size of `damaged`.
+  std::atomic<int> open = 0; ///< The regions of unfinished jobs, plus the size of `damaged`.
 };
 
 } // namespace pcc::runtime

@@ -17,6 +17,7 @@ struct job_node {
   std::vector<access_region> regions;
   std::vector<std::shared_ptr<storage>> kept;
   std::shared_ptr<activity> owner;
+  failure_owner submitter = current_failure_owner();
   int placement = detail::from_settings;
   int generation = fork_generation();
   std::int64_t number = 0, bytes = 0;
@@ -28,6 +29,8 @@ struct job_node {
 namespace {
 
 using node_pointer = std::shared_ptr<job_node>;
+
+constinit thread_local bool is_in_job = false;
 
 /// Calls `visit` for each unfinished job that must come before `wanted`.
 template <class Visit> void for_each_conflict(const access_region& wanted, const Visit& visit) {
@@ -51,19 +54,18 @@ std::shared_ptr<failure> damage_to(const access_region& wanted) {
 
 bool may_conflict(const access_region& wanted) {
   const storage* data = wanted.owner;
-  // A job's own uses are in the ledger, and so are those of the jobs that wait for it.
-  return data != nullptr && data->ledger.open != 0 && this_thread().running == nullptr;
+  // A job's own regions are in the ledger, and so are those of the jobs that wait for it.
+  return data != nullptr && data->ledger.open != 0 && !is_in_job;
 }
 
 /// Runs a job on the calling thread, and throws whatever it throws as a pcc::error.
 void run_here(job& work) {
-  thread_state& thread = this_thread();
-  const job* outer = std::exchange(thread.running, &work);
+  const bool outer = std::exchange(is_in_job, true);
   try {
     work.run();
-    thread.running = outer;
+    is_in_job = outer;
   } catch (...) {
-    thread.running = outer;
+    is_in_job = outer;
     throw error(work.name() + current_exception_text());
   }
 }
@@ -125,7 +127,7 @@ public:
   }
 
   /// The child of a fork has no workers, and a job that waited for the one that submits it would never start.
-  [[nodiscard]] bool can_defer() const { return generation_ == fork_generation() && this_thread().running == nullptr; }
+  [[nodiscard]] bool can_defer() const { return generation_ == fork_generation() && !is_in_job; }
 
 private:
   /// Queued jobs keep their buffers alive, so a thread that makes a temporary for each must not run ahead for ever.
@@ -197,19 +199,16 @@ private:
     thread_state& thread = this_thread();
     thread.work = node.owner;
     thread.placement = node.placement;
+    set_failure_owner(node.submitter);
     try {
       if (!cause) run_here(*node.work);
     } catch (const error& thrown) {
       cause = record_failure(thrown.what());
     }
     // What it captured may be a buffer, whose end must not wait for this very job.
-    struct ended final : job {
-      void run() override {}
-      [[nodiscard]] std::string name() const override { return {}; }
-    } const marker;
-    thread.running = &marker;
+    is_in_job = true;
     node.work.reset();
-    thread.running = nullptr;
+    is_in_job = false;
     return cause;
   }
 

@@ -1,6 +1,7 @@
 // Work that waits its turn on the host: host tasks, and loops that depend on them. Worker threads run it.
 #pragma once
 
+#include "device/thread_state.hpp"
 #include "memory/access_region.hpp"
 #include "support/failure.hpp"
 
@@ -29,7 +30,7 @@ void submit(std::unique_ptr<job> work);
 bool has_had_jobs();
 /// Whether `await_jobs` would wait or throw.
 bool has_conflict(const access_region& wanted);
-/// Waits for the jobs that conflict with these uses. Throws pcc::error if one failed to write what they touch.
+/// Waits for the jobs that conflict with these regions. Throws pcc::error if one failed to write what they touch.
 void await_jobs(std::span<const access_region> regions);
 /// The same for all loops on a storage, but not for tasks.
 void await_deferred_loops(storage& data);

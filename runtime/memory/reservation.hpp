@@ -5,7 +5,7 @@
 
 namespace pcc::runtime {
 
-/// Holds the locks of the storages that some uses touch. An object may be used again after `end`.
+/// Holds the locks of the storages that some regions lie in. An object may be used again after `end`.
 class reservation {
 public:
   reservation() = default;

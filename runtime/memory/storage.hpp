@@ -10,6 +10,7 @@
 #pragma once
 
 #include "memory/access_region.hpp"
+#include "memory/faults.hpp"
 #include "memory/job_ledger.hpp"
 #include "memory/page_guard.hpp"
 #include "memory/prefetcher.hpp"
@@ -50,10 +51,8 @@ struct writer {
   loop_profile* profile = nullptr;
 };
 
-enum class access_kind { read, write, atomic };
-
 /// Every byte is current on the host, or on at least one device. Callers hold `mutex`, except where a comment says
-/// otherwise and for transient memory, which belongs to one thread. Functions that take uses skip those of other
+/// otherwise and for transient memory, which belongs to one thread. Functions that take regions skip those of other
 /// owners.
 class storage : public std::enable_shared_from_this<storage> {
 public:
@@ -76,7 +75,7 @@ public:
   // ---- The host (storage_host.cpp)
 
   void expose();
-  void use_on_host(std::span<const access_region> regions);
+  void acquire_on_host(std::span<const access_region> regions);
   /// Returns false if the page is not guarded.
   bool resolve_fault(std::int64_t address, access_kind kind, bool is_repeat);
   /// Makes an element readable, and gives a range around it that is.
@@ -109,13 +108,13 @@ public:
   [[nodiscard]] range roomy_extent(const device& holder, range needed);
   /// Gives the device a replica that holds `needed`. Null if it has no room.
   replica* place_on(device& holder, range needed, bool generous);
-  /// Brings what the uses need to the device.
+  /// Brings what the regions need to the device.
   void prepare(replica& copy, std::span<const access_region> regions, int queue);
   /// Takes the host's current bytes of a range as changed, and sends them to the devices that have a copy.
   void push(range bytes);
   /// Sends a range to the device, and frees the host's pages of it. Returns false if the host has to keep them.
   bool hand_over(replica& copy, range bytes);
-  /// Records that work with these uses is queued.
+  /// Records that work on these regions is queued.
   void commit(replica& copy, std::span<const access_region> regions, writer loop);
   /// Records that such work stopped at some point.
   void abandon(replica& copy, std::span<const access_region> regions);
@@ -123,7 +122,7 @@ public:
   [[nodiscard]] bool has_unwatched_bytes() const { return has_unwatched_bytes_; }
   /// Follows work on a device: brings back what the host may read unnoticed.
   void refresh();
-  /// The bytes that would have to move before such a use, apart from unwatched ones. A null `target` is the host.
+  /// The bytes that would have to move before such an access, apart from unwatched ones. A null `target` is the host.
   [[nodiscard]] std::int64_t missing_bytes(const device* target, const access_region& wanted);
   /// A device that has some of these bytes which the host lacks, or null.
   [[nodiscard]] device* sole_holder(range wanted) const;
@@ -152,7 +151,7 @@ private:
   /// With `in_pages`, for the host, what is touched grows to fill whole pages.
   [[nodiscard]] demand demand_of(std::span<const access_region> regions, bool in_pages = false) const;
   [[nodiscard]] range_set rows_to_move(const access_region& one) const;
-  /// Whether the uses would change nothing in the record.
+  /// Whether work on the regions would change nothing in the record.
   [[nodiscard]] bool is_settled(const replica& copy, std::span<const access_region> regions) const;
   [[nodiscard]] bool is_guarded() const { return !guard_.pages().empty(); }
   [[nodiscard]] bool may_share_with(const device& holder) const;

@@ -75,7 +75,7 @@ void storage::open_to_host(const range_set& read, const range_set& written) {
   update_at_home();
 }
 
-void storage::use_on_host(std::span<const access_region> regions) {
+void storage::acquire_on_host(std::span<const access_region> regions) {
   if (is_at_home_) return;
   const auto is_ready = [&](const access_region& each) {
     const range bytes = each.where.hull();
@@ -120,7 +120,7 @@ range storage::fetch_around(range element) {
 }
 
 void storage::lend(const access_region& loan) {
-  use_on_host({&loan, 1});
+  acquire_on_host({&loan, 1});
   loans_.push_back(loan);
   find_unwatched();
 }

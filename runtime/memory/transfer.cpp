@@ -6,7 +6,7 @@
 #include "memory/faults.hpp"
 #include "memory/forced_access.hpp"
 #include "support/critical_section.hpp"
-#include "support/reports.hpp"
+#include "support/statistics.hpp"
 
 #include <bit>
 #include <cstring>

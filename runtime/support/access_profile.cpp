@@ -4,7 +4,7 @@
 #include "support/process.hpp"
 #include "support/profile.hpp"
 #include "support/ranges.hpp"
-#include "support/reports.hpp"
+#include "support/statistics.hpp"
 
 #include <dlfcn.h>
 #include <execinfo.h>

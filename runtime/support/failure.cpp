@@ -1,6 +1,5 @@
 #include "support/failure.hpp"
 
-#include "device/thread_state.hpp"
 #include "support/process.hpp"
 
 #include <algorithm>
@@ -16,10 +15,20 @@ struct failure_list {
   std::vector<std::shared_ptr<failure>> all;
 };
 
+constinit thread_local failure_owner own_failures = failure_owner::none;
+
 } // namespace
 
+failure_owner current_failure_owner() {
+  static constinit std::atomic<std::uint64_t> owners = 0;
+  if (own_failures == failure_owner::none) own_failures = failure_owner{++owners};
+  return own_failures;
+}
+
+void set_failure_owner(failure_owner owner) { own_failures = owner; }
+
 std::shared_ptr<failure> record_failure(const std::string& message) {
-  auto made = std::make_shared<failure>(message, this_thread().work);
+  auto made = std::make_shared<failure>(message, current_failure_owner());
   auto& list = immortal<failure_list>();
   const std::lock_guard lock(list.mutex);
   std::erase_if(list.all, [](const auto& each) { return each->reported.load(); });
@@ -48,7 +57,7 @@ void throw_unreported_failure() {
   auto& list = immortal<failure_list>();
   const std::lock_guard lock(list.mutex);
   for (const auto& each : list.all)
-    if (each->owner == this_thread().work) each->throw_if_unreported();
+    if (each->owner == current_failure_owner()) each->throw_if_unreported();
 }
 
 bool print_unreported_failures() {

@@ -6,17 +6,23 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cstdint>
 #include <memory>
 #include <string>
 
 namespace pcc::runtime {
 
-struct activity;
+/// Tells the program's threads apart. A thread's failures are thrown to that thread alone.
+enum class failure_owner : std::uint64_t { none };
+
+failure_owner current_failure_owner();
+/// For a worker, which acts for the thread that gave it a job.
+void set_failure_owner(failure_owner owner);
 
 /// Thrown once, by whoever first meets it. If nobody does, it is printed at exit.
 struct failure {
   std::string message;
-  std::shared_ptr<activity> owner;
+  failure_owner owner = failure_owner::none;
   std::atomic<bool> reported = false;
   pid_t process = getpid(); ///< The child of a fork does not print its parent's.
 

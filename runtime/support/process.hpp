@@ -1,4 +1,4 @@
-// The life of the process: fork and exit.
+// The state of the process as to fork and exit.
 #pragma once
 
 #include <atomic>
@@ -45,5 +45,22 @@ void finish_work_at_exit();
 
 /// If the calling thread calls exit(), work ends before any static object does.
 void watch_for_exit();
+
+// ---- For api/lifetime.cpp, which knows all that a fork or an exit involves.
+
+struct exit_handlers {
+  void (*finish_work)() = nullptr;   ///< For `watch_for_exit`.
+  void (*leave_devices)() = nullptr; ///< For `finish_work_at_exit`.
+};
+void set_exit_handlers(exit_handlers handlers);
+
+/// From `begin_fork` to `end_fork` the calling thread holds every `process_mutex`.
+void begin_fork();
+void enter_child(bool leaves_state_behind);
+void end_fork();
+
+/// Refuses new visits, and waits for those of other threads.
+void end_device_visits();
+void mark_exiting();
 
 } // namespace pcc::runtime

@@ -4,6 +4,7 @@
 #include "support/messages.hpp"
 #include "support/profile.hpp"
 #include "support/settings.hpp"
+#include "support/statistics.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -139,15 +140,6 @@ std::string time_summary(double elapsed) {
 }
 
 } // namespace
-
-void count_transfer(direction way, std::int64_t bytes) {
-  (way == direction::to_device ? totals.bytes_to_device : totals.bytes_to_host) += bytes;
-}
-
-void count_live_bytes(std::int64_t change) {
-  const std::int64_t live = totals.live_bytes += change;
-  for (std::int64_t peak = totals.peak_bytes; peak < live && !totals.peak_bytes.compare_exchange_weak(peak, live););
-}
 
 void write_reports() noexcept {
   try {

@@ -1,30 +1,7 @@
-// The counters behind PCC_STATS, and all that is written at exit.
+// The statistics, the profile and the trace that are written at exit.
 #pragma once
 
-#include <pcc/tasks.hpp>
-
-#include <array>
-#include <atomic>
-#include <cstdint>
-
 namespace pcc::runtime {
-
-struct statistics {
-  using counter = std::atomic<std::int64_t>;
-  std::array<counter, 4> launches{}; ///< By pcc::backend.
-  counter serial_launches = 0, compilations = 0, bytes_to_device = 0, bytes_to_host = 0;
-  counter live_bytes = 0, peak_bytes = 0;
-};
-
-inline constinit statistics totals;
-
-enum class direction { to_device, to_host };
-
-inline void count_launch(pcc::backend kind) { ++totals.launches[static_cast<int>(kind)]; }
-inline void count_serial_launch() { ++totals.serial_launches; }
-inline void count_compilation() { ++totals.compilations; }
-void count_transfer(direction way, std::int64_t bytes);
-void count_live_bytes(std::int64_t change);
 
 /// Writes the files that the settings ask for.
 void write_reports() noexcept;

@@ -206,10 +206,10 @@ TEST(kernels, sizes_that_repeat_get_a_variant_if_it_is_faster) {
 
 TEST(tuning_trials, the_present_way_wins_unless_another_is_clearly_faster) {
   for (const auto& [rival, winner] : {std::pair{0.99, 0}, {2.0, 0}, {0.9, 1}}) {
-    runtime::tuning_trial race;
-    while (race.option() < 2) race.record(race.option(), race.option() == 0 ? 1 : rival);
-    race.run_out();
-    EXPECT_EQ(race.option(), winner);
+    runtime::tuning_trial trial;
+    while (trial.option() < 2) trial.record(trial.option(), trial.option() == 0 ? 1 : rival);
+    trial.run_out();
+    EXPECT_EQ(trial.option(), winner);
   }
 }
 

@@ -1,4 +1,5 @@
 // The OpenCL and Level Zero back ends, where their specifications have rules of their own.
+#include "device/thread_state.hpp"
 #include "fixture.hpp"
 
 #include "backends/level_zero/api.hpp"

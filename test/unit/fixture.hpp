@@ -4,7 +4,7 @@
 #include "device/devices.hpp"
 #include "sample_loop.hpp"
 #include "simulated_gpu.hpp"
-#include "support/reports.hpp"
+#include "support/statistics.hpp"
 
 #include <pcc/pcc.hpp>
 

@@ -18,7 +18,7 @@ protected:
   }
   /// Its kernel may be built in the background first.
   void run_until_on_gpu(const sample_loop& loop, double operations) const {
-    for (int turn = 0; turn < 5000 && device_of(loop, operations) != gpu.id(); ++turn)
+    for (int attempt = 0; attempt < 5000 && device_of(loop, operations) != gpu.id(); ++attempt)
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
     ASSERT_EQ(last_device().id, gpu.id());
   }
@@ -43,7 +43,7 @@ TEST_F(automatic, work_goes_where_it_ends_soonest) {
 TEST_F(automatic, a_streaming_loop_takes_its_data_to_the_gpu_and_stays) {
   buffer<unsigned> data(count, 1);
   run_until_on_gpu(elementwise(data, data, 0, 1), count);
-  for (int turn = 0; turn < 20; ++turn) EXPECT_EQ(device_of(elementwise(data, data, 0, 1), count), gpu.id());
+  for (int attempt = 0; attempt < 20; ++attempt) EXPECT_EQ(device_of(elementwise(data, data, 0, 1), count), gpu.id());
 }
 
 TEST_F(automatic, data_that_bounces_pulls_its_loop_to_the_host_until_that_ends) {
@@ -55,9 +55,9 @@ TEST_F(automatic, data_that_bounces_pulls_its_loop_to_the_host_until_that_ends) 
     return device_of(loop, count) == gpu.id();
   };
   // How soon it first leaves depends on the number of cores.
-  for (int turn = 0; bounce(); ++turn) ASSERT_LT(turn, 30);
+  for (int attempt = 0; bounce(); ++attempt) ASSERT_LT(attempt, 30);
   int on_gpu = 0;
-  for (int turn = 0; turn < 60; ++turn) on_gpu += bounce() ? 1 : 0;
+  for (int attempt = 0; attempt < 60; ++attempt) on_gpu += bounce() ? 1 : 0;
   EXPECT_LE(on_gpu, 8);
   run_until_on_gpu(loop, 1e9);
 }

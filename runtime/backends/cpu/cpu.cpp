@@ -57,6 +57,8 @@ bool has_threads_for_region() {
   return omp_get_level() == 0 && omp_get_max_threads() > 1 && omp_get_thread_limit() > 1;
 }
 
+void watch_openmp_regions() { allow_standing_team(); }
+
 void note_openmp_region() {
   if (!is_for_generated_code) pause_standing_team();
 }

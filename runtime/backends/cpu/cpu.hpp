@@ -1,6 +1,8 @@
 // The back end for the host's own threads. It has no memory or queues, so it needs no driver.
 #pragma once
 
+#include "backends/cpu/task.hpp"
+
 #include <pcc/devices.hpp>
 
 #include <cstdint>
@@ -8,9 +10,6 @@
 namespace pcc::runtime::cpu {
 
 inline constexpr int max_group_size = 1024, local_memory = 1 << 20;
-inline constexpr int cache_line = 64;
-
-using task_function = void (*)(const void* state, std::int64_t number);
 
 pcc::device properties();
 int threads();

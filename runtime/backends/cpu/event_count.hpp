@@ -1,7 +1,7 @@
 // A counter that one thread advances and others wait on.
 #pragma once
 
-#include "backends/cpu/cpu.hpp"
+#include "backends/cpu/task.hpp"
 
 #include <atomic>
 #include <chrono>

@@ -1,7 +1,7 @@
 // The tasks of one launch, and how threads share them.
 #pragma once
 
-#include "backends/cpu/cpu.hpp"
+#include "backends/cpu/task.hpp"
 
 #include <atomic>
 #include <exception>

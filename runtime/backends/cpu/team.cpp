@@ -4,7 +4,6 @@
 #include "support/process.hpp"
 
 #include <omp.h>
-#include <pcc/abi.h>
 #include <strings.h>
 
 #include <algorithm>
@@ -24,13 +23,6 @@ thread_local team* led_team = nullptr;
 thread_local int idle_regions = 0; ///< in a row, which had no tasks for workers
 std::atomic<int> threads_in_teams = 0;
 constinit std::atomic<bool> sees_regions = false, has_new_region = false;
-
-/// Regions whose launches all go to a GPU, or are too small to share, do better without workers. Should one need them
-/// after all, it starts threads of its own. Those would ignore OpenMP's binding and its limit on nesting.
-bool should_defer_workers() {
-  return idle_regions >= idle_regions_before_deferring && omp_in_parallel() == 0 &&
-         omp_get_proc_bind() == omp_proc_bind_false;
-}
 
 std::chrono::microseconds spinning_time() {
   using namespace std::chrono_literals;
@@ -96,7 +88,12 @@ void team::start_own_workers() {
   }
 }
 
-void watch_openmp_regions() { sees_regions = true; }
+bool should_defer_workers() {
+  return idle_regions >= idle_regions_before_deferring && omp_in_parallel() == 0 &&
+         omp_get_proc_bind() == omp_proc_bind_false;
+}
+
+void allow_standing_team() { sees_regions = true; }
 
 void pause_standing_team() {
   if (!has_new_region.load(std::memory_order_relaxed)) has_new_region = true;
@@ -127,32 +124,3 @@ bool try_standing_team(const task_set::handle& tasks, int threads) {
 }
 
 } // namespace pcc::runtime::cpu
-
-struct pcc_team : pcc::runtime::cpu::team {
-  using team::team;
-};
-
-pcc_team* pcc_open_team(int is_parallel, int* threads) {
-  *threads = 1;
-  // A region inside another launches on that one's team.
-  if (pcc_team::led_by_caller() != nullptr) return nullptr;
-  const int size = is_parallel != 0 ? std::min(pcc::runtime::cpu::threads(), omp_get_thread_limit()) : 1;
-  auto* team = new pcc_team(size, pcc::runtime::cpu::should_defer_workers());
-  *threads = team->threads_wanted();
-  return team;
-}
-
-pcc_team* pcc_adopt_team(int threads) {
-  return threads == 1 && pcc_team::led_by_caller() != nullptr ? nullptr : new pcc_team(threads, false);
-}
-
-void pcc_join_team(pcc_team* team, int thread, int threads) {
-  if (thread > 0) team->serve(thread);
-  else if (team != nullptr) team->lead(threads);
-}
-
-void pcc_dismiss_team(pcc_team* team) {
-  if (team != nullptr) team->dismiss();
-}
-
-void pcc_close_team(pcc_team* team) { delete team; }

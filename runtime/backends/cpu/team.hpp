@@ -47,9 +47,14 @@ private:
   std::vector<padded_event_count> rounds_done_; ///< by workers 1 and up
 };
 
+/// Regions whose launches all go to a GPU, or are too small to share, do better without workers. Should one need them
+/// after all, it starts threads of its own. Those would ignore OpenMP's binding and its limit on nesting.
+bool should_defer_workers();
+
 /// Runs tasks on threads that wait between launches, which takes half the time of starting an OpenMP region. Returns
 /// false if they are taken, or might have to compete with OpenMP's threads.
 bool try_standing_team(const task_set::handle& tasks, int threads);
+void allow_standing_team();
 void pause_standing_team();
 
 } // namespace pcc::runtime::cpu

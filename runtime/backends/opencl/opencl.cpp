@@ -307,7 +307,7 @@ public:
   }
 
 private:
-  /// A binary may be an intermediate variant, which the driver compiles with the options that it gets then.
+  /// A binary may be an intermediate form, which the driver compiles with the options that it gets then.
   [[nodiscard]] std::string common_options() const {
     const auto abilities = property<cl_device_fp_config>(id_, CL_DEVICE_SINGLE_FP_CONFIG);
     return (abilities & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0 ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";

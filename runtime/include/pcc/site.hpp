@@ -29,7 +29,7 @@ PCC_INLINE void check_uniform(const pcc_array& array, pcc_i64 address, int size,
   if (offset < 0 || offset > array.extent - size) pcc_throw_outside(&array, offset, file, line);
 }
 
-/// The loop may never have assigned the uniform load, and then another thread may own it.
+/// The loop may never have assigned the variable, and then another thread may own it.
 template <class Type> PCC_INLINE void write_uniform(pcc_i64 address, Type value, Type before) {
   if (to_slot(value) != to_slot(before)) pcc_write(to_pointer(address), &value, sizeof value);
 }

@@ -26,7 +26,8 @@ template <class Result, const auto& Names> struct clock_hooks {
   static inline constinit std::array<Result (*)(long, long), Names.size()> originals{};
 
   template <std::size_t Row> static Result read(long first, long second) {
-    if (own_state != nullptr && !is_in_critical_section()) own_state->unseen.finish();
+    thread_state* const thread = per_thread<thread_state>::find();
+    if (thread != nullptr && !is_in_critical_section()) thread->unseen.finish();
     // The kernel fills these in.
     constexpr std::string_view name = Names[Row];
     loan lent;

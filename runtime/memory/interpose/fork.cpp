@@ -17,7 +17,7 @@ struct forking_function {
       if (is_in_critical_section() || !data->is_exposed() || data->is_at_home()) continue;
       const access_region all = region_of(data->bytes(), PCC_READS, data.get());
       const std::lock_guard lock(data->mutex);
-      record_failure_of([&] { data->use_on_host({&all, 1}); });
+      record_failure_of([&] { data->acquire_on_host({&all, 1}); });
     }
     return call.proceed();
   }

@@ -155,7 +155,7 @@ void short_loops(pcc::buffer<float>& out, const pcc::buffer<float>& in, int taps
   }
 }
 
-/// PCC_SPECIALIZE=off gives the speed of the generic form.
+/// PCC_SPECIALIZE=off gives the speed of the generic variant.
 bench::result short_loops_row() {
   const std::size_t n = bench::size(1 << 25, 0, 1000);
   const int taps = int(bench::size(5, 0, 3));

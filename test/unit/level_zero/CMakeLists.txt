@@ -46,7 +46,7 @@ if(PCC_BUILD_TRANSLATOR)
   pcc_test_spirv(pocl level_zero data/order.cpp data/specialised.cpp loops/reductions.cpp)
   pcc_test_spirv(pocl opencl data/specialised.cpp)
   # Intel's runtime compiles much faster.
-  pcc_test_spirv(intel level_zero parallelise/reduce/reductions.cpp context/atomics.cpp context/groups.cpp language/objects.cpp
+  pcc_test_spirv(intel level_zero analysis/reductions.cpp context/atomics.cpp context/groups.cpp language/objects.cpp
                  loops/period_search.cpp)
   pcc_test_spirv(intel level_zero:1 data/memory_limit.cpp loops/control_flow.cpp)
   pcc_test_spirv(intel level_zero:2 data/buffers.cpp data/traffic.cpp)

@@ -159,7 +159,7 @@ struct _ze_command_queue_handle_t {
   _ze_command_list_handle_t pending{true};
 };
 
-/// Its native variant is the number of its constants, their ids and values, and the SPIR-V.
+/// Its native form is the number of its constants, their ids and values, and the SPIR-V.
 struct _ze_module_handle_t {
   std::vector<std::uint32_t> native;
   cl_program program;

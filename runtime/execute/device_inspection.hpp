@@ -10,8 +10,7 @@
 
 namespace pcc::runtime {
 
-/// Offsets that hold those of each inspectable access, and that lie between bytes which the loop touches. Nothing is
-/// known yet of the accesses that are `open`. Returns nothing where the host should inspect instead.
+/// The `device_inspector` of launches.
 std::optional<std::vector<range>> inspect_on_device(const pcc_call& call, std::span<const char> open);
 
 } // namespace pcc::runtime

@@ -1,4 +1,4 @@
-#include "inspect/device_inspection.hpp"
+#include "execute/device_inspection.hpp"
 
 #include "device/devices.hpp"
 #include "execute/device_run.hpp"

@@ -1,0 +1,12 @@
+// What the parts of the CPU back end share.
+#pragma once
+
+#include <cstdint>
+
+namespace pcc::runtime::cpu {
+
+inline constexpr int cache_line = 64;
+
+using task_function = void (*)(const void* state, std::int64_t number);
+
+} // namespace pcc::runtime::cpu
