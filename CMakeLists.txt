@@ -22,6 +22,13 @@ endif()
 # With no build type: optimised, with assertions. Designated initialisers leave out fields on purpose.
 add_compile_options($<$<CONFIG:>:-O2> -Wall -Wextra -Wno-missing-field-initializers)
 
+# Device code is compressed by the translator and decompressed by the runtime.
+find_path(PCC_ZSTD_HEADERS zstd.h REQUIRED)
+find_library(PCC_ZSTD_LIBRARY zstd REQUIRED)
+add_library(pcc_zstd INTERFACE)
+target_include_directories(pcc_zstd SYSTEM INTERFACE ${PCC_ZSTD_HEADERS})
+target_link_libraries(pcc_zstd INTERFACE ${PCC_ZSTD_LIBRARY})
+
 add_subdirectory(runtime)
 add_library(pcc::pcc ALIAS pcc)
 if(PCC_BUILD_TRANSLATOR)

@@ -1,11 +1,12 @@
-# pcc_translate(<target>... [STRICT_FP] [EXPLAIN] [OPENMP])
+# pcc_translate(<target>... [STRICT_FP] [EXPLAIN] [OPENMP] [EMBED_SPIRV])
 #
 # Translates the kernels in each target's C++ sources, and links the target with libpcc. The target keeps its compiler,
-# flags, include paths and compiler launcher. The keywords stand for --strict-fp, --explain and --openmp.
+# flags, include paths and compiler launcher. The keywords stand for --strict-fp, --explain, --openmp and
+# --embed-spirv.
 #
 # Whoever includes this file gives pcc::pcc the property PCC_DRIVER, the path of pcc-c++.
 function(pcc_translate)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "STRICT_FP;EXPLAIN;OPENMP" "" "")
+  cmake_parse_arguments(PARSE_ARGV 0 arg "STRICT_FP;EXPLAIN;OPENMP;EMBED_SPIRV" "" "")
   if(NOT arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "pcc_translate needs a target")
   endif()
@@ -24,6 +25,9 @@ function(pcc_translate)
   endif()
   if(arg_OPENMP)
     list(APPEND launcher --openmp)
+  endif()
+  if(arg_EMBED_SPIRV)
+    list(APPEND launcher --embed-spirv)
   endif()
   foreach(target IN LISTS arg_UNPARSED_ARGUMENTS)
     _pcc_translate_target(${target} "${launcher}")

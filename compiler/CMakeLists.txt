@@ -21,13 +21,17 @@ list(FILTER core_sources EXCLUDE REGEX "/compiler/(frontend/.*|emit/spirv.cpp)$"
 add_library(pcc_compiler STATIC ${core_sources})
 target_include_directories(pcc_compiler PUBLIC . ${PROJECT_SOURCE_DIR}/runtime/include)
 target_include_directories(pcc_compiler SYSTEM PRIVATE ${PCC_ISL_HEADERS})
-target_link_libraries(pcc_compiler PUBLIC fmt::fmt PRIVATE ${PCC_ISL_LIBRARY})
+target_link_libraries(pcc_compiler PUBLIC fmt::fmt PRIVATE ${PCC_ISL_LIBRARY} pcc_zstd)
 pcc_compile_by_folder(pcc_compiler ${core_sources})
 
+add_library(pcc_spirv STATIC emit/spirv.cpp)
+target_link_libraries(pcc_spirv PUBLIC pcc_compiler pcc_clang)
+target_compile_options(pcc_spirv PRIVATE -O0)
+
 # Objects, since nothing refers to the attribute's registration.
-file(GLOB_RECURSE frontend_sources CONFIGURE_DEPENDS frontend/*.cpp emit/spirv.cpp)
+file(GLOB_RECURSE frontend_sources CONFIGURE_DEPENDS frontend/*.cpp)
 add_library(pcc_frontend OBJECT ${frontend_sources})
-target_link_libraries(pcc_frontend PUBLIC pcc_compiler pcc_clang)
+target_link_libraries(pcc_frontend PUBLIC pcc_spirv pcc_compiler pcc_clang)
 target_compile_options(pcc_frontend PRIVATE -O0)
 pcc_compile_by_folder(pcc_frontend ${frontend_sources})
 set_property(SOURCE emit/spirv.cpp ${PROJECT_SOURCE_DIR}/tools/pcc.cpp PROPERTY COMPILE_DEFINITIONS

@@ -19,7 +19,7 @@ target_include_directories(pcc_runtime_objects SYSTEM PRIVATE
   ${PCC_OPENCL_HEADERS} ${PCC_LEVEL_ZERO_HEADERS} ${PCC_XXHASH_HEADERS})
 target_compile_definitions(pcc_runtime_objects PRIVATE PCC_VERSION="${PROJECT_VERSION}" PCC_SONAME="libpcc.so.1")
 target_link_libraries(pcc_runtime_objects PRIVATE
-  OpenMP::OpenMP_CXX Threads::Threads nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS} m)
+  OpenMP::OpenMP_CXX Threads::Threads nlohmann_json::nlohmann_json pcc_zstd ${CMAKE_DL_LIBS} m)
 
 add_library(pcc SHARED)
 target_link_libraries(pcc PRIVATE pcc_runtime_objects)

@@ -19,12 +19,17 @@ if(TARGET pcc_translator)
   target_link_libraries(pcc_host_macros PRIVATE pcc_clang)
   target_link_libraries(pcc_translator PRIVATE pcc_host_macros)
 
+  # libpcc runs it, and finds it by its place.
+  add_executable(pcc-spirv pcc-spirv.cpp)
+  set_target_properties(pcc-spirv PROPERTIES RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/libexec/pcc>)
+  target_link_libraries(pcc-spirv PRIVATE pcc_spirv)
+
   add_library(pcc-plugin MODULE $<TARGET_OBJECTS:pcc_compiler> plugin.cpp) # in the translator's order
   target_compile_options(pcc-plugin PRIVATE -O0)
   target_link_libraries(pcc-plugin PRIVATE pcc_frontend)
 endif()
 
-foreach(part pcc pcc-info pcc_translator pcc-c++)
+foreach(part pcc pcc-info pcc_translator pcc-spirv pcc-c++)
   if(TARGET ${part})
     add_dependencies(pcc_tools ${part})
   endif()

@@ -15,7 +15,8 @@ host compiler, other files go straight to it, and programs are linked with libpc
   --strict-fp       do not fuse or reorder floating-point arithmetic within an iteration
   --explain         say for each loop how it is mapped, what it moves and what held it back
   --openmp          translate OpenMP's parallel loops too; implies -fopenmp
-  --no-spirv        embed no SPIR-V: smaller and quicker to build, but not for Level Zero
+  --embed-spirv     embed SPIR-V, so that Level Zero needs no translator at run time; slow to build
+  --no-spirv        embed none, which is the default; it overrides --embed-spirv
   --host COMMAND    the host compiler, up to the next option; by default $PCC_CXX, or else c++
 )";
 

@@ -1,5 +1,6 @@
 // The translator: pcc in.cpp -o out.cpp [-p build] [-- compiler flags]
 #include "driver/pipeline.hpp"
+#include "emit/dialect.hpp"
 #include "frontend/rewrite/translation.hpp"
 
 #include <clang/AST/ASTConsumer.h>
@@ -19,6 +20,12 @@ namespace cl = llvm::cl;
 namespace tooling = clang::tooling;
 using pcc::frontend::listing;
 
+std::string listing_names() {
+  std::string names = "ir";
+  for (const pcc::emit::dialect& each : pcc::emit::device_dialects()) names.append(", ").append(each.name);
+  return names + " or spirv";
+}
+
 // NOLINTBEGIN(cert-err58-cpp,bugprone-throwing-static-initialization): this is how LLVM declares options.
 cl::OptionCategory category("Options");
 cl::opt<std::string> input(cl::Positional, cl::Required, cl::desc("<source> [-- <compiler flags>]"), cl::cat(category));
@@ -31,13 +38,12 @@ cl::opt<bool> strict_fp("strict-fp", cl::desc("Do not fuse or reorder floating-p
 cl::opt<bool> explain("explain", cl::desc("Say how each loop runs, what moves, and what holds it back"),
                       cl::cat(category));
 cl::opt<bool> openmp("openmp", cl::desc("Translate OpenMP's parallel loops too"), cl::cat(category));
-cl::opt<bool> no_spirv("no-spirv", cl::desc("Embed no SPIR-V, which only Level Zero cannot do without"),
+cl::opt<bool> embed_spirv("embed-spirv", cl::desc("Embed SPIR-V, so that Level Zero needs no translator at run time"),
+                          cl::cat(category));
+cl::opt<bool> no_spirv("no-spirv", cl::desc("Embed no SPIR-V (the default); it overrides --embed-spirv"),
                        cl::cat(category));
-cl::opt<listing> emit("emit", cl::desc("Write the kernels, instead of the translated source"), cl::cat(category),
-                      cl::values(clEnumValN(listing::ir, "ir", "as the IR"),
-                                 clEnumValN(listing::opencl, "opencl", "as OpenCL C"),
-                                 clEnumValN(listing::cuda, "cuda", "as CUDA"),
-                                 clEnumValN(listing::spirv, "spirv", "as one SPIR-V module")));
+const std::string emit_help = "Write the kernels instead of the translated source, as " + listing_names();
+cl::opt<std::string> emit("emit", cl::value_desc("form"), cl::desc(emit_help), cl::cat(category));
 cl::opt<std::string> depfile("depfile", cl::value_desc("file"), cl::desc("Write a Make rule for the output"),
                              cl::cat(category));
 cl::opt<bool> verify("verify", cl::Hidden, cl::desc("Compare the diagnostics with the source's expected-* comments"),
@@ -67,6 +73,15 @@ private:
 int fail(const llvm::Twine& message) {
   llvm::WithColor::error(llvm::errs(), "pcc") << message << '\n';
   return 1;
+}
+
+/// Sets the listing that --emit names. False if there is no such listing.
+bool choose_listing(pcc::frontend::options& settings) {
+  if (emit == "ir") settings.listing = listing::ir;
+  if (emit == "spirv") settings.listing = listing::spirv;
+  for (const pcc::emit::dialect& each : pcc::emit::device_dialects())
+    if (each.name == emit.getValue()) settings.listing = listing::source, settings.language = each.language;
+  return settings.listing != listing::none || emit.getNumOccurrences() == 0;
 }
 
 /// All or nothing: the text goes to a temporary file first.
@@ -150,14 +165,14 @@ int main(int argc, const char** argv) {
   const llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> system(llvm::vfs::createPhysicalFileSystem().release());
   if (system->setCurrentWorkingDirectory(command.Directory)) return fail("cannot enter '" + command.Directory + "'");
   const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), system);
-  const bool only_explains = explain && output.getNumOccurrences() == 0 && emit == listing::none;
+  const bool only_explains = explain && output.getNumOccurrences() == 0 && emit.empty();
   job state{{.compile = pcc::driver::compile,
              .strict_fp = strict_fp,
              .explain = explain,
              .openmp = openmp,
-             .embed_spirv = !no_spirv && !only_explains && emit == listing::none,
-             .only_diagnose = verify,
-             .listing = emit}};
+             .embed_spirv = embed_spirv && !no_spirv && !only_explains && emit.empty(),
+             .only_diagnose = verify}};
+  if (!choose_listing(state.settings)) return fail("--emit takes " + listing_names() + ", not '" + emit + "'");
   if (!tooling::ToolInvocation(arguments, std::make_unique<translate_action>(state), files.get()).run()) return 1;
   if (verify) return 0;
 
@@ -165,5 +180,5 @@ int main(int argc, const char** argv) {
   (only_explains ? llvm::outs() : llvm::errs()) << result.explanation;
   if (only_explains || (only_kernels && !result.changed)) return 0;
   if (!depfile.empty() && write(depfile, make_rule(result.dependencies)) != 0) return 1;
-  return write(output, emit == listing::none ? result.source : result.listing);
+  return write(output, emit.empty() ? result.source : result.listing);
 }

@@ -51,19 +51,19 @@ bool outline_inspector(compilation& c) {
 }
 
 bool schedule_kernels(compilation& c) {
-  c.schedules = schedule::schedule_kernel(c.loop.kernel);
-  if (c.loop.device_inspector) c.inspector_schedules = schedule::schedule_kernel(c.loop.device_inspector->kernel);
+  c.schedules = schedule::schedule_kernel(c.loop.kernel, c.target);
+  if (c.loop.device_inspector)
+    c.inspector_schedules = schedule::schedule_kernel(c.loop.device_inspector->kernel, c.target);
   return true;
 }
 
 bool emit_kernels(compilation& c) {
   if (c.region.only_checks_rows) return c.code.host = emit::generate_check(c.loop.kernel), false;
-  c.code = emit::generate_kernel_code(c.schedules, c.to_spirv);
+  c.code = emit::generate_kernel_code(c.schedules);
   if (!c.loop.device_inspector) return false;
-  const emit::kernel_code more = emit::generate_kernel_code(c.inspector_schedules, c.to_spirv);
+  const emit::kernel_code more = emit::generate_kernel_code(c.inspector_schedules);
   c.code.host += fmt::format("namespace on_device {{\n{}}}\n", more.host);
-  c.code.opencl += more.opencl;
-  c.code.cuda += more.cuda;
+  std::ranges::copy(more.device, std::back_inserter(c.code.device));
   return false;
 }
 

@@ -12,9 +12,9 @@ struct compilation {
       : region(r), loop{.kernel = {r.symbols, r.name, r.where, r.strict_fp, r.attribute == ir::attribute::cpu}} {}
 
   ir::region& region;
+  schedule::target target;
   /// Asked once the loop is known to be parallel: whether to go on to its code. It may throw a refusal.
   std::function<bool(const parallelise::parallel_loop&)> wants_code = [](const auto&) { return true; };
-  std::function<std::string(const opencl_variant&)> to_spirv = [](const auto&) { return std::string(); };
 
   parallelise::parallel_loop loop;
   schedule::kernel_schedule schedules, inspector_schedules;

@@ -3,12 +3,18 @@
 
 #include "ir/expr.hpp"
 
+#include <pcc/abi.h>
+
 #include <array>
 #include <map>
+#include <span>
 
 namespace pcc::emit {
 
 struct dialect {
+  pcc_language language = PCC_LANGUAGE_HOST; ///< by which a back end asks for it
+  std::string_view name;                     ///< for --emit
+
   /// Indexed by ir::type. An f16 is held as its bits.
   std::array<std::string_view, 12> types;
   std::string_view long_suffix;
@@ -53,10 +59,8 @@ struct dialect {
 
 /// C++ that follows <pcc/generated.hpp>.
 const dialect& host_dialect();
-/// OpenCL C 1.2.
-const dialect& opencl_dialect();
-/// CUDA as NVRTC takes it, with no headers.
-const dialect& cuda_dialect();
+/// Every kernel is printed in each of these.
+std::span<const dialect> device_dialects();
 
 /// `pattern` with each $n replaced by operands[n].
 std::string fill(std::string_view pattern, const std::vector<std::string>& operands);

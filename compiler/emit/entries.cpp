@@ -14,15 +14,13 @@ std::vector<ir::array*> arguments_of(const schedule::context& c) {
 }
 
 /// Where arrays may overlap, so may their types: every access then goes through a type that aliases all others.
-std::string pointer_declaration(printer& p, const dialect& language, ir::array* a, const ir::block& body,
+std::string pointer_declaration(printer& p, const dialect& language, ir::array* a, const block_facts& facts,
                                 arrays trust) {
   const std::string name = p.declare(a);
   if (trust == arrays::apart) {
     // A compiler may move an access through a restricted pointer across a barrier.
-    bool shared = false;
-    walk(body, [&](const ir::stmt& s) { shared = shared || s.as<ir::barrier>(); });
-    shared = shared && schedule::written_in(body).contains(a);
-    return p.pointer_type(a, body) + ' ' + (shared ? "" : std::string(language.restrict_keyword) + ' ') + name;
+    const bool shared = facts.has_barrier && facts.of(a).is_written;
+    return p.pointer_type(a, facts) + ' ' + (shared ? "" : std::string(language.restrict_keyword) + ' ') + name;
   }
   return std::string(language.pointer_spaces.at(static_cast<std::size_t>(a->space))) + "char* " + name;
 }
@@ -75,30 +73,35 @@ std::string shared_tables(const dialect& language, const ir::kernel& k) {
                printer(language).type(ir::type::u8), byte_list(tables.bytes)});
 }
 
-std::string device_entry(const dialect& language, const schedule::context& c, const schedule::step& s,
-                         const ir::block& body, arrays trust) {
-  const ir::kernel& k = c.kernel;
-  printer p(language);
+device_entry::device_entry(const schedule::context& c, const schedule::step& s)
+    : context_(&c), step_(&s), body_(with_paired_sines(c, c.with_derived(s.body))), facts_(body_) {}
+
+std::string device_entry::print(const entry_style& style) const {
+  const dialect& language = *style.language;
+  const ir::kernel& k = context_->kernel;
+  const schedule::step& s = *step_;
+  printer p(language, style.indices);
   std::vector<std::string> parameters;
   std::string prologue;
-  for (ir::array* a : arguments_of(c)) {
-    parameters.push_back(pointer_declaration(p, language, a, body, trust));
+  for (ir::array* a : arguments_of(*context_)) {
+    parameters.push_back(pointer_declaration(p, language, a, facts_, style.trust));
     if (!language.offset_arguments || a->space != ir::space::global) continue;
     const std::string offset = p.unique_name(a->name + "_offset");
     const std::string& declaration = parameters.back();
     const std::string type = declaration.substr(0, declaration.find('*') + 1);
-    prologue += fill("  $0 = ($1)((__global char*)$0 + $2);\n", {p.name(a), type, offset});
-    parameters.back() += ", long " + offset;
+    prologue +=
+        fill("  $0 = ($1)(($3char*)$0 + $2);\n",
+             {p.name(a), type, offset, std::string(language.pointer_spaces.at(static_cast<std::size_t>(a->space)))});
+    parameters.back() += ", " + p.type(ir::type::i64) + ' ' + offset;
   }
   if (language.joins_tables)
     for (const auto& [table, offset] : joined_tables(k).offsets)
       prologue += fill("  $0 $1 = ($0)(pcc_tables + $2);\n",
-                       {p.pointer_type(table, body), p.declare(table), to_string(offset)});
-  const std::uint64_t specialisable = specialisable_scalars(k);
+                       {p.pointer_type(table, facts_), p.declare(table), to_string(offset)});
   for (std::size_t n = 0; n < k.scalars.size(); ++n) {
     const std::string type = p.stored_type(k.scalars[n]->type), name = p.declare(k.scalars[n]);
     parameters.push_back(type + ' ' + name);
-    if (n < 64 && (specialisable >> n & 1) != 0)
+    if (n < 64 && (style.specialisable >> n & 1) != 0)
       prologue += fill("#ifdef PCC_SCALAR_$0\n  if (PCC_SPECIALISED) $1 = ($2)(PCC_SCALAR_$0);\n#endif\n",
                        {to_string(n), name, type});
   }
@@ -108,7 +111,7 @@ std::string device_entry(const dialect& language, const schedule::context& c, co
     prologue += fill(language.sized_local[1], {p.name(s.sized_local)});
   }
   return fill(s.group_items ? language.free_entry : language.entry, {s.name, to_string(s.group_size), resident}) +
-         "(\n    " + joined(parameters, ",\n    ") + ") {\n" + prologue + p.print(with_paired_sines(c, body)) + "}\n";
+         "(\n    " + joined(parameters, ",\n    ") + ") {\n" + prologue + p.print(body_, facts_) + "}\n";
 }
 
 std::string unpack_scalars(printer& p, const ir::kernel& k, const ir::block& body, const std::string& slots) {
@@ -122,6 +125,7 @@ std::string unpack_scalars(printer& p, const ir::kernel& k, const ir::block& bod
 
 std::string host_task(const schedule::context& c, const schedule::step& s, arrays trust) {
   const ir::block body = c.with_derived(s.body);
+  const block_facts facts(body);
   printer p(host_dialect());
   if (trust == arrays::apart && !c.kernel.grid) p.omit_base(c.kernel.rows);
   // Compilers trust `restrict` only on parameters.
@@ -129,14 +133,14 @@ std::string host_task(const schedule::context& c, const schedule::step& s, array
   std::vector<std::string> arguments{"frame->scalars", "number", "tasks"};
   const std::vector<ir::array*> all = arguments_of(c);
   for (std::size_t n = 0; n < all.size(); ++n) {
-    parameters.push_back(pointer_declaration(p, host_dialect(), all[n], body, trust));
+    parameters.push_back(pointer_declaration(p, host_dialect(), all[n], facts, trust));
     const std::string source = all[n] == c.scratch    ? "scratch"
                                : all[n] == c.partials ? "partials"
                                                       : "arrays[" + to_string(n) + ']';
     arguments.push_back('(' + parameters.back().substr(0, parameters.back().find('*') + 1) + ")frame->" + source);
   }
   std::string text = unpack_scalars(p, c.kernel, body, "scalars");
-  text = (c.kernel.strict_fp ? "  PCC_NO_FUSING\n" : "") + text + p.print(body);
+  text = (c.kernel.strict_fp ? "  PCC_NO_FUSING\n" : "") + text + p.print(body, facts);
 
   constexpr std::array attributes{"PCC_BASELINE", "PCC_VECTORS", "PCC_WIDE_VECTORS"};
   const std::string attribute = fill(

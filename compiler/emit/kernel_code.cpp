@@ -1,9 +1,9 @@
 #include "emit/kernel_code.hpp"
 
+#include "emit/blob.hpp"
 #include "emit/checked_variant.hpp"
 #include "emit/entries.hpp"
 #include "emit/plan.hpp"
-#include "schedule/loops/narrow.hpp"
 
 namespace pcc::emit {
 namespace {
@@ -19,13 +19,9 @@ void collect_steps(choice& options, std::vector<step*>& all) {
   }
 }
 
-struct steps {
-  std::vector<step*> tuned, fallback;
-};
-
 /// Gives each step a name of its own, which starts with `prefix`.
-steps name_steps(schedule::strategies& all, const std::string& prefix) {
-  steps found;
+named_steps name_steps(schedule::strategies& all, const std::string& prefix) {
+  named_steps found;
   for (choice& stage : all.tuned) collect_steps(stage, found.tuned);
   collect_steps(all.fallback, found.fallback);
   for (step* s : found.fallback) s->name = "fallback";
@@ -47,15 +43,9 @@ void explain(const std::vector<choice>& stages, const std::string& where, std::v
   }
 }
 
-std::string program(const dialect& language, const ir::kernel& k, const std::string& entries) {
-  return std::string(k.strict_fp ? language.no_fusing : "") + support_for(language, entries) +
-         shared_tables(language, k) + entries;
-}
-
 } // namespace
 
-kernel_code generate_kernel_code(schedule::kernel_schedule& schedules,
-                                 const std::function<std::string(const opencl_variant&)>& to_spirv) {
+kernel_code generate_kernel_code(schedule::kernel_schedule& schedules) {
   const schedule::context& c = *schedules.context;
   const ir::kernel& k = c.kernel;
   kernel_code code;
@@ -63,41 +53,11 @@ kernel_code generate_kernel_code(schedule::kernel_schedule& schedules,
   explain(k.host_only ? std::vector<choice>{choice{schedules.host.fallback.back()}} : schedules.host.tuned,
           "on the CPU", code.explanation);
 
-  const steps on_device = name_steps(schedules.device, k.name);
-  if (!k.host_only) {
-    std::vector<ir::block> narrow;
-    narrow.reserve(on_device.tuned.size());
-    for (const step* s : on_device.tuned)
-      narrow.push_back(narrowed(c, schedules.narrow_indices, c.with_derived(s->body)));
-    code.host = "static const pcc_variant variants[] = {\n";
-    for (const dialect* language : {&opencl_dialect(), &cuda_dialect()}) {
-      std::array<std::string, variants_of_a_language> entries;
-      auto& [narrow_entries, wide_entries, fallback_entries] = entries;
-      for (std::size_t n = 0; n < narrow.size(); ++n) {
-        const step& s = *on_device.tuned[n];
-        narrow_entries += device_entry(*language, c, s, narrow[n], arrays::apart);
-        wide_entries += device_entry(*language, c, s, c.with_derived(s.body), arrays::apart);
-      }
-      for (const step* s : on_device.fallback)
-        fallback_entries += device_entry(*language, c, *s, c.with_derived(s->body), arrays::may_overlap);
+  if (!k.host_only) code.device = {generate_device_code(schedules, name_steps(schedules.device, k.name))};
+  code.host =
+      fill("constexpr pcc_device_code device_code = $0;\n", {k.host_only ? "{}" : blob_reference(code.device[0])});
 
-      constexpr std::array names{"32-bit indices", "64-bit indices", "fallback"};
-      for (std::size_t n = 0; n < entries.size(); ++n) {
-        const std::string source = program(*language, k, entries.at(n));
-        (language == &cuda_dialect() ? code.cuda : code.opencl) +=
-            fill("// $0: $1\n$2\n", {k.name, names.at(n), source});
-        const std::uint64_t sizes = specialisable_scalars(k);
-        const bool needs_spirv = language == &opencl_dialect() && !entries.at(n).empty();
-        const std::string spirv = needs_spirv ? to_spirv({source, sizes}) : "";
-        code.host += fill("{$0ULL, $1,\n$2, $3ULL,\n$4, $5},\n",
-                          {std::to_string(std::hash<std::string>()(source)), quote(names.at(n)), quote(source),
-                           std::to_string(sizes), quote(spirv), std::to_string(spirv.size())});
-      }
-    }
-    code.host += "};\n";
-  }
-
-  const steps on_host = name_steps(schedules.host, "task");
+  const named_steps on_host = name_steps(schedules.host, "task");
   std::string tasks;
   for (const step* s : on_host.tuned) tasks += host_task(c, *s, arrays::apart);
   for (const step* s : on_host.fallback) tasks += host_task(c, *s, arrays::may_overlap);

@@ -16,21 +16,14 @@ public:
   }
 
   void strategies(const schedule::strategies& all, const ir::expr& fits_32_bits) {
-    const auto name_variant = [&](const std::string& number) {
-      if (on_device)
-        line("plan->variant = &variants[(target->language == PCC_LANGUAGE_CUDA ? " +
-             std::to_string(variants_of_a_language) + " : 0) + " + number + "];");
-    };
-    const auto number = [](variant f) { return std::to_string(static_cast<int>(f)); };
     if (!all.tuned.empty()) {
       open("if (" + text(all.may_tune) + ") {");
-      if (on_device)
-        name_variant(fill("($0 ? $1 : $2)", {text(fits_32_bits), number(variant::narrow), number(variant::wide)}));
+      if (on_device) line(fill("plan->variant = $0 ? PCC_VARIANT_NARROW : PCC_VARIANT_WIDE;", {text(fits_32_bits)}));
       for (const choice& stage : all.tuned) choose(stage, true);
       line("return found;");
       close();
     }
-    name_variant(number(variant::fallback));
+    if (on_device) line("plan->variant = PCC_VARIANT_FALLBACK;");
     choose(all.fallback, false);
     line("return found;");
   }

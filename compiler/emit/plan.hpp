@@ -5,10 +5,6 @@
 
 namespace pcc::emit {
 
-/// A kernel's programs for one kind of device, in the order of the table `variants`: OpenCL's first, then CUDA's.
-enum class variant : std::uint8_t { narrow, wide, fallback };
-constexpr int variants_of_a_language = 3;
-
 /// Defines `plan`, for pcc_kernel.
 std::string plan_function(const schedule::context& c, const schedule::kernel_schedule& schedules);
 

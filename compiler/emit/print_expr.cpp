@@ -1,6 +1,8 @@
 // Expressions, and the places in memory that they and statements name.
 #include "emit/printer.hpp"
 
+#include "schedule/loops/narrow.hpp"
+
 #include <bit>
 #include <charconv>
 #include <cmath>
@@ -11,35 +13,6 @@ namespace {
 
 using ir::expr;
 using ir::op;
-
-/// Coarser than C's, so that whatever a reader or a compiler's warning might doubt gets parentheses.
-enum precedence : std::uint8_t { conditional, logical, relation, bitwise, sum, product, prefix, atom };
-
-struct infix_operator {
-  std::string_view spelling;
-  precedence level;
-};
-
-infix_operator infix_of(op o) {
-  switch (o) {
-  case op::add: return {"+", sum};
-  case op::subtract: return {"-", sum};
-  case op::multiply: return {"*", product};
-  case op::divide: return {"/", product};
-  case op::remainder: return {"%", product};
-  case op::shift_left: return {"<<", bitwise};
-  case op::shift_right: return {">>", bitwise};
-  case op::bit_and: return {"&", bitwise};
-  case op::bit_or: return {"|", bitwise};
-  case op::bit_xor: return {"^", bitwise};
-  case op::equal: return {"==", relation};
-  case op::not_equal: return {"!=", relation};
-  case op::less: return {"<", relation};
-  case op::less_equal: return {"<=", relation};
-  case op::logical_and: return {"&&", logical};
-  default: return {"||", logical};
-  }
-}
 
 /// The shortest digits that read back as `value`.
 template <class Real> std::string digits_of(Real value) {
@@ -76,25 +49,19 @@ expr expansion_of(const ir::node& n) {
   return ir::select(ordinary, ir::call(n.type, ir::intrinsic::ilogb, {x}) + ir::integer(1, n.type), ir::zero(n.type));
 }
 
-/// An index needs no widening to be added to a pointer.
-expr without_widening(const expr& e) {
-  return e->op == op::convert && e->operands[0]->type == ir::type::i32 ? e->operands[0] : e;
-}
-
 } // namespace
 
 std::string printer::print(const expr& e) { return expression(e).spelling; }
 
-std::string printer::operand(const expr& e, int least_precedence) {
-  text t = expression(e);
-  return t.precedence >= least_precedence ? std::move(t.spelling) : '(' + t.spelling + ')';
-}
+std::string printer::operand(const expr& e, int least_precedence) { return expression(e).at_least(least_precedence); }
 
 printer::text printer::expression(const expr& e) {
   const auto& operands = e->operands;
   switch (e->op) {
   case op::constant: return constant(*e);
-  case op::variable: return {name(e->variable), atom};
+  case op::variable:
+    if (is_index(e->variable)) return {'(' + type(e->type) + ')' + name(e->variable), prefix};
+    return {name(e->variable), atom};
   case op::address: return {name(e->array), atom};
   case op::load:
     if (e->type == ir::type::boolean) return {place(e->array, operands[0], ir::type::u8) + " != 0", relation};
@@ -116,8 +83,12 @@ printer::text printer::expression(const expr& e) {
   case op::minimum: return function_call(ir::call(e->type, ir::intrinsic::minimum, operands));
   case op::maximum: return function_call(ir::call(e->type, ir::intrinsic::maximum, operands));
   case op::call: return function_call(e);
-  default: return infix(e);
+  default: break;
   }
+  const bool of_indices = indices_ && indices_->covers_comparison(e);
+  const auto side = [&](const expr& part) { return of_indices ? index_expression(part) : expression(part); };
+  text left = side(operands[0]);
+  return infix(*e, std::move(left), side(operands[1]));
 }
 
 printer::text printer::constant(const ir::node& n) {
@@ -157,18 +128,37 @@ printer::text printer::conversion(const expr& e) {
     return function_call(ir::call(e->type, ir::intrinsic::to_half, {wide}));
   }
   if (e->type == ir::type::boolean) return expression(ir::not_equal(from, ir::zero(from->type)));
-  return {'(' + type(e->type) + ')' + operand(from, prefix), prefix};
+  return {'(' + type(e->type) + ')' + (is_index(from->variable) ? name(from->variable) : operand(from, prefix)),
+          prefix};
 }
 
-printer::text printer::infix(const expr& e) {
-  const auto [spelling, level] = infix_of(e->op);
-  const expr &a = e->operands[0], &b = e->operands[1];
-  int left = level, right = level + 1;
-  if (level == bitwise) left = right = prefix;
-  if (level == relation) left = right = sum;
-  if (level == logical && a->op != e->op) left = right;
-  std::string whole = operand(a, left) + ' ' + std::string(spelling) + ' ';
-  whole += operand(b, right);
+printer::text printer::infix(const ir::node& n, text left, text right) {
+  const auto [spelling, level] = [&]() -> std::pair<std::string_view, precedence> {
+    switch (n.op) {
+    case op::add: return {" + ", sum};
+    case op::subtract: return {" - ", sum};
+    case op::multiply: return {" * ", product};
+    case op::divide: return {" / ", product};
+    case op::remainder: return {" % ", product};
+    case op::shift_left: return {" << ", bitwise};
+    case op::shift_right: return {" >> ", bitwise};
+    case op::bit_and: return {" & ", bitwise};
+    case op::bit_or: return {" | ", bitwise};
+    case op::bit_xor: return {" ^ ", bitwise};
+    case op::equal: return {" == ", relation};
+    case op::not_equal: return {" != ", relation};
+    case op::less: return {" < ", relation};
+    case op::less_equal: return {" <= ", relation};
+    case op::logical_and: return {" && ", logical};
+    default: return {" || ", logical};
+    }
+  }();
+  int on_left = level, on_right = level + 1;
+  if (level == bitwise) on_left = on_right = prefix;
+  if (level == relation) on_left = on_right = sum;
+  if (level == logical && n.operands[0]->op != n.op) on_left = on_right;
+  std::string whole = std::move(left).at_least(on_left);
+  whole.append(spelling).append(std::move(right).at_least(on_right));
   return {std::move(whole), level};
 }
 
@@ -201,17 +191,19 @@ std::string printer::pointer_cast(const ir::array* a, const std::string& pointee
 std::string printer::pointer_to(const ir::array* a, const expr& offset, ir::type t) {
   if (a == baseless_) return "((char*)(" + print(offset) + "))";
   const auto element = element_types_.find(a);
-  if (element != element_types_.end() && (element->second == t || element->second == ir::type::u8))
-    if (const expr index = ir::exact_quotient(offset, ir::size_of(element->second)))
-      return '(' + name(a) + " + " + operand(without_widening(index), product) + ')';
-  return '(' + pointer_cast(a, "char") + name(a) + " + " + operand(without_widening(offset), product) + ')';
+  const bool is_typed = element != element_types_.end();
+  if (is_typed && element->second == t)
+    if (const expr index = ir::exact_quotient(offset, ir::size_of(t)))
+      return '(' + name(a) + " + " + subscript(offset, index).at_least(product) + ')';
+  const std::string cast = is_typed && element->second == ir::type::u8 ? "" : pointer_cast(a, "char");
+  return '(' + cast + name(a) + " + " + byte_offset(offset, t).at_least(product) + ')';
 }
 
 std::string printer::place(const ir::array* a, const expr& offset, ir::type t) {
   const auto element = element_types_.find(a);
   if (a != baseless_ && element != element_types_.end() && element->second == t)
     if (const expr index = ir::exact_quotient(offset, ir::size_of(t)))
-      return name(a) + '[' + print(without_widening(index)) + ']';
+      return name(a) + '[' + subscript(offset, index).spelling + ']';
   const std::string alias = fill(dialect_->any_alias, {type(t), std::string(ir::name_of(t))});
   return "(*" + pointer_cast(a, alias) + pointer_to(a, offset, t) + ')';
 }

@@ -1,7 +1,6 @@
 // Statements and the declarations that they need.
 #include "emit/printer.hpp"
 
-#include <algorithm>
 #include <utility>
 
 namespace pcc::emit {
@@ -9,32 +8,8 @@ namespace {
 
 using ir::expr;
 using ir::op;
-using variable_set = std::set<const ir::variable*, ir::by_id>;
 
 constexpr std::string_view lane_names = "xyzw";
-
-/// Adds the variables that are read where no assignment in an enclosing block comes first. The others can be declared
-/// by that assignment.
-void find_far_reads(const ir::block& body, variable_set& assigned, variable_set& far) {
-  std::vector<const ir::variable*> own;
-  const auto assign = [&](const ir::variable* v) {
-    if (assigned.insert(v).second) own.push_back(v);
-  };
-  for (const ir::stmt& s : body) {
-    for (const expr* e : ir::exprs_of(s))
-      ir::visit(*e, [&](const expr& part) {
-        if (part->variable && !assigned.contains(part->variable)) far.insert(part->variable);
-      });
-    if (const auto* a = s.as<ir::assign>()) assign(a->target);
-    if (const ir::variable* result = ir::result_of(s)) assign(result);
-    if (const auto* read = s.as<ir::wide_load>()) std::ranges::for_each(read->targets, assign);
-    const auto* loop = s.as<ir::counted_loop>();
-    const bool new_index = loop && assigned.insert(loop->index).second;
-    for (const ir::block* inner : ir::blocks_of(s)) find_far_reads(*inner, assigned, far);
-    if (new_index) assigned.erase(loop->index);
-  }
-  for (const ir::variable* v : own) assigned.erase(v);
-}
 
 /// Whether evaluating `e` at each iteration of a loop over `body` is as good as evaluating it once.
 bool is_steady(const expr& e, const ir::block& body) {
@@ -46,37 +21,39 @@ bool is_steady(const expr& e, const ir::block& body) {
 
 } // namespace
 
-std::string printer::print(const ir::block& body, int depth) {
-  const std::set<const void*> outside = declared_;
+std::string printer::print(const ir::block& body, const block_facts& facts, int depth) {
   depth_ = depth;
   where_ = {};
-  declare_arrays(body);
-  variable_set assigned, far;
-  find_far_reads(body, assigned, far);
-  for (const ir::variable* v : far)
+  declare_arrays(facts);
+  for (const ir::variable* v : facts.far_reads)
     if (!declared_.contains(v)) line(defined(v) + " = 0;");
   statements(body);
-  declared_ = outside;
+  forget_declarations(0);
   return std::exchange(out_, {});
+}
+
+/// Notes a declaration in the current block, unless one is in scope already.
+bool printer::newly_declared(const void* subject) {
+  const bool is_new = declared_.insert(subject).second;
+  if (is_new) declarations_.push_back(subject);
+  return is_new;
+}
+
+void printer::forget_declarations(std::size_t kept) {
+  for (; declarations_.size() > kept; declarations_.pop_back()) declared_.erase(declarations_.back());
 }
 
 void printer::line(const std::string& content) {
   if (dialect_->line_directives && where_.file && where_.line > 0)
     out_ += "#line " + std::to_string(where_.line) + ' ' + quote(*where_.file) + '\n';
-  out_ += std::string(2 * static_cast<std::size_t>(depth_), ' ') + content + '\n';
+  out_.append(2 * static_cast<std::size_t>(depth_), ' ').append(content) += '\n';
 }
 
-void printer::declare_arrays(const ir::block& body) {
-  std::set<const ir::array*, ir::by_id> arrays;
-  for (const ir::touch& t : ir::touches_of(body)) arrays.insert(t.array);
-  ir::visit(body, [&](const expr& e) {
-    if (e->array) arrays.insert(e->array);
-  });
-  for (const ir::array* a : arrays) {
-    if (a->space < ir::space::local || !declared_.insert(a).second) continue;
+void printer::declare_arrays(const block_facts& facts) {
+  for (const auto& [a, used] : facts.arrays) {
+    if (a->space < ir::space::local || !newly_declared(a)) continue;
     // A table is given as bytes, since not every float has a literal.
-    pointer_type(a, a->space == ir::space::constant ? ir::block() : body);
-    const ir::type element = element_types_.at(a);
+    const ir::type element = element_types_[a] = a->space == ir::space::constant ? ir::type::u8 : used.element;
     // In whole words, since an atomic update of a smaller element swaps the word around it.
     const std::int64_t bytes = (std::max({a->bytes, std::ssize(a->data), std::int64_t{1}}) + 3) / 4 * 4;
     std::string declaration =
@@ -87,10 +64,14 @@ void printer::declare_arrays(const ir::block& body) {
   }
 }
 
+std::string printer::type_of(const ir::variable* v) const {
+  return is_index(v) ? std::string(index_type) : type(v->type);
+}
+
 /// The name of `v`, after its type if this is where it is declared.
 std::string printer::defined(const ir::variable* v) {
-  if (!declared_.insert(v).second) return name(v);
-  return std::string(dialect_->unused) + type(v->type) + ' ' + name(v);
+  if (!newly_declared(v)) return name(v);
+  return std::string(dialect_->unused) + type_of(v) + ' ' + name(v);
 }
 
 void printer::statements(const ir::block& body) {
@@ -101,15 +82,15 @@ void printer::statements(const ir::block& body) {
 }
 
 void printer::nested(const ir::block& body) {
-  std::set<const void*> outside = declared_;
+  const std::size_t outside = declarations_.size();
   ++depth_;
   statements(body);
   --depth_;
-  declared_ = std::move(outside);
+  forget_declarations(outside);
 }
 
 void printer::statement(const ir::assign& s) {
-  const std::string value = print(s.value);
+  const std::string value = assigned_value(s.target, s.value).spelling;
   line(defined(s.target) + " = " + value + ';');
 }
 
@@ -142,23 +123,23 @@ void printer::statement(const ir::branch& s) {
 }
 
 void printer::statement(const ir::counted_loop& s) {
-  std::string count = print(s.count);
+  const auto value = [&](const expr& e) { return assigned_value(s.index, e); };
+  std::string count = value(s.count).at_least(prefix);
   if (!is_steady(s.count, s.body)) {
     const std::string once = unique_name("count");
-    line(fill("const $0 $1 = $2;", {type(s.count->type), once, count}));
+    line(fill("const $0 $1 = $2;", {is_index(s.index) ? type_of(s.index) : type(s.count->type), once, count}));
     count = once;
-  } else if (!s.count->operands.empty()) {
-    count = '(' + count + ')';
   }
-  const std::string index = name(s.index), first = s.first ? print(s.first) : "0";
-  const std::string step = s.step ? index + " += " + print(s.step) : "++" + index;
-  const bool new_index = declared_.insert(s.index).second;
+  const std::string index = name(s.index), first = s.first ? value(s.first).spelling : "0";
+  const std::string step = s.step ? index + " += " + value(s.step).spelling : "++" + index;
+  const std::size_t outside = declarations_.size();
+  const std::string declared_type = newly_declared(s.index) ? type_of(s.index) + ' ' : "";
   if (const std::string_view hint = dialect_->loop_hints.at(static_cast<std::size_t>(s.hint)); !hint.empty())
     line(std::string(hint));
-  line(fill("for ($0$1 = $2; $1 < $3; $4) {", {new_index ? type(s.index->type) + ' ' : "", index, first, count, step}));
+  line(fill("for ($0$1 = $2; $1 < $3; $4) {", {declared_type, index, first, count, step}));
   nested(s.body);
   line("}");
-  if (new_index) declared_.erase(s.index);
+  forget_declarations(outside);
 }
 
 void printer::statement(const ir::endless_loop& s) {

@@ -1,8 +1,6 @@
 // Names, types and quoting.
 #include "emit/printer.hpp"
 
-#include <algorithm>
-
 namespace pcc::emit {
 namespace {
 
@@ -19,8 +17,6 @@ std::string stem_of(std::string_view wanted) {
   if (stem.empty()) return "v_";
   return is_digit(stem.front()) ? 'v' + stem : stem;
 }
-
-ir::type in_memory(ir::type t) { return t == ir::type::boolean ? ir::type::u8 : t; }
 
 } // namespace
 
@@ -77,15 +73,9 @@ const std::string& printer::declare(const ir::array* a, std::string spelling) {
   return name(a);
 }
 
-std::string printer::pointer_type(const ir::array* a, const ir::block& body) {
-  std::vector<ir::touch> touches = ir::touches_of(body);
-  std::erase_if(touches, [&](const ir::touch& t) { return t.array != a; });
-  const bool uniform = !touches.empty() && std::ranges::all_of(touches, [&](const ir::touch& t) {
-    return t.type == touches.front().type && !t.unaligned && ir::exact_quotient(t.offset, ir::size_of(t.type));
-  });
-  const ir::type element = uniform ? in_memory(touches.front().type) : ir::type::u8;
+std::string printer::pointer_type(const ir::array* a, const block_facts& facts) {
+  const auto [element, written] = facts.of(a);
   element_types_[a] = element;
-  const bool written = std::ranges::any_of(touches, &ir::touch::writes);
   return std::string(dialect_->pointer_spaces.at(static_cast<std::size_t>(a->space))) + (written ? "" : "const ") +
          type(element) + '*';
 }

@@ -23,6 +23,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <map>
+
 namespace pcc::emit {
 namespace {
 
@@ -167,9 +169,20 @@ std::string without_half_arithmetic(std::string module) {
   return module;
 }
 
+std::map<pcc_variant, opencl_variant> opencl_variants(const device_code& code) {
+  std::map<pcc_variant, opencl_variant> all;
+  for (const device_program& each : code.programs) {
+    if (each.language != PCC_LANGUAGE_OPENCL || each.is_spirv) continue;
+    for (const pcc_variant variant : each.variants)
+      all[variant] = {(variant == PCC_VARIANT_WIDE ? "#define PCC_WIDE_INDICES 1\n" : "") + each.text,
+                      code.specialisable};
+  }
+  return all;
+}
+
 } // namespace
 
-std::string compile_to_spirv(std::span<const opencl_variant> variants) {
+std::string compile_to_spirv(const std::vector<opencl_variant>& variants) {
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> all;
   for (const opencl_variant& variant : variants) {
@@ -183,6 +196,18 @@ std::string compile_to_spirv(std::span<const opencl_variant> variants) {
   }
   if (!all) throw spirv_failure("there is no kernel for a device");
   return without_half_arithmetic(write_spirv(*all));
+}
+
+std::string spirv_listing(const std::vector<device_code>& kernels) {
+  std::vector<opencl_variant> all;
+  for (const device_code& code : kernels)
+    for (auto& [variant, text] : opencl_variants(code)) all.push_back(std::move(text));
+  return compile_to_spirv(all);
+}
+
+void embed_spirv(device_code& code) {
+  for (const auto& [variant, text] : opencl_variants(code))
+    code.programs.push_back({PCC_LANGUAGE_OPENCL, {variant}, compile_to_spirv({text}), true});
 }
 
 } // namespace pcc::emit

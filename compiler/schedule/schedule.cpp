@@ -40,7 +40,7 @@ choice on_grid(context& c, const nest& n, bool with_teams, bool with_bundles) {
   choice options;
   if (with_teams) offer(options, if_any(team_for_each(c, n)));
   if (with_bundles) offer(options, several_iterations_each(c, n));
-  offer(options, {one_iteration_each(c, n, group_size)});
+  offer(options, {one_iteration_each(c, n, c.gpu.group_size)});
   return options;
 }
 
@@ -56,7 +56,7 @@ std::optional<option> chunks_on_device(context& c, const nest& n) {
   const auto split = split_reduction(c, n, {1 << 20, 32}, {1 << 11, 4096});
   if (!split) return std::nullopt;
   return in_chunks(
-      *split, less(volume(n.axes), context::capacity()),
+      *split, less(volume(n.axes), c.capacity()),
       {on_grid(c, split->chunks, !split->by_columns, split->by_columns), on_grid(c, split->totals, true, false)});
 }
 
@@ -82,14 +82,14 @@ bool has_ordered_atomics(const block& body) {
 }
 
 choice for_device(context& c, const nest& n) {
-  if (has_ordered_atomics(n.body)) return {one_iteration_each(c, n, group_size)};
+  if (has_ordered_atomics(n.body)) return {one_iteration_each(c, n, c.gpu.group_size)};
   choice options = contraction_tiles(c, n);
   const bool tiled = !options.empty();
   offer(options, if_any(transposing_groups(c, n)));
   const bool transposed = !tiled && !options.empty();
-  if (const auto binned = with_private_bins(c, n, ir::space::local, group_size)) {
-    const expr many = less_equal(convert(type::f64, context::capacity() * 16),
-                                 convert(type::f64, volume(n.axes)) * work_of(c, n.body));
+  if (const auto binned = with_private_bins(c, n, ir::space::local, c.gpu.group_size)) {
+    const expr many =
+        less_equal(convert(type::f64, c.capacity() * 16), convert(type::f64, volume(n.axes)) * work_of(c, n.body));
     offer(options, outclassing(on_grid(c, *binned, false, true)), many,
           ", and the first bins of a histogram in local memory");
     offer(options, on_grid(c, n, true, false));
@@ -221,7 +221,7 @@ void offer_placed(context& c, const nest& n, choice& options) {
 kernel_schedule choose_schedules(context& c) {
   const ir::kernel& k = c.kernel;
   const nest outer = nest_of(c, k.loop, 1), collapsed = nest_of(c, k.loop, k.collapsed_loops);
-  if (k.only_inspects) return {.device = {.fallback = {one_iteration_each(c, outer, small_group_size)}}};
+  if (k.only_inspects) return {.device = {.fallback = {one_iteration_each(c, outer, c.gpu.fallback_group_size)}}};
   if (k.grid && k.grid->cooperates) return schedule_cooperation(c, collapsed);
   const expr all_independent =
       collapsed.axes.size() == 1
@@ -230,7 +230,7 @@ kernel_schedule choose_schedules(context& c) {
   kernel_schedule result;
   const auto add_fallback = [&](const nest& n, const expr& condition, bool on_host) {
     if (on_host) offer(result.host.fallback, {serial_tasks(c, n)}, condition);
-    if (!k.host_only) offer(result.device.fallback, {one_iteration_each(c, n, small_group_size)}, condition);
+    if (!k.host_only) offer(result.device.fallback, {one_iteration_each(c, n, c.gpu.fallback_group_size)}, condition);
   };
   const expr needs_order = negation(may_run_in_any_order({outer}));
   const expr packed = is_packed(c);
@@ -258,8 +258,8 @@ kernel_schedule choose_schedules(context& c) {
   };
   result.host.may_tune = both(may_tune(on_host), both(is_direct, has_vectors()));
   result.device.may_tune = both(both(negation(packed), may_tune(on_device)),
-                                both(at_least(context::target(intrinsic::target_max_group_size), group_size),
-                                     at_least(context::target(intrinsic::target_local_memory), most_local_bytes)));
+                                both(at_least(context::target(intrinsic::target_max_group_size), c.gpu.group_size),
+                                     at_least(context::target(intrinsic::target_local_memory), c.gpu.local_bytes)));
   for (const nest& n : on_host.nests) result.host.tuned.push_back(for_host(c, n));
   for (const nest& n : on_device.nests) result.device.tuned.push_back(for_device(c, n));
   if (k.grid) offer_placed(c, on_device.nests.front(), result.device.tuned.front());
@@ -272,8 +272,8 @@ kernel_schedule choose_schedules(context& c) {
 
 } // namespace
 
-kernel_schedule schedule_kernel(const ir::kernel& k) {
-  auto shared = std::make_unique<context>(k);
+kernel_schedule schedule_kernel(const ir::kernel& k, const target& gpu) {
+  auto shared = std::make_unique<context>(k, gpu);
   kernel_schedule result = choose_schedules(*shared);
   result.context = std::move(shared);
   return result;

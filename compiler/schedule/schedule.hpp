@@ -24,6 +24,6 @@ struct kernel_schedule {
 };
 
 /// The result refers to `k`.
-kernel_schedule schedule_kernel(const ir::kernel& k);
+kernel_schedule schedule_kernel(const ir::kernel& k, const target& gpu);
 
 } // namespace pcc::schedule

@@ -1,6 +1,7 @@
 #include "device/programs.hpp"
 
 #include "device/disk_cache.hpp"
+#include "device/spirv_compiler.hpp"
 #include "support/background.hpp"
 #include "support/messages.hpp"
 #include "support/profile.hpp"
@@ -30,34 +31,63 @@ private:
   locale_t before_ = uselocale(classic());
 };
 
-build_request spell_out(const driver& backend, const variant_request& request) {
-  const bool has_spirv = request.variant.spirv_bytes != 0 && request.defines.empty();
-  if (!has_spirv && !backend.takes_source) throw error("it has no SPIR-V; build the program without --no-spirv");
-  build_request made{.name = request.kernel.name,
-                     .is_spirv = has_spirv && backend.takes_spirv,
-                     .strict_fp = (request.kernel.flags & PCC_STRICT_FP) != 0};
-  if (made.is_spirv) {
-    made.code.assign(request.variant.spirv, request.variant.spirv_bytes);
-    made.constants.assign(request.sizes.begin(), request.sizes.end());
-    if (!request.sizes.empty()) made.constants.push_back({PCC_SPECIALISED_ID, 1});
-    return made;
-  }
-  made.code = request.variant.source;
-  for (const pcc_define& each : request.defines) made.defines.push_back(concat("-D", each.name, "=", each.value));
+std::vector<pcc_define> defines_of(const variant_request& request) {
+  std::vector<pcc_define> all(request.defines().begin(), request.defines().end());
+  if (request.plan.variant == PCC_VARIANT_WIDE) all.push_back({"PCC_WIDE_INDICES", 1});
+  return all;
+}
+
+build_request from_source(const variant_request& request, std::string_view source) {
+  build_request made{.code = std::string(source)};
+  for (const pcc_define& each : defines_of(request)) made.defines.push_back(concat("-D", each.name, "=", each.value));
   if (!request.sizes.empty()) made.defines.emplace_back("-DPCC_SPECIALISED=1");
   for (const auto& [scalar, value] : request.sizes) made.defines.push_back(concat("-DPCC_SCALAR_", scalar, "=", value));
   return made;
 }
 
+build_request from_spirv(const variant_request& request, std::string_view module) {
+  build_request made{.code = std::string(module), .is_spirv = true};
+  made.constants.assign(request.sizes.begin(), request.sizes.end());
+  if (!request.sizes.empty()) made.constants.push_back({PCC_SPECIALISED_ID, 1});
+  return made;
+}
+
+std::string with_defines(const variant_request& request, std::string_view source) {
+  std::string text;
+  for (const pcc_define& each : defines_of(request)) text += concat("#define ", each.name, " ", each.value, "\n");
+  return text.append(source);
+}
+
+const char* name_of_variant(int variant) {
+  return variant == PCC_VARIANT_NARROW ? "32-bit indices" : variant == PCC_VARIANT_WIDE ? "64-bit indices" : "fallback";
+}
+
 } // namespace
 
-built_variant::built_variant(driver& backend, const variant_request& request)
-    : backend_(backend), request_(spell_out(backend, request)),
-      label_(concat(location(request.kernel), request.variant.name, request.sizes.empty() ? "" : ", specialised",
-                    request_.is_spirv ? ", from SPIR-V" : "", ", for ", backend.properties.name)) {}
+built_variant::built_variant(driver& backend, const variant_request& request, const variant_code& code)
+    : backend_(backend), specialisable_(request.kernel.device_code.specialisable),
+      name_(concat(location(request.kernel), name_of_variant(request.plan.variant))) {
+  const bool uses_embedded = backend.takes_spirv && !code.spirv.empty() && request.defines().empty();
+  lacks_spirv_ = !uses_embedded && !backend.takes_source;
+  request_ = uses_embedded  ? from_spirv(request, code.spirv)
+             : lacks_spirv_ ? from_spirv(request, with_defines(request, code.source))
+                            : from_source(request, code.source);
+  request_.name = request.kernel.name;
+  request_.strict_fp = (request.kernel.flags & PCC_STRICT_FP) != 0;
+  label_ = concat(name_, request.sizes.empty() ? "" : ", specialised", request_.is_spirv ? ", from SPIR-V" : "",
+                  ", for ", backend.properties.name);
+}
+
+std::unique_ptr<program> built_variant::compile() const {
+  if (!lacks_spirv_) return backend_.build(request_);
+  build_request complete = request_;
+  complete.code = spirv_for(request_.code, specialisable_, name_ + ", as SPIR-V");
+  return backend_.build(complete);
+}
 
 std::string built_variant::cache_key() const {
-  std::string key = concat("binary\n", backend_.identity(), "\n", request_.strict_fp ? "strict" : "", "\n");
+  std::string key = concat("binary\n", backend_.identity(), "\n", request_.strict_fp ? "strict" : "",
+                           lacks_spirv_ ? " through SPIR-V" : "", "\n");
   for (const std::string& each : request_.defines) key += each + " ";
   for (const auto& [id, value] : request_.constants) key += concat(id, "=", value, " ");
   return key + "\n" + request_.code;
@@ -68,7 +98,7 @@ bool built_variant::load_cached() {
   const std::optional<std::string> binary = user_cache().load(cache_key());
   if (!binary) return false;
   try {
-    program_ = backend_.has_own_cache ? backend_.build(request_) : backend_.load(*binary);
+    program_ = backend_.has_own_cache ? compile() : backend_.load(*binary);
   } catch (const error&) {
     return false; // The driver changed and kept its version. A new binary replaces this one.
   }
@@ -100,7 +130,7 @@ void built_variant::build() {
   try {
     count_compilation();
     const timed_scope timed(deed::compilation);
-    program_ = backend_.build(request_);
+    program_ = compile();
     user_cache().store(cache_key(), label_, backend_.has_own_cache ? "" : program_->binary());
   } catch (const error& cause) {
     ++failures_;
@@ -128,17 +158,21 @@ entry_point built_variant::entry(const char* name) {
 }
 
 built_variant& program_cache::find(const variant_request& request) {
-  std::uint64_t key = mix(mix(request.variant.id, request.variant.spirv_bytes), request.kernel.flags & PCC_STRICT_FP);
-  for (const pcc_define& each : request.defines)
+  std::uint64_t key = mix(request.variant_id(), request.kernel.flags & PCC_STRICT_FP);
+  for (const pcc_define& each : request.defines())
     key = mix(mix(key, std::hash<std::string_view>()(each.name)), each.value);
   for (const auto& each : request.sizes) key = mix(key, each.value);
   std::atomic<variant_table::value_type*>& recent = recent_[key % recent_.size()];
   if (auto* known = recent.load(std::memory_order_acquire); known != nullptr && known->first == key)
     return known->second;
   const std::lock_guard lock(mutex_);
-  variant_table::value_type& found = *variants_.try_emplace(key, backend_, request).first;
-  recent.store(&found, std::memory_order_release);
-  return found.second;
+  auto found = variants_.find(key);
+  if (found == variants_.end()) {
+    const variant_code code = blobs_.find(request.kernel.device_code, backend_.language, request.plan.variant);
+    found = variants_.try_emplace(key, backend_, request, code).first;
+  }
+  recent.store(&*found, std::memory_order_release);
+  return found->second;
 }
 
 built_variant& program_cache::get(const variant_request& request) {

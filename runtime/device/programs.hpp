@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backends/driver.hpp"
+#include "device/device_code.hpp"
 
 #include <atomic>
 #include <deque>
@@ -18,16 +19,19 @@ inline std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
 
 struct variant_request {
   const pcc_kernel& kernel;
-  const pcc_variant& variant;
-  std::span<const pcc_define> defines;
+  const pcc_plan& plan;
   std::span<const build_request::constant> sizes; ///< Scalars by their numbers. Empty for the generic variant.
+
+  [[nodiscard]] std::span<const pcc_define> defines() const { return {plan.defines, std::size_t(plan.define_count)}; }
+  /// Of the variant, whatever the defines and the sizes are.
+  [[nodiscard]] std::uint64_t variant_id() const { return mix(kernel.device_code.id, plan.variant); }
 };
 
 /// One variant with one set of defines and sizes. It copies all that it needs, since the library that holds the variant
 /// may be unloaded.
 class built_variant {
 public:
-  built_variant(driver& backend, const variant_request& request);
+  built_variant(driver& backend, const variant_request& request, const variant_code& code);
 
   /// Loads it from the disk cache or compiles it, once. Throws pcc::error.
   void build();
@@ -44,10 +48,13 @@ public:
 private:
   [[nodiscard]] std::string cache_key() const;
   bool load_cached();
+  [[nodiscard]] std::unique_ptr<program> compile() const;
 
   driver& backend_;
   build_request request_;
-  std::string label_;
+  bool lacks_spirv_ = false; ///< Then the request holds the source of the module that it needs.
+  pcc_u64 specialisable_;
+  std::string name_, label_; ///< For the entries of the disk cache.
 
   std::mutex mutex_;
   std::atomic<bool> built_ = false, is_queued_ = false, has_been_tried_ = false;
@@ -70,6 +77,7 @@ public:
 private:
   driver& backend_;
   std::mutex mutex_;
+  blob_reader blobs_;
   using variant_table = std::unordered_map<std::uint64_t, built_variant>;
   variant_table variants_;
   std::array<std::atomic<variant_table::value_type*>, 64> recent_{}; ///< By key. They spare most launches the lock.

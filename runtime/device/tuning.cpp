@@ -29,18 +29,16 @@ std::uint64_t class_of(const pcc_call& call, const pcc_target& target, double by
   return key;
 }
 
-template <class Visit> void for_each_size(const pcc_call& call, const pcc_variant& variant, const Visit& visit) {
-  for (pcc_u64 rest = variant.specialisable; rest != 0; rest &= rest - 1)
+template <class Visit> void for_each_size(const pcc_call& call, const Visit& visit) {
+  for (pcc_u64 rest = call.kernel->device_code.specialisable; rest != 0; rest &= rest - 1)
     visit(std::countr_zero(rest), static_cast<pcc_i64>(call.scalars[std::countr_zero(rest)]));
 }
 
-variant_request generic_request(const pcc_call& call, const pcc_plan& plan) {
-  return {*call.kernel, *plan.variant, {plan.defines, std::size_t(plan.define_count)}};
-}
+variant_request generic_request(const pcc_call& call, const pcc_plan& plan) { return {*call.kernel, plan}; }
 
 built_variant& find_sized(const pcc_call& call, const pcc_plan& plan, program_cache& programs) {
   std::vector<build_request::constant> sizes;
-  for_each_size(call, *plan.variant, [&](std::uint32_t scalar, pcc_i64 value) { sizes.push_back({scalar, value}); });
+  for_each_size(call, [&](std::uint32_t scalar, pcc_i64 value) { sizes.push_back({scalar, value}); });
   variant_request request = generic_request(call, plan);
   request.sizes = sizes;
   return programs.find(request);
@@ -58,7 +56,7 @@ void build_in_background(built_variant& variant) {
 int make_plan(const pcc_kernel& kernel, const pcc_frame& frame, const pcc_target& target, int candidate,
               pcc_plan& plan) {
   for (;; --candidate) {
-    plan.variant = nullptr;
+    plan.variant = PCC_NO_VARIANT;
     plan.define_count = plan.step_count = 0;
     plan.scratch_bytes = plan.partial_count = 0;
     if (kernel.plan(&frame, &target, candidate, &plan) != 0 || candidate == 0) return candidate;
@@ -104,7 +102,7 @@ choice tuner::choose_plan(const pcc_call& call, std::int64_t bytes_touched, cons
     // With one schedule there is nothing to time, and nothing to remember.
     const int probed = std::max(trial.option(), 1);
     if (make_plan(*call.kernel, frame, target, probed, plan) != probed) trial.run_out(), known.saved = probed == 1;
-    else if (ahead == nullptr || plan.variant == nullptr ||
+    else if (ahead == nullptr || plan.variant == PCC_NO_VARIANT ||
              ahead->find(generic_request(call, plan)).build_ahead(builds_under_way_))
       chosen.timed = &known;
   }
@@ -119,16 +117,16 @@ built_variant& tuner::choose_variant(const pcc_call& call, bool demands_speciali
                                      program_cache& programs, choice& chosen) {
   const settings& wanted = current_settings();
   const bool demanded = wanted.specialize == specialization::always || demands_specialization;
-  if (plan.variant->specialisable == 0 || wanted.specialize == specialization::off ||
+  if (call.kernel->device_code.specialisable == 0 || wanted.specialize == specialization::off ||
       (!demanded && (wanted.reproducible || wanted.check)))
     return programs.get(generic_request(call, plan));
 
-  std::uint64_t sizes = plan.variant->id;
-  for (const pcc_define& each : generic_request(call, plan).defines) sizes = mix(sizes, each.value);
-  for_each_size(call, *plan.variant, [&](int /*scalar*/, pcc_i64 value) { sizes = mix(sizes, value); });
+  std::uint64_t sizes = generic_request(call, plan).variant_id();
+  for (const pcc_define& each : generic_request(call, plan).defines()) sizes = mix(sizes, each.value);
+  for_each_size(call, [&](int /*scalar*/, pcc_i64 value) { sizes = mix(sizes, value); });
 
   std::unique_lock<std::mutex> lock(mutex_);
-  std::list<sized_variant>& variants = sizes_[plan.variant->id].variants;
+  std::list<sized_variant>& variants = sizes_[generic_request(call, plan).variant_id()].variants;
   const auto found = std::ranges::find(variants, sizes, &sized_variant::sizes);
   sized_variant* sized = found != variants.end() ? &*found : nullptr;
   if (sized == nullptr && variants.size() < most_variants)
@@ -156,7 +154,7 @@ built_variant& tuner::choose_variant(const pcc_call& call, bool demands_speciali
 tuner::sized_variant* tuner::start_variant(const pcc_call& call, const pcc_plan& plan, program_cache& programs,
                                            std::uint64_t sizes, const choice& chosen) {
   constexpr int sightings_to_look_on_disk = 2, most_looks = 256;
-  size_history& history = sizes_[plan.variant->id];
+  size_history& history = sizes_[generic_request(call, plan).variant_id()];
   auto seen = std::ranges::find(history.recent, sizes, &size_history::sighting::sizes);
   if (seen == history.recent.end()) *(seen = history.recent.end() - 1) = {sizes};
   std::rotate(history.recent.begin(), seen, seen + 1);

@@ -79,8 +79,8 @@ pcc_target device_run::describe_target() const {
 
 built_variant& device_run::first_variant() {
   make_plan(work_.kernel(), space_.frame.of(work_.call), describe_target(), 0, plan_);
-  if (plan_.variant == nullptr) throw error("it has no variant for this device");
-  return target_.programs.find({work_.kernel(), *plan_.variant, {plan_.defines, std::size_t(plan_.define_count)}});
+  if (plan_.variant == PCC_NO_VARIANT) throw error("it has no variant for this device");
+  return target_.programs.find({work_.kernel(), plan_});
 }
 
 void device_run::choose_plan() {
@@ -92,7 +92,7 @@ void device_run::choose_plan() {
     asked = target.max_group_size;
     chosen_ = target_.tuning.choose_plan(work_.call, work_.bytes_touched(), frame, target, plan_,
                                          current_placement() == detail::automatic ? &target_.programs : nullptr);
-    if (plan_.variant == nullptr) throw error("it has no variant for this device");
+    if (plan_.variant == PCC_NO_VARIANT) throw error("it has no variant for this device");
     built_variant& built =
         target_.tuning.choose_variant(work_.call, work_.demands_specialization, plan_, target_.programs, chosen_);
     for (int k = 0; k < plan_.step_count; ++k) {

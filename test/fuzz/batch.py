@@ -104,7 +104,7 @@ class Program:
         starts = self.write(cases)
         speed = ["-O2"] if self.tools.optimise else ["-include", "quick.hpp"]
         quiet = ["-Wno-everything"] if "clang" in self.tools.host else ["-Wno-overflow", "-Wno-narrowing"]
-        forms = [] if self.tools.spirv else ["--no-spirv"]
+        forms = ["--embed-spirv"] if self.tools.spirv else []
         driver = [self.tools.driver, "--host", self.tools.host, *forms, "-s", *speed, *quiet]
         self.executable.unlink(missing_ok=True)
         status, output = execute([*driver, *self.flags, "-o", self.executable])

@@ -11,7 +11,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from spirv import embedded_modules, unportable_parts
+from spirv import unportable_parts
 
 FOLDER = Path(__file__).resolve().parent
 PCC_ONLY_FLAGS = {"--strict-fp", "--openmp"}
@@ -96,18 +96,19 @@ class Program:
             self.check_refusals(result)
             return
         expect_success("pcc-c++", result)
-        expect("has no SPIR-V" not in result.stderr, result.stderr)
-        self.validate_spirv()
+        self.validate_spirv(Path(compiler).with_name("pcc-translate"))
         if not self.checks_itself:
             self.record_reference([word for word in arguments if word not in PCC_ONLY_FLAGS])
 
-    def validate_spirv(self) -> None:
-        modules = list(embedded_modules(self.executable.read_bytes()))
-        expect(bool(modules), "it has no SPIR-V module")
-        for module in modules:
-            result = subprocess.run(["spirv-val", "-"], input=module, capture_output=True)
-            expect(result.returncode == 0, f"a SPIR-V module is not valid: {result.stderr.decode()}")
-            expect(not (faults := unportable_parts(module)), f"a SPIR-V module has {', '.join(faults)}")
+    def validate_spirv(self, translator: Path) -> None:
+        """All variants of all kernels, whether a run would reach them or not."""
+        own = [word for word in self.words("FLAGS") if word in PCC_ONLY_FLAGS]
+        flags = [word for word in self.words("FLAGS") if word.startswith(("-D", "-I", "-f"))]
+        module = self.executable.with_suffix(".spv")
+        arguments = [*own, str(self.source), "-o", str(module), "--", "-O2", f"-I{FOLDER}", *flags]
+        expect_success("pcc --emit=spirv", execute([translator, "--emit=spirv", *arguments]))
+        expect_success("spirv-val", execute(["spirv-val", module]))
+        expect(not (faults := unportable_parts(module.read_bytes())), f"its SPIR-V has {', '.join(faults)}")
 
     def record_reference(self, arguments: list[str]) -> None:
         with tempfile.TemporaryDirectory() as scratch:

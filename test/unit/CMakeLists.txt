@@ -6,7 +6,7 @@ set_target_properties(runtime_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_
                                                UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
 target_compile_options(runtime_tests PRIVATE -O0)
 target_include_directories(runtime_tests SYSTEM PRIVATE ${PCC_LEVEL_ZERO_HEADERS} ${PCC_OPENCL_HEADERS})
-target_link_libraries(runtime_tests PRIVATE pcc_runtime_objects GTest::gmock GTest::gtest_main)
+target_link_libraries(runtime_tests PRIVATE pcc_runtime_objects pcc_zstd GTest::gmock GTest::gtest_main)
 
 find_program(PCC_TEST_CLANG NAMES clang-22 clang)
 target_compile_definitions(runtime_tests PRIVATE PCC_TEST_CLANG="${PCC_TEST_CLANG}")

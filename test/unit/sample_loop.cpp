@@ -7,7 +7,9 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <list>
 #include <unistd.h>
+#include <zstd.h>
 
 namespace pcc::test {
 namespace {
@@ -44,9 +46,30 @@ constexpr std::array<unsigned char, scalar_count> scalar_sizes{8, 8, 8, 8, 8, 8,
 #define PCC_CUDA_ENTRY(name)                                                                                      \
   "extern \"C\" __global__ void " name "(unsigned* in, unsigned* out, char* scratch, unsigned long* partials, "   \
   PCC_SAMPLE_REST("threadIdx.x", "blockDim.x") PCC_TEXT(PCC_SAMPLE_BODY) "}"
-pcc_variant opencl_variant{11, "sample", PCC_OPENCL_ENTRY("sample") PCC_OPENCL_ENTRY("other"), 1 << 2};
-const pcc_variant cuda_variant{12, "sample", PCC_CUDA_ENTRY("sample") PCC_CUDA_ENTRY("other"), 1 << 2};
+constexpr std::string_view opencl_source = PCC_OPENCL_ENTRY("sample") PCC_OPENCL_ENTRY("other");
+constexpr std::string_view cuda_source = PCC_CUDA_ENTRY("sample") PCC_CUDA_ENTRY("other");
 // clang-format on
+
+constexpr pcc_u64 programs_id = 11;
+
+/// The blob's bytes are never freed, since launches may outlive any test.
+pcc_blob blob_with(std::string_view spirv) {
+  std::string content;
+  const auto add = [&](std::string_view program, unsigned char language, unsigned char is_spirv) {
+    const pcc_program_header header{programs_id, unsigned(program.size()), language, is_spirv,
+                                    1 << PCC_VARIANT_FALLBACK};
+    content.append(reinterpret_cast<const char*>(&header), sizeof header).append(program);
+  };
+  add(opencl_source, PCC_LANGUAGE_OPENCL, 0);
+  add(cuda_source, PCC_LANGUAGE_CUDA, 0);
+  add(spirv, PCC_LANGUAGE_OPENCL, 1);
+  static std::list<std::string>& kept = *new std::list<std::string>;
+  std::string& bytes = kept.emplace_back(ZSTD_compressBound(content.size()), '\0');
+  const std::size_t size = ZSTD_compress(bytes.data(), bytes.size(), content.data(), content.size(), 1);
+  return {content.size(), bytes.data(), pcc_i64(size)};
+}
+
+pcc_blob sample_blob = blob_with("");
 
 void body(const unsigned* in, unsigned* out, pcc_slot* partials, long worker, long workers, PCC_SAMPLE_PARAMETERS) {
   PCC_SAMPLE_BODY // NOLINT(modernize-use-nullptr)
@@ -68,7 +91,7 @@ template <bool Sums> int plan(const pcc_frame* /*frame*/, const pcc_target* targ
     made->partial_count = Sums ? host_workers : 0;
     return 1;
   }
-  made->variant = target->language == PCC_LANGUAGE_CUDA ? &cuda_variant : &opencl_variant;
+  made->variant = PCC_VARIANT_FALLBACK;
   made->steps[0] = {.entry = candidate == 0 ? "sample" : "other", .groups = {1, 1, 1}, .local = {device_workers, 1, 1}};
   made->partial_count = Sums ? device_workers : 0;
   made->scratch_bytes = candidate * 64;
@@ -114,9 +137,9 @@ pcc_access strided(int array, int flags, const sample_loop& loop, std::int64_t p
 } // namespace
 
 void compile_sample_to_spirv() {
-  static const std::string& module = *new std::string([] {
+  static const pcc_blob with_module = blob_with([] {
     const std::string file = std::filesystem::temp_directory_path() / ("pcc-sample-" + std::to_string(getpid()));
-    std::ofstream(file) << opencl_variant.source;
+    std::ofstream(file) << opencl_source;
     setenv("SAMPLE", file.c_str(), 1);
     // NOLINTNEXTLINE(bugprone-command-processor)
     if (std::system(PCC_TEST_CLANG R"( --target=spirv64 -O2 -c -x cl - -o "$SAMPLE.spv" < "$SAMPLE")") != 0)
@@ -125,8 +148,7 @@ void compile_sample_to_spirv() {
     for (const std::string& each : {file, file + ".spv"}) std::filesystem::remove(each);
     return std::string(std::istreambuf_iterator<char>(compiled), {});
   }());
-  opencl_variant.spirv = module.data();
-  opencl_variant.spirv_bytes = std::ssize(module);
+  sample_blob = with_module;
 }
 
 void run_sample_kernel(void* const* memory, const pcc_slot* scalars) {
@@ -157,6 +179,7 @@ bool sample_loop::launch() const {
                        scalar_count,
                        scalar_sizes.data(),
                        results,
+                       {&sample_blob, programs_id, 1 << 2},
                        results != 0 ? plan<true> : plan<false>,
                        combine,
                        inspect};

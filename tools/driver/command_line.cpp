@@ -84,7 +84,7 @@ command_line parse_command_line(std::span<const char* const> argv) {
   std::string language = "none";
   for (auto next = all.begin(); next != all.end();) {
     const std::string& word = *next++;
-    if (is_one_of(word, {"--strict-fp", "--explain", "--openmp", "--no-spirv"})) {
+    if (is_one_of(word, {"--strict-fp", "--explain", "--openmp", "--embed-spirv", "--no-spirv"})) {
       command.translator_options.push_back(word);
       if (word == "--openmp") command.arguments.insert(command.arguments.begin(), {role::compiling, {"-fopenmp"}});
     } else if (word == "--host") {

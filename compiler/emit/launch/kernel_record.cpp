@@ -15,7 +15,7 @@ std::string kernel_record(const ir::kernel& k, const std::string& id, const std:
   for (const ir::variable* v : k.scalars) sizes.push_back(size_of(v->type));
   return fmt::format("const unsigned char scalar_sizes[] = {{{}}};\n"
                      "const pcc_kernel kernel = {{PCC_ABI_VERSION, 0{}{}{}, {}, {}, {}, {}, {}, {}, scalar_sizes, "
-                     "{}, plan, combine{}}};\n",
+                     "{}, device_code, plan, combine{}}};\n",
                      fmt::join(sizes, ", "), k.strict_fp ? " | PCC_STRICT_FP" : "",
                      uses_double ? " | PCC_USES_DOUBLE" : "", flags, id, quote(k.name), quote(*k.where.file),
                      k.where.line, k.collapsed_loops, sizes.size(), k.accumulators.size(), rest);

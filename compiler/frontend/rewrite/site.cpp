@@ -26,16 +26,15 @@ struct instance {
   bool host_runs_init = false;
 };
 
-std::string spirv_of(const emit::opencl_variant& variant, const ir::location& where, site_context& context) {
-  const auto [known, is_new] = context.code.spirv.try_emplace(variant.source);
-  if (!is_new) return known->second;
-  context.code.variants.push_back(variant);
+/// Adds a kernel's programs to the file's, unless another instantiation has the same.
+void add_device_code(const emit::device_code& code, const ir::location& where, site_context& context) {
+  if (!context.code.names.insert(fmt::format("device_code_{:016x}", code.id)).second) return;
+  emit::device_code& added = context.code.device.emplace_back(code);
   try {
-    if (context.settings.embed_spirv) known->second = emit::compile_to_spirv({&variant, 1});
+    if (context.settings.embed_spirv) emit::embed_spirv(added);
   } catch (const emit::spirv_failure& cause) {
     context.places.warn({where, fmt::format("this kernel has no SPIR-V, which Level Zero needs: {}", cause.what())});
   }
-  return known->second;
 }
 
 bool compile(instance& each, bool checks_rows, site_context& context) {
@@ -46,7 +45,6 @@ bool compile(instance& each, bool checks_rows, site_context& context) {
     lowered.region.roots[k].read_later |= llvm::is_contained(declared_between(*each.loop), lowered.roots[k].variable);
   }
   each.compiled = std::make_unique<emit::compilation>(lowered.region);
-  each.compiled->to_spirv = [&](const auto& variant) { return spirv_of(variant, lowered.region.where, context); };
   each.compiled->wants_code = [&](const parallelise::parallel_loop& loop) {
     check_exclusive_sections(lowered, loop);
     if (each.loop->openmp) check_thread_storage(*each.loop, lowered, loop);
@@ -106,11 +104,9 @@ std::string emit_kernel(const instance& each, site_context& context) {
   context.code.top += fmt::format("namespace {} {{\n{}#line {} {}\nconst pcc_u64 kernel_id = {:#x}ULL;\n{}}}\n", name,
                                   code.host, 1, "\"<pcc launcher>\"", id, launch);
 
-  const listing wanted = context.settings.listing;
-  if (wanted != listing::none)
-    context.result.listing += wanted == listing::ir     ? ir::to_string(compiled.kernel)
-                              : wanted == listing::cuda ? code.cuda
-                                                        : code.opencl;
+  for (const emit::device_code& programs : code.device) add_device_code(programs, region.where, context);
+
+  if (context.settings.listing == listing::ir) context.result.listing += ir::to_string(compiled.kernel);
   if (context.settings.explain) {
     context.result.explanation +=
         fmt::format("{}:{}: {} in {}\n", *region.where.file, region.where.line,

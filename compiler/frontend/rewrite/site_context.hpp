@@ -14,9 +14,8 @@ struct generated_code {
   std::string bottom; ///< likewise, after it
   std::set<std::string> names;
   closure_needs closures;
-  std::set<std::string> headers;              ///< of pcc, without their folder or suffix
-  std::map<std::string, std::string> spirv;   ///< by OpenCL source, which instantiations often share
-  std::vector<emit::opencl_variant> variants; ///< each once
+  std::set<std::string> headers;         ///< of pcc, without their folder or suffix
+  std::vector<emit::device_code> device; ///< for the blob, each once
 };
 
 struct site_context {

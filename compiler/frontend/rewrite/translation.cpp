@@ -1,3 +1,4 @@
+#include "emit/blob.hpp"
 #include "frontend/rewrite/openmp.hpp"
 #include "frontend/rewrite/site.hpp"
 #include "frontend/rewrite/static_arrays.hpp"
@@ -51,7 +52,7 @@ public:
     for (const clang::SourceRange& attribute : found.attributes) editor_.erase_everywhere(attribute);
     if (!context.code.top.empty() && align_static_arrays(ast, editor_)) context.code.headers.insert("static_arrays");
 
-    if (settings_.listing == listing::spirv) list_spirv(context.code, ast.getDiagnostics());
+    list_device_code(context.code, ast.getDiagnostics());
     result_.changed = editor_.has_edits();
     result_.source = editor_.result();
     result_.dependencies = editor_.dependencies();
@@ -62,7 +63,8 @@ public:
     includes += fmt::format("static_assert(PCC_ABI_VERSION == {}, \"another version of pcc translated this file: \"\n"
                             "              \"translate it again with the pcc that these headers belong to\");\n",
                             int{PCC_ABI_VERSION});
-    result_.source = without_macros(includes + enclosed(code.top)) + result_.source + enclosed(code.bottom);
+    const std::string top = emit::blob_definition(code.device) + code.top;
+    result_.source = without_macros(includes + enclosed(top)) + result_.source + enclosed(code.bottom);
   }
 
 private:
@@ -73,9 +75,11 @@ private:
     return code;
   }
 
-  void list_spirv(const generated_code& code, clang::DiagnosticsEngine& diagnostics) {
+  void list_device_code(const generated_code& code, clang::DiagnosticsEngine& diagnostics) {
+    if (settings_.listing == listing::source)
+      for (const emit::device_code& each : code.device) result_.listing += emit::listing_of(each, settings_.language);
     try {
-      result_.listing = emit::compile_to_spirv(code.variants);
+      if (settings_.listing == listing::spirv) result_.listing = emit::spirv_listing(code.device);
     } catch (const emit::spirv_failure& cause) {
       diagnostics.Report(diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Error, "cannot make SPIR-V: %0"))
           << cause.what();

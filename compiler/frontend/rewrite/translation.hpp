@@ -15,16 +15,17 @@ class Preprocessor;
 
 namespace pcc::frontend {
 
-enum class listing : std::uint8_t { none, ir, opencl, cuda, spirv };
+enum class listing : std::uint8_t { none, ir, source, spirv };
 
 struct options {
   emit::loop_compiler compile = nullptr;
   bool strict_fp = false;
   bool explain = false;
   bool openmp = false;
-  bool embed_spirv = true;
+  bool embed_spirv = false;
   bool only_diagnose = false;
   frontend::listing listing = listing::none;
+  pcc_language language = PCC_LANGUAGE_OPENCL; ///< of a listing of the devices' source
 };
 
 struct translation {

@@ -64,14 +64,14 @@ struct item_tile {
     for (record& r : records) {
       const type t = r.fields.front().name->type;
       while (!std::has_single_bit(r.fields.size())) r.fields.push_back({ir::zero(t), c.new_variable("padding", t)});
-      r.memory = c.new_array("items", ir::space::local, t, std::ssize(r.fields) * group_size);
+      r.memory = c.new_array("items", ir::space::local, t, std::ssize(r.fields) * c.gpu.group_size);
     }
   }
 
   block put(const expr& place) const {
     block out;
     for (const record& r : records) {
-      ir::wide_store write{r.memory, place * (r.memory->bytes / group_size)};
+      ir::wide_store write{r.memory, place * r.bytes()};
       for (const operand& field : r.fields) write.values.push_back(field.value);
       out.push_back(r.fields.size() == 1 ? set_element(r.memory, place, write.values[0]) : stmt{std::move(write)});
     }
@@ -81,7 +81,7 @@ struct item_tile {
   block take(const expr& place) const {
     block out;
     for (const record& r : records) {
-      ir::wide_load read{.source = r.memory, .offset = place * (r.memory->bytes / group_size)};
+      ir::wide_load read{.source = r.memory, .offset = place * r.bytes()};
       for (const operand& field : r.fields) read.targets.push_back(field.name);
       variable* first = read.targets[0];
       out.push_back(r.fields.size() == 1 ? set(first, element(first->type, r.memory, place)) : stmt{std::move(read)});
@@ -92,6 +92,8 @@ struct item_tile {
   struct record {
     std::vector<operand> fields;
     array* memory = nullptr;
+
+    std::int64_t bytes() const { return std::ssize(fields) * size_of(fields.front().name->type); }
   };
   std::vector<record> records;
 };
@@ -125,22 +127,24 @@ std::optional<option> all_pairs_tiles(context& c, const nest& n) {
   std::erase_if(state, [&](variable* v) { return !needed.contains(v); });
   const int each = iterations_for_each_team(loop.body, state);
 
-  // Where the iterations alone would not fill the device, teams of up to a warp share out each tile.
+  // Where the iterations alone would not fill the device, teams of up to a sub-group share out each tile.
   const auto reduction = as_spreadable(c, loop, inputs_of(pairs->after));
-  const expr to_fill = integer(many_work_items * each) / maximum(iterations, integer(1));
-  const expr levels = reduction ? c.derive("levels", log2_of(clamp(to_fill, 1, integer(warp)))) : integer(0);
-  const expr size = c.derive("team_size", power_of_two(levels)), teams = c.derive("teams", integer(group_size) / size);
+  const expr to_fill = integer(c.gpu.many_work_items * each) / maximum(iterations, integer(1));
+  const expr levels =
+      reduction ? c.derive("levels", log2_of(clamp(to_fill, 1, integer(c.gpu.sub_group_size)))) : integer(0);
+  const expr size = c.derive("team_size", power_of_two(levels)),
+             teams = c.derive("teams", integer(c.gpu.group_size) / size);
   block collect;
   if (reduction && !reduction->state.empty()) {
     for (const ir::accumulator& a : reduction->state)
       start.push_back(set(a.value, select(is_zero(use(member)), use(a.value), a.identity)));
-    collect = combine_team(c, reduction->state, reduction->combine, levels, group_size);
+    collect = combine_team(c, reduction->state, reduction->combine, levels, c.gpu.group_size);
   }
 
   lanes own(c, {{iteration, lane, use(first) + use(lane) * teams, each}});
   for (variable* v : state) own.keep(v);
   const item_tile tile(c, pairs->items);
-  const expr self = built_in(intrinsic::local_id), filled = minimum(count - use(base), integer(group_size));
+  const expr self = built_in(intrinsic::local_id), filled = minimum(count - use(base), integer(c.gpu.group_size));
   const block inner_body =
       sequence(tile.take(use(place)), own.for_each(substitute(loop.body, loop.index, use(base) + use(place))));
   variable* step_in_tile = c.new_index("iteration");
@@ -150,15 +154,15 @@ std::optional<option> all_pairs_tiles(context& c, const nest& n) {
                       sequence(set(place, use(member) + use(step_in_tile) * size), inner_body)),
                stmt{ir::barrier{}});
 
-  step s{.name = "pairs", .groups = divide_up(iterations, teams * each), .group_size = group_size};
-  s.body =
-      sequence(set(member, binary(op::bit_and, self, size - 1)),
-               set(first, built_in(intrinsic::group_x) * teams * each + binary(op::shift_right, self, levels)),
-               own.for_each(start), range(base, integer(0), count, integer(group_size), round), own.for_each(collect),
-               own.for_each(when(both(is_zero(use(member)), less(use(iteration), iterations)), pairs->after)));
+  step s{.name = "pairs", .groups = divide_up(iterations, teams * each), .group_size = c.gpu.group_size};
+  s.body = sequence(set(member, binary(op::bit_and, self, size - 1)),
+                    set(first, built_in(intrinsic::group_x) * teams * each + binary(op::shift_right, self, levels)),
+                    own.for_each(start), range(base, integer(0), count, integer(c.gpu.group_size), round),
+                    own.for_each(collect),
+                    own.for_each(when(both(is_zero(use(member)), less(use(iteration), iterations)), pairs->after)));
   const expr busy = both(less_equal(context::target(intrinsic::target_compute_units), s.groups),
                          less_equal(s.groups, integer(reduces(c, n) ? 1 << 16 : most_groups)));
-  return option{.condition = both(both(at_least(iterations, 2), at_least(count, group_size / 2)), busy),
+  return option{.condition = both(both(at_least(iterations, 2), at_least(count, c.gpu.group_size / 2)), busy),
                 .summary = "all pairs of " + names_of(n.axes) + " with '" + loop.index->name +
                            "', whose data goes through local memory in tiles",
                 .step = with_reduction(c, n, std::move(s))};

@@ -19,10 +19,11 @@ struct bundle {
 };
 
 /// How many elements past the start of a cache line the first store along `index` probably is.
-int misalignment(const block& body, variable* index) {
+int misalignment(const context& c, const block& body, variable* index) {
   for (const ir::touch& t : touches_of(body))
     if (t.writes && pace_of(t, index) == pace::unit)
-      return static_cast<int>(ir::polynomial::of(t.offset).constant_term() / size_of(t.type) & (warp - 1));
+      return static_cast<int>(ir::polynomial::of(t.offset).constant_term() / size_of(t.type) &
+                              (c.gpu.sub_group_size - 1));
   return 0;
 }
 
@@ -43,12 +44,13 @@ std::optional<option> bundled(context& c, const nest& n, const std::vector<bundl
     a = {place, c.derive(index->name + "_places", divide_up(a.extent, count * spacing) * spacing)};
   }
 
-  // Warps start on cache lines, at the price of a few idle work-items at the ends of each row.
+  // Sub-groups start on cache lines, at the price of a few idle work-items at the ends of each row.
   expr in_row = ir::boolean(true);
   if (const axis row = grid.back(); bundles.back().index != in_memory_order(c, n).back().index) {
-    const int shift = misalignment(n.body, row.index);
+    const int shift = misalignment(c, n.body, row.index);
+    const int width = c.gpu.sub_group_size;
     const expr padded =
-        select(at_least(row.extent, 3 * warp), divide_up(row.extent + shift, warp) * warp, row.extent + shift);
+        select(at_least(row.extent, 3 * width), divide_up(row.extent + shift, width) * width, row.extent + shift);
     grid.back() = {c.new_index(row.index->name + "_place"), c.derive(row.index->name + "_places", padded)};
     firsts.push_back(set(row.index, use(grid.back().index) - shift));
     in_row = both(at_least(use(row.index), 0), less(use(row.index), row.extent));
@@ -63,11 +65,12 @@ std::optional<option> bundled(context& c, const nest& n, const std::vector<bundl
   block body = sequence(locate(c, grid, use(item)), firsts, when(in_row, when(whole, *together, at_edge)));
   // Fewer work-items must still fill the device, unless each has next to nothing to do.
   const bool brief = wide && !has_loop(n.body);
-  const expr enough = brief ? ir::boolean(true) : less_equal(context::capacity() / 4, volume(grid));
+  const expr enough = brief ? ir::boolean(true) : less_equal(c.capacity() / 4, volume(grid));
   const expr ready = wide ? accesses.alignment() : less_equal(volume(grid), maximum(volume(n.axes), integer(1 << 30)));
-  return option{.condition = both(enough, ready),
-                .summary = "a thread for each " + std::to_string(group.size()) + " iterations of " + names_of(n.axes),
-                .step = for_each_item(c, n, wide ? "wide" : "bundled", item, volume(grid), std::move(body))};
+  return option{
+      .condition = both(enough, ready),
+      .summary = "a thread for each " + std::to_string(group.size()) + " iterations of " + names_of(n.axes),
+      .step = for_each_item(c, n, wide ? "wide" : "bundled", item, volume(grid), std::move(body), c.gpu.group_size)};
 }
 
 /// Whether two loads from one array are `distance` apart, for some distance that passes the test.
@@ -133,7 +136,8 @@ choice several_iterations_each(context& c, const nest& n) {
   if (const int count = wide_lanes(n.body, fastest.index); count > 1)
     offer({{fastest.index, count}}, true, ", with 16-byte accesses where the arrays are aligned", 4 * count);
   if (order_of(c, n) != ir::order::contiguous && !calls_costly_functions(n.body))
-    offer({{fastest.index, 4, warp}}, false, ", with their loads in flight together", 16 * warp);
+    offer({{fastest.index, 4, c.gpu.sub_group_size}}, false, ", with their loads in flight together",
+          16 * c.gpu.sub_group_size);
   return options;
 }
 

@@ -9,8 +9,8 @@
 namespace pcc::schedule {
 namespace {
 
-/// A warp is a block of work-items, so that it reads few different operands.
-constexpr int warp_columns = 8, warp_rows = warp / warp_columns;
+/// A sub-group is a block of work-items with so many columns, so that it reads few different operands.
+constexpr int sub_group_columns = 8;
 /// With a larger body, the loop over a tile's depth stays rolled and the blocks small.
 constexpr int most_light_operations = 8;
 
@@ -122,8 +122,8 @@ private:
   /// results.
   expr index_at(const expr& position) const {
     if (!is_columns_) return use(first) + position;
-    const int span = warp_columns * run_;
-    return use(first) + position / span * span + position % span / run_ + position % run_ * warp_columns;
+    const int span = sub_group_columns * run_;
+    return use(first) + position / span * span + position % span / run_ + position % run_ * sub_group_columns;
   }
 
   expr clamped_at(const expr& position) const { return minimum(index_at(position), side_->along.extent - 1); }
@@ -232,8 +232,10 @@ block finish(const context& c, const lanes& group, const block& body) {
 }
 
 std::optional<option> tiled(context& c, const nest& n, const contraction& whole, const tile_shape& shape) {
+  if (shape.workers() > c.gpu.group_size) return std::nullopt;
   const tile_side rows(c, whole, whole.rows, shape, false), columns(c, whole, whole.columns, shape, true);
-  if (rows.local_bytes() + columns.local_bytes() > most_local_bytes - 8 * group_size * 4 * (reduces(c, n) ? 1 : 0))
+  if (rows.local_bytes() + columns.local_bytes() >
+      c.gpu.local_bytes - 8 * c.gpu.group_size * 4 * (reduces(c, n) ? 1 : 0))
     return std::nullopt;
   const axis &i = whole.rows.along, &j = whole.columns.along;
 
@@ -241,13 +243,14 @@ std::optional<option> tiled(context& c, const nest& n, const contraction& whole,
   grid.push_back({c.new_index(i.index->name + "_tile"), c.derive("tile_rows", divide_up(i.extent, shape.rows.tile()))});
   grid.push_back(
       {c.new_index(j.index->name + "_tile"), c.derive("tile_columns", divide_up(j.extent, shape.columns.tile()))});
-  const expr self = built_in(intrinsic::local_id), own_warp = self / warp;
-  const int warps_across = shape.columns.workers / warp_columns;
-  const block places = sequence(locate(c, grid, built_in(intrinsic::group_x)),
-                                set(rows.first, use(grid.end()[-2].index) * shape.rows.tile()),
-                                set(columns.first, use(grid.back().index) * shape.columns.tile()),
-                                set(rows.worker, own_warp / warps_across * warp_rows + self / warp_columns % warp_rows),
-                                set(columns.worker, own_warp % warps_across * warp_columns + self % warp_columns));
+  const expr self = built_in(intrinsic::local_id), sub_group = self / c.gpu.sub_group_size;
+  const int sub_group_rows = c.gpu.sub_group_size / sub_group_columns;
+  const int across = shape.columns.workers / sub_group_columns;
+  const block places = sequence(
+      locate(c, grid, built_in(intrinsic::group_x)), set(rows.first, use(grid.end()[-2].index) * shape.rows.tile()),
+      set(columns.first, use(grid.back().index) * shape.columns.tile()),
+      set(rows.worker, sub_group / across * sub_group_rows + self / sub_group_columns % sub_group_rows),
+      set(columns.worker, sub_group % across * sub_group_columns + self % sub_group_columns));
 
   lanes clamped(c, {rows.own_lanes(false), columns.own_lanes(false)});
   for (variable* v : whole.state) clamped.keep(v);
@@ -321,7 +324,7 @@ choice contraction_tiles(context& c, const nest& n) {
   // Blocks are as large as the registers allow, and tiles as deep as local memory does.
   const bool slim = is_light(*whole) && whole->state_bytes == 4 && whole->widest_operand == 4;
   if (slim) offer_first({{{8, 16}, {16, 8}, 8, 2}});
-  // More warps help where an iteration is more than a multiply-add.
+  // More sub-groups help where an iteration is more than a multiply-add.
   if (is_light(*whole) && whole->state_bytes <= 8 && !(slim && only_multiplies_and_adds(whole->loop.body)))
     offer_first({{{16, 8}, {16, 8}, 32 / whole->widest_operand, slim ? 2 : 1}});
   if (slim) offer_first({{{8, 8}, {16, 4}, 16, 3}, {{8, 8}, {16, 4}, 8, 3}});

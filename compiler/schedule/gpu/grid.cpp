@@ -16,13 +16,14 @@ step with_reduction(context& c, const nest& n, step s) {
 step for_each_item(context& c, const nest& n, std::string name, variable* item, const expr& items, block body,
                    int size) {
   variable *self = c.new_index("self"), *workers = c.new_index("workers");
+  const int sub_group = c.gpu.sub_group_size;
   step s{.name = std::move(name), .group_size = size};
   s.body = {set(self, built_in(intrinsic::group_x) * size + built_in(intrinsic::local_id)),
             set(workers, built_in(intrinsic::groups_x) * size)};
-  // Few long items are spread over all multiprocessors, at the price of idle warps in each group.
+  // Few long items are spread over all multiprocessors, at the price of idle sub-groups in each group.
   const bool spreads = has_loop(n.body) && order_of(c, n) != ir::order::contiguous;
   if (spreads) {
-    const expr busy = minimum(divide_up(items, built_in(intrinsic::groups_x) * warp) * warp, integer(size));
+    const expr busy = minimum(divide_up(items, built_in(intrinsic::groups_x) * sub_group) * sub_group, integer(size));
     s.body.front() = set(self, select(less(built_in(intrinsic::local_id), busy),
                                       built_in(intrinsic::group_x) * busy + built_in(intrinsic::local_id), items));
   }
@@ -35,13 +36,13 @@ step for_each_item(context& c, const nest& n, std::string name, variable* item, 
   }
 
   expr most =
-      reduces(c, n) || !n.after.empty() ? context::capacity() / std::max(size, group_size) : integer(most_groups);
-  const expr bytes = move_to_scratch(c, s.body, most_private_bytes, use(self), use(workers));
+      reduces(c, n) || !n.after.empty() ? c.capacity() / std::max(size, c.gpu.group_size) : integer(most_groups);
+  const expr bytes = move_to_scratch(c, s.body, c.gpu.private_bytes, use(self), use(workers));
   if (constant_of(bytes) != 0)
-    most = minimum(context::capacity() / group_size, integer(most_scratch_bytes / size) / maximum(bytes, integer(1)));
+    most = minimum(c.capacity() / c.gpu.group_size, integer(c.gpu.scratch_bytes / size) / maximum(bytes, integer(1)));
   expr wanted = divide_up(items, size);
   if (spreads)
-    wanted = maximum(wanted, minimum(divide_up(items, warp), context::target(intrinsic::target_compute_units)));
+    wanted = maximum(wanted, minimum(divide_up(items, sub_group), context::target(intrinsic::target_compute_units)));
   s.groups = clamp(wanted, 1, most);
   s.scratch_bytes = s.groups * size * bytes;
   s.body = sequence(n.before, std::move(s.body), n.after);

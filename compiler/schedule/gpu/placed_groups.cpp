@@ -34,11 +34,11 @@ option as_placed(context& c, const work_groups& w) {
                  set(workers, built_in(intrinsic::groups_x) * w.items),
                  range(group, built_in(intrinsic::group_x), s.groups, built_in(intrinsic::groups_x),
                        sequence(body, when(ir::boolean(cooperates), {{ir::barrier{}}})))};
-  const expr bytes = move_to_scratch(c, in_turns, most_private_bytes, use(self), use(workers));
+  const expr bytes = move_to_scratch(c, in_turns, c.gpu.private_bytes, use(self), use(workers));
   const bool takes_turns = constant_of(bytes) != 0;
   if (takes_turns) {
-    s.groups = clamp(s.groups, 1,
-                     minimum(context::capacity(), integer(most_scratch_bytes) / maximum(bytes, integer(1))) / w.items);
+    s.groups =
+        clamp(s.groups, 1, minimum(c.capacity(), integer(c.gpu.scratch_bytes) / maximum(bytes, integer(1))) / w.items);
     s.scratch_bytes = s.groups * w.items * bytes;
   }
   s.body = sequence(set(item, built_in(intrinsic::local_id)), locate_in_group(c, w, use(item)),

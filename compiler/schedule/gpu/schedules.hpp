@@ -1,4 +1,4 @@
-// The schedules for OpenCL and CUDA. Each gives the options that suit the shape of a nest, if any do.
+// The schedules for devices. Each gives the options that suit the shape of a nest, if any do.
 #pragma once
 
 #include "schedule/loops/nest.hpp"
@@ -7,17 +7,8 @@
 
 namespace pcc::schedule {
 
-/// Of the tuned schedules. The fallback ones have small groups, which every device can run.
-constexpr int group_size = 256, small_group_size = 64;
-constexpr int warp = 32;
-constexpr std::int64_t most_local_bytes = 32 << 10;
-/// A driver sets this much aside for every thread that the device could hold.
-constexpr std::int64_t most_private_bytes = 4 << 10;
-constexpr std::int64_t most_scratch_bytes = 512 << 20;
 /// Beyond this the work-items loop, and their stride still fits in 32 bits.
 constexpr std::int64_t most_groups = 1 << 21;
-/// About what a large GPU holds at once, for choices that an entry makes by itself.
-constexpr std::int64_t many_work_items = 1 << 18;
 
 /// A work-item for each iteration. It needs no more of the nest than independence.
 option one_iteration_each(context& c, const nest& n, int size);
@@ -49,7 +40,7 @@ option as_placed(context& c, const work_groups& w);
 
 /// Runs `body` for each `item` below `items`, on a grid of one row.
 step for_each_item(context& c, const nest& n, std::string name, variable* item, const expr& items, block body,
-                   int size = group_size);
+                   int size);
 
 /// Adds what the kernel's accumulators need, if the nest updates them.
 step with_reduction(context& c, const nest& n, step s);

@@ -8,12 +8,9 @@
 #include "schedule/loops/strides.hpp"
 #include "simplify/passes.hpp"
 
-#include <bit>
-
 namespace pcc::schedule {
 namespace {
 
-constexpr int group_levels = std::countr_zero(unsigned{group_size}), warp_levels = 5;
 constexpr int shortest_loop = 8;
 constexpr int most_unrolled_operations = 40;
 
@@ -166,8 +163,9 @@ private:
   block collect(inner_reduction reduction) const {
     std::erase_if(reduction.state, [&](const ir::accumulator& a) { return !is_own(a); });
     std::erase_if(reduction.combine, [&](const stmt& s) { return !is_own({s.as<ir::assign>()->target}); });
-    return reduction.state.empty() ? block()
-                                   : combine_team(*c_, reduction.state, reduction.combine, use(levels), group_size);
+    return reduction.state.empty()
+               ? block()
+               : combine_team(*c_, reduction.state, reduction.combine, use(levels), c_->gpu.group_size);
   }
 
   context* c_;
@@ -177,12 +175,12 @@ private:
 };
 
 /// The logarithm of a team's size, for inner loops of about `count` iterations.
-expr levels_for(const expr& count, const expr& items, bool along_rows, int depth) {
+expr levels_for(const context& c, const expr& count, const expr& items, bool along_rows, int depth) {
   const auto log_of = [](const expr& e) { return log2_of(maximum(e, integer(1))); };
-  // Past a warp, a team pays for barriers.
-  const expr for_rows = along_rows ? maximum(log_of(count / 32), integer(warp_levels)) : integer(0);
-  const expr to_fill = log_of(integer(many_work_items) / maximum(items, integer(1)));
-  return minimum(minimum(log_of(count / depth), maximum(for_rows, to_fill)), integer(group_levels));
+  // Past a sub-group, a team pays for barriers.
+  const expr for_rows = along_rows ? maximum(log_of(count / 32), integer(c.gpu.sub_group_levels())) : integer(0);
+  const expr to_fill = log_of(integer(c.gpu.many_work_items) / maximum(items, integer(1)));
+  return minimum(minimum(log_of(count / depth), maximum(for_rows, to_fill)), integer(c.gpu.group_levels()));
 }
 
 /// Finds the mean count of the first loop over a sample of iterations, which is the same in every group.
@@ -196,11 +194,11 @@ std::optional<block> sample_count(context& c, const nest& n, variable* mean) {
   if (intersects(touched_in(all), written_in(n.body)) || reduces(c, {{}, all})) return std::nullopt;
   variable *other = c.new_variable("other", type::i64), *place = c.new_variable("sample", type::i64);
   const expr items = volume(n.axes);
-  return sequence(
-      set(mean, integer(0)), set(place, items * built_in(intrinsic::local_id) / group_size),
-      when(less(use(place), items), sequence(locate(c, n.axes, use(place)), when(in_nest(n.axes), all))),
-      combine_team(c, {{mean, nullptr, other}}, {set(mean, use(mean) + use(other))}, integer(group_levels), group_size),
-      set(mean, use(mean) / group_size));
+  return sequence(set(mean, integer(0)), set(place, items * built_in(intrinsic::local_id) / c.gpu.group_size),
+                  when(less(use(place), items), sequence(locate(c, n.axes, use(place)), when(in_nest(n.axes), all))),
+                  combine_team(c, {{mean, nullptr, other}}, {set(mean, use(mean) + use(other))},
+                               integer(c.gpu.group_levels()), c.gpu.group_size),
+                  set(mean, use(mean) / c.gpu.group_size));
 }
 
 } // namespace
@@ -217,25 +215,25 @@ std::optional<option> team_for_each(context& c, const nest& n, team_loads loads)
   for (const expr& count : team.counts)
     longest = longest && c.estimate(count) ? maximum(longest, c.estimate(count)) : nullptr;
 
-  option made{.condition = along_rows ? ir::boolean(true) : less(items, context::capacity() / 2),
+  option made{.condition = along_rows ? ir::boolean(true) : less(items, c.capacity() / 2),
               .summary =
                   "a team of threads for each iteration of " + names_of(n.axes) + ", which shares its inner loops"};
   if (loads.wide) made.condition = both(made.condition, team.alignment);
   made.summary += loads.wide ? " in 16-byte loads" : " in rounds of " + std::to_string(loads.depth);
-  step s{.name = "teams", .group_size = group_size};
-  const expr resident = context::capacity() / group_size;
+  step s{.name = "teams", .group_size = c.gpu.group_size};
+  const expr resident = c.capacity() / c.gpu.group_size;
   if (longest) {
-    const expr levels = c.derive("levels", levels_for(longest, items, along_rows, loads.depth));
+    const expr levels = c.derive("levels", levels_for(c, longest, items, along_rows, loads.depth));
     made.condition = both(made.condition, at_least(levels, 1));
     s.body = {set(team.levels, levels)};
-    s.groups =
-        clamp(divide_up(items * power_of_two(levels), group_size), 1, reduces(c, n) ? resident : integer(most_groups));
+    s.groups = clamp(divide_up(items * power_of_two(levels), c.gpu.group_size), 1,
+                     reduces(c, n) ? resident : integer(most_groups));
   } else {
     variable* mean = c.new_variable("mean_count", type::i64);
     const auto sampling = sample_count(c, n, mean);
     if (!sampling) return std::nullopt;
     made.summary += "; their mean length sets its size";
-    s.body = sequence(*sampling, set(team.levels, levels_for(use(mean) * 3 / 2, items, along_rows, loads.depth)));
+    s.body = sequence(*sampling, set(team.levels, levels_for(c, use(mean) * 3 / 2, items, along_rows, loads.depth)));
     s.groups = clamp(items, 1, reduces(c, n) ? resident : resident * 4);
   }
 
@@ -246,7 +244,7 @@ std::optional<option> team_for_each(context& c, const nest& n, team_loads loads)
                set(team.active, both(less(use(item), items), in_nest(n.axes))), *shared);
   append(s.body, {set(team.size, power_of_two(use(team.levels))),
                   set(team.member, binary(op::bit_and, self, use(team.size) - 1)),
-                  set(teams, binary(op::shift_right, integer(group_size), use(team.levels)))});
+                  set(teams, binary(op::shift_right, integer(c.gpu.group_size), use(team.levels)))});
   // A group takes consecutive iterations, since those tend to look up the same places.
   variable* share = c.new_index("share");
   const expr start = built_in(intrinsic::group_x) * use(share);

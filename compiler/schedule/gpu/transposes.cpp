@@ -7,7 +7,7 @@ namespace pcc::schedule {
 std::optional<option> transposing_groups(context& c, const nest& n) {
   const auto cross = as_crossing(c, n);
   if (!cross) return std::nullopt;
-  const int side = cross->bytes <= 4 ? 64 : 32, rows_at_once = group_size / side;
+  const int side = cross->bytes <= 4 ? 64 : 32, rows_at_once = c.gpu.group_size / side;
   square_tiles tiles(c, n, *cross, side, ir::space::local);
   const axis &along = cross->along, &across = cross->across;
   const expr x = use(tiles.x_first) + use(tiles.x), y = use(tiles.y_first) + use(tiles.y);
@@ -36,8 +36,8 @@ std::optional<option> transposing_groups(context& c, const nest& n) {
                      {.name = "transposing",
                       .body = {range(tile, built_in(intrinsic::group_x), count, built_in(intrinsic::groups_x), each,
                                      loop_hint::keep_rolled)},
-                      .groups = minimum(count, reduces(c, n) ? context::capacity() / group_size : integer(most_groups)),
-                      .group_size = group_size});
+                      .groups = minimum(count, reduces(c, n) ? c.capacity() / c.gpu.group_size : integer(most_groups)),
+                      .group_size = c.gpu.group_size});
   return tiles.made;
 }
 

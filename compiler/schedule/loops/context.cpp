@@ -6,8 +6,8 @@
 
 namespace pcc::schedule {
 
-context::context(const ir::kernel& k)
-    : kernel(k), scratch(k.symbols->new_array("scratch", ir::space::scratch)),
+context::context(const ir::kernel& k, const schedule::target& facts)
+    : kernel(k), gpu(facts), scratch(k.symbols->new_array("scratch", ir::space::scratch)),
       partials(k.symbols->new_array("partials", ir::space::partials)), packable(packable_arrays(k)),
       constants_(k.scalars.begin(), k.scalars.end()) {}
 
@@ -48,13 +48,24 @@ expr context::derive(const std::string& name, const expr& value) {
     if (const auto* known = s.as<ir::assign>(); same(known->value, value)) return use(known->target);
   variable* v = new_variable(name, type::i64);
   constants_.insert(v);
+  derived_variables_.insert(v);
   derived_.push_back(set(v, value));
   return use(v);
 }
 
 block context::with_derived(block body) const {
+  std::unordered_set<const variable*> needed;
+  const std::function<void(const expr&)> note = [&](const expr& e) {
+    if (e->variable && is_derived(e->variable)) needed.insert(e->variable);
+  };
+  ir::visit(body, note);
+  block before;
   for (const stmt& s : std::views::reverse(derived_))
-    if (mentions(body, s.as<ir::assign>()->target)) body.insert(body.begin(), s);
+    if (const auto* a = s.as<ir::assign>(); needed.contains(a->target)) {
+      ir::visit(a->value, note);
+      before.push_back(s);
+    }
+  body.insert(body.begin(), before.rbegin(), before.rend());
   return body;
 }
 
@@ -64,10 +75,6 @@ bool context::is_launch_constant(const expr& e) const {
     if (part->op == op::divide || part->op == op::remainder) return constant_of(part->operands[1]).value_or(0) <= 0;
     return part->op == op::load || part->op == op::call;
   });
-}
-
-bool context::is_derived(const variable* v) const {
-  return std::ranges::any_of(derived_, [&](const stmt& s) { return s.as<ir::assign>()->target == v; });
 }
 
 variable_set context::accumulators() const {

@@ -2,17 +2,20 @@
 #pragma once
 
 #include "ir/kernel.hpp"
+#include "schedule/loops/target.hpp"
 #include "schedule/loops/usage.hpp"
 
 #include <map>
+#include <unordered_set>
 
 namespace pcc::schedule {
 
 class context {
 public:
-  explicit context(const ir::kernel& k);
+  explicit context(const ir::kernel& k, const schedule::target& facts = {});
 
   const ir::kernel& kernel;
+  const schedule::target gpu;
   array* const scratch;
   array* const partials;
   const std::uint64_t packable; ///< as in pcc_kernel
@@ -20,7 +23,7 @@ public:
   /// A field of pcc_target, as an i64. Only a plan may use it.
   static expr target(intrinsic field) { return ir::call(type::i64, field); }
   /// How many work-items keep the device busy.
-  static expr capacity() { return target(intrinsic::target_compute_units) * 2048; }
+  expr capacity() const { return target(intrinsic::target_compute_units) * gpu.resident_work_items; }
 
   variable* new_variable(std::string name, type t) const;
   array* new_array(std::string name, ir::space where, type t, std::int64_t elements) const;
@@ -49,12 +52,13 @@ public:
   bool is_launch_constant(const expr& e) const;
 
   const variable_set& constants() const { return constants_; }
-  bool is_derived(const variable* v) const;
+  bool is_derived(const variable* v) const { return derived_variables_.contains(v); }
   variable_set accumulators() const;
 
 private:
   variable_set constants_, indices_;
   block derived_;
+  std::unordered_set<const variable*> derived_variables_;
   std::map<type, array*> slots_;
   std::map<const variable*, expr, ir::by_id> estimates_;
 };

@@ -7,7 +7,8 @@
 namespace pcc::schedule {
 namespace {
 
-constexpr double greatest_offset = 0x1p31 - 1;
+/// Leaves room for the other bytes of an element that is loaded byte by byte.
+constexpr double greatest_offset = 0x1p31 - 8;
 /// Leaves room to round a count up to whole tiles, and to step past it by a whole grid.
 constexpr double greatest_count = 0x1p30;
 constexpr std::int64_t small_constant = 1 << 20;
@@ -111,85 +112,6 @@ private:
   std::vector<std::pair<magnitude, double>> required_;
 };
 
-class narrower {
-public:
-  narrower(const context& c, const variable_set& indices, const block& body) : context_(&c) {
-    for (variable* v : assigned_in(body))
-      if (indices.contains(v) || c.indices().contains(v) || c.is_derived(v))
-        twins_[v] = c.new_variable(v->name, type::i32);
-  }
-
-  void change(stmt& s) const {
-    auto* a = s.as<ir::assign>();
-    auto* loop = s.as<ir::counted_loop>();
-    variable** defined = a ? &a->target : loop ? &loop->index : nullptr;
-    if (loop) loop->bound = nullptr;
-    if (defined && twins_.contains(*defined)) {
-      // Only the result of a derived variable's formula is known to fit.
-      const bool whole = context_->is_derived(*defined);
-      for (expr* e : exprs_of(s)) {
-        const expr low = whole ? nullptr : in_32_bits(*e);
-        *e = low ? low : convert(type::i32, value(*e));
-      }
-      *defined = twins_.at(*defined);
-      return;
-    }
-    const auto [place, t] = place_of(s);
-    for (expr* e : exprs_of(s)) *e = e == place ? offset(*e, t) : value(*e);
-  }
-
-private:
-  static std::pair<expr*, type> place_of(stmt& s) {
-    if (auto* w = s.as<ir::store>()) return {&w->offset, w->value->type};
-    if (auto* u = s.as<ir::atomic_update>()) return {&u->offset, u->value->type};
-    if (auto* r = s.as<ir::wide_load>()) return {&r->offset, r->targets[0]->type};
-    if (auto* w = s.as<ir::wide_store>()) return {&w->offset, w->values[0]->type};
-    return {nullptr, type::u8};
-  }
-
-  /// Null unless `e` is arithmetic on indices and launch constants.
-  expr in_32_bits(const expr& e) const {
-    if (e->op == op::constant) return convert(type::i32, e);
-    if (keeps_value(e)) return in_32_bits(e->operands[0]);
-    if (is_arithmetic(e->op) && is_word(e->type)) {
-      const expr a = in_32_bits(e->operands[0]), b = in_32_bits(e->operands[1]);
-      return a && b ? binary(e->op, a, b) : nullptr;
-    }
-    const bool built_in = e->op == op::call && e->operands.empty();
-    const bool index = e->variable && twins_.contains(e->variable);
-    return built_in || index || context_->is_launch_constant(e) ? convert(type::i32, value(e)) : nullptr;
-  }
-
-  expr offset(const expr& e, type t) const {
-    const expr index = exact_quotient(e, size_of(t));
-    const expr low = in_32_bits(e) ? in_32_bits(index ? index : e) : nullptr;
-    return low ? convert(type::i64, low) * (index ? size_of(t) : 1) : value(e);
-  }
-
-  /// An index, give or take a small constant.
-  bool is_small(const expr& e) const {
-    if (const auto known = constant_of(e)) return *known > -small_constant && *known < small_constant;
-    if (e->op == op::add || e->op == op::subtract)
-      return constant_of(e->operands[1]) && is_small(e->operands[0]) && is_small(e->operands[1]);
-    return e->variable && twins_.contains(e->variable);
-  }
-
-  expr value(const expr& e) const {
-    if (e->variable && twins_.contains(e->variable)) return convert(type::i64, use(twins_.at(e->variable)));
-    if (e->op == op::load) return with_operands(e, {offset(e->operands[0], e->type)});
-    if (e->operands.empty()) return e;
-    const bool compares = e->op >= op::equal && e->op <= op::less_equal && e->operands[0]->type == type::i64;
-    const bool narrow = compares && is_small(e->operands[0]) && is_small(e->operands[1]);
-    std::vector<expr> operands;
-    operands.reserve(e->operands.size());
-    for (const expr& operand : e->operands) operands.push_back(narrow ? in_32_bits(operand) : value(operand));
-    return with_operands(e, std::move(operands));
-  }
-
-  const context* context_;
-  std::map<variable*, variable*, ir::by_id> twins_;
-};
-
 } // namespace
 
 narrowing find_narrowing(const context& c, const std::vector<nest>& nests) {
@@ -198,10 +120,40 @@ narrowing find_narrowing(const context& c, const std::vector<nest>& nests) {
   return found.result();
 }
 
-block narrowed(const context& c, const variable_set& indices, block body) {
-  const narrower pass(c, indices, body);
-  walk(body, [&](stmt& s) { pass.change(s); });
-  return body;
+index_arithmetic::index_arithmetic(const context& c, const variable_set& bounded)
+    : context_(&c), indices_(bounded.begin(), bounded.end()) {
+  indices_.insert(c.indices().begin(), c.indices().end());
+}
+
+bool index_arithmetic::is_index(const variable* v) const {
+  return v && (indices_.contains(v) || context_->is_derived(v));
+}
+
+bool index_arithmetic::is_operation(const expr& e) {
+  return keeps_value(e) || (is_arithmetic(e->op) && is_word(e->type));
+}
+
+bool index_arithmetic::covers(const expr& e) const {
+  if (is_operation(e)) return std::ranges::all_of(e->operands, [&](const expr& part) { return covers(part); });
+  const bool built_in = e->op == op::call && e->operands.empty();
+  return built_in || is_index(e->variable) || context_->is_launch_constant(e);
+}
+
+bool index_arithmetic::covers_definition(const variable* v, const expr& value) const {
+  // Only the result of a derived variable's formula is known to fit.
+  return !context_->is_derived(v) && covers(value);
+}
+
+bool index_arithmetic::covers_comparison(const expr& e) const {
+  const bool compares = e->op >= op::equal && e->op <= op::less_equal && e->operands[0]->type == type::i64;
+  return compares && is_small(e->operands[0]) && is_small(e->operands[1]);
+}
+
+bool index_arithmetic::is_small(const expr& e) const {
+  if (const auto known = constant_of(e)) return *known > -small_constant && *known < small_constant;
+  if (e->op == op::add || e->op == op::subtract)
+    return constant_of(e->operands[1]) && is_small(e->operands[0]) && is_small(e->operands[1]);
+  return is_index(e->variable);
 }
 
 } // namespace pcc::schedule

@@ -135,21 +135,42 @@ typedef struct pcc_frame {
   pcc_slot* partials;
 } pcc_frame;
 
-/* One program for a device. Each of its entries takes, in order: every array, the scratch memory, the partial
- * results, and every scalar at its own size. In CUDA an array is a pointer to its base. In OpenCL it is a buffer and a
- * `long` byte offset from there to its base, which may be negative. Unused scratch and partials are null. */
-typedef struct pcc_variant {
-  pcc_u64 id; /* a hash of `source` */
-  const char* name;
-  const char* source;
-  /* Bit k: integer scalar k is a trip count or a pitch. With -DPCC_SPECIALISED=1, the source takes each of these from
+/* A kernel has these programs in each language. Each entry of one takes, in order: every array, the scratch memory, the
+ * partial results, and every scalar at its own size. In CUDA an array is a pointer to its base. In OpenCL it is a
+ * buffer and a `long` byte offset from there to its base, which may be negative. Unused scratch and partials are null.
+ */
+enum pcc_variant {
+  PCC_NO_VARIANT,
+  PCC_VARIANT_NARROW,  /* the tuned entries, with 32-bit indices */
+  PCC_VARIANT_WIDE,    /* the same source, with 64-bit indices: it is compiled with -DPCC_WIDE_INDICES=1 */
+  PCC_VARIANT_FALLBACK /* the entries that suit any launch */
+};
+
+/* All device code of a translation unit, as one zstd frame. It holds programs, each after a pcc_program_header. */
+typedef struct pcc_blob {
+  pcc_u64 id; /* a hash of the bytes */
+  const char* bytes;
+  pcc_i64 size;
+} pcc_blob;
+
+typedef struct pcc_program_header {
+  pcc_u64 id; /* as in the kernel's pcc_device_code */
+  unsigned size;
+  unsigned char language;
+  /* It is a module that was made of the source. That takes no defines: PCC_SCALAR_k is the 64-bit specialisation
+   * constant k, and PCC_SPECIALISED is number PCC_SPECIALISED_ID. */
+  unsigned char is_spirv;
+  unsigned short variants; /* bit k: it serves pcc_variant k */
+} pcc_program_header;
+
+/* Where a kernel's programs are. All zeros if it has none. */
+typedef struct pcc_device_code {
+  const pcc_blob* blob;
+  pcc_u64 id; /* a hash of their sources */
+  /* Bit k: integer scalar k is a trip count or a pitch. With -DPCC_SPECIALISED=1, a source takes each of these from
    * -DPCC_SCALAR_k=value. */
   pcc_u64 specialisable;
-  /* An OpenCL variant as a SPIR-V module, if `spirv_bytes` is not 0. It takes no defines: PCC_SCALAR_k is the 64-bit
-   * specialisation constant k, and PCC_SPECIALISED is number PCC_SPECIALISED_ID. */
-  const char* spirv;
-  pcc_i64 spirv_bytes;
-} pcc_variant;
+} pcc_device_code;
 
 /* Passed to the device's compiler as -Dname=value. */
 typedef struct pcc_define {
@@ -169,7 +190,7 @@ typedef struct pcc_step {
 
 /* Steps run one after another. */
 typedef struct pcc_plan {
-  const pcc_variant* variant; /* null on the host */
+  int variant; /* PCC_NO_VARIANT on the host */
   int define_count;
   pcc_define defines[PCC_MAX_DEFINES];
   int step_count;
@@ -206,6 +227,7 @@ typedef struct pcc_kernel {
   int scalar_count;
   const unsigned char* scalar_sizes;
   int result_count;
+  pcc_device_code device_code;
 
   /* Fills a zeroed plan. Candidate 0 always exists and is the best guess; returns 0 past the last candidate. */
   int (*plan)(const pcc_frame* frame, const pcc_target* target, int candidate, pcc_plan* plan);

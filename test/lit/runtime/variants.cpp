@@ -4,8 +4,6 @@
 // RUN: spirv-val %t/all.spv && spirv-dis %t/all.spv | FileCheck --check-prefix=MODULE %s
 // MODULE: OpEntryPoint Kernel {{.*}} "smooth_line
 // MODULE: SpecId
-// RUN: %pcc %s -- -std=c++20 -isystem %include | grep -c '^".003.002#.007'
-// RUN: %pcc --no-spirv %s -- -std=c++20 -isystem %include | not grep '^".003.002#.007'
 
 // Processes that start at once share one cache, and the next run compiles nothing.
 // RUN: %pcc-c++ -std=c++20 %s -o %t/program

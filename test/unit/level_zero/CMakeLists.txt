@@ -53,7 +53,6 @@ if(PCC_BUILD_TRANSLATOR)
   pcc_test_spirv(intel opencl language/library.cpp loops/containers.cpp)
 
   add_test(NAME spirv/formats COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run --on ${PROJECT_BINARY_DIR}/intel
-           ${CMAKE_CURRENT_SOURCE_DIR}/formats ${PROJECT_BINARY_DIR}/test/programs/loops/bounds)
-  set_tests_properties(spirv/formats PROPERTIES FIXTURES_REQUIRED programs/loops/bounds.cpp SKIP_RETURN_CODE 77
-                                                ENVIRONMENT PCC_BUILD_DIR=${PROJECT_BINARY_DIR})
+           ${CMAKE_CURRENT_SOURCE_DIR}/formats ${PROJECT_BINARY_DIR})
+  set_tests_properties(spirv/formats PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT PCC_BUILD_DIR=${PROJECT_BINARY_DIR})
 endif()

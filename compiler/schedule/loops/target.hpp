@@ -1,0 +1,28 @@
+// The facts about devices that schedules are made for. What only a launch knows is in pcc_target instead.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+
+namespace pcc::schedule {
+
+/// Sizes of groups are powers of two. The defaults suit large GPUs of every vendor: a device that cannot run the tuned
+/// schedules takes the fallback ones, and one with other sub-groups only loses speed.
+struct target {
+  int sub_group_size = 32;        ///< work-items that run in lockstep, as a warp does: from 8 to 64
+  int group_size = 256;           ///< of the tuned schedules: at least 64
+  int fallback_group_size = 64;   ///< small enough for every device
+  int resident_work_items = 2048; ///< in one multiprocessor
+  /// About what a large GPU holds at once, for choices that an entry makes by itself.
+  std::int64_t many_work_items = 1 << 18;
+
+  std::int64_t local_bytes = 32 << 10; ///< for a work-group
+  /// For a work-item's own arrays. A driver sets this much aside for every thread that the device could hold.
+  std::int64_t private_bytes = 4 << 10;
+  std::int64_t scratch_bytes = 512 << 20; ///< for a launch
+
+  int sub_group_levels() const { return std::countr_zero(static_cast<unsigned>(sub_group_size)); }
+  int group_levels() const { return std::countr_zero(static_cast<unsigned>(group_size)); }
+};
+
+} // namespace pcc::schedule
