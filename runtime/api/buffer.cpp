@@ -107,7 +107,7 @@ void on_host_range(const part& bytes) {
   with_bytes(bytes, [](runtime::storage& data, const access_region& wanted) {
     const range elements = wanted.where.hull(), pages = data.fetch_around(elements);
     const bool has_task = has_conflict({pattern::of(pages), true, wanted.writes, false, 0, &data});
-    data.mark_ready(has_task ? elements : pages, wanted.writes);
+    data.ready.mark(has_task ? elements : pages, wanted.writes);
   });
 }
 

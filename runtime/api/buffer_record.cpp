@@ -52,7 +52,8 @@ std::shared_ptr<storage> storage_to_wrap(range bytes) {
 
 buffer_record* make_record(range bytes, std::shared_ptr<storage> data) {
   const std::lock_guard lock(data->mutex);
-  const detail::storage_head head{pointer_to(bytes.low), pointer_to(data->bytes().low), data->ready_flags()};
+  const detail::storage_head head{pointer_to(bytes.low), pointer_to(data->bytes().low),
+                                  data->ready.cover(data->bytes())};
   return new buffer_record{head, bytes, std::move(data)};
 }
 

@@ -8,6 +8,8 @@
 #include "memory/tracking_start.hpp"
 #include "support/background.hpp"
 #include "support/failure.hpp"
+#include "support/helper_threads.hpp"
+#include "support/per_thread.hpp"
 #include "support/process.hpp"
 #include "support/reports.hpp"
 
@@ -24,6 +26,14 @@ namespace {
 bool fork_leaves_state_behind = false;
 pid_t first_process = 0;
 
+/// It ends if the main thread does so without ending the process.
+struct main_thread {
+  ~main_thread() {
+    dismiss_idle_workers();
+    exit_with_last_program_thread();
+  }
+};
+
 void before_fork() {
   page_lock::release_all();
   begin_fork();
@@ -37,6 +47,8 @@ void after_fork_in_child() {
   if (fork_leaves_state_behind && !is_in_nested_critical_section())
     for (const auto& data : all_storages()) std::construct_at(&data->mutex);
   end_fork();
+  forget_helper_scopes();
+  per_thread<main_thread>::get();
 }
 
 void finish_work() {
@@ -66,6 +78,7 @@ void leave_devices() {
   watch_for_exit();
   seconds_now();
   first_process = getpid();
+  if (gettid() == first_process) per_thread<main_thread>::get();
   pthread_atfork(before_fork, end_fork, after_fork_in_child);
 }
 

@@ -4,6 +4,7 @@
 #include "memory/host_access.hpp"
 #include "memory/jobs.hpp"
 #include "memory/reservation.hpp"
+#include "support/cancellation.hpp"
 #include "support/messages.hpp"
 
 #include <pcc/specialize.hpp>
@@ -120,6 +121,7 @@ struct stream_work {
     reserved.end();
     std::exception_ptr thrown;
     try {
+      const uncancellable in_a_driver;
       task_stream given(&target, queue);
       target.backend->run_native([&] { body(state, given, addresses.data()); });
     } catch (...) {

@@ -1,7 +1,7 @@
 #include "device/devices.hpp"
 
 #include "backends/cpu/cpu.hpp"
-#include "support/blocked_signals.hpp"
+#include "support/helper_threads.hpp"
 #include "support/messages.hpp"
 #include "support/settings.hpp"
 
@@ -49,7 +49,7 @@ const backend_report& report(std::size_t kind) {
     made.name = kinds[kind].name;
     try {
       const device_visit visit;
-      const blocked_signals quiet;
+      const helper_thread_scope helpers;
       const account_scope counted(&time_account::starting);
       for (auto& found : kinds[kind].find())
         made.devices.push_back(&enrol(made.name, made.devices.size(), std::move(found)));
@@ -111,7 +111,7 @@ void device::open() {
   const auto start = std::chrono::steady_clock::now();
   if (start < next_attempt_) throw error(refusal_);
   try {
-    const blocked_signals quiet;
+    const helper_thread_scope helpers;
     backend->open(is_profiling());
   } catch (const error& cause) {
     refusal_ = cause.what();

@@ -1,5 +1,6 @@
 #include "device/timeline.hpp"
 
+#include "support/cancellation.hpp"
 #include "support/messages.hpp"
 
 #include <algorithm>
@@ -72,6 +73,7 @@ bool timeline::is_idle(const usage& memory) const {
 void timeline::wait(ticket work) {
   if (is_done(work)) return;
   const account_scope counted(&time_account::waiting);
+  const uncancellable waiting;
   queue_state& state = queues_[work.queue];
   milestone target{work.number, nullptr};
   {

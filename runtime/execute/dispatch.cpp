@@ -5,6 +5,7 @@
 #include "execute/host_run.hpp"
 #include "execute/loop_part.hpp"
 #include "execute/placement.hpp"
+#include "support/float_state.hpp"
 #include "support/messages.hpp"
 #include "support/settings.hpp"
 #include "support/statistics.hpp"
@@ -52,6 +53,15 @@ template <class Action> bool attempt(const loop& work, const device& target, boo
   }
 }
 
+/// Devices round only to nearest.
+bool rounds_alike(const loop& work, const device& target) {
+  if (float_state::rounds_to_nearest()) return true;
+  if (is_first_warning(topic::fallback, work.kernel().id))
+    warn(concat(location(work.kernel()), "this loop runs on the CPU, since ", target.id(),
+                " lacks the rounding mode that the program has set"));
+  return false;
+}
+
 /// A null `target` is the CPU.
 void run_on(device* target, const loop& work, workspace& space, bool may_fall_back) {
   const auto run = [&](bool& has_effects) {
@@ -59,7 +69,8 @@ void run_on(device* target, const loop& work, workspace& space, bool may_fall_ba
       if (const std::string hole = work.touched.find_hole(work.call); !hole.empty()) throw error(hole);
     run_on_device(work, *target, space, has_effects);
   };
-  if (target == nullptr || !attempt(work, *target, may_fall_back, run)) run_on_host(work, space);
+  if (target == nullptr || !rounds_alike(work, *target) || !attempt(work, *target, may_fall_back, run))
+    run_on_host(work, space);
 }
 
 /// One device's iterations of a loop that several share.
@@ -105,7 +116,7 @@ struct share {
 
 /// Returns false if the loop's footprint does not split.
 bool run_on_team(const loop& whole, const device_team& team) {
-  if (!whole.touched.unknown.empty()) return false;
+  if (!whole.touched.unknown.empty() || !float_state::rounds_to_nearest()) return false;
   double total = 0, so_far = 0;
   for (const device* each : team) total += operations_a_second(each);
   const auto origin = static_cast<std::int64_t>(whole.call.scalars[0]),

@@ -1,14 +1,23 @@
 // Hands out the iterations of a loop whose body stays C++, and keeps the parts that ask for it in serial order.
+//
+// The body may call functions with OpenMP directives, which must not bind to the loop's own threads. So in a process
+// that has any, each thread runs in a team of its own. Its number is then 0, as in the serial program, and whatever
+// that number picks is shared: a thread that asks for it runs its iterations in order from then on.
 #include "backends/cpu/cpu.hpp"
+#include "backends/cpu/openmp_region.hpp"
 #include "device/thread_state.hpp"
 #include "execute/loop.hpp"
 #include "memory/host_access.hpp"
+#include "memory/interpose/openmp.hpp"
+#include "support/messages.hpp"
 #include "support/settings.hpp"
 #include "support/statistics.hpp"
 
 #include <cxxabi.h>
+#include <omp.h>
 
 #include <chrono>
+#include <optional>
 #include <thread>
 
 namespace pcc::runtime {
@@ -21,7 +30,7 @@ struct shared_loop {
     std::atomic<std::int64_t> oldest = no_iteration; ///< that this thread has taken and not finished
   };
 
-  bool waits = false;
+  bool waits = false, has_own_teams = false;
   std::vector<progress> threads;
   std::atomic<std::int64_t> next = 0, failed_at = no_iteration;
   std::mutex merging;
@@ -38,19 +47,48 @@ struct loop_worker {
   std::chrono::steady_clock::time_point taken_at; ///< long ago at first, so that the first batch is one iteration
   std::unique_lock<std::mutex> merging{loop.merging, std::defer_lock};
   bool is_next = false;
+  bool has_thread_number = false;
+  int team_level = 0; ///< of its own team, if it has one
+
+  void await_earlier() const {
+    for (const shared_loop::progress& other : loop.threads)
+      while (other.oldest < oldest) std::this_thread::yield();
+  }
 };
 
 thread_local loop_worker* current_worker = nullptr;
+thread_local loop_worker* worker_with_team = nullptr; ///< A loop inside its loop has none.
+
+void warn_of_thread_number() {
+  if (is_first_warning(topic::in_order))
+    warn("a [[parallel(\"cpu\")]] loop runs in order, since it reaches an OpenMP worksharing loop or "
+         "omp_get_thread_num, in a program that has OpenMP directives");
+}
+
+void before_thread_number() {
+  loop_worker* self = worker_with_team;
+  if (self == nullptr || self->has_thread_number || omp_get_level() != self->team_level) return;
+  self->has_thread_number = true;
+  warn_of_thread_number();
+  self->await_earlier();
+}
 
 void work_on(shared_loop& loop, std::int64_t number, void (*run)(const void*), const void* state) {
   loop_worker self{loop, loop.threads[number].oldest};
   self.oldest = 0;
   loop_worker* const outer = std::exchange(current_worker, &self);
+  loop_worker* const outer_with_team = worker_with_team;
+  std::optional<cpu::openmp_region> own_team;
+  if (loop.has_own_teams) {
+    own_team.emplace();
+    self.team_level = omp_get_level();
+    worker_with_team = &self;
+  }
   const auto stop_loop = [&](std::exception_ptr cause) {
     if (!self.merging) self.merging.lock();
     if (self.oldest < loop.failed_at) loop.failed_at = self.oldest.load(), loop.failure = std::move(cause);
   };
-  const auto leave = [&] { self.oldest = no_iteration, current_worker = outer; };
+  const auto leave = [&] { self.oldest = no_iteration, current_worker = outer, worker_with_team = outer_with_team; };
   try {
     run(state);
   } catch (const overtaken&) { // NOLINT(bugprone-empty-catch): the earlier failure is the one to report
@@ -75,8 +113,15 @@ void pcc_run_on_threads(const pcc_host_loop* site, void (*run)(const void*), con
   if (current_worker == nullptr) await_jobs_on_exposed_memory();
   count_launch(pcc::backend::cpu);
   // Sums are repeatable only in one order.
-  const int count = site->sums != 0 && current_settings().reproducible ? 1 : cpu::threads();
-  shared_loop loop{site->waits != 0, std::vector<shared_loop::progress>(count)};
+  int count = site->sums != 0 && current_settings().reproducible ? 1 : cpu::threads_for_users_code();
+  const team_use teams = count > 1 ? watch_team_use(before_thread_number) : team_use::none;
+  if (teams == team_use::unwatched) {
+    if (is_first_warning(topic::in_order))
+      warn("[[parallel(\"cpu\")]] loops run in order, since the executable holds OpenMP's runtime; link that as a "
+           "shared library");
+    count = 1;
+  }
+  shared_loop loop{site->waits != 0, teams == team_use::watched, std::vector<shared_loop::progress>(count)};
   const account_scope counted(&time_account::host_kernels);
   cpu::for_each(count, [&](std::int64_t number) { work_on(loop, number, run, state); }, cpu::code::users);
   if (loop.failure) std::rethrow_exception(loop.failure);
@@ -93,14 +138,15 @@ pcc_range pcc_take_iterations() {
   const std::int64_t first = self.loop.next.fetch_add(count);
   self.oldest = first;
   self.is_next = false;
+  // A compiler may ask once for all iterations.
+  if (self.has_thread_number) self.await_earlier();
   return first > self.loop.failed_at ? pcc_range{no_iteration, no_iteration} : pcc_range{first, first + count};
 }
 
 void pcc_wait_ordered() {
   loop_worker* self = current_worker;
   if (self == nullptr || self->is_next) return;
-  for (const shared_loop::progress& other : self->loop.threads)
-    while (other.oldest < self->oldest) std::this_thread::yield();
+  self->await_earlier();
   if (self->loop.failed_at < self->oldest) throw overtaken();
   self->is_next = true;
 }

@@ -5,8 +5,8 @@
 #include "memory/pages.hpp"
 #include "memory/system_call.hpp"
 #include "support/access_profile.hpp"
-#include "support/blocked_signals.hpp"
 #include "support/failure.hpp"
+#include "support/helper_threads.hpp"
 #include "support/process.hpp"
 #include "support/profile.hpp"
 
@@ -186,7 +186,7 @@ int install_handler(const struct sigaction& for_program) {
 }
 
 void start_server() {
-  const blocked_signals quiet;
+  const helper_thread_scope helpers;
   waiting_faults = nullptr;
   profiles_faults = current_settings().profile && current_call_stack()[0] != nullptr;
   std::thread(serve_faults).detach();

@@ -2,8 +2,11 @@
 
 #include "device/thread_state.hpp"
 #include "memory/storage.hpp"
+#include "support/cancellation.hpp"
+#include "support/float_state.hpp"
 #include "support/messages.hpp"
 
+#include <cxxabi.h>
 #include <unistd.h>
 
 #include <condition_variable>
@@ -19,6 +22,7 @@ struct job_node {
   std::shared_ptr<activity> owner;
   failure_owner submitter = current_failure_owner();
   int placement = detail::from_settings;
+  float_state floats = float_state::current();
   int generation = fork_generation();
   std::int64_t number = 0, bytes = 0;
   int unmet = 0;
@@ -64,6 +68,9 @@ void run_here(job& work) {
   try {
     work.run();
     is_in_job = outer;
+  } catch (const abi::__forced_unwind&) {
+    is_in_job = outer;
+    throw;
   } catch (...) {
     is_in_job = outer;
     throw error(work.name() + current_exception_text());
@@ -97,6 +104,7 @@ public:
   }
 
   void await(const access_region& wanted, bool only_loops = false) {
+    const uncancellable waiting;
     std::unique_lock lock(mutex_);
     std::vector<node_pointer> earlier;
     for_each_conflict(wanted, [&](const node_pointer& each) {
@@ -124,6 +132,13 @@ public:
     first_later_ = submitted_;
     earlier_ = unfinished_;
     finished_.wait(lock, [&] { return earlier_ == 0; });
+  }
+
+  void dismiss_idle_workers() {
+    if (!can_defer()) return;
+    const std::lock_guard lock(mutex_);
+    keeps_idle_workers_ = false;
+    wanted_.notify_all();
   }
 
   /// The child of a fork has no workers, and a job that waited for the one that submits it would never start.
@@ -154,16 +169,17 @@ private:
   }
 
   void start_worker() {
-    if (workers_ == 0) finish_work_at_exit();
+    if (!std::exchange(has_had_workers_, true)) finish_work_at_exit();
     std::thread([this] { serve(); }).detach();
     ++workers_;
     ++idle_workers_;
   }
 
-  [[noreturn]] void serve() {
+  void serve() {
     std::unique_lock lock(mutex_);
     while (true) {
-      wanted_.wait(lock, [&] { return !ready_.empty(); });
+      wanted_.wait(lock, [&] { return !ready_.empty() || !keeps_idle_workers_; });
+      if (ready_.empty()) break;
       const node_pointer node = std::move(ready_.extract(ready_.begin()).mapped());
       if (--idle_workers_ == 0 && unfinished_ > 1 && workers_ < most_workers_) try_to_start_worker();
       std::shared_ptr<failure> cause;
@@ -184,6 +200,8 @@ private:
       ++idle_workers_;
       finished_.notify_all();
     }
+    --workers_;
+    --idle_workers_;
   }
 
   /// Another worker would help, but those there are will do.
@@ -200,6 +218,7 @@ private:
     thread.work = node.owner;
     thread.placement = node.placement;
     set_failure_owner(node.submitter);
+    node.floats.install();
     try {
       if (!cause) run_here(*node.work);
     } catch (const error& thrown) {
@@ -232,6 +251,7 @@ private:
   std::int64_t submitted_ = 0, first_later_ = 0;
   int unfinished_ = 0, earlier_ = 0;
   std::size_t workers_ = 0, idle_workers_ = 0;
+  bool has_had_workers_ = false, keeps_idle_workers_ = true;
   std::size_t most_workers_ = std::max(8U, std::thread::hardware_concurrency());
   int generation_ = fork_generation();
 };
@@ -267,7 +287,7 @@ void submit(std::unique_ptr<job> work) {
   jobs().add(node);
   for (const access_region& each : node->regions) {
     const std::lock_guard lock(each.owner->mutex);
-    each.owner->recall(each.where.hull());
+    each.owner->ready.recall(each.where.hull());
   }
 }
 
@@ -289,5 +309,6 @@ void await_jobs_of(const activity& owner) {
 }
 
 void await_all_jobs() { jobs().await_submitted(); }
+void dismiss_idle_workers() { jobs().dismiss_idle_workers(); }
 
 } // namespace pcc::runtime

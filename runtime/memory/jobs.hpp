@@ -36,5 +36,7 @@ void await_jobs(std::span<const access_region> regions);
 void await_deferred_loops(storage& data);
 void await_jobs_of(const activity& owner);
 void await_all_jobs();
+/// From now on a worker ends when it finds no job. Workers run the program's code, so they keep the process alive.
+void dismiss_idle_workers();
 
 } // namespace pcc::runtime

@@ -14,8 +14,10 @@
 
 namespace pcc::runtime {
 
+// These name the calling thread, since the process's own number leads to no memory once its main thread has ended.
+
 int private_protection_of(range bytes) {
-  std::ifstream maps("/proc/self/maps");
+  std::ifstream maps("/proc/thread-self/maps");
   maps.imbue(std::locale::classic());
   std::string common, permissions;
   range mapped;
@@ -32,7 +34,7 @@ int private_protection_of(range bytes) {
 
 bool try_to_read(void* to, const void* from, std::size_t size) {
   const iovec local{to, size}, remote{const_cast<void*>(from), size};
-  const ssize_t copied = process_vm_readv(getpid(), &local, 1, &remote, 1, 0);
+  const ssize_t copied = process_vm_readv(gettid(), &local, 1, &remote, 1, 0);
   if (copied < 0 && errno != EFAULT)
     throw error(concat("cannot test whether memory is readable: process_vm_readv: ", std::strerror(errno)));
   return copied == static_cast<ssize_t>(size);
@@ -46,7 +48,7 @@ bool has_hole(range bytes) {
     std::size_t count = 0;
     for (; count < batch && next < bytes.high; next += page_size) pages[count++] = {pointer_to(next), 1};
     const iovec local{samples.data(), count};
-    if (process_vm_readv(getpid(), &local, 1, pages.data(), count, 0) != ssize_t(count)) return true;
+    if (process_vm_readv(gettid(), &local, 1, pages.data(), count, 0) != ssize_t(count)) return true;
   }
   return false;
 }

@@ -14,6 +14,7 @@
 #include "memory/job_ledger.hpp"
 #include "memory/page_guard.hpp"
 #include "memory/prefetcher.hpp"
+#include "memory/ready_pages.hpp"
 #include "memory/transfer.hpp"
 #include "support/critical_section.hpp"
 #include "support/profile.hpp"
@@ -90,11 +91,6 @@ public:
   /// Its contents end. Returns whether its pages stay closed, ready for a device to use again.
   bool discard(bool may_keep_closed);
 
-  /// For `detail::storage_head`. Inline code may use the pages that `mark_ready` names, until `recall`.
-  unsigned char* ready_flags();
-  void mark_ready(range bytes, bool to_write);
-  void recall(range taken);
-
   /// A number that changes whenever these bytes may have, apart from unwatched ones. Zero if that cannot be told.
   [[nodiscard]] std::uint64_t watch(range bytes);
   [[nodiscard]] std::uint64_t stamp() const { return stamp_; }
@@ -142,6 +138,7 @@ public:
   std::atomic<bool> wants_huge_pages = true;
   bool starts_at_an_end = false; ///< Its address is also the one past the end of another variable.
   placement_history history;
+  ready_pages ready;
   job_ledger ledger; ///< Under the scheduler's lock.
 
 private:
@@ -174,7 +171,6 @@ private:
   void take_from_peers(replica& copy, const range_set& wanted);
   void remember(const range_set& values);
   void invalidate_replicas(const range_set& stale, const replica* except = nullptr);
-  void set_ready_flags(range pages, int keep, int add);
   [[nodiscard]] std::int64_t twin_shift() const { return address_of(twin_.get()) - bytes_.low; }
 
   ownership kind_ = ownership::transient;
@@ -202,9 +198,6 @@ private:
   range_set merged_;
   std::unique_ptr<char[]> twin_;
   std::int64_t twin_size_ = 0;
-
-  std::vector<unsigned char> ready_flags_;
-  range_set ready_;
 };
 
 } // namespace pcc::runtime

@@ -85,7 +85,7 @@ void storage::prepare(replica& copy, std::span<const access_region> regions, int
   moves_gaps_ = moves_gaps_ || copy.valid.count() > most_rows;
   const demand needs = demand_of(regions);
   if (copy.is_in_place()) {
-    recall(bytes_);
+    ready.recall(bytes_);
     if (const range_set missing = needs.read - host_valid_; !missing.empty()) fetch(missing);
     return;
   }
@@ -152,7 +152,7 @@ void storage::commit(replica& copy, std::span<const access_region> regions, writ
   copy.valid |= needs.written;
   host_valid_ -= needs.written;
   blank_ -= needs.written;
-  recall(needs.written.hull());
+  ready.recall(needs.written.hull());
   reads_ahead_.restart();
   writes_ahead_.restart();
   guard_against_reads(needs.written);

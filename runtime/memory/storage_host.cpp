@@ -3,6 +3,7 @@
 
 #include "device/devices.hpp"
 #include "memory/tracking.hpp"
+#include "support/cancellation.hpp"
 
 #include <sys/mman.h>
 
@@ -35,6 +36,7 @@ void storage::expose() {
 void storage::fetch(const range_set& wanted) {
   await_work_in_place();
   if (host_valid_.contains(wanted.hull().clipped(bytes_))) return;
+  const uncancellable copying;
   const working_for payer(writer_.profile != nullptr ? writer_.profile : profiled_loop());
   range_set missing = wanted - host_valid_;
   for (const replica& copy : replicas_) {
@@ -166,31 +168,6 @@ bool storage::discard(bool may_keep_closed) {
     keeps_closed = madvise(pointer_to(bytes_.low), bytes_.size(), MADV_DONTNEED) == 0;
   if (!keeps_closed) guard_.release();
   return keeps_closed;
-}
-
-unsigned char* storage::ready_flags() {
-  ready_flags_.resize(bytes_.size() / page_size + 1);
-  return ready_flags_.data();
-}
-
-// The flags count pages from the first byte, which need not start one of the system's.
-void storage::mark_ready(range bytes, bool to_write) {
-  range pages = inner_pages(bytes.clipped(bytes_).shifted(-bytes_.low));
-  if (bytes.high >= bytes_.high) pages.high = round_up_to_page(bytes_.size());
-  ready_ |= pages;
-  set_ready_flags(pages, ~0, to_write ? PCC_READS | PCC_WRITES : PCC_READS);
-}
-
-void storage::recall(range taken) {
-  const range pages = outer_pages(taken.shifted(-bytes_.low));
-  if (!ready_.overlaps(pages)) return;
-  for (const range& each : ready_& pages) set_ready_flags(each, 0, 0);
-  ready_ -= pages;
-}
-
-void storage::set_ready_flags(range pages, int keep, int add) {
-  for (std::int64_t k = pages.low / page_size; k < pages.high / page_size; ++k)
-    __atomic_store_n(&ready_flags_[k], (ready_flags_[k] & keep) | add, __ATOMIC_RELEASE);
 }
 
 } // namespace pcc::runtime

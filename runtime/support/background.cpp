@@ -1,6 +1,6 @@
 #include "support/background.hpp"
 
-#include "support/blocked_signals.hpp"
+#include "support/helper_threads.hpp"
 #include "support/process.hpp"
 #include "support/profile.hpp"
 
@@ -44,7 +44,7 @@ void run_in_background(std::function<void()> task) {
   if (state.stopped || state.generation != fork_generation()) return;
   state.tasks.push_back(std::move(task));
   if (state.running >= std::clamp(std::thread::hardware_concurrency() / 2, 1U, most_threads)) return;
-  const blocked_signals quiet;
+  const helper_thread_scope helpers;
   std::thread([&state] { state.serve(); }).detach();
   ++state.running;
 }

@@ -3,6 +3,7 @@
 
 #include <cxxabi.h>
 #include <pcc/error.hpp>
+#include <pthread.h>
 
 #include <algorithm>
 #include <chrono>
@@ -23,6 +24,7 @@ constinit exit_handlers at_exit;
 std::atomic<bool> exiting = false, finished_work = false;
 std::atomic<int> visitors = 0;
 thread_local int own_visits = 0;
+thread_local int cancel_state_outside_visits = PTHREAD_CANCEL_ENABLE;
 constinit thread_local bool forks = false;
 
 /// Takes all the mutexes or none, so that other threads may take them in any order.
@@ -67,13 +69,17 @@ process_mutex::process_mutex() {
 device_visit::device_visit() {
   if (own_visits++ > 0) return;
   ++visitors;
-  if (!finished_work) return;
-  --own_visits, --visitors;
-  throw error("the program is exiting");
+  if (finished_work) {
+    --own_visits, --visitors;
+    throw error("the program is exiting");
+  }
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state_outside_visits);
 }
 
 device_visit::~device_visit() {
-  if (--own_visits == 0) --visitors;
+  if (--own_visits > 0) return;
+  --visitors;
+  pthread_setcancelstate(cancel_state_outside_visits, nullptr);
 }
 
 bool has_finished_work() { return finished_work; }

@@ -31,7 +31,8 @@ bool is_exiting();
 /// Whether exit() has finished the queued work, after which loops run on the CPU. `is_exiting` follows.
 bool has_finished_work();
 
-/// Keeps exit() from ending a driver's compiler under the calling thread. Throws pcc::error if it is too late.
+/// Keeps exit() from ending a driver's compiler under the calling thread, and pthread_cancel from ending that thread
+/// inside a driver. Throws pcc::error if it is too late.
 class device_visit {
 public:
   device_visit();

@@ -1,5 +1,6 @@
 #include "backends/cpu/cpu.hpp"
 
+#include "backends/cpu/openmp_region.hpp"
 #include "backends/cpu/team.hpp"
 #include "support/process.hpp"
 
@@ -12,26 +13,11 @@
 namespace pcc::runtime::cpu {
 namespace {
 
-/// Such a region is no reason to keep the standing team idle.
-thread_local bool is_for_generated_code = false;
-
 std::string model_name() {
   std::ifstream info("/proc/cpuinfo");
   for (std::string line; std::getline(info, line);)
     if (line.starts_with("model name") && line.find(": ") != std::string::npos) return line.substr(line.find(": ") + 2);
   return "CPU";
-}
-
-/// OpenMP hands scalars over in one block, and an object by its address, which would cost a further cache miss.
-void run_in_region(const task_set::handle& tasks) {
-  const task_function task = tasks.task;
-  const void* const state = tasks.state;
-  const std::int64_t count = tasks.count;
-  task_set* const set = tasks.set;
-  const bool has_shares = tasks.has_shares;
-  // All threads, however few the tasks: libgomp ends those that a team leaves out.
-#pragma omp parallel firstprivate(task, state, count, set, has_shares)
-  task_set::handle{task, state, count, set, has_shares}.work(omp_get_thread_num(), omp_get_num_threads());
 }
 
 } // namespace
@@ -53,15 +39,18 @@ int threads() {
   return own != nullptr ? own->size() : omp_get_max_threads();
 }
 
+int threads_for_users_code() {
+  const team* own = team::led_by_caller();
+  return (own != nullptr ? own->is_running() : omp_in_parallel() != 0) ? 1 : threads();
+}
+
 bool has_threads_for_region() {
   return omp_get_level() == 0 && omp_get_max_threads() > 1 && omp_get_thread_limit() > 1;
 }
 
 void watch_openmp_regions() { allow_standing_team(); }
 
-void note_openmp_region() {
-  if (!is_for_generated_code) pause_standing_team();
-}
+void note_openmp_region() { pause_standing_team(); }
 
 void run_tasks(std::int64_t count, task_function task, const void* state, code kind) {
   const int available = count <= 1 ? 1 : threads();
@@ -72,13 +61,14 @@ void run_tasks(std::int64_t count, task_function task, const void* state, code k
   task_set all(count, task, state, available);
   const task_set::handle& tasks = all.tasks();
   if (team* own = team::led_by_caller()) {
-    own->run(tasks);
+    own->run(tasks, kind);
   } else if (kind == code::users || !try_standing_team(tasks, available)) {
-    is_for_generated_code = kind == code::generated;
+    // A region for generated code is no reason to keep the standing team idle.
+    if (kind == code::users) pause_standing_team();
+    // All threads, however few the tasks: libgomp ends those that a team leaves out.
     run_in_region(tasks);
-    is_for_generated_code = false;
   }
-  all.rethrow();
+  all.finish();
 }
 
 } // namespace pcc::runtime::cpu

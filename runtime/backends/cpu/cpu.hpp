@@ -13,13 +13,13 @@ inline constexpr int max_group_size = 1024, local_memory = 1 << 20;
 
 pcc::device properties();
 int threads();
+/// Inside a region or a task it is 1, so that the code keeps the thread number that it has there.
+int threads_for_users_code();
 /// Whether an OpenMP region that started here would have several threads.
 bool has_threads_for_region();
 
-/// The user's own code may ask OpenMP for its thread's number, or start a region.
-enum class code { generated, users };
-
-/// Calls `task` for each number below `count`. If some throw, the exception of the lowest number is thrown here.
+/// Calls `task` for each number below `count`, in the floating-point state of the caller, who gets the flags that they
+/// raise. If some throw, the exception of the lowest number is thrown here.
 void run_tasks(std::int64_t count, task_function task, const void* state, code kind);
 
 template <class Task> void for_each(std::int64_t count, const Task& task, code kind = code::generated) {

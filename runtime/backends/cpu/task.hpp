@@ -9,4 +9,7 @@ inline constexpr int cache_line = 64;
 
 using task_function = void (*)(const void* state, std::int64_t number);
 
+/// The user's own code runs only on OpenMP's threads, which have its stack size, its signal mask and numbers.
+enum class code { generated, users };
+
 } // namespace pcc::runtime::cpu

@@ -1,6 +1,7 @@
 #include "backends/cpu/team.hpp"
 
-#include "support/blocked_signals.hpp"
+#include "backends/cpu/openmp_region.hpp"
+#include "support/helper_threads.hpp"
 #include "support/process.hpp"
 
 #include <omp.h>
@@ -48,6 +49,7 @@ void team::lead(int threads_granted) {
 }
 
 void team::serve(int worker) {
+  const saved_float_state own;
   for (event_count& done = rounds_done_[worker - 1];; done.advance()) {
     orders_.round.await(done.value() + 1, spinning_time());
     if (orders_.threads == 0) return;
@@ -63,23 +65,29 @@ void team::dismiss() {
   threads_in_teams -= size_;
 }
 
-void team::run(const task_set::handle& tasks) {
+void team::run(const task_set::handle& tasks, code kind) {
   // A task may launch too.
   if (std::exchange(is_running_, true)) return tasks.work(0, 1);
-  if (std::exchange(defers_workers_, false)) start_own_workers();
   idle_regions = 0;
+  if (defers_workers_ && kind == code::users) run_in_region(tasks, size_);
+  else run_on_workers(tasks);
+  is_running_ = false;
+}
+
+// Generated code has no cancellation point, and a thread may not be cancelled inside a translated region.
+void team::run_on_workers(const task_set::handle& tasks) {
+  if (std::exchange(lacks_workers_, false)) start_own_workers();
   const int threads = size_;
   const std::uint32_t round = orders_.round.value() + 1;
   orders_.tasks = tasks, orders_.threads = threads;
   orders_.round.advance();
   tasks.work(0, threads);
   await_all(std::span(rounds_done_).first(threads - 1), round, spinning_time());
-  is_running_ = false;
 }
 
 void team::start_own_workers() {
   rounds_done_ = std::vector<padded_event_count>(size_ - 1);
-  const blocked_signals quiet;
+  const helper_thread_scope helpers;
   try {
     for (int worker = 1; worker < size_; ++worker) own_workers_.emplace_back([this, worker] { serve(worker); });
   } catch (const std::system_error&) {
@@ -119,7 +127,7 @@ bool try_standing_team(const task_set::handle& tasks, int threads) {
   state.last_region.reset();
   if (!state.workers) state.workers.emplace(threads, true);
   if (state.workers->size() != threads) return false;
-  state.workers->run(tasks);
+  state.workers->run(tasks, code::generated);
   return true;
 }
 

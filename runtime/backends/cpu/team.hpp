@@ -11,7 +11,7 @@ namespace pcc::runtime::cpu {
 
 class team {
 public:
-  /// With `defers_workers`, it asks OpenMP for none, and starts its own when it first has tasks for them.
+  /// With `defers_workers`, it asks OpenMP for none, and starts its own when it first has generated code for them.
   team(int size, bool defers_workers);
 
   /// The team that the calling thread leads, if any.
@@ -26,7 +26,8 @@ public:
   void serve(int worker);
   void dismiss();
 
-  void run(const task_set::handle& tasks);
+  void run(const task_set::handle& tasks, code kind);
+  bool is_running() const { return is_running_; }
 
 private:
   /// All workers wait on this one cache line. With a line for each, the leader's stores would go out one by one.
@@ -36,11 +37,13 @@ private:
     int threads = 0; ///< 0 to leave
   };
 
+  void run_on_workers(const task_set::handle& tasks);
   void start_own_workers();
 
   orders orders_;
   int size_;
-  bool defers_workers_;
+  const bool defers_workers_;
+  bool lacks_workers_ = defers_workers_;
   bool is_running_ = false;
   team* outer_ = nullptr; ///< what the leader led before
   std::vector<std::jthread> own_workers_;

@@ -4,8 +4,8 @@
 #include "memory/interpose/hooks.hpp"
 #include "memory/interpose/redirect.hpp"
 #include "memory/system_call.hpp"
-#include "support/blocked_signals.hpp"
 #include "support/critical_section.hpp"
+#include "support/helper_threads.hpp"
 #include "support/process.hpp"
 
 #include <ucontext.h>

@@ -100,8 +100,12 @@ int main() {
   sweep(large, 1, true, block_whole_team);
 
   // Regions with nothing to share stop waking the team. The next that needs threads creates them, once.
-  for (int k = 0; k < 300; ++k) sweep(small, 1);
-  REQUIRE(threads_created_by([] { sweep(large, 20, true, require_whole_team); }) <= workers);
+  const auto after_idle_regions = [](void (*action)()) {
+    for (int k = 0; k < 300; ++k) sweep(small, 1);
+    return threads_created_by(action);
+  };
+  REQUIRE(after_idle_regions([] { sweep(small, 1, true, require_whole_team); }) <= workers);
+  REQUIRE(after_idle_regions([] { sweep(large, 20); }) <= workers);
   REQUIRE(threads_created_by([] { sweep(large, 20); }) == 0);
 
 #pragma omp parallel
