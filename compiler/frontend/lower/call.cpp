@@ -1,5 +1,6 @@
 // Calls, which are all inlined.
 #include "frontend/lower/lowering.hpp"
+#include "frontend/source/library_model.hpp"
 #include "frontend/source/variable_uses.hpp"
 
 namespace pcc::frontend {
@@ -142,9 +143,7 @@ std::vector<place> lowering::arguments_for(const clang::FunctionDecl* callee,
 
 const clang::FunctionDecl* lowering::definition_of(const clang::FunctionDecl* callee) const {
   const std::string name = display_name(callee);
-  const std::set<std::string_view> allocators{
-      "malloc", "calloc", "realloc", "free", "aligned_alloc", "__builtin_operator_new", "__builtin_operator_delete"};
-  if (callee->isReplaceableGlobalAllocationFunction() || allocators.contains(identifier_of(callee)))
+  if (callee->isReplaceableGlobalAllocationFunction() || role_of(callee) == c_role::allocates)
     refuse("allocate or free memory", "use an array of constant length");
   const clang::FunctionDecl* definition = nullptr;
   if (!callee->hasBody(definition) || !definition->getBody()) {

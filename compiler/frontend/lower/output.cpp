@@ -1,5 +1,6 @@
 // printf and its like. The kernel records their arguments, and the host makes the calls in the serial order.
 #include "frontend/lower/lowering.hpp"
+#include "frontend/source/library_model.hpp"
 
 #include <pcc/abi.h>
 
@@ -10,17 +11,10 @@ constexpr std::int64_t slot_bytes = sizeof(pcc_slot);
 /// A kernel that can only end the program records next to nothing.
 constexpr std::int64_t bytes_to_print = 64 << 20, bytes_to_end = 1 << 20;
 
-bool prints(const clang::FunctionDecl* callee) {
-  static const std::set<std::string_view> names{"printf", "fprintf", "__printf_chk", "__fprintf_chk", "puts",
-                                                "fputs",  "putchar", "fputc",        "putc",          "fflush"};
-  return names.contains(identifier_of(callee)) && (callee->isExternC() || is_library(callee)) &&
-         !isa<clang::CXXMethodDecl>(callee) && !callee->isTemplateInstantiation();
-}
-
 } // namespace
 
 std::optional<lowering::returned> lowering::output_call(const clang::CallExpr* e, const clang::FunctionDecl* callee) {
-  if (!prints(callee)) return std::nullopt;
+  if (role_of(callee) != c_role::prints) return std::nullopt;
   if (error_path_ && error_path_->conditional_depth == conditional_depth_) return host_call(e, callee);
   if (iteration_label_ == 0) refuse("print before the loop starts");
   const llvm::SaveAndRestore<std::optional<error_path>> own(

@@ -1,15 +1,10 @@
 #include "frontend/openmp/assignment.hpp"
 
+#include "frontend/source/library_model.hpp"
 #include "frontend/source/variable_uses.hpp"
 
 namespace pcc::frontend {
 namespace {
-
-bool contains_stmt(const clang::Stmt* s, const std::function<bool(const clang::Stmt*)>& matches) {
-  bool found = false;
-  for_each_stmt(s, [&](const clang::Stmt* part) { found = found || matches(part); });
-  return found;
-}
 
 /// Adds what `value` is picked from, by `?:`, `min` or `max`.
 void add_candidates(const clang::Expr* value, std::set<const clang::Stmt*>& candidates) {
@@ -18,18 +13,14 @@ void add_candidates(const clang::Expr* value, std::set<const clang::Stmt*>& cand
   candidates.insert(value);
   if (const auto* choice = dyn_cast<clang::ConditionalOperator>(value))
     add_candidates(choice->getTrueExpr(), candidates), add_candidates(choice->getFalseExpr(), candidates);
-  const auto* call = dyn_cast<clang::CallExpr>(value);
-  const clang::FunctionDecl* callee = call ? call->getDirectCallee() : nullptr;
-  if (callee && is_library(callee) && llvm::is_contained(pickers, callee->getNameAsString()))
-    for (const clang::Expr* argument : call->arguments()) add_candidates(argument, candidates);
+  const clang::FunctionDecl* callee = callee_of(value);
+  if (callee && is_library(callee) && llvm::is_contained(pickers, identifier_of(callee)))
+    for (const clang::Expr* argument : cast<clang::CallExpr>(value)->arguments()) add_candidates(argument, candidates);
 }
 
 /// Whether the loop does nothing with the variable but rank it against other values, and replace it.
 bool only_keeps_best(const clang::VarDecl* variable, const clang::Stmt* loop) {
-  const auto names_it = [&](const clang::Stmt* part) {
-    const auto* name = dyn_cast<clang::DeclRefExpr>(part);
-    return name && name->getDecl() == variable;
-  };
+  const auto names_it = [&](const clang::Stmt* part) { return named_by(part) == variable; };
   std::set<const clang::Stmt*> harmless;
   for_each_stmt(loop, [&](const clang::Stmt* part) {
     const auto* operation = dyn_cast<clang::BinaryOperator>(part);
@@ -37,7 +28,7 @@ bool only_keeps_best(const clang::VarDecl* variable, const clang::Stmt* loop) {
                       (operation->getOpcode() == clang::BO_Assign && names_it(operation->getLHS()->IgnoreParens()))))
       add_candidates(operation->getLHS(), harmless), add_candidates(operation->getRHS(), harmless);
   });
-  return !contains_stmt(loop, [&](const clang::Stmt* part) { return names_it(part) && !harmless.contains(part); });
+  return !contains(loop, [&](const clang::Stmt* part) { return names_it(part) && !harmless.contains(part); });
 }
 
 class assignment_finder {
@@ -79,8 +70,7 @@ private:
   void split(const clang::Stmt* s) {
     if (!s) return;
     if (is_shared_loop(s)) return loops_.push_back(s);
-    if (!contains_stmt(s, [&](const clang::Stmt* part) { return is_shared_loop(part); }))
-      return statements_.push_back(s);
+    if (!contains(s, [&](const clang::Stmt* part) { return is_shared_loop(part); })) return statements_.push_back(s);
     for (const clang::Stmt* child : s->children()) split(child);
   }
 
@@ -100,11 +90,11 @@ private:
     };
     const auto used = outer_variables(s);
     return llvm::any_of(used, [&](const clang::VarDecl* variable) { return may_differ(variable); }) ||
-           (contains_stmt(s, runs_on_one_thread) && llvm::any_of(used, changes_own)) ||
+           (contains(s, runs_on_one_thread) && llvm::any_of(used, changes_own)) ||
            reaches(s, [](const clang::Stmt* part) {
-             const auto* call = dyn_cast<clang::CallExpr>(part);
-             const clang::FunctionDecl* callee = call ? call->getDirectCallee() : nullptr;
-             return call && (!callee || asks_about_team(callee) || !(callee->hasBody() || is_library(callee)));
+             const clang::FunctionDecl* callee = callee_of(part);
+             return isa<clang::CallExpr>(part) && (!callee || role_of(callee) == c_role::asks_about_team ||
+                                                   !(callee->hasBody() || is_library(callee)));
            });
   }
 
@@ -113,20 +103,6 @@ private:
       if (region_.is_per_thread(variable) && !is_only_read(variable, s)) varying_.insert(variable);
     if (const auto* declaration = dyn_cast<clang::DeclStmt>(s))
       varying_.insert(declaration->decl_begin(), declaration->decl_end());
-  }
-
-  /// Looks in the program's own functions that `s` calls too.
-  static bool reaches(const clang::Stmt* s, const std::function<bool(const clang::Stmt*)>& matches) {
-    std::set<const clang::FunctionDecl*> seen;
-    const std::function<bool(const clang::Stmt*)> leads_to_match = [&](const clang::Stmt* part) {
-      const auto* call = dyn_cast<clang::CallExpr>(part);
-      const auto* construction = dyn_cast<clang::CXXConstructExpr>(part);
-      const clang::FunctionDecl* callee = construction ? construction->getConstructor() : nullptr;
-      if (call) callee = call->getDirectCallee();
-      return matches(part) || (callee && !is_library(callee) && seen.insert(callee).second &&
-                               contains_stmt(callee->getBody(), leads_to_match));
-    };
-    return contains_stmt(s, leads_to_match);
   }
 
   static bool counts(const clang::VarDecl* variable, const clang::Stmt* loop) {

@@ -1,5 +1,7 @@
 #include "frontend/openmp/team.hpp"
 
+#include "frontend/source/library_model.hpp"
+#include "frontend/source/types.hpp"
 #include "frontend/source/variable_uses.hpp"
 
 namespace pcc::frontend {
@@ -7,23 +9,18 @@ namespace {
 
 /// Whether a call prints, or updates a std::atomic.
 bool shows_each_call(const clang::FunctionDecl* callee) {
-  if (const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
-      method && is_library(method) && identifier_of(method->getParent()).find("atomic") != std::string_view::npos)
-    return !method->isConst();
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
+  if (method && is_atomic(callee->getASTContext().getCanonicalTagType(method->getParent()))) return !method->isConst();
   return is_std(callee->getReturnType().getNonReferenceType(), {"basic_ostream"}) ||
-         llvm::is_contained({"printf", "fprintf", "puts", "fputs", "putchar", "fwrite"}, identifier_of(callee));
+         role_of(callee) >= c_role::prints_memory;
 }
 
 /// The target of `x += y`, `++x`, `x = x + y` and their like.
 const clang::Expr* updated_by(const clang::Stmt* s) {
-  if (const auto* unary = dyn_cast<clang::UnaryOperator>(s))
-    return unary->isIncrementDecrementOp() ? unary->getSubExpr() : nullptr;
   const auto* binary = dyn_cast<clang::BinaryOperator>(s);
-  if (!binary || !binary->isAssignmentOp()) return nullptr;
+  if (!binary || binary->getOpcode() != clang::BO_Assign) return target_of(s);
   const auto targets = outer_variables(binary->getLHS());
-  return binary->isCompoundAssignmentOp() || targets.empty() || mentions_of(targets[0], binary->getRHS()) > 0
-             ? binary->getLHS()
-             : nullptr;
+  return targets.empty() || mentions_of(targets[0], binary->getRHS()) > 0 ? binary->getLHS() : nullptr;
 }
 
 class team_finder {
@@ -47,20 +44,19 @@ public:
         needs.obstacle =
             fmt::format("its parallel region {} 'omp {}'", in.directive ? "has" : "calls a function with", each.name);
     }
-    if (const auto* name = dyn_cast<clang::DeclRefExpr>(s); name && directives_.is_threadprivate(name->getDecl()))
-      needs.obstacle = fmt::format("its parallel region uses '{}', of which each thread has its own",
-                                   identifier_of(name->getDecl()));
+    if (const clang::ValueDecl* named = named_by(s); named && directives_.is_threadprivate(named))
+      needs.obstacle =
+          fmt::format("its parallel region uses '{}', of which each thread has its own", identifier_of(named));
 
-    const auto* call = dyn_cast<clang::CallExpr>(s);
-    const auto* construction = dyn_cast<clang::CXXConstructExpr>(s);
-    const clang::FunctionDecl* callee = construction ? construction->getConstructor() : nullptr;
-    if (call) callee = call->getDirectCallee();
-    if (who != runners::one && ((call && callee && shows_each_call(callee)) || counts_threads(s, in, who)))
+    const clang::FunctionDecl* callee = callee_of(s);
+    if (who != runners::one &&
+        ((callee && isa<clang::CallExpr>(s) && shows_each_call(callee)) || counts_threads(s, in, who)))
       needs.reason_for_threads = "its parallel region has an effect that each thread repeats";
     if (callee && seen_.emplace(callee, who).second) {
-      if (asks_about_team(callee))
+      if (role_of(callee) == c_role::asks_about_team)
         needs.reason_for_threads = fmt::format("its parallel region calls '{}'", identifier_of(callee));
-      if (!is_library(callee)) search(callee->getBody(), {}, who);
+      if (!is_library(callee))
+        for (const clang::Stmt* code : code_of(callee)) search(code, {}, who);
     }
     for (const clang::Stmt* child : s->children()) search(child, in, who);
   }
@@ -99,21 +95,14 @@ private:
 
 } // namespace
 
-bool asks_about_team(const clang::FunctionDecl* callee) {
-  return llvm::is_contained({"omp_get_thread_num", "omp_get_num_threads", "omp_in_parallel", "omp_get_level",
-                             "omp_get_active_level", "omp_get_team_size", "omp_get_ancestor_thread_num"},
-                            identifier_of(callee));
-}
-
 bool openmp_region::is_per_thread(const clang::ValueDecl* variable) const {
   if (const auto* binding = dyn_cast_or_null<clang::BindingDecl>(variable)) variable = binding->getDecomposedDecl();
   const auto* declared = dyn_cast_or_null<clang::VarDecl>(variable);
   if (!directive) return !declared || declared->hasLocalStorage();
   if (!declared) return false;
-  bool is_inside = false;
-  for_each_stmt(body, [&](const clang::Stmt* s) {
+  const bool is_inside = contains(body, [&](const clang::Stmt* s) {
     const auto* declaration = dyn_cast<clang::DeclStmt>(s);
-    is_inside |= declaration && llvm::is_contained(declaration->decls(), declared);
+    return declaration && llvm::is_contained(declaration->decls(), declared);
   });
   return is_inside ? declared->hasLocalStorage()
                    : directive->lists("private", declared) || directive->lists("firstprivate", declared);
@@ -124,10 +113,8 @@ openmp_region region_around(const clang::Stmt* s, const clang::FunctionDecl* fun
   openmp_region found;
   for_each_stmt(function->getBody(), [&](const clang::Stmt* body) {
     for (const openmp_directive& each : directives.before(body))
-      if (each.name == "parallel")
-        for_each_stmt(body, [&](const clang::Stmt* part) {
-          if (part == s) found = {&each, body};
-        });
+      if (each.name == "parallel" && contains(body, [&](const clang::Stmt* part) { return part == s; }))
+        found = {&each, body};
   });
   return found;
 }

@@ -23,9 +23,6 @@ struct team_needs {
   std::set<clang::SourceLocation> shared_loops; ///< where each `omp for` starts
 };
 
-/// Whether the answer of this function of OpenMP's changes with the team, or with the thread that calls it.
-bool asks_about_team(const clang::FunctionDecl* callee);
-
 /// Looks in the functions that the region calls too.
 team_needs find_team_needs(const openmp_region& region, const openmp_directives& directives);
 

@@ -3,7 +3,6 @@
 #include "frontend/rewrite/cpu_loop.hpp"
 
 #include "frontend/lower/lower.hpp"
-#include "frontend/source/openmp_directives.hpp"
 #include "frontend/source/shared_state.hpp"
 
 namespace pcc::frontend {

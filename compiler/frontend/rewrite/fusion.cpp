@@ -1,6 +1,6 @@
 #include "frontend/rewrite/fusion.hpp"
 
-#include "frontend/source/openmp_directives.hpp"
+#include "frontend/source/effects.hpp"
 
 #include <bit>
 #include <pcc/abi.h>

@@ -1,7 +1,5 @@
 #include "frontend/source/indirect_calls.hpp"
 
-#include "frontend/source/library_model.hpp"
-
 namespace pcc::frontend {
 namespace {
 
@@ -11,8 +9,8 @@ bool is_or_overrides(const clang::CXXMethodDecl* method, const clang::CXXMethodD
 }
 
 /// The members of a class that are functions, with the instantiations of those that are templates.
-indirect_calls::function_list functions_of(const clang::CXXRecordDecl* record) {
-  indirect_calls::function_list all(record->method_begin(), record->method_end());
+function_list functions_of(const clang::CXXRecordDecl* record) {
+  function_list all(record->method_begin(), record->method_end());
   for (const clang::Decl* member : record->decls())
     if (const auto* generic = dyn_cast<clang::FunctionTemplateDecl>(member))
       llvm::append_range(all, generic->specializations());
@@ -31,17 +29,15 @@ void indirect_calls::scan(const clang::Decl* d) {
     virtuals_.push_back(method);
   if (const auto* v = dyn_cast<clang::VarDecl>(d); v && !v->isLocalVarDecl()) scan(v->getInit());
   if (const auto* field = dyn_cast<clang::FieldDecl>(d)) scan(field->getInClassInitializer());
-  if (const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(d))
-    for (const clang::CXXCtorInitializer* member : constructor->inits()) scan(member->getInit());
-  if (const auto* function = dyn_cast<clang::FunctionDecl>(d)) scan(function->getBody());
+  if (const auto* function = dyn_cast<clang::FunctionDecl>(d))
+    for (const clang::Stmt* s : code_of(function)) scan(s);
   if (const auto* context = dyn_cast<clang::DeclContext>(d); context && !context->isDependentContext())
     for (const clang::Decl* inner : context->decls()) scan(inner);
 }
 
 void indirect_calls::scan(const clang::Stmt* s) {
   const auto function_in = [](const clang::Stmt* part) {
-    const auto* name = dyn_cast<clang::DeclRefExpr>(part);
-    return name ? dyn_cast<clang::FunctionDecl>(name->getDecl()) : nullptr;
+    return dyn_cast_or_null<clang::FunctionDecl>(named_by(part));
   };
   for_each_stmt(s, [&](const clang::Stmt* part) {
     ++addressed_[function_in(part)];
@@ -71,9 +67,9 @@ void indirect_calls::add_callables(clang::QualType type, function_list& found) c
   }
 }
 
-indirect_calls::function_list indirect_calls::targets_of(const clang::Expr* e) {
-  const auto* call = dyn_cast<clang::CallExpr>(e);
-  const clang::FunctionDecl* callee = call ? call->getDirectCallee() : nullptr;
+function_list indirect_calls::targets_of(const clang::Stmt* s) {
+  const auto* call = dyn_cast<clang::CallExpr>(s);
+  const clang::FunctionDecl* callee = callee_of(s);
   const auto* method = dyn_cast_or_null<clang::CXXMethodDecl>(callee);
   const bool is_erased = method && method->getOverloadedOperator() == clang::OO_Call &&
                          is_std(context_.getCanonicalTagType(method->getParent()), {"function"});
@@ -98,25 +94,21 @@ indirect_calls::function_list indirect_calls::targets_of(const clang::Expr* e) {
   return defined;
 }
 
-const indirect_calls::function_list& indirect_calls::callbacks_of(const clang::FunctionDecl* callee) {
+const function_list& indirect_calls::callbacks_of(const clang::FunctionDecl* callee) {
   const auto [known, is_new] = callbacks_.try_emplace(callee);
   function_list& found = known->second;
   if (!is_new || !callee || !is_library(callee)) return found;
-  std::set<const clang::FunctionDecl*> seen{callee};
-  for (function_list pending{callee}; !pending.empty();) {
-    const clang::FunctionDecl* next = pending.back();
-    pending.pop_back();
-    const auto see = [&](const clang::FunctionDecl* each) {
-      if (!seen.insert(each).second) return;
-      const clang::FunctionDecl* definition = nullptr;
-      if (each && is_library(each)) pending.push_back(each);
-      else if (!each || (!each->isTrivial() && each->hasBody(definition))) found.push_back(definition);
-    };
-    for_each_callee(next, see);
-    for_each_stmt(next->getBody(), [&](const clang::Stmt* s) {
-      if (const auto* call = dyn_cast<clang::CallExpr>(s)) std::ranges::for_each(targets_of(call), see);
-    });
-  }
+  const auto note_callbacks = [&](const clang::Stmt* s) {
+    function_list called = targets_of(s);
+    const clang::FunctionDecl* definition = nullptr;
+    for (const clang::FunctionDecl* own : own_callee(s))
+      if (!own->isTrivial() && own->hasBody(definition)) called.push_back(definition);
+    std::ranges::copy_if(called, std::back_inserter(found),
+                         [&](auto* each) { return !llvm::is_contained(found, each); });
+    return false;
+  };
+  reaches(code_of(callee), note_callbacks,
+          [](const clang::Stmt* s) { return own_callee(s).empty() ? function_list{callee_of(s)} : function_list(); });
   return found;
 }
 

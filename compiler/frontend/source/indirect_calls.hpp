@@ -2,19 +2,17 @@
 // reach.
 #pragma once
 
-#include "frontend/source/clang.hpp"
+#include "frontend/source/effects.hpp"
 
 namespace pcc::frontend {
 
 class indirect_calls {
 public:
-  using function_list = std::vector<const clang::FunctionDecl*>;
-
   explicit indirect_calls(clang::ASTContext& context) : context_(context) {}
 
-  /// Their definitions. Empty for any other expression. A null one stands for a wrapper from the library, such as a
+  /// Their definitions. Empty for any other statement. A null one stands for a wrapper from the library, such as a
   /// result of std::bind, which may call anything.
-  function_list targets_of(const clang::Expr* e);
+  function_list targets_of(const clang::Stmt* s);
 
   /// The same for the program's own functions that a function of the library may call.
   const function_list& callbacks_of(const clang::FunctionDecl* callee);

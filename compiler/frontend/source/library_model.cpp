@@ -5,16 +5,32 @@ namespace {
 
 using names = std::initializer_list<std::string_view>;
 
-/// Whether it is a stream, an exception, a pcc::grid or a pcc::buffer, which looks after its own memory.
-bool is_self_contained(clang::QualType type) {
-  const clang::CXXRecordDecl* record = (type->isPointerType() ? type->getPointeeType() : type)->getAsCXXRecordDecl();
-  if (!record || !is_library(record)) return false;
-  if (type->isPointerType()) return identifier_of(record) == "_IO_FILE";
-  if (is_in_namespace(record, "pcc")) return llvm::is_contained(names{"buffer", "grid"}, identifier_of(record));
-  return llvm::is_contained(names{"ios_base", "exception"}, identifier_of(record)) ||
-         (record->hasDefinition() &&
-          llvm::any_of(record->bases(), [](const auto& base) { return is_self_contained(base.getType()); }));
-}
+struct c_function {
+  std::string_view name;
+  c_role role;
+};
+
+constexpr auto c_functions = [] {
+  using enum c_role;
+  return std::to_array<c_function>({
+      // clang-format off
+      {"printf", prints}, {"fprintf", prints}, {"__printf_chk", prints}, {"__fprintf_chk", prints}, {"puts", prints},
+      {"fputs", prints}, {"putchar", prints}, {"putc", prints}, {"fputc", prints}, {"fflush", prints},
+      {"vprintf", prints_memory}, {"vfprintf", prints_memory}, {"fwrite", prints_memory}, {"perror", prints_memory},
+      {"fread", has_state}, {"fgets", has_state}, {"fscanf", has_state}, {"scanf", has_state}, {"strtok", has_state},
+      {"rand", has_state}, {"srand", has_state}, {"random", has_state}, {"drand48", has_state}, {"lrand48", has_state},
+      {"exit", has_state},
+      {"malloc", allocates}, {"calloc", allocates}, {"realloc", allocates}, {"aligned_alloc", allocates},
+      {"free", allocates}, {"__builtin_operator_new", allocates}, {"__builtin_operator_delete", allocates},
+      {"omp_get_thread_num", asks_about_team}, {"omp_get_num_threads", asks_about_team},
+      {"omp_in_parallel", asks_about_team}, {"omp_get_level", asks_about_team},
+      {"omp_get_active_level", asks_about_team}, {"omp_get_team_size", asks_about_team},
+      {"omp_get_ancestor_thread_num", asks_about_team},
+      {"clock", plain}, {"time", plain}, {"clock_gettime", plain}, {"gettimeofday", plain}, {"omp_get_wtime", plain},
+      {"MPI_Wtime", plain}, {"omp_get_max_threads", plain}, {"__errno_location", plain}, {"__assert_fail", plain},
+      // clang-format on
+  });
+}();
 
 bool synchronises(std::string_view name) {
   return llvm::any_of(names{"__sync", "atomic", "thread_", "futex", "mutex", "condition_variable", "semaphore"},
@@ -22,38 +38,20 @@ bool synchronises(std::string_view name) {
 }
 
 /// Whether it may call the user's code, or hand data to another thread.
-bool reaches_outside(const clang::FunctionDecl* function, std::set<const clang::FunctionDecl*>& seen) {
-  if (!seen.insert(function).second) return false;
-  if (!is_library(function) && !function->isDefaulted()) return true;
-  const auto* method = dyn_cast<clang::CXXMethodDecl>(function);
-  bool found = synchronises(identifier_of(function)) || (method && synchronises(identifier_of(method->getParent())));
-  for_each_callee(function, [&](const clang::FunctionDecl* callee) { found = found || reaches_outside(callee, seen); });
-  return found;
+bool reaches_outside(const clang::FunctionDecl* function) {
+  const auto is_outside = [](const clang::FunctionDecl* callee) {
+    const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
+    return (!is_library(callee) && !callee->isDefaulted()) || synchronises(identifier_of(callee)) ||
+           (method && synchronises(identifier_of(method->getParent())));
+  };
+  return is_outside(function) ||
+         reaches(
+             code_of(function), [&](const clang::Stmt* s) { return callee_of(s) && is_outside(callee_of(s)); },
+             [](const clang::Stmt* s) { return function_list{callee_of(s)}; });
 }
 
 library_effect effect_of_c_function(const clang::FunctionDecl* function) {
-  const bool is_known = function->getBuiltinID() != 0 || llvm::is_contained(names{"puts",
-                                                                                  "fputs",
-                                                                                  "putchar",
-                                                                                  "putc",
-                                                                                  "fputc",
-                                                                                  "fflush",
-                                                                                  "fwrite",
-                                                                                  "clock",
-                                                                                  "time",
-                                                                                  "clock_gettime",
-                                                                                  "gettimeofday",
-                                                                                  "omp_get_wtime",
-                                                                                  "MPI_Wtime",
-                                                                                  "rand",
-                                                                                  "srand",
-                                                                                  "drand48",
-                                                                                  "lrand48",
-                                                                                  "random",
-                                                                                  "omp_get_max_threads",
-                                                                                  "__errno_location",
-                                                                                  "__assert_fail"},
-                                                                            identifier_of(function));
+  const bool is_known = function->getBuiltinID() != 0 || role_of(function) != c_role::unknown;
   const std::string_view name = identifier_of(function);
   const bool jumps = name.find("jmp") != std::string_view::npos || name.find("fork") != std::string_view::npos;
   return is_known && !jumps && !synchronises(name) ? library_effect::writes : library_effect::unknown;
@@ -61,14 +59,14 @@ library_effect effect_of_c_function(const clang::FunctionDecl* function) {
 
 } // namespace
 
-bool holds_pointers(clang::QualType type) {
-  if (is_self_contained(type) || type->isFunctionPointerType()) return false;
-  if (type->isPointerType() || type->isReferenceType()) return true;
-  if (type->isArrayType()) return holds_pointers(clang::QualType(type->getBaseElementTypeUnsafe(), 0));
-  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  return record && (!record->hasDefinition() || llvm::any_of(record->bases(), [](const auto& base) {
-           return holds_pointers(base.getType());
-         }) || llvm::any_of(record->fields(), [](const auto* field) { return holds_pointers(field->getType()); }));
+c_role role_of(const clang::FunctionDecl* function) {
+  if (!function) return c_role::unknown;
+  const auto* found = std::ranges::find(c_functions, identifier_of(function), &c_function::name);
+  if (found == c_functions.end()) return c_role::unknown;
+  const bool is_c = (function->isExternC() || function->getBuiltinID() != 0 || is_library(function)) &&
+                    !isa<clang::CXXMethodDecl>(function) && !function->isTemplateInstantiation();
+  // Programs wrap OpenMP's functions under the same names.
+  return is_c || found->role == c_role::asks_about_team ? found->role : c_role::unknown;
 }
 
 library_effect effect_of(const clang::FunctionDecl* function) {
@@ -82,7 +80,7 @@ library_effect effect_of(const clang::FunctionDecl* function) {
   if (function->isExternC()) return effect_of_c_function(function);
   if (!is_in_namespace(function, "std") && !is_in_namespace(function, "__gnu_cxx")) return unknown;
   if (function->getNumParams() == 1 && is({"move", "forward", "as_const"})) return points;
-  if (std::set<const clang::FunctionDecl*> seen; reaches_outside(function, seen)) return unknown;
+  if (reaches_outside(function)) return unknown;
   const auto is_member_of = [&](names classes) {
     return method && llvm::is_contained(classes, identifier_of(method->getParent()));
   };
@@ -99,18 +97,6 @@ library_effect effect_of(const clang::FunctionDecl* function) {
           "equal"}))
     return reads;
   return writes;
-}
-
-void for_each_callee(const clang::FunctionDecl* function, const std::function<void(const clang::FunctionDecl*)>& see) {
-  const std::function<void(const clang::Stmt*)> search = [&](const clang::Stmt* s) {
-    if (!s || isa<clang::LambdaExpr>(s)) return;
-    if (const auto* call = dyn_cast<clang::CallExpr>(s); call && call->getDirectCallee()) see(call->getDirectCallee());
-    if (const auto* construction = dyn_cast<clang::CXXConstructExpr>(s)) see(construction->getConstructor());
-    std::ranges::for_each(s->children(), search);
-  };
-  search(function->getBody(function));
-  if (const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(function))
-    for (const clang::CXXCtorInitializer* member : constructor->inits()) search(member->getInit());
 }
 
 } // namespace pcc::frontend

@@ -104,17 +104,4 @@ bool openmp_directives::is_threadprivate(const clang::ValueDecl* variable) const
          (declared->getTLSKind() != clang::VarDecl::TLS_None || threadprivate_.contains(identifier_of(declared)));
 }
 
-std::vector<const clang::VarDecl*> outer_variables(const clang::Stmt* s) {
-  std::set<const clang::Decl*> seen;
-  std::vector<const clang::VarDecl*> outer;
-  for_each_stmt(s, [&](const clang::Stmt* part) {
-    if (const auto* declaration = dyn_cast<clang::DeclStmt>(part))
-      seen.insert(declaration->decl_begin(), declaration->decl_end());
-    const auto* name = dyn_cast<clang::DeclRefExpr>(part);
-    const auto* variable = name ? dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
-    if (variable && seen.insert(variable).second) outer.push_back(variable);
-  });
-  return outer;
-}
-
 } // namespace pcc::frontend

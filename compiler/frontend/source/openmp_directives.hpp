@@ -41,7 +41,4 @@ private:
   std::set<std::string, std::less<>> threadprivate_;
 };
 
-/// The variables that `s` names and does not declare, in the order of their first use.
-std::vector<const clang::VarDecl*> outer_variables(const clang::Stmt* s);
-
 } // namespace pcc::frontend

@@ -1,11 +1,9 @@
 // What the iterations of a loop share and change, for a body that may hold any C++.
 #pragma once
 
-#include "frontend/source/clang.hpp"
+#include "frontend/source/effects.hpp"
 
 namespace pcc::frontend {
-
-using variable_list = std::vector<const clang::VarDecl*>;
 
 /// The expressions of `body` that must wait for all earlier iterations, since they lead to such state. `counters` tell
 /// iterations apart, and `copied` variables are private. A store to an element that a counter picks is taken on trust.

@@ -1,12 +1,13 @@
 // Follows a function's statements in order, from each host task to whatever may wait for it.
 #include "frontend/source/task_captures.hpp"
 
+#include "frontend/source/effects.hpp"
+
 namespace pcc::frontend {
 namespace {
 
 bool calls(const clang::Stmt* s, std::initializer_list<std::string_view> names, bool only_pcc = true) {
-  const auto* call = dyn_cast<clang::CallExpr>(s);
-  const clang::FunctionDecl* callee = call ? call->getDirectCallee() : nullptr;
+  const clang::FunctionDecl* callee = callee_of(s);
   return callee && llvm::is_contained(names, identifier_of(callee)) && (!only_pcc || is_in_namespace(callee, "pcc"));
 }
 
@@ -17,12 +18,8 @@ bool is_buffer_element(const clang::Stmt* s) {
 }
 
 /// What an assignment or an increment changes, less any members.
-const clang::Expr* target_of(const clang::Stmt* s) {
-  const clang::Expr* target = nullptr;
-  if (const auto* binary = dyn_cast<clang::BinaryOperator>(s); binary && binary->isAssignmentOp())
-    target = binary->getLHS();
-  if (const auto* unary = dyn_cast<clang::UnaryOperator>(s); unary && unary->isIncrementDecrementOp())
-    target = unary->getSubExpr();
+const clang::Expr* object_changed_by(const clang::Stmt* s) {
+  const clang::Expr* target = target_of(s);
   if (const auto* call = dyn_cast<clang::CXXOperatorCallExpr>(s); call && call->getOperator() == clang::OO_Equal)
     target = call->getArg(0);
   while (const auto* member = target ? dyn_cast<clang::MemberExpr>(target->IgnoreParenImpCasts()) : nullptr)
@@ -30,15 +27,10 @@ const clang::Expr* target_of(const clang::Stmt* s) {
   return target ? target->IgnoreParenImpCasts() : nullptr;
 }
 
-const clang::ValueDecl* variable_of(const clang::Expr* e) {
-  const auto* name = dyn_cast_or_null<clang::DeclRefExpr>(e);
-  return name ? name->getDecl() : nullptr;
-}
-
 /// The lambda that an argument is, or that its variable starts as.
 const clang::LambdaExpr* lambda_of(const clang::Expr* argument) {
   argument = argument->IgnoreUnlessSpelledInSource();
-  if (const auto* named = dyn_cast_or_null<clang::VarDecl>(variable_of(argument)); named && named->getInit())
+  if (const auto* named = dyn_cast_or_null<clang::VarDecl>(named_by(argument)); named && named->getInit())
     argument = named->getInit()->IgnoreUnlessSpelledInSource();
   return dyn_cast<clang::LambdaExpr>(argument);
 }
@@ -48,13 +40,8 @@ public:
   capture_checker(const found_loops& found, sites& places) : found_(found), places_(places) {}
 
   void check(const clang::FunctionDecl* function) {
-    bool has_task = false;
-    has_wraps_ = false;
-    for_each_stmt(function->getBody(), [&](const clang::Stmt* s) {
-      has_task |= calls(s, {"host_task"});
-      has_wraps_ |= calls(s, {"wrap"});
-    });
-    if (!has_task) return;
+    if (!contains(function->getBody(), [](const clang::Stmt* s) { return calls(s, {"host_task"}); })) return;
+    has_wraps_ = contains(function->getBody(), [](const clang::Stmt* s) { return calls(s, {"wrap"}); });
     exposed_.clear();
     follow(function->getBody());
     for (const clang::ParmVarDecl* parameter : function->parameters()) end(parameter, function->getEndLoc());
@@ -68,8 +55,8 @@ private:
     for_each_stmt(loop, [&](const clang::Stmt* s) {
       if (const auto* declarations = dyn_cast<clang::DeclStmt>(s))
         own.insert(declarations->decl_begin(), declarations->decl_end());
-      if (const clang::Expr* target = target_of(s))
-        waits |= !is_buffer_element(target) && !own.contains(variable_of(target));
+      if (const clang::Expr* target = object_changed_by(s))
+        waits |= !is_buffer_element(target) && !own.contains(named_by(target));
     });
     return waits;
   }
@@ -84,8 +71,7 @@ private:
     if (is_buffer_element(s) || calls(s, {"view", "edit", "overwrite", "begin", "put", "stream_task"}) ||
         calls(s, {"wait", "wait_for", "wait_until", "get", "join", "acquire", "arrive_and_wait", "load"}, false))
       return true;
-    const auto* call = dyn_cast<clang::CallExpr>(s);
-    const clang::FunctionDecl* callee = call ? call->getDirectCallee() : nullptr;
+    const clang::FunctionDecl* callee = isa<clang::CallExpr>(s) ? callee_of(s) : nullptr;
     if (callee == nullptr || calls(s, {"host_task"}) || (is_library(callee) && !is_in_namespace(callee, "pcc")))
       return false;
     if (!callee->hasBody()) return !is_library(callee);
@@ -103,7 +89,7 @@ private:
     if (!is_marked(s)) follow_parts(s);
     if (calls(s, {"host_task"})) start_task(cast<clang::CallExpr>(s));
     else if (!exposed_.empty() && waits(s)) exposed_.clear();
-    else report(variable_of(target_of(s)), "changes", s->getBeginLoc());
+    else report(named_by(object_changed_by(s)), "changes", s->getBeginLoc());
 
     if (!isa<clang::CompoundStmt, clang::ForStmt>(s)) return;
     for (const clang::Stmt* part : s->children())

@@ -1,5 +1,6 @@
 #include "frontend/source/variable_uses.hpp"
 
+#include <clang/Analysis/Analyses/LiveVariables.h>
 #include <clang/Analysis/CFG.h>
 
 namespace pcc::frontend {
@@ -34,8 +35,7 @@ bool is_only_read(const clang::ValueDecl* variable, const clang::Stmt* code,
         if (capture.getCaptureKind() == clang::LCK_ByRef && !lambda->isInitCapture(&capture)) read.insert(source);
     read.insert(also_harmless(s));
     if (read.contains(s)) return void(read.insert(whole_of(s)));
-    const auto* name = dyn_cast<clang::DeclRefExpr>(s);
-    only_read &= !name || name->getDecl()->getCanonicalDecl() != variable->getCanonicalDecl();
+    only_read &= !named_by(s) || named_by(s)->getCanonicalDecl() != variable->getCanonicalDecl();
   });
   return only_read;
 }
@@ -56,12 +56,7 @@ bool is_only_read(const clang::ValueDecl* variable, const clang::Stmt* code) {
 bool is_changed_only_by_name(const clang::VarDecl* variable, const clang::FunctionDecl* function) {
   if (variable->getType().isConstQualified()) return true;
   const auto changed_here = [](const clang::Stmt* s) -> const clang::Stmt* {
-    const auto* binary = dyn_cast<clang::BinaryOperator>(s);
-    const auto* unary = dyn_cast<clang::UnaryOperator>(s);
-    const clang::Expr* target = binary && binary->isAssignmentOp()         ? binary->getLHS()
-                                : unary && unary->isIncrementDecrementOp() ? unary->getSubExpr()
-                                                                           : nullptr;
-    const auto* name = dyn_cast_or_null<clang::DeclRefExpr>(target);
+    const auto* name = dyn_cast_or_null<clang::DeclRefExpr>(target_of(s));
     return name && !name->refersToEnclosingVariableOrCapture() ? name : nullptr;
   };
   return variable->hasLocalStorage() && variable->getDeclContext() == function &&
@@ -78,31 +73,29 @@ bool is_from_pack(const clang::ValueDecl* variable) {
 }
 
 struct variable_uses::function_facts {
-  std::unique_ptr<clang::CFG> graph;
-  std::set<const clang::Stmt*> overwritten;       ///< names that are only assigned to
+  clang::AnalysisDeclContext context;
+  std::map<const clang::ValueDecl*, int> mentions;
   std::vector<const clang::DeclRefExpr*> escapes; ///< names to which a pointer or a reference may be kept
   std::set<const clang::Stmt*> lent;              ///< arguments of calls that are not meant to keep them
   bool catches = false;
 
-  explicit function_facts(const clang::FunctionDecl* function) {
+  explicit function_facts(const clang::FunctionDecl* function) : context(nullptr, function) {
     std::set<const clang::Stmt*> plain;
     for_each_stmt(function->getBody(), [&](const clang::Stmt* s) {
       catches |= isa<clang::CXXTryStmt>(s);
+      ++mentions[named_by(s)];
       note_plain_uses(s, plain);
       if (const auto* call = dyn_cast<clang::CallExpr>(s); call && gives_nothing_back(call))
         for (const clang::Expr* each : call->arguments()) lent.insert(each->IgnoreParenImpCasts());
       const auto* name = dyn_cast<clang::DeclRefExpr>(s);
       if (name && (!plain.contains(name) || name->refersToEnclosingVariableOrCapture())) escapes.push_back(name);
     });
-    clang::CFG::BuildOptions options;
-    options.setAllAlwaysAdd();
-    options.PruneTriviallyFalseEdges = false;
-    graph = clang::CFG::buildCFG(function, function->getBody(), &function->getASTContext(), options);
+    context.getCFGBuildOptions().setAllAlwaysAdd().PruneTriviallyFalseEdges = false;
   }
 
   /// Adds the operands of `s` that it only reads or changes. Parents come first, so `plain` already says whether the
   /// result of `s`, which may be one of them, goes any further.
-  void note_plain_uses(const clang::Stmt* s, std::set<const clang::Stmt*>& plain) {
+  static void note_plain_uses(const clang::Stmt* s, std::set<const clang::Stmt*>& plain) {
     const auto add = [&](const clang::Stmt* part) {
       const auto* e = dyn_cast_or_null<clang::Expr>(part);
       if (e) plain.insert(e->IgnoreParens());
@@ -111,57 +104,30 @@ struct variable_uses::function_facts {
     const bool ends_here =
         !e || plain.contains(e) || (e->isPRValue() && (e->getType()->isArithmeticType() || e->getType()->isVoidType()));
     const auto* conversion = dyn_cast<clang::CastExpr>(s);
-    const auto* binary = dyn_cast<clang::BinaryOperator>(s);
     const auto* unary = dyn_cast<clang::UnaryOperator>(s);
     const auto* call = dyn_cast<clang::CallExpr>(s);
     if (conversion && conversion->getCastKind() == clang::CK_LValueToRValue) add(conversion->getSubExpr());
     if (unary && unary->isPostfix()) add(unary->getSubExpr());
-    if (binary && binary->getOpcode() == clang::BO_Assign) overwritten.insert(binary->getLHS()->IgnoreParens());
     if (!ends_here) return;
     const bool passes_on =
         isa<clang::CompoundStmt, clang::ForStmt, clang::WhileStmt, clang::DoStmt, clang::IfStmt, clang::SwitchCase,
             clang::CXXForRangeStmt, clang::ExprWithCleanups, clang::ConditionalOperator>(s) ||
-        binary || (unary && unary->isIncrementDecrementOp()) ||
-        (conversion && conversion->getCastKind() == clang::CK_NoOp) ||
+        isa<clang::BinaryOperator>(s) || target_of(s) || (conversion && conversion->getCastKind() == clang::CK_NoOp) ||
         (call && call->getDirectCallee() && call->getDirectCallee()->isInStdNamespace() &&
          !isa<clang::CXXOperatorCallExpr, clang::CXXMemberCallExpr>(call));
     if (passes_on) std::ranges::for_each(s->children(), add);
   }
 
-  bool is_read_after(const clang::Stmt* loop, const clang::VarDecl* variable) const {
-    std::vector<const clang::CFGBlock*> waiting;
-    for (const clang::CFGBlock* block : *graph)
-      if (block->getTerminatorStmt() == loop) waiting.push_back(*block->succ_rbegin());
-    if (waiting.empty()) return true;
-    for (std::set<const clang::CFGBlock*> seen{nullptr}; !waiting.empty();) {
-      const clang::CFGBlock* block = waiting.back();
-      waiting.pop_back();
-      if (!seen.insert(block).second) continue;
-      const auto first = first_use(*block, variable);
-      if (first == true) return true;
-      if (!first) waiting.insert(waiting.end(), block->succ_begin(), block->succ_end());
-    }
-    return false;
-  }
-
-  /// True for a read, false for a write.
-  std::optional<bool> first_use(const clang::CFGBlock& block, const clang::VarDecl* variable) const {
-    const auto names_it = [&](const clang::Stmt* s) {
-      const auto* name = dyn_cast<clang::DeclRefExpr>(s);
-      return name && name->getDecl() == variable;
-    };
-    for (const clang::CFGElement& element : block) {
-      const auto statement = element.getAs<clang::CFGStmt>();
-      if (!statement) continue;
-      const clang::Stmt* s = statement->getStmt();
-      const auto* assignment = dyn_cast<clang::BinaryOperator>(s);
-      const auto* declaration = dyn_cast<clang::DeclStmt>(s);
-      if (names_it(s) && !overwritten.contains(s)) return true;
-      if (assignment && assignment->getOpcode() == clang::BO_Assign && names_it(assignment->getLHS()->IgnoreParens()))
-        return false;
-      if (declaration && llvm::is_contained(declaration->decls(), variable)) return false;
-    }
-    return std::nullopt;
+  bool is_read_after(const clang::Stmt* loop, const clang::VarDecl* variable) {
+    auto* liveness = context.getAnalysis<clang::LiveVariables>();
+    if (!liveness) return true;
+    const clang::CFG& graph = *context.getCFG();
+    const auto test = llvm::find_if(graph, [&](const auto* block) { return block->getTerminatorStmt() == loop; });
+    const clang::CFGBlock* after = test == graph.end() ? nullptr : (*test)->succ_rbegin()->getReachableBlock();
+    if (!after) return true;
+    for (const clang::CFGElement& element : *after)
+      if (const auto first = element.getAs<clang::CFGStmt>()) return liveness->isLive(first->getStmt(), variable);
+    return liveness->isLive(after, variable);
   }
 };
 
@@ -170,18 +136,16 @@ bool variable_uses::has_other_names(const marked_loop& loop, const clang::VarDec
   const auto* owner = cast<clang::FunctionDecl>(variable->getParentFunctionOrMethod());
   // A name that is made after the loop counts only if the loop can come again.
   bool may_repeat = owner != loop.function;
-  for_each_stmt(owner->getBody(), [&](const clang::Stmt* s) {
-    const bool is_around = s != loop.loop && is_loop(s) &&
-                           sources.isPointWithin(loop.loop->getBeginLoc(), s->getBeginLoc(), s->getEndLoc());
-    may_repeat |= is_around || isa<clang::LabelStmt>(s);
-  });
-  const function_facts& facts = facts_of(owner);
   std::set<const clang::Stmt*> own;
   for_each_stmt(owner->getBody(), [&](const clang::Stmt* s) {
-    const auto* lambda = dyn_cast<clang::LambdaExpr>(s);
-    if (lambda && sources.isPointWithin(loop.loop->getBeginLoc(), s->getBeginLoc(), s->getEndLoc()))
+    const auto is_around = [&] {
+      return sources.isPointWithin(loop.loop->getBeginLoc(), s->getBeginLoc(), s->getEndLoc());
+    };
+    may_repeat |= isa<clang::LabelStmt>(s) || (s != loop.loop && is_loop(s) && is_around());
+    if (const auto* lambda = dyn_cast<clang::LambdaExpr>(s); lambda && is_around())
       own.insert(lambda->capture_init_begin(), lambda->capture_init_end());
   });
+  const function_facts& facts = facts_of(owner);
   for_each_stmt(loop.loop, [&](const clang::Stmt* s) { own.insert(s); });
   return llvm::any_of(facts.escapes, [&](const clang::DeclRefExpr* name) {
     const bool is_lent = facts.lent.contains(name) && !name->refersToEnclosingVariableOrCapture();
@@ -190,7 +154,7 @@ bool variable_uses::has_other_names(const marked_loop& loop, const clang::VarDec
   });
 }
 
-const variable_uses::function_facts& variable_uses::facts_of(const clang::FunctionDecl* function) {
+variable_uses::function_facts& variable_uses::facts_of(const clang::FunctionDecl* function) {
   auto& facts = functions_[function];
   if (!facts) facts = std::make_shared<function_facts>(function);
   return *facts;
@@ -199,15 +163,15 @@ const variable_uses::function_facts& variable_uses::facts_of(const clang::Functi
 void variable_uses::describe(const marked_loop& loop, const clang::ValueDecl* variable, ir::root& root) {
   const auto* local = dyn_cast_or_null<clang::VarDecl>(variable);
   if (!local || !local->hasLocalStorage() || local->getDeclContext() != loop.function) return;
+  function_facts& facts = facts_of(loop.function);
   if (!local->getType()->isScalarType()) {
     const bool owns_elements = local->getType()->isConstantArrayType() || is_std(local->getType(), {"array", "vector"});
-    root.only_here = owns_elements && mentions_of(local, loop.function->getBody()) == mentions_of(local, loop.loop);
+    root.only_here = owns_elements && facts.mentions[local] == mentions_of(local, loop.loop);
     return;
   }
-  const function_facts& facts = facts_of(loop.function);
   root.may_alias =
       llvm::any_of(facts.escapes, [&](const clang::DeclRefExpr* name) { return name->getDecl() == local; });
-  root.read_later = root.may_alias || facts.catches || !facts.graph || facts.is_read_after(loop.loop, local);
+  root.read_later = root.may_alias || facts.catches || facts.is_read_after(loop.loop, local);
 }
 
 } // namespace pcc::frontend

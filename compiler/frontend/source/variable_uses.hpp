@@ -1,6 +1,7 @@
 // What the function around a marked loop does with its variables.
 #pragma once
 
+#include "frontend/source/effects.hpp"
 #include "frontend/source/marked_loop.hpp"
 
 namespace pcc::frontend {
@@ -24,7 +25,7 @@ public:
 
 private:
   struct function_facts;
-  const function_facts& facts_of(const clang::FunctionDecl* function);
+  function_facts& facts_of(const clang::FunctionDecl* function);
 
   std::map<const clang::FunctionDecl*, std::shared_ptr<function_facts>> functions_;
 };
