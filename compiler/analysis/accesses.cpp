@@ -1,5 +1,6 @@
 #include "analysis/accesses.hpp"
 
+#include "analysis/effects.hpp"
 #include "analysis/index_arithmetic.hpp"
 
 #include <algorithm>
@@ -9,31 +10,20 @@ namespace {
 
 using namespace ir;
 
-/// For `x % n` with an invariant `n`, through conversions that raise no value. Otherwise null.
-expr greatest_remainder(const expr& e, const region& r) {
-  if (e->op == op::convert && is_integer(e->type) && is_integer(e->operands[0]->type)) {
-    const expr& inner = e->operands[0];
-    const bool keeps_sign = is_signed(e->type) && size_of(e->type) > size_of(inner->type);
-    return keeps_sign || !is_signed(inner->type) ? greatest_remainder(inner, r) : nullptr;
-  }
-  if (e->op != op::remainder || !r.is_invariant(e->operands[1]) || e->type == type::u64) return nullptr;
-  const expr divisor = convert(type::i64, e->operands[1]);
-  return maximum(divisor, integer(0) - divisor) - integer(1);
-}
-
 class collector {
 public:
   explicit collector(const region& r) : region_(r) {}
 
-  void statement(counted_loop& loop, const location& where) {
+  void statement(const counted_loop& loop, const location& where) {
     const domain outside = domain_;
     if (is_closed(loop.count, domain_, region_)) {
-      loop.count = arithmetic(where).count(loop.count);
-      domain_.loops.push_back({loop.index, loop.count});
+      const expr count = found.written_out[&loop.count] = arithmetic(where).count(loop.count);
+      domain_.loops.push_back({loop.index, count});
     } else {
       domain_.exact = false;
     }
-    repeated(loop.body);
+    domain_.exact &= !escapes(loop.body);
+    run(loop.body);
     domain_ = outside;
   }
 
@@ -42,37 +32,31 @@ public:
 private:
   index_arithmetic arithmetic(const location& where) { return {region_, domain_, where, found.assumptions}; }
 
-  void repeated(block& body) {
-    domain_.exact &= !escapes(body);
-    run(body);
-  }
-
-  void run(block& body) {
+  void run(const block& body) {
     const domain outside = domain_;
     const std::size_t stores = sure_stores_.size();
-    for (stmt& s : body) {
+    auto& plain = found.written_out;
+    for (const stmt& s : body) {
       owner_ = &s;
-      for (expr* e : exprs_of(s)) *e = expression(*e);
-      if (auto* write = s.as<store>())
-        write->offset =
-            note({write->target, write->offset, write->value->type, true, {}, write->value, write->name, s.where});
-      if (auto* update = s.as<atomic_update>())
-        update->offset = note({update->target,
-                               update->offset,
-                               update->value->type,
-                               true,
-                               update->by_user ? op::exchange : update->operation,
-                               {},
-                               {},
-                               s.where});
+      for (const expr* e : exprs_of(s)) plain[e] = expression(*e);
+      if (const auto* write = s.as<store>()) {
+        expr &offset = plain[&write->offset], &value = plain[&write->value];
+        offset = note({write->target, offset, value->type, true, {}, value, write->name, s.where});
+      }
+      if (const auto* update = s.as<atomic_update>()) {
+        const op operation = update->by_user ? op::exchange : update->operation;
+        expr& offset = plain[&update->offset];
+        offset = note({update->target, offset, update->value->type, true, operation, {}, {}, s.where});
+      }
       inner_loops_.push_back(&s);
-      if (auto* loop = s.as<counted_loop>()) statement(*loop, s.where);
-      if (auto* loop = s.as<endless_loop>()) under(nullptr, s.where, [&] { run(loop->body); });
+      if (const auto* loop = s.as<counted_loop>()) statement(*loop, s.where);
+      if (const auto* loop = s.as<endless_loop>()) under(nullptr, s.where, [&] { run(loop->body); });
       inner_loops_.pop_back();
-      if (auto* inner = s.as<scope>()) run(inner->body);
-      if (auto* choice = s.as<branch>()) {
-        under(choice->condition, s.where, [&] { run(choice->then); });
-        if (!choice->otherwise.empty()) under(negation(choice->condition), s.where, [&] { run(choice->otherwise); });
+      if (const auto* inner = s.as<scope>()) run(inner->body);
+      if (const auto* choice = s.as<branch>()) {
+        const expr& condition = plain[&choice->condition];
+        under(condition, s.where, [&] { run(choice->then); });
+        if (!choice->otherwise.empty()) under(negation(condition), s.where, [&] { run(choice->otherwise); });
       }
       domain_.exact &= !escapes(s);
     }
@@ -104,13 +88,12 @@ private:
   expr expression(const expr& e) {
     if (!reads_memory(e)) return e;
     std::vector<expr> x = e->operands;
-    const bool chooses = e->op == op::select || e->op == op::logical_and || e->op == op::logical_or;
     for (std::size_t k = 0; k < x.size(); ++k) {
-      if (!chooses || k == 0 || !reads_memory(x[k])) {
+      if (k < certain_operands(e) || !reads_memory(x[k])) {
         x[k] = expression(x[k]);
         continue;
       }
-      conditions_.push_back(k == 2 || e->op == op::logical_or ? negation(x[0]) : x[0]);
+      conditions_.push_back(guard_of_operand(e, k, x[0]));
       under(conditions_.back(), owner_->where, [&] { x[k] = expression(x[k]); });
       conditions_.pop_back();
     }
@@ -160,46 +143,26 @@ bool is_closed(const expr& e, const domain& in, const region& r) {
 }
 
 std::optional<affine> affine_of(const polynomial& p, const domain& in, const region& r) {
-  affine result{std::vector<polynomial>(in.loops.size())};
-  for (const auto& [unknowns, coefficient] : p.terms()) {
-    polynomial* part = &result.constant;
-    polynomial::monomial invariants;
-    for (const expr& factor : unknowns) {
-      const auto loop = std::ranges::find(in.loops, factor->variable, &domain::loop::index);
-      if (r.is_invariant(factor)) invariants.push_back(factor);
-      else if (loop != in.loops.end() && part == &result.constant) part = &result.strides[loop - in.loops.begin()];
-      else return std::nullopt;
-    }
-    part->add(invariants, coefficient);
+  const auto form = p.as_linear(invariance_in(r));
+  if (!form) return std::nullopt;
+  affine result{std::vector<polynomial>(in.loops.size()), form->constant};
+  for (const auto& [factor, stride] : form->strides) {
+    const auto loop = std::ranges::find(in.loops, factor->variable, &domain::loop::index);
+    if (loop == in.loops.end()) return std::nullopt;
+    result.strides[loop - in.loops.begin()] = stride;
   }
   return result;
 }
 
-expr greatest(const expr& e, const domain& outer, const region& r) {
-  if (r.is_invariant(e)) return e;
-  if (e->op == op::minimum || (e->op == op::divide && constant_of(e->operands[1]) > 0)) {
-    const expr a = greatest(e->operands[0], outer, r), b = greatest(e->operands[1], outer, r);
-    return a && b ? binary(e->op, a, b) : e->op == op::divide ? nullptr : a ? a : b;
-  }
-  if (const expr bound = greatest_remainder(e, r)) return bound;
-  const auto form = affine_of(polynomial::of(e), outer, r);
-  if (!form) return nullptr;
-  expr sum = form->constant.to_expr();
-  for (std::size_t k = 0; k < outer.loops.size(); ++k)
-    sum = sum + maximum(form->strides[k].to_expr() * (outer.loops[k].count - integer(1)), integer(0));
-  return sum;
-}
-
-bool have_same_domain(const access& a, const access& b) {
-  return a.domain.exact == b.domain.exact && std::ranges::equal(a.domain.guards, b.domain.guards, same) &&
-         std::ranges::equal(a.domain.loops, b.domain.loops, {}, &domain::loop::index, &domain::loop::index);
+bool domain::operator==(const domain& other) const {
+  return exact == other.exact && loops == other.loops && std::ranges::equal(guards, other.guards, same);
 }
 
 bool is_affine(const access& a, const region& r) {
   return affine_of(polynomial::of(a.offset), a.domain, r).has_value();
 }
 
-accesses find_accesses(const region& r, counted_loop& loop) {
+accesses find_accesses(const region& r, const counted_loop& loop) {
   collector pass(r);
   pass.statement(loop, r.where);
   return std::move(pass.found);

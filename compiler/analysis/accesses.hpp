@@ -11,10 +11,13 @@ struct domain {
   struct loop {
     ir::variable* index = nullptr;
     ir::expr count;
+    bool operator==(const loop& other) const { return index == other.index && same(count, other.count); }
   };
   std::vector<loop> loops; ///< the marked loop first; those whose count depends on data are left out
   std::vector<ir::expr> guards;
   bool exact = true; ///< nothing else decides whether it runs
+
+  bool operator==(const domain& other) const;
 };
 
 /// A sum of invariant multiples of a domain's indices, and an invariant.
@@ -27,8 +30,10 @@ struct affine {
 bool is_closed(const ir::expr& e, const domain& in, const ir::region& r);
 std::optional<affine> affine_of(const ir::polynomial& p, const domain& in, const ir::region& r);
 
-/// No less than the greatest value of `e` in loops whose counts are invariant, or null.
-ir::expr greatest(const ir::expr& e, const domain& outer, const ir::region& r);
+/// `region::is_invariant`, for what takes such a test.
+inline auto invariance_in(const ir::region& r) {
+  return [&r](const ir::expr& e) { return r.is_invariant(e); };
+}
 
 struct access {
   ir::array* array = nullptr;
@@ -46,7 +51,7 @@ struct access {
   std::vector<ir::expr> conditions;
 };
 
-bool have_same_domain(const access& a, const access& b);
+inline bool have_same_domain(const access& a, const access& b) { return a.domain == b.domain; }
 
 /// Whether its offset is affine in the loops around it.
 bool is_affine(const access& a, const ir::region& r);
@@ -58,16 +63,21 @@ struct assumption {
   std::int64_t least = 0, most = 0;
   analysis::domain domain;
   ir::location where;
+
+  bool operator==(const assumption& other) const {
+    return least == other.least && most == other.most && value == other.value && domain == other.domain;
+  }
 };
 
 struct accesses {
   /// In program order, without those that repeat a store which the same iteration is sure to have made.
   std::vector<access> list;
   std::vector<assumption> assumptions;
+  /// For the expressions of the loop's statements: the same under the assumptions, with offsets and counts as
+  /// polynomials. `list` is in these terms.
+  std::map<const ir::expr*, ir::expr> written_out;
 };
 
-/// Also writes out the loop's offsets and counts as polynomials, where they are such. A second call then finds none
-/// of the assumptions that this needed.
-accesses find_accesses(const ir::region& r, ir::counted_loop& loop);
+accesses find_accesses(const ir::region& r, const ir::counted_loop& loop);
 
 } // namespace pcc::analysis

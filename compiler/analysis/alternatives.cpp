@@ -1,7 +1,7 @@
 #include "analysis/alternatives.hpp"
 
+#include "analysis/effects.hpp"
 #include "analysis/index_arithmetic.hpp"
-#include "ir/memory.hpp"
 
 #include <algorithm>
 #include <deque>
@@ -57,11 +57,8 @@ private:
   }
 
   void repeat(const block& body, variable* index) {
-    std::vector<const variable*> changing;
-    if (index) changing.push_back(index);
-    walk(body, [&](const stmt& s) {
-      if (const variable* v = s.as<assign>() ? s.as<assign>()->target : result_of(s)) changing.push_back(v);
-    });
+    variable_set changing = assigned_in(body);
+    if (index) changing.insert(index);
     const auto forget = [&](value_map& values) {
       for (const variable* v : changing) values.erase(v);
     };
@@ -108,7 +105,7 @@ private:
 /// The first test, minimum or maximum that `e` evaluates, outside the parts that the host can compute whole. Or null.
 expr first_pick(const expr& e, const region& r) {
   if (r.is_invariant(e)) return nullptr;
-  const bool chooses = e->op == op::select || e->op == op::logical_and || e->op == op::logical_or;
+  const bool chooses = certain_operands(e) < e->operands.size();
   if (chooses && r.is_invariant(e->operands[0]) && !constant_of(e->operands[0])) return e->operands[0];
   for (const expr& operand : e->operands)
     if (expr found = first_pick(operand, r)) return found;

@@ -9,8 +9,12 @@ namespace pcc::analysis {
 
 class definitions {
 public:
-  /// Without `loads`, a variable that holds something from memory stands for itself.
+  /// For recognising patterns: it does not ask whether a definition still holds where it is used. Without `loads`, a
+  /// variable that holds something from memory stands for itself.
   definitions(const ir::block& body, bool loads);
+
+  /// Only those that hold at each use, provided that no memory changes, and of which `is_wanted` accepts every part.
+  static definitions exact(const ir::block& body, const std::function<bool(const ir::expr&)>& is_wanted);
 
   /// `e` with such variables written out, as far as it stays small.
   ir::expr expanded(ir::expr e) const;

@@ -4,6 +4,7 @@
 #include <map>
 #include <ranges>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace pcc::analysis {
 namespace {
@@ -32,26 +33,35 @@ private:
   std::vector<std::uint64_t> words_;
 };
 
+struct liveness_rules {
+  bool every_read_counts = false; ///< also those of useless statements
+  bool any_loop_may_be_empty = false;
+  marked_loop kept;
+};
+
 /// Sweeps backwards, again and again until what is live at the top of each loop stops growing.
 class solver {
 public:
-  solver(bool every_read_counts, const marked_loop& kept)
-      : every_read_counts_(every_read_counts), kept_(kept.index), kept_label_(kept.label) {}
+  explicit solver(const liveness_rules& rules) : rules_(rules) {}
 
-  liveness solve(const block& body, const std::set<const variable*>& at_end) {
+  /// Returns the variables that are live at the start. Leaving `body` early counts as reaching its end.
+  template <class Set> Set solve(const block& body, const Set& at_end) {
+    for (const variable* v : at_end) at_end_.put(number(v), true);
     bits live;
     do {
       grew_ = false;
-      useless_.clear();
-      live = {};
-      for (const variable* v : at_end) live.put(number(v), true);
+      useless.clear();
+      live = at_end_;
       sweep(body, live);
     } while (grew_);
-    liveness result{.useless = {useless_.begin(), useless_.end()}};
-    for (const auto& [v, k] : numbers_)
-      if (live.has(k)) result.at_start.insert(v);
-    return result;
+    Set at_start = at_end;
+    std::erase_if(at_start, [&](const variable* v) { return !live.has(number(v)); });
+    for (variable* v : read_)
+      if (live.has(number(v))) at_start.insert(v);
+    return at_start;
   }
+
+  std::vector<const stmt*> useless;
 
 private:
   std::size_t number(const variable* v) { return numbers_.try_emplace(v, numbers_.size()).first->second; }
@@ -60,14 +70,14 @@ private:
   bool sweep(const block& body, bits& live) {
     bool any = false;
     for (const stmt& s : std::views::reverse(body)) {
-      if (!step_back(s, live) && !every_read_counts_) {
-        useless_.push_back(&s);
+      if (!step_back(s, live) && !rules_.every_read_counts) {
+        useless.push_back(&s);
         continue;
       }
       any = true;
       for (const expr* e : exprs_of(s))
         visit(*e, [&](const expr& part) {
-          if (part->variable) live.put(number(part->variable), true);
+          if (part->variable) live.put(number(*read_.insert(part->variable).first), true);
         });
     }
     return any;
@@ -80,10 +90,10 @@ private:
       const auto* a = s.as<assign>();
       const auto* loop = s.as<counted_loop>();
       found = found || (a      ? live.has(number(a->target))
-                        : loop ? loop->index == kept_
+                        : loop ? loop->index == rules_.kept.index
                                : blocks_of(s).empty() && !s.as<leave>());
     });
-    return found || outer.as<scope>()->label == kept_label_;
+    return found || outer.as<scope>()->label == rules_.kept.label;
   }
 
   bool step_back(const stmt& s, bits& live) {
@@ -92,7 +102,6 @@ private:
       live.put(number(a->target), false);
       return needed;
     }
-    if (const variable* result = result_of(s)) live.put(number(result), false);
     if (const auto* choice = s.as<branch>()) {
       bits other = live;
       const bool first = sweep(choice->then, live), second = sweep(choice->otherwise, other);
@@ -100,39 +109,50 @@ private:
       return first || second;
     }
     if (const auto* inner = s.as<scope>()) {
-      if (!every_read_counts_ && !matters(s, live)) return false;
+      if (!rules_.every_read_counts && !matters(s, live)) return false;
       after_scope_[inner->label] = live;
       return sweep(inner->body, live);
     }
-    if (const auto* jump = s.as<leave>()) live = after_scope_[jump->label];
+    if (const auto* jump = s.as<leave>()) live = after_scope_.try_emplace(jump->label, at_end_).first->second;
     const auto* counted = s.as<counted_loop>();
-    if (!counted && !s.as<endless_loop>()) return true;
+    if (counted || s.as<endless_loop>()) return step_back_over_loop(s, counted, live);
+    for (const variable* v : defined_by(s)) live.put(number(v), false);
+    return true;
+  }
+
+  bool step_back_over_loop(const stmt& s, const counted_loop* counted, bits& live) {
     bits& top = loop_tops_[&s];
     if (counted) top.add(live);
     live = top;
     const bool needed = sweep(*blocks_of(s)[0], live);
     if (counted) live.put(number(counted->index), false);
     grew_ |= top.add(live);
-    if (counted && constant_of(counted->count).value_or(0) <= 0) live = top;
-    return needed || !counted || counted->index == kept_;
+    if (counted && (rules_.any_loop_may_be_empty || counted->first || constant_of(counted->count) <= 0)) live = top;
+    return needed || !counted || counted->index == rules_.kept.index;
   }
 
-  bool every_read_counts_;
-  const variable* kept_;
-  int kept_label_;
+  liveness_rules rules_;
+  bits at_end_;
+  std::unordered_set<variable*> read_;
   std::unordered_map<const variable*, std::size_t> numbers_;
   std::map<int, bits> after_scope_;
   std::map<const stmt*, bits> loop_tops_;
-  std::vector<const stmt*> useless_;
   bool grew_ = false;
 };
 
 } // namespace
 
 liveness find_liveness(const block& body, const std::set<const variable*>& at_end, const marked_loop& kept) {
-  return solver(false, kept).solve(body, at_end);
+  solver sweeps({.kept = kept});
+  return {sweeps.solve(body, at_end), {sweeps.useless.begin(), sweeps.useless.end()}};
 }
 
-std::set<const variable*> read_before_written(const block& body) { return solver(true, {}).solve(body, {}).at_start; }
+std::set<const variable*> read_before_written(const block& body) {
+  return solver({.every_read_counts = true}).solve(body, std::set<const variable*>());
+}
+
+variable_set inputs_of(const block& body, const variable_set& at_end) {
+  return solver({.every_read_counts = true, .any_loop_may_be_empty = true}).solve(body, at_end);
+}
 
 } // namespace pcc::analysis

@@ -1,9 +1,7 @@
 // Which variables hold a value that is still needed.
 #pragma once
 
-#include "ir/stmt.hpp"
-
-#include <set>
+#include "analysis/effects.hpp"
 
 namespace pcc::analysis {
 
@@ -23,5 +21,9 @@ liveness find_liveness(const ir::block& body, const std::set<const ir::variable*
 
 /// The variables that `body` may read before it writes them.
 std::set<const ir::variable*> read_before_written(const ir::block& body);
+
+/// The same where any loop may be empty, as a thread's share of one may. With `at_end`, it adds those of them that
+/// `body` may leave as they are.
+variable_set inputs_of(const ir::block& body, const variable_set& at_end = {});
 
 } // namespace pcc::analysis

@@ -1,14 +1,8 @@
 #include "analysis/problem.hpp"
 
 #include <algorithm>
-#include <fmt/ranges.h>
-#include <isl/ast.h>
-#include <isl/ast_build.h>
-#include <isl/ctx.h>
-#include <isl/id.h>
 #include <isl/options.h>
-#include <isl/space.h>
-#include <isl/val.h>
+#include <stdexcept>
 
 namespace pcc::analysis {
 
@@ -16,14 +10,10 @@ using namespace ir;
 
 namespace {
 
-/// isl gives up on a problem after this many steps.
-constexpr unsigned long most_operations = 300'000;
-
-using ast = owned<isl_ast_expr, isl_ast_expr_free>;
-
 isl_ctx* context() {
-  static const owned<isl_ctx, isl_ctx_free> shared = [] {
-    owned<isl_ctx, isl_ctx_free> made(isl_ctx_alloc());
+  constexpr unsigned long most_operations = 300'000;
+  static const auto shared = [] {
+    std::unique_ptr<isl_ctx, decltype(&isl_ctx_free)> made(isl_ctx_alloc(), isl_ctx_free);
     isl_options_set_on_error(made.get(), ISL_ON_ERROR_CONTINUE);
     isl_ctx_set_max_operations(made.get(), most_operations);
     return made;
@@ -31,17 +21,16 @@ isl_ctx* context() {
   return shared.get();
 }
 
-expr translate(const ast& tree, const std::vector<expr>& parameters) {
-  if (isl_ast_expr_get_type(tree.get()) == isl_ast_expr_int)
-    return integer(isl_val_get_num_si(owned<isl_val, isl_val_free>(isl_ast_expr_get_val(tree.get())).get()));
-  if (isl_ast_expr_get_type(tree.get()) == isl_ast_expr_id) {
-    const owned<isl_id, isl_id_free> id(isl_ast_expr_get_id(tree.get()));
-    return parameters.at(std::stoul(isl_id_get_name(id.get()) + 1));
+expr translate(const isl::ast_expr& tree, const std::function<expr(const isl::id&)>& value_of) {
+  if (tree.isa<isl::ast_expr_id>()) return value_of(tree.as<isl::ast_expr_id>().id());
+  if (tree.isa<isl::ast_expr_int>()) {
+    const isl::val number = tree.as<isl::ast_expr_int>().val();
+    if (number.abs().gt(INT64_MAX)) throw not_affine();
+    return integer(number.num_si());
   }
-  std::vector<expr> x;
-  x.reserve(isl_ast_expr_op_get_n_arg(tree.get()));
-  for (int k = 0; k < isl_ast_expr_op_get_n_arg(tree.get()); ++k)
-    x.push_back(translate(ast(isl_ast_expr_op_get_arg(tree.get(), k)), parameters));
+  const auto operation = tree.as<isl::ast_expr_op>();
+  std::vector<expr> x(operation.n_arg());
+  for (int k = 0; k < std::ssize(x); ++k) x[k] = translate(operation.arg(k), value_of);
   static const std::map<isl_ast_expr_op_type, op> plain{
       {isl_ast_expr_op_and, op::logical_and},  {isl_ast_expr_op_and_then, op::logical_and},
       {isl_ast_expr_op_or, op::logical_or},    {isl_ast_expr_op_or_else, op::logical_or},
@@ -69,131 +58,132 @@ expr translate(const ast& tree, const std::vector<expr>& parameters) {
 
 } // namespace
 
-problem::problem(const region& r) : region_(r) {
+bool within_quota(const std::function<void()>& ask) {
   isl_ctx_reset_operations(context());
   isl_ctx_reset_error(context());
+  try {
+    ask();
+    if (isl_ctx_last_error(context()) != isl_error_none) isl::exception::throw_last_error(context());
+    return true;
+  } catch (const isl::exception& error) {
+    // Running out may show as whatever error follows from it, but then isl refuses to allocate.
+    isl_val* probe = isl_val_zero(context());
+    if (!probe) return false;
+    isl_val_free(probe);
+    throw std::logic_error(std::string("isl failed: ") + error.what());
+  }
 }
 
-std::string problem::is_long(const domain& in, char side, int iterations) {
-  std::string text = "0 = 0";
-  for (const domain::loop& loop : in.loops)
-    if (!constant_of(loop.count)) text += fmt::format(" and {} >= {}", unknown(use(loop.index), side), iterations - 1);
-  return text;
+problem::problem(const region& r) : region_(r), constraints_(truth(true)) {}
+
+isl::set problem::truth(bool value) const {
+  const isl::space none = isl::space::unit(context());
+  return value ? isl::set::universe(none) : isl::set::empty(none);
 }
 
-integer_set problem::solve(const std::string& extra, const std::vector<std::string>& kept) const {
-  std::vector<std::string> parameters, coordinates;
-  std::string definitions;
-  while (parameters.size() < parameters_->size()) parameters.push_back(fmt::format("p{}", parameters.size()));
-  for (const std::string& value : kept)
-    definitions += fmt::format(" and {} = {}", coordinates.emplace_back(fmt::format("d{}", coordinates.size())), value);
-  const std::string text =
-      fmt::format("[{}] -> {{ {} : exists ({} : ({}) and ({}){}) }}", fmt::join(parameters, ","),
-                  kept.empty() ? "" : fmt::format("[{}]", fmt::join(coordinates, ",")), fmt::join(variables_, ","),
-                  fmt::join(constraints_, ") and ("), extra, definitions);
-  return integer_set(isl_set_read_from_str(context(), text.c_str()));
-}
-
-bool problem::holds_whenever(const integer_set& values, const std::string& extra) const {
-  const integer_set usual = solve(extra);
-  return isl_set_is_empty(usual.get()) == isl_bool_false &&
-         isl_set_is_subset(usual.get(), values.get()) == isl_bool_true;
-}
-
-std::string problem::sum(const polynomial& p, char side) {
-  std::string text = "0";
+isl::pw_aff problem::value(const polynomial& p, side of) {
+  isl::pw_aff sum = isl::aff::zero_on_domain(isl::space::unit(context())).add_constant(p.constant_term());
   for (const auto& [unknowns, coefficient] : p.terms()) {
+    if (unknowns.empty()) continue;
     polynomial product;
     product.add(unknowns, 1);
-    const expr term = product.to_expr();
-    if (unknowns.size() > 1 && !region_.is_invariant(term)) throw not_affine();
-    text += fmt::format(" {} {}", coefficient < 0 ? '-' : '+', std::abs(coefficient));
-    if (!unknowns.empty()) text += "*" + unknown(term, side);
+    sum = sum.add(unknown(product.to_expr(), of).scale(coefficient));
   }
-  return "(" + text + ")";
+  return sum;
 }
 
-void problem::add_domain(const domain& in, char side) {
+isl::pw_aff problem::parameter(const expr& e, std::optional<side> of) {
+  auto found = std::ranges::find_if(*names_, [&](const auto& known) { return known.of == of && same(known.value, e); });
+  if (found == names_->end())
+    found = names_->insert(found, {e, of, isl::id(context(), "p" + std::to_string(names_->size()))});
+  return isl::pw_aff::param_on_domain(truth(true), found->name);
+}
+
+isl::pw_aff problem::unknown(const expr& e, side of) {
+  if (region_.is_invariant(e)) return parameter(e, std::nullopt);
+  const auto operand = [&](std::size_t k) { return value(polynomial::of(e->operands[k]), of); };
+  const bool divides_by_constant = e->operands.size() == 2 && constant_of(e->operands[1]) > 0;
+  switch (e->op) {
+  case op::variable: return parameter(e, of);
+  case op::select: return test(e->operands[0], of).indicator_function().cond(operand(1), operand(2));
+  case op::minimum: return operand(0).min(operand(1));
+  case op::maximum: return operand(0).max(operand(1));
+  case op::divide:
+    if (!divides_by_constant) throw not_affine();
+    return operand(0).tdiv_q(operand(1));
+  case op::remainder: {
+    const isl::pw_aff x = operand(0), y = operand(1);
+    if (divides_by_constant) return x.tdiv_r(y);
+    // `(i + 1) % n`, for the iterations in which it wraps at most once.
+    incomplete = true;
+    constraints_ = constraints_.intersect(x.ge_set(value({}, of))).intersect(x.lt_set(y.scale(2)));
+    return x.lt_set(y).indicator_function().cond(x, x.sub(y));
+  }
+  default: throw not_affine();
+  }
+}
+
+isl::set problem::test(const expr& e, side of) {
+  if (const auto known = constant_of(e)) return truth(*known != 0);
+  const auto& x = e->operands;
+  if (e->op == op::logical_and || e->op == op::logical_or) {
+    const isl::set a = test(x[0], of), b = test(x[1], of);
+    return e->op == op::logical_and ? a.intersect(b) : a.unite(b);
+  }
+  if (e->op < op::equal || e->op > op::less_equal || x[0]->type != type::i64) throw not_affine();
+  const isl::pw_aff a = value(polynomial::of(x[0]), of), b = value(polynomial::of(x[1]), of);
+  if (e->op == op::equal || e->op == op::not_equal) return e->op == op::equal ? a.eq_set(b) : a.ne_set(b);
+  return e->op == op::less ? a.lt_set(b) : a.le_set(b);
+}
+
+void problem::add_domain(const domain& in, side of) {
   for (const domain::loop& loop : in.loops) {
-    constraints_.push_back(unknown(use(loop.index), side) + " >= 0");
-    add_limit(loop, loop.count, side);
+    add_guard(less_equal(integer(0), use(loop.index)), of);
+    add_limit(loop, loop.count, of);
   }
-  for (const expr& guard : in.guards) attempt([&] { return test(guard, side); });
+  for (const expr& guard : in.guards) add_guard(guard, of);
 }
 
-std::string problem::unknown(const expr& e, char side) {
-  if (region_.is_invariant(e)) {
-    const auto found = std::ranges::find_if(*parameters_, [&](const expr& known) { return same(known, e); });
-    const auto number = found - parameters_->begin();
-    if (found == parameters_->end()) parameters_->push_back(e);
-    return fmt::format("p{}", number);
-  }
-  auto& names = names_[side];
-  if (const auto found = names.find(e); found != names.end()) return found->second;
-  const std::string name = fmt::format("{}{}", side, variables_.size());
-  variables_.push_back(name);
-  if (e->op != op::variable) constraints_.push_back(definition(name, e, side));
-  return names[e] = name;
-}
-
-expr problem::condition(const integer_set& values) const {
-  if (isl_set_is_empty(values.get()) == isl_bool_true) return boolean(false);
-  const owned<isl_ast_build, isl_ast_build_free> build(
-      isl_ast_build_from_context(isl_set_universe(isl_set_get_space(values.get()))));
-  const ast tree(isl_ast_build_expr_from_set(build.get(), isl_set_coalesce(isl_set_copy(values.get()))));
-  return tree ? convert(type::boolean, translate(tree, *parameters_)) : nullptr;
-}
-
-void problem::attempt(const std::function<std::string()>& constraint) {
+void problem::add_guard(const expr& guard, side of) {
   try {
-    constraints_.push_back(constraint());
+    const isl::set holds = test(guard, of);
+    constraints_ = constraints_.intersect(holds);
   } catch (const not_affine&) {
     approximate = true;
   }
 }
 
-void problem::add_limit(const domain::loop& loop, const expr& count, char side) {
-  if (count->op != op::minimum) return attempt([&] { return test(less(use(loop.index), count), side); });
-  for (const expr& part : count->operands) add_limit(loop, part, side);
+void problem::add_limit(const domain::loop& loop, const expr& count, side of) {
+  if (count->op != op::minimum) return add_guard(less(use(loop.index), count), of);
+  for (const expr& part : count->operands) add_limit(loop, part, of);
 }
 
-std::string problem::test(const expr& e, char side) {
-  static const std::map<op, std::string_view> signs{{op::equal, "="},         {op::not_equal, "!="},
-                                                    {op::less, "<"},          {op::less_equal, "<="},
-                                                    {op::logical_and, "and"}, {op::logical_or, "or"}};
-  if (const auto known = constant_of(e)) return *known != 0 ? "0 = 0" : "0 = 1";
-  if (!signs.contains(e->op)) throw not_affine();
-  const auto part = [&](const expr& x) {
-    if (x->type != type::boolean && x->type != type::i64) throw not_affine();
-    return x->type == type::boolean ? "(" + test(x, side) + ")" : sum(polynomial::of(x), side);
+isl::set problem::is_long(const domain& in, side of, int iterations) {
+  expr all = boolean(true);
+  for (const domain::loop& loop : in.loops)
+    if (!constant_of(loop.count)) all = both(all, less_equal(integer(iterations - 1), use(loop.index)));
+  return test(all, of);
+}
+
+isl::set problem::without(side of, const isl::set& pairs) const {
+  isl::set rest = pairs;
+  for (const named_value& each : *names_)
+    if (each.of == of) rest = rest.project_out_param(each.name);
+  return rest;
+}
+
+bool problem::holds_whenever(const isl::set& values, const isl::set& extra) const {
+  const isl::set usual = host_values(solve(extra));
+  return !usual.is_empty() && usual.is_subset(values);
+}
+
+expr problem::condition(const isl::set& values) const {
+  if (values.is_empty()) return boolean(false);
+  const auto value_of = [&](const isl::id& name) {
+    return std::ranges::find(*names_, name.get(), [](const named_value& each) { return each.name.get(); })->value;
   };
-  const std::string first = part(e->operands[0]);
-  return fmt::format("{} {} {}", first, signs.at(e->op), part(e->operands[1]));
-}
-
-std::string problem::definition(const std::string& name, const expr& e, char side) {
-  const auto operand = [&](std::size_t k) { return sum(polynomial::of(e->operands[k]), side); };
-  if (e->op == op::select) {
-    const std::string condition = test(e->operands[0], side), first = operand(1), second = operand(2);
-    return fmt::format("(({0}) and {1} = {2}) or (not ({0}) and {1} = {3})", condition, name, first, second);
-  }
-  if (e->op != op::minimum && e->op != op::maximum && e->op != op::divide && e->op != op::remainder) throw not_affine();
-  const std::string x = operand(0), y = operand(1);
-  if (e->op == op::minimum || e->op == op::maximum)
-    return fmt::format("({1} {3} {2} and {0} = {1}) or (not ({1} {3} {2}) and {0} = {2})", name, x, y,
-                       e->op == op::minimum ? "<=" : ">=");
-  const std::int64_t divisor = constant_of(e->operands[1]).value_or(0);
-  if (divisor > 0) {
-    const std::string_view form =
-        e->op == op::divide
-            ? "({1} >= 0 and {0} = floor({1}/{2})) or ({1} < 0 and {0} = ceil({1}/{2}))"
-            : "({1} >= 0 and {0} = {1} - {2}*floor({1}/{2})) or ({1} < 0 and {0} = {1} - {2}*ceil({1}/{2}))";
-    return fmt::format(fmt::runtime(form), name, x, divisor);
-  }
-  if (e->op == op::divide) throw not_affine();
-  // `(i + 1) % n`, for the iterations in which it wraps at most once.
-  incomplete = true;
-  return fmt::format("0 <= {0} < {2} and ({0} = {1} or {0} = {1} - {2})", name, x, y);
+  const auto build = isl::ast_build::from_context(isl::set::universe(values.space()));
+  return convert(type::boolean, translate(build.expr_from(values.coalesce()), value_of));
 }
 
 } // namespace pcc::analysis

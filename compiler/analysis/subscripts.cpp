@@ -71,14 +71,9 @@ private:
   }
 
   bool add_strides(const polynomial& p, std::vector<polynomial>& strides) const {
-    std::map<expr, polynomial, expr_order> by_unknown;
-    for (const auto& [unknowns, coefficient] : p.terms()) {
-      polynomial::monomial invariants, varying;
-      for (const expr& factor : unknowns) (region_.is_invariant(factor) ? invariants : varying).push_back(factor);
-      if (varying.size() > 1) return false;
-      if (!varying.empty()) by_unknown[varying[0]].add(invariants, coefficient);
-    }
-    for (const auto& entry : by_unknown)
+    const auto form = p.as_linear(invariance_in(region_));
+    if (!form) return false;
+    for (const auto& entry : form->strides)
       strides.push_back(entry.second.terms().begin()->second < 0 ? polynomial() - entry.second : entry.second);
     return true;
   }

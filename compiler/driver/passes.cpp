@@ -98,6 +98,7 @@ constexpr std::array passes{
     pass{"keep-index-checks", on_region<parallelise::keep_index_checks>},
     pass{"isolate-loop", on_loop<parallelise::isolate_loop>},
     pass{"reduce-scalars", on_loop<parallelise::reduce_scalars>},
+    pass{"write-out-offsets", on_loop<parallelise::write_out_offsets>},
     pass{"find-independent-loops", on_loop<parallelise::find_independent_loops>},
     pass{"make-inspectors", on_loop<parallelise::make_inspectors>},
     pass{"outline-kernel", on_loop<parallelise::outline_kernel>},

@@ -30,7 +30,7 @@ void compile(emit::compilation& c) {
   if (!is_as_written) run("arg-reduce-bins");
   run({"isolate-loop", "reduce-scalars"});
   if (r.launch) run("lay-out-grid");
-  run("find-independent-loops");
+  run({"write-out-offsets", "find-independent-loops"});
   if (!r.only_checks_rows) run("make-inspectors");
   run({"outline-kernel", "outline-inspector"});
   if (!c.wants_code(c.loop)) return;

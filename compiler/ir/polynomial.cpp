@@ -90,6 +90,17 @@ std::optional<polynomial> polynomial::stride_of(variable* v) const {
   return stride;
 }
 
+std::optional<polynomial::linear> polynomial::as_linear(const std::function<bool(const expr&)>& is_invariant) const {
+  linear form;
+  for (const auto& [unknowns, coefficient] : terms_) {
+    monomial invariants, varying;
+    for (const expr& factor : unknowns) (is_invariant(factor) ? invariants : varying).push_back(factor);
+    if (varying.size() > 1) return std::nullopt;
+    (varying.empty() ? form.constant : form.strides[varying[0]]).add(invariants, coefficient);
+  }
+  return form;
+}
+
 std::optional<polynomial> polynomial::divided_by(std::int64_t divisor) const {
   polynomial quotient;
   for (const auto& [unknowns, coefficient] : terms_) {

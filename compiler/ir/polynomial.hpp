@@ -32,6 +32,10 @@ public:
   /// `stride` such that this is `stride * v + rest` and neither mentions `v`.
   std::optional<polynomial> stride_of(variable* v) const;
 
+  /// Nothing if a term has more than one factor that is not invariant.
+  struct linear;
+  std::optional<linear> as_linear(const std::function<bool(const expr&)>& is_invariant) const;
+
   /// The quotient, if every coefficient is a multiple of `divisor`.
   std::optional<polynomial> divided_by(std::int64_t divisor) const;
 
@@ -45,6 +49,12 @@ public:
 
 private:
   term_map terms_;
+};
+
+/// An invariant, and a sum of invariant multiples of unknowns that vary.
+struct polynomial::linear {
+  std::map<expr, polynomial, expr_order> strides;
+  polynomial constant;
 };
 
 } // namespace pcc::ir

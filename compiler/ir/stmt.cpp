@@ -57,6 +57,15 @@ variable* result_of(const stmt& s) {
   return s.as<shuffle>() ? s.as<shuffle>()->result : nullptr;
 }
 
+std::span<variable* const> defined_by(const stmt& s) {
+  if (const auto* a = s.as<assign>()) return {&a->target, 1};
+  if (const auto* loop = s.as<counted_loop>()) return {&loop->index, 1};
+  if (const auto* update = s.as<atomic_update>(); update && update->result) return {&update->result, 1};
+  if (const auto* exchange = s.as<shuffle>()) return {&exchange->result, 1};
+  if (const auto* read = s.as<wide_load>()) return read->targets;
+  return {};
+}
+
 bool changes_memory(const stmt& s) {
   return s.as<store>() || s.as<atomic_update>() || s.as<barrier>() || s.as<wide_store>();
 }
@@ -94,12 +103,7 @@ bool only_assigns(const block& body) {
 
 bool assigns(const block& body, const variable* v) {
   bool found = false;
-  walk(body, [&](const stmt& s) {
-    if (const auto* a = s.as<assign>()) found = found || a->target == v;
-    if (const variable* result = result_of(s)) found = found || result == v;
-    if (const auto* loop = s.as<counted_loop>()) found = found || loop->index == v;
-    if (const auto* read = s.as<wide_load>()) found = found || std::ranges::count(read->targets, v) != 0;
-  });
+  walk(body, [&](const stmt& s) { found = found || std::ranges::count(defined_by(s), v) != 0; });
   return found;
 }
 

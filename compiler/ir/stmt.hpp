@@ -3,6 +3,7 @@
 
 #include "ir/expr.hpp"
 
+#include <span>
 #include <variant>
 
 namespace pcc::ir {
@@ -132,6 +133,9 @@ std::vector<const expr*> exprs_of(const stmt& s);
 
 /// The variable in which an atomic update or a shuffle leaves a value, or null.
 variable* result_of(const stmt& s);
+
+/// The variables to which `s` itself gives a value, the index of a loop included.
+std::span<variable* const> defined_by(const stmt& s);
 
 /// Whether `s` itself changes memory, or lets the changes of other work-items be seen.
 bool changes_memory(const stmt& s);

@@ -1,3 +1,4 @@
+#include "analysis/bounds.hpp"
 #include "analysis/liveness.hpp"
 #include "parallelise/lay_out_grid.hpp"
 #include "parallelise/passes.hpp"
@@ -14,11 +15,13 @@ constexpr std::size_t most_collapsed_loops = 4;
 analysis::domain find_nest(region& r, const std::vector<accumulator>& accumulators) {
   counted_loop* loop = &r.loop();
   analysis::domain nest{{{loop->index, loop->count}}};
+  analysis::bounds known(analysis::invariance_in(r));
   while (nest.loops.size() < most_collapsed_loops && loop->body.size() == 1 && loop->body[0].as<counted_loop>()) {
+    known.add_loop(loop->index, loop->count);
     const int site = loop->body[0].where.site;
     loop = loop->body[0].as<counted_loop>();
     // A loop whose count is data is in no access's domain, so nothing shows that its iterations are independent.
-    const expr bound = analysis::is_closed(loop->count, nest, r) ? analysis::greatest(loop->count, nest, r) : nullptr;
+    const expr bound = known.greatest(loop->count);
     const auto is_shared = [&](const variable* v) {
       return assigns(loop->body, v) && std::ranges::count(accumulators, v, &accumulator::value) == 0;
     };
@@ -38,7 +41,10 @@ analysis::domain find_nest(region& r, const std::vector<accumulator>& accumulato
 void find_independent_loops(region& r, parallel_loop& out) {
   const auto earlier_limits = std::move(out.dependences.limits);
   out.dependences = {};
-  out.accesses = analysis::find_accesses(r, r.loop());
+  analysis::accesses found = analysis::find_accesses(r, r.loop());
+  out.accesses.list = std::move(found.list);
+  for (const analysis::assumption& each : found.assumptions)
+    if (std::ranges::count(out.accesses.assumptions, each) == 0) out.accesses.assumptions.push_back(each);
   if (r.launch) {
     // That work-items do not race is the program's word.
     out.dependences.collapsed_loops = out.nest.loops.size();

@@ -29,10 +29,7 @@ void isolate_loop(region& r, parallel_loop& out) {
   r.body = {std::move(*s)};
 
   counted_loop& loop = r.loop();
-  std::set<const variable*> changing;
-  walk(loop.body, [&](const stmt& inner) {
-    if (const auto* a = inner.as<assign>()) changing.insert(a->target);
-  });
+  const auto changing = analysis::count_assignments(loop.body);
   const auto at_start = [&](const expr& e) { return starts.contains(e->variable) ? starts[e->variable] : e; };
   loop.count = rewrite(loop.count, at_start);
   rewrite(loop.body, [&](const expr& e) { return changing.contains(e->variable) ? e : at_start(e); });

@@ -11,6 +11,9 @@ void isolate_loop(ir::region& r, parallel_loop& out);
 /// Makes accumulators of the variables that outlive an iteration.
 void reduce_scalars(ir::region& r, parallel_loop& out);
 
+/// Writes offsets and counts as polynomials where they are such, and keeps what that takes for granted.
+void write_out_offsets(ir::region& r, parallel_loop& out);
+
 /// Finds the accesses, how many of the nested loops are independent, and what a launch must test for that.
 void find_independent_loops(ir::region& r, parallel_loop& out);
 

@@ -2,8 +2,7 @@
 #include "simplify/passes.hpp"
 
 #include "analysis/definitions.hpp"
-#include "analysis/liveness.hpp"
-#include "ir/memory.hpp"
+#include "analysis/effects.hpp"
 #include "ir/polynomial.hpp"
 #include <utility>
 
@@ -48,13 +47,12 @@ private:
   /// An access that every iteration makes, in short steps, stays in the segment where it starts.
   void look_up_rows(const counted_loop& loop, const location& where, block& out) {
     where_ = where;
-    const std::vector<touch> touches = touches_of(loop.body);
+    const analysis::array_set written = analysis::written_in(loop.body);
     const auto changes = [&](const expr& e) {
-      const auto writes_it = [&](const touch& t) { return t.array == e->array && (t.writes || t.atomic); };
-      return e->array == rows_ || std::ranges::any_of(touches, writes_it) || e->op == op::call ||
-             (e->variable && e->variable != loop.index && is_set_in(loop.body, e->variable));
+      return e->array == rows_ || (e->array && written.contains(e->array)) || e->op == op::call ||
+             (e->variable && e->variable != loop.index && assigns(loop.body, e->variable));
     };
-    const analysis::definitions known = fresh_values(loop.body);
+    const auto known = analysis::definitions::exact(loop.body, [](const expr&) { return true; });
     for (const expr& as_written : certain_addresses(loop.body)) {
       const expr address = known.expanded(as_written);
       const auto stride = polynomial::of(address).stride_of(loop.index);
@@ -67,45 +65,19 @@ private:
     }
   }
 
-  /// Leaves out the variables that carry a value into an iteration.
-  static analysis::definitions fresh_values(const block& body) {
-    const auto carried = analysis::read_before_written(body);
-    block assignments;
-    walk(body, [&](const stmt& s) {
-      if (const auto* a = s.as<assign>(); a && !carried.contains(a->target)) assignments.push_back(s);
-    });
-    return {assignments, true};
-  }
-
-  static bool is_set_in(const block& body, const variable* v) {
-    bool found = false;
-    walk(body, [&](const stmt& s) {
-      const auto* loop = s.as<counted_loop>();
-      found = found || result_of(s) == v || (loop && loop->index == v);
-    });
-    return found || assigns(body, v);
-  }
-
   /// Those in the rows that `body` reaches before it can first be left, and under no condition.
   std::vector<expr> certain_addresses(const block& body) const {
     std::vector<expr> found;
-    const std::function<void(const expr&)> search = [&](const expr& e) {
-      if (e->array == rows_) found.push_back(e->operands[0]);
-      if (chooses(e)) search(e->operands[0]);
-      else std::ranges::for_each(e->operands, search);
-    };
     for (const stmt& s : body) {
-      for (const expr* e : exprs_of(s)) search(*e);
+      analysis::visit_certain(s, [&](const expr& e) {
+        if (e->array == rows_) found.push_back(e->operands[0]);
+      });
       if (const auto* write = s.as<store>(); write && write->target == rows_) found.push_back(write->offset);
       if (const auto* update = s.as<atomic_update>(); update && update->target == rows_)
         found.push_back(update->offset);
       if (escapes(s)) break;
     }
     return found;
-  }
-
-  static bool chooses(const expr& e) {
-    return e->op == op::select || e->op == op::logical_and || e->op == op::logical_or;
   }
 
   expr known_shift(const expr& address) const {
@@ -117,12 +89,8 @@ private:
   expr translated(const expr& e, const expr& reached, block& out) {
     if (!any_of(e, [&](const expr& part) { return part->array == rows_; })) return e;
     std::vector<expr> x = e->operands;
-    for (std::size_t k = 0; k < x.size(); ++k) {
-      const expr taken = !chooses(e) || k == 0               ? boolean(true)
-                         : k == 2 || e->op == op::logical_or ? negation(x[0])
-                                                             : x[0];
-      x[k] = translated(x[k], both(reached, taken), out);
-    }
+    for (std::size_t k = 0; k < x.size(); ++k)
+      x[k] = translated(x[k], both(reached, analysis::guard_of_operand(e, k, x[0])), out);
     if (e->array == rows_) x[0] = offset_of(known_shift(x[0]) ? x[0] : select(reached, x[0], integer(0)), out);
     return with_operands(e, std::move(x));
   }

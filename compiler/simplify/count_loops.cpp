@@ -24,11 +24,9 @@ class loop_facts {
 public:
   /// The body of the `marked` loop cannot step a variable: only its condition and its increment can.
   loop_facts(const region& r, const block& body, const variable* index, bool marked) : region_(&r) {
-    if (index) assignments_[index] = 1;
+    assignments_ = analysis::count_assignments(body);
+    if (index) ++assignments_[index];
     walk(body, [&](const stmt& s) {
-      if (const auto* a = s.as<assign>()) ++assignments_[a->target];
-      if (const auto* inner = s.as<counted_loop>()) ++assignments_[inner->index];
-      if (const variable* result = result_of(s)) ++assignments_[result];
       if (const auto* write = s.as<store>()) stores_.push_back(*write);
       if (const auto* update = s.as<atomic_update>()) stores_.push_back({nullptr, update->offset, update->value});
     });

@@ -12,12 +12,9 @@ constexpr int largest_expression = 200;
 
 class inliner {
 public:
-  inliner(const region& r, bool loads) : loads_(loads) {
+  inliner(const region& r, bool loads) : loads_(loads), assignments_(analysis::count_assignments(r.body)) {
     visit(r.body, [&](const expr& e) { ++appearances_[e->variable]; });
     for (const variable* v : r.live_out()) appearances_[v] += 2;
-    walk(r.body, [&](const stmt& s) {
-      if (const auto* a = s.as<assign>()) ++assignments_[a->target];
-    });
   }
 
   void run(block& body) {
@@ -62,15 +59,16 @@ private:
       moved.insert(definition);
       return value;
     }
-    const bool chooses = e->op == op::select || e->op == op::logical_and || e->op == op::logical_or;
     std::vector<expr> operands;
     for (const expr& operand : e->operands)
-      operands.push_back(fill(operand, conditional || (chooses && !operands.empty()), waiting, moved));
+      operands.push_back(
+          fill(operand, conditional || operands.size() >= analysis::certain_operands(e), waiting, moved));
     return operands == e->operands ? e : with_operands(e, std::move(operands));
   }
 
   bool loads_;
-  std::unordered_map<const variable*, int> appearances_, assignments_;
+  std::map<const variable*, int> assignments_;
+  std::unordered_map<const variable*, int> appearances_;
   std::unordered_map<const variable*, int> changed_at_; ///< memory is under null
   int clock_ = 0;
 };

@@ -103,8 +103,8 @@ private:
   }
 
   void scan(const expr& e, bool sure) {
-    const bool chooses = e->op == op::select || e->op == op::logical_and || e->op == op::logical_or;
-    for (std::size_t k = 0; k < e->operands.size(); ++k) scan(e->operands[k], sure && (!chooses || k == 0));
+    for (std::size_t k = 0; k < e->operands.size(); ++k)
+      scan(e->operands[k], sure && k < analysis::certain_operands(e));
     if (e->op == op::dereference)
       note(e->operands[0], e->type, {.name = e->name, .where = e->where, .sure = sure, .live_object = e->sure});
   }

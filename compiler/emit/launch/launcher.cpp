@@ -1,5 +1,6 @@
 #include "emit/launch/launcher.hpp"
 
+#include "analysis/work.hpp"
 #include "emit/launch/footprint.hpp"
 #include "emit/launch/host_code.hpp"
 #include "emit/launch/inspectors.hpp"
@@ -17,23 +18,10 @@ using strings = std::vector<std::string>;
 
 /// Roughly how much arithmetic a block does. Loops of unknown length count as short ones.
 expr operations_in(const block& body, const region& r) {
-  int own = 0;
-  expr nested = real(0, type::f64);
-  for (const stmt& s : body) {
-    for (const expr* e : exprs_of(s))
-      visit(*e, [&](const expr& part) {
-        own += is_math(part->callee)                             ? facts_of(part->callee).cost
-               : is_float(part->type) && !part->operands.empty() ? 1
-                                                                 : 0;
-      });
-    const auto* loop = s.as<counted_loop>();
-    expr times = real(s.as<endless_loop>() || loop ? 32 : 1, type::f64);
-    if (loop && (loop->bound || r.is_invariant(loop->count)))
-      times = convert(type::f64, loop->bound ? loop->bound : loop->count);
-    for (const block* inner : blocks_of(s)) nested = nested + times * operations_in(*inner, r);
-    ++own;
-  }
-  return nested + real(own, type::f64);
+  const auto trips = [&](const counted_loop& loop) {
+    return loop.bound || !r.is_invariant(loop.count) ? loop.bound : loop.count;
+  };
+  return analysis::work_of(body, {.per_statement = 1, .trips = trips});
 }
 
 const host_value* address_of(const array* a, const region& r) {

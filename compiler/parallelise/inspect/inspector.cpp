@@ -1,5 +1,6 @@
 #include "parallelise/inspect/inspector.hpp"
 
+#include "analysis/bounds.hpp"
 #include "analysis/conflicts.hpp"
 #include "analysis/definitions.hpp"
 #include "analysis/liveness.hpp"
@@ -70,6 +71,8 @@ bool collapse(counted_loop& loop, const location& where, variable* sink, symbols
     if (v != sink && assigns(loop.body, v)) return false;
   block once = loop.body;
   variable* count = names.new_variable("count", type::i64);
+  bounds run([&](const expr& e) { return !mentions(e, loop.index); });
+  run.add_loop(loop.index, use(count));
   bool regular = true;
   walk(once, [&](stmt& s) {
     regular &= !s.as<store>();
@@ -82,10 +85,9 @@ bool collapse(counted_loop& loop, const location& where, variable* sink, symbols
       regular &= step && std::abs(*step) <= (polynomial::of(x[2]) - polynomial::of(x[1])).constant();
     }
     for (const int end : {1, 2})
-      if (const auto stride = polynomial::of(x[end]).stride_of(loop.index))
-        x[end] =
-            substitute(x[end], loop.index, integer(0)) +
-            binary(end == 1 ? op::minimum : op::maximum, stride->to_expr() * (use(count) - integer(1)), integer(0));
+      if (const expr edge = end == 1 ? run.least(x[end]) : run.greatest(x[end]);
+          edge && polynomial::of(x[end]).stride_of(loop.index))
+        x[end] = edge;
     a->value = with_operands(a->value, std::move(x));
   });
   if (!regular || mentions(once, loop.index)) return false;
@@ -132,7 +134,7 @@ struct slicer {
   bool is_stale(const block& body) const {
     const auto carried = read_before_written(body);
     bool stale = std::ranges::any_of(accumulators, [&](const accumulator& a) { return carried.contains(a.value); });
-    walk(loop.body, [&](const stmt& s) { stale |= result_of(s) && mentions(body, result_of(s)); });
+    stale |= uses_results_of(body, loop.body);
     visit(body, [&](const expr& e) {
       stale |= e->op == op::load && e->array->space == space::local;
       stale |= e->op == op::load && e->array->space == space::global && may_follow_store(e, all, r, origins);
@@ -171,9 +173,9 @@ std::pair<const stmt*, expr> branch_around(const stmt* s, const block& body) {
 
 /// Whether evaluating `whole` is sure to evaluate `part`.
 bool evaluates(const expr& whole, const expr& part) {
-  const bool chooses = whole->op == op::select || whole->op == op::logical_and || whole->op == op::logical_or;
-  return same(whole, part) || std::ranges::any_of(whole->operands | std::views::take(chooses ? 1 : 3),
-                                                  [&](const expr& operand) { return evaluates(operand, part); });
+  bool found = false;
+  visit_certain(whole, [&](const expr& e) { found = found || same(e, part); });
+  return found;
 }
 
 /// `a` as if it happened whatever the tests say that read the iteration's own stores.

@@ -1,6 +1,7 @@
 // The variant of a kernel that tests the indices of rows needs little else, and checking mode runs it on one thread.
 #include "parallelise/inspect/keep_index_checks.hpp"
-#include "ir/memory.hpp"
+
+#include "analysis/effects.hpp"
 #include "simplify/slice.hpp"
 
 #include <algorithm>
@@ -13,14 +14,10 @@ using namespace ir;
 /// An i64 that makes the tests which evaluating `e` makes.
 expr checks_in(const expr& e) {
   if (e->callee == intrinsic::checked_index) return e;
-  const bool chooses = e->op == op::select || e->op == op::logical_and || e->op == op::logical_or;
+  const auto& x = e->operands;
   expr all = integer(0);
-  for (std::size_t k = 0; k < e->operands.size(); ++k) {
-    expr part = checks_in(e->operands[k]);
-    if (chooses && k > 0)
-      part = select(k == 2 || e->op == op::logical_or ? negation(e->operands[0]) : e->operands[0], part, integer(0));
-    all = binary(op::bit_or, all, part);
-  }
+  for (std::size_t k = 0; k < x.size(); ++k)
+    all = binary(op::bit_or, all, select(analysis::guard_of_operand(e, k, x[0]), checks_in(x[k]), integer(0)));
   return all;
 }
 
@@ -41,12 +38,10 @@ void keep_index_checks(region& r) {
   block slice = simplify::slice_for(body, notes, sink);
 
   // An index may depend on what the kernel stores, or on what other work-items hand over.
-  const std::vector<touch> needed = touches_of(slice);
-  bool is_whole = std::ranges::none_of(touches_of(body), [&](const touch& t) {
-    return t.writes && t.array->space != space::thread && std::ranges::count(needed, t.array, &touch::array) != 0;
-  });
-  walk(body, [&](const stmt& s) { is_whole &= !result_of(s) || !mentions(slice, result_of(s)); });
-  if (is_whole) body = std::move(slice);
+  analysis::array_set stored = analysis::written_in(body);
+  std::erase_if(stored, [](const array* a) { return a->space == space::thread; });
+  if (!analysis::intersects(stored, analysis::touched_in(slice)) && !analysis::uses_results_of(slice, body))
+    body = std::move(slice);
 }
 
 } // namespace pcc::parallelise

@@ -1,16 +1,14 @@
 #include "parallelise/privatise/scratch.hpp"
 
+#include "analysis/bounds.hpp"
 #include "analysis/conflicts.hpp"
-#include "analysis/dependences.hpp"
-#include "analysis/problem.hpp"
-#include "analysis/subscripts.hpp"
-#include "ir/memory.hpp"
+#include "analysis/coverage.hpp"
+#include "analysis/effects.hpp"
 #include "parallelise/privatise/tracked_scratch.hpp"
 #include "parallelise/reduce/histograms.hpp"
 
 #include <algorithm>
 #include <fmt/format.h>
-#include <span>
 #include <utility>
 
 namespace pcc::parallelise {
@@ -20,50 +18,6 @@ using namespace analysis;
 using namespace ir;
 
 constexpr std::size_t most_levels = 3, most_accesses = 64;
-
-using access_list = std::vector<const access*>;
-using relation = std::function<std::string(problem&, const access& write)>;
-
-/// The iterations of `base` in which `target` touches an element that `write` does in an iteration which stands in
-/// `related` to its own. Null if that cannot be told, or if the answer would be too large and must be `exact`.
-integer_set shared_with(const problem& base, const std::vector<std::string>& indices, const access& target,
-                        const access& write, const relation& related, bool exact, const region& r) {
-  const auto parts = write.domain.exact || !exact ? split_offsets(target, write, r) : std::nullopt;
-  if (!parts || size_of(write.type) < size_of(target.type) || (!exact && write.type != target.type)) return nullptr;
-  try {
-    problem p = base;
-    p.approximate = false;
-    p.add_domain(write.domain, 'b');
-    std::string same_element = related(p, write);
-    for (const subscript_pair& pair : parts->pairs)
-      same_element += fmt::format(" and {} = {}", p.sum(pair.first, 'a'), p.sum(pair.second, 'b'));
-    return (p.approximate && exact) || (p.incomplete && !exact) ? nullptr : p.solve(same_element, indices);
-  } catch (const not_affine&) {
-    return nullptr;
-  }
-}
-
-/// When `target` touches an element that none of the `writes` does in an iteration that stands in `related` to its
-/// own. Null if that is the rule, or cannot be told. With `only_written`, elements that nothing writes do not count.
-expr find_gap(const access& target, const access_list& writes, const relation& related, const region& r,
-              bool only_written = false) {
-  problem base(r);
-  base.add_domain(target.domain, 'a');
-  std::vector<std::string> indices;
-  indices.reserve(target.domain.loops.size());
-  for (const domain::loop& loop : target.domain.loops) indices.push_back(base.unknown(use(loop.index), 'a'));
-  integer_set left = base.solve(only_written ? "0 = 1" : "0 = 0", indices);
-  for (const access* write : only_written ? writes : access_list()) {
-    const auto anyhow = [](problem&, const access&) { return "0 = 0"; };
-    left.reset(isl_set_union(left.release(), shared_with(base, indices, target, *write, anyhow, false, r).release()));
-  }
-  for (const access* write : writes)
-    if (integer_set covered = shared_with(base, indices, target, *write, related, true, r))
-      left.reset(isl_set_subtract(left.release(), covered.release()));
-  const integer_set values(isl_set_params(left.release()));
-  if (!values || base.incomplete || base.holds_whenever(values, base.is_long(target.domain, 'a'))) return nullptr;
-  return base.condition(values);
-}
 
 /// The variables whose values come from the marked loop's index, or from memory.
 std::set<const variable*> varying_variables(const counted_loop& loop) {
@@ -123,10 +77,10 @@ public:
     // What any iteration writes, the last must write too.
     expr missed = boolean(false);
     for (const access* write : writes_) {
-      const auto in_last = [&](problem& p, const access& other) { return is_last(p, other, levels); };
-      const bool is_regular = is_affine(*write, region_);
-      const expr found =
-          is_regular || extent_ ? find_gap(is_regular ? *write : anywhere(*write), writes_, in_last, region_) : nullptr;
+      const bool is_known = is_affine(*write, region_);
+      const expr found = is_known || extent_
+                             ? find_surviving_write(is_known ? *write : anywhere(*write), writes_, levels, region_)
+                             : nullptr;
       missed = missed && found ? either(missed, found) : nullptr;
     }
     if (levels == 1 && (!missed || constant_of(missed) != 0) && span(true).first) return is_tracked_ = true;
@@ -178,16 +132,12 @@ public:
 
 private:
   bool can_read(const access& read, std::size_t levels) {
-    const auto is_regular = [&](const access* a) {
-      problem p(region_);
-      p.add_domain(a->domain, 'a');
-      return a->domain.exact && is_affine(*a, region_) && !p.approximate && !p.incomplete;
-    };
-    const auto earlier = [&](problem& p, const access& write) { return precedes(p, write, read, levels); };
-    expr found = find_gap(read, writes_, earlier, region_);
+    const auto is_known = [&](const access* a) { return is_regular(*a, region_); };
+    expr found = find_exposed_read(read, writes_, levels, region_);
     if (found && constant_of(found) == 0) return true;
-    if (is_regular(&read) && std::ranges::all_of(writes_, is_regular)) {
-      const expr harmful = levels == 1 && span(true).first ? find_gap(read, writes_, earlier, region_, true) : nullptr;
+    if (is_known(&read) && std::ranges::all_of(writes_, is_known)) {
+      const expr harmful =
+          levels == 1 && span(true).first ? find_exposed_read(read, writes_, levels, region_, true) : nullptr;
       if (harmful && (!found || constant_of(harmful) == 0)) found = harmful, is_tracked_ = true;
       return found && (gap = either(gap, found));
     }
@@ -223,37 +173,18 @@ private:
     return a;
   }
 
-  static std::string precedes(problem& p, const access& write, const access& read, std::size_t levels) {
-    const auto& loops = read.domain.loops;
-    auto level = static_cast<std::size_t>(
-        std::ranges::mismatch(loops, write.domain.loops, {}, &domain::loop::index, &domain::loop::index).in1 -
-        loops.begin());
-    std::string text = &write < &read ? "0 = 0" : "0 = 1";
-    while (level-- > 0)
-      text = fmt::format(fmt::runtime(level < levels ? "{0} = {1} and ({2})" : "{0} < {1} or ({0} = {1} and ({2}))"),
-                         p.unknown(use(loops[level].index), 'b'), p.unknown(use(loops[level].index), 'a'), text);
-    return text;
-  }
-
-  static std::string is_last(problem& p, const access& write, std::size_t levels) {
-    std::string text = "0 = 0";
-    for (const auto& [index, count] : std::span(write.domain.loops).first(levels))
-      text += fmt::format(" and {} + 1 = {}", p.unknown(use(index), 'b'), p.sum(polynomial::of(count), 'b'));
-    return text;
-  }
-
   /// The offsets between which the copy lies. Null if nothing shows them.
   std::pair<expr, expr> span(bool with_reads) const {
     expr low = integer(0), high = integer(0);
     access_list all = writes_;
     if (with_reads) all.insert(all.end(), reads_.begin(), reads_.end());
     for (const access* a : all) {
-      domain box;
-      for (const auto& [index, count] : a->domain.loops)
-        if (const expr bound = greatest(count, box, region_)) box.loops.push_back({index, bound});
-      const expr top = greatest(a->offset, box, region_), bottom = greatest(integer(0) - a->offset, box, region_);
-      if (!top || !bottom) return {extent_ ? integer(0) : nullptr, extent_};
-      low = minimum(low, integer(0) - bottom);
+      bounds known(invariance_in(region_));
+      for (const auto& [index, count] : a->domain.loops) known.add_loop(index, count);
+      const expr top = known.greatest(a->offset), bottom = known.least(a->offset);
+      // Other bounds may be far beyond the container's.
+      if (!top || !bottom || !is_affine(*a, region_)) return {extent_ ? integer(0) : nullptr, extent_};
+      low = minimum(low, bottom);
       high = maximum(high, top + integer(size_of(a->type)));
     }
     return {low, high};
@@ -271,9 +202,8 @@ private:
 scratch_arrays privatise_scratch(region& r, counted_loop& loop) {
   scratch_arrays found;
   if (!r.is_invariant(loop.count)) return found;
-  counted_loop trial = loop;
-  const std::vector<access> all = find_accesses(r, trial).list;
-  const std::set<const variable*> varying = varying_variables(trial);
+  const std::vector<access> all = find_accesses(r, loop).list;
+  const std::set<const variable*> varying = varying_variables(loop);
   for (const auto& [shared, address] : std::vector(r.globals)) {
     // What is updated atomically is meant to be shared.
     if (!address ||

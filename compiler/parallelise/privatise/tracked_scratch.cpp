@@ -1,6 +1,6 @@
 #include "parallelise/privatise/tracked_scratch.hpp"
 
-#include "ir/memory.hpp"
+#include "analysis/effects.hpp"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -55,11 +55,7 @@ private:
   /// `e` is evaluated only if `reached` holds.
   void prepare_loads(const expr& e, const expr& reached, block& out) {
     const auto& x = e->operands;
-    const bool chooses = e->op == op::select || e->op == op::logical_and || e->op == op::logical_or;
-    for (std::size_t k = 0; k < x.size(); ++k) {
-      const expr taken = !chooses || k == 0 ? boolean(true) : k == 2 || e->op == op::logical_or ? negation(x[0]) : x[0];
-      prepare_loads(x[k], both(reached, taken), out);
-    }
+    for (std::size_t k = 0; k < x.size(); ++k) prepare_loads(x[k], both(reached, guard_of_operand(e, k, x[0])), out);
     if (e->array == plan_.own) out.push_back(when(reached, prepare(x[0], e->type, false)));
   }
 

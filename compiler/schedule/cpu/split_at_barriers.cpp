@@ -84,11 +84,10 @@ private:
   }
 
   block with_kept_variables(const block& own) const {
-    const variable_set inputs = inputs_of(own), assigned = assigned_in(own), always = always_assigned_in(own);
+    const variable_set assigned = assigned_in(own), inputs = inputs_of(own, assigned);
     block before, after;
     for (const auto& [v, values] : kept_) {
-      if (inputs.contains(v) || (assigned.contains(v) && !always.contains(v)))
-        before.push_back(set(v, element(v->type, values, item_)));
+      if (inputs.contains(v)) before.push_back(set(v, element(v->type, values, item_)));
       if (assigned.contains(v)) after.push_back(set_element(values, item_, use(v)));
     }
     return sequence(std::move(before), own, std::move(after));

@@ -30,18 +30,6 @@ variable* context::new_index(std::string name) {
   return *indices_.insert(new_variable(std::move(name), type::i64)).first;
 }
 
-void context::set_count(variable* index, const expr& count) {
-  if (expr greatest = estimate(count)) estimates_[index] = std::move(greatest);
-}
-
-expr context::estimate(const expr& count) const {
-  expr greatest = count;
-  for (const auto& [index, end] : estimates_)
-    if (mentions(greatest, index))
-      greatest = maximum(ir::substitute(greatest, index, integer(0)), ir::substitute(greatest, index, end));
-  return is_launch_constant(greatest) ? greatest : nullptr;
-}
-
 expr context::derive(const std::string& name, const expr& value) {
   if (constant_of(value) || is_derived(value->variable)) return value;
   for (const stmt& s : derived_)

@@ -1,6 +1,7 @@
 // What all the schedules of one kernel share.
 #pragma once
 
+#include "analysis/bounds.hpp"
 #include "ir/kernel.hpp"
 #include "schedule/loops/target.hpp"
 #include "schedule/loops/usage.hpp"
@@ -13,6 +14,8 @@ namespace pcc::schedule {
 class context {
 public:
   explicit context(const ir::kernel& k, const schedule::target& facts = {});
+  context(const context&) = delete;
+  context& operator=(const context&) = delete;
 
   const ir::kernel& kernel;
   const schedule::target gpu;
@@ -37,10 +40,10 @@ public:
   const variable_set& indices() const { return indices_; }
 
   /// Says that `index` stays below `count`.
-  void set_count(variable* index, const expr& count);
+  void set_count(variable* index, const expr& count) { bounds_.add_loop(index, count); }
 
-  /// About the greatest value of `count`, as a launch constant. Null if it depends on data.
-  expr estimate(const expr& count) const;
+  /// No less than any value of `count`, as a launch constant. Null if it depends on data, or has no close bound.
+  expr estimate(const expr& count) const { return bounds_.greatest(count); }
 
   /// A variable for the launch constant `value`, which is a count.
   expr derive(const std::string& name, const expr& value);
@@ -60,7 +63,7 @@ private:
   block derived_;
   std::unordered_set<const variable*> derived_variables_;
   std::map<type, array*> slots_;
-  std::map<const variable*, expr, ir::by_id> estimates_;
+  analysis::bounds bounds_{[this](const expr& e) { return is_launch_constant(e); }};
 };
 
 } // namespace pcc::schedule

@@ -1,6 +1,5 @@
 #include "schedule/loops/distribute.hpp"
 
-#include "ir/polynomial.hpp"
 #include "ir/updates.hpp"
 #include "schedule/loops/independence.hpp"
 #include "schedule/loops/inner_loops.hpp"
@@ -30,14 +29,14 @@ struct separated {
 separated separate(const context& c, const block& body, const array_set& written) {
   variable_set changing = assigned_in(body), inputs = inputs_of(body);
   inputs.merge(c.accumulators());
+  const auto assignments = analysis::count_assignments(body);
   separated parts;
-  for (std::size_t k = 0; k < body.size(); ++k) {
-    const auto* a = body[k].as<ir::assign>();
-    const auto assigns_it = [&](const stmt& s) { return ir::assigns({s}, a->target); };
+  for (const stmt& s : body) {
+    const auto* a = s.as<ir::assign>();
     const bool repeatable = a && !inputs.contains(a->target) && !mentions_any(a->value, changing) &&
-                            !reads_any(a->value, written) && !calls_costly_functions({body[k]}) &&
-                            std::ranges::count_if(body, assigns_it) == 1;
-    (repeatable ? parts.definitions : parts.rest).push_back(body[k]);
+                            !reads_any(a->value, written) && !calls_costly_functions({s}) &&
+                            assignments.at(a->target) == 1;
+    (repeatable ? parts.definitions : parts.rest).push_back(s);
     if (repeatable) changing.erase(a->target);
   }
   return parts;
@@ -76,14 +75,6 @@ block peel_updates(const context& c, const block& body) {
   return out;
 }
 
-/// Whether `count` is greatest at one end of `index`.
-bool is_monotonic(const expr& count, variable* index) {
-  if (ir::polynomial::of(count).stride_of(index)) return true;
-  const bool clips = count->op == op::minimum || count->op == op::maximum;
-  return (clips || count->op == op::divide) && !mentions(count->operands[1], index) &&
-         is_monotonic(count->operands[0], index);
-}
-
 class distributor {
 public:
   explicit distributor(context& c) : c_(&c) {}
@@ -100,10 +91,10 @@ public:
 private:
   /// Makes an axis of a loop around `body`, which is all that the nest does.
   std::optional<phases> join(const nest& n, variable* index, const expr& count, const block& body) {
-    const expr bound = c_->estimate(count);
-    if (!bound || constant_of(bound).value_or(longest_short_loop + 1) <= longest_short_loop ||
-        !std::ranges::all_of(n.axes, [&](const axis& a) { return is_monotonic(count, a.index); }))
-      return std::nullopt;
+    // A remainder may stay far below its divisor.
+    const auto wraps = [&](const expr& e) { return e->op == op::remainder && !c_->is_launch_constant(e); };
+    const expr bound = any_of(count, wraps) ? nullptr : c_->estimate(count);
+    if (!bound || constant_of(bound).value_or(longest_short_loop + 1) <= longest_short_loop) return std::nullopt;
     if (!hands_on_nothing(n, body)) return std::nullopt;
     expr apart = touches_apart(*c_, index, body);
     if (!apart) apart = iterations_never_meet(*c_, n.axes, {index, count, body});

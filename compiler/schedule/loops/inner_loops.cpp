@@ -171,12 +171,8 @@ bool compare_as_numbers(block& body, variable* v) {
   return true;
 }
 
-variable_set live_after(const block& body, std::size_t position, variable_set at_end) {
-  const block rest(body.begin() + static_cast<std::ptrdiff_t>(position) + 1, body.end());
-  if (!escapes(rest))
-    for (variable* v : always_assigned_in(rest)) at_end.erase(v);
-  at_end.merge(inputs_of(rest));
-  return at_end;
+variable_set live_after(const block& body, std::size_t position, const variable_set& at_end) {
+  return inputs_of({body.begin() + static_cast<std::ptrdiff_t>(position) + 1, body.end()}, at_end);
 }
 
 } // namespace pcc::schedule

@@ -25,6 +25,6 @@ std::optional<inner_reduction> as_spreadable(const context& c, const ir::counted
 bool compare_as_numbers(block& body, variable* v);
 
 /// The variables that matter after statement `position`, where `at_end` matter after the whole block.
-variable_set live_after(const block& body, std::size_t position, variable_set at_end);
+variable_set live_after(const block& body, std::size_t position, const variable_set& at_end);
 
 } // namespace pcc::schedule

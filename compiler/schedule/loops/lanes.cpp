@@ -128,11 +128,10 @@ expr lanes::in_lane(expr e, int number) const {
 
 block lanes::for_each(block body) const {
   if (body.empty()) return {};
-  const variable_set inputs = inputs_of(body), assigned = assigned_in(body), always = always_assigned_in(body);
+  const variable_set assigned = assigned_in(body), inputs = inputs_of(body, assigned);
   block before, after;
   for (const auto& [v, values] : kept_) {
-    if (inputs.contains(v) || (assigned.contains(v) && !always.contains(v)))
-      before.push_back(set(v, element(v->type, values, number())));
+    if (inputs.contains(v)) before.push_back(set(v, element(v->type, values, number())));
     if (assigned.contains(v)) after.push_back(set_element(values, number(), use(v)));
   }
   body = sequence(std::move(before), std::move(body), std::move(after));

@@ -1,14 +1,9 @@
 #include "schedule/loops/nest.hpp"
 
+#include "analysis/work.hpp"
 #include "schedule/loops/offsets.hpp"
 
 namespace pcc::schedule {
-namespace {
-
-/// Stands in for a trip count that depends on data.
-constexpr double guessed_trips = 32;
-
-} // namespace
 
 axis axis_of(context& c, variable* index, const expr& count, const expr& bound) {
   const expr extent = c.derive(index->name + "_count", maximum(bound, integer(0)));
@@ -83,24 +78,8 @@ bool has_only_steady_loops(const context& c, const block& body) {
 }
 
 expr work_of(const context& c, const block& body) {
-  double straight = 1;
-  expr in_loops;
-  const auto add = [&](const expr& work) {
-    if (work->op == op::constant) straight += work->real;
-    else in_loops = in_loops ? in_loops + work : work;
-  };
-  for (const stmt& s : body) {
-    for (const expr* e : exprs_of(s))
-      visit(*e, [&](const expr& part) {
-        if (is_math(part->callee)) straight += facts_of(part->callee).cost;
-        else if (part->op == op::load || (is_float(part->type) && !part->operands.empty())) ++straight;
-      });
-    const auto* loop = s.as<ir::counted_loop>();
-    const expr count = loop ? c.estimate(loop->count) : nullptr;
-    const expr guess = ir::real(loop || s.as<ir::endless_loop>() ? guessed_trips : 1, type::f64);
-    for (const block* inner : blocks_of(s)) add(work_of(c, *inner) * (count ? convert(type::f64, count) : guess));
-  }
-  return in_loops ? in_loops + ir::real(straight, type::f64) : ir::real(straight, type::f64);
+  const auto trips = [&](const ir::counted_loop& loop) { return c.estimate(loop.count); };
+  return analysis::work_of(body, {.per_block = 1, .per_integer_load = 1, .trips = trips});
 }
 
 std::string names_of(const std::vector<axis>& axes) {
