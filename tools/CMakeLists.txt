@@ -27,6 +27,11 @@ if(TARGET pcc_translator)
   add_library(pcc-plugin MODULE $<TARGET_OBJECTS:pcc_compiler> plugin.cpp) # in the translator's order
   target_compile_options(pcc-plugin PRIVATE -O0)
   target_link_libraries(pcc-plugin PRIVATE pcc_frontend)
+
+  # For those who work on pcc, so it is not installed.
+  add_executable(pcc-opt pcc-opt.cpp)
+  target_compile_options(pcc-opt PRIVATE -O0)
+  target_link_libraries(pcc-opt PRIVATE pcc_compiler pcc_llvm_support)
 endif()
 
 foreach(part pcc pcc-info pcc_translator pcc-spirv pcc-c++)

@@ -2,6 +2,7 @@
 #include "driver/pipeline.hpp"
 #include "emit/dialect.hpp"
 #include "frontend/rewrite/translation.hpp"
+#include "ir/internal_error.hpp"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -11,6 +12,7 @@
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/InitLLVM.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/Signals.h>
 #include <llvm/Support/VirtualFileSystem.h>
 #include <llvm/Support/WithColor.h>
 
@@ -131,6 +133,7 @@ tooling::ArgumentsAdjuster own_arguments(const char* program) {
 int main(int argc, const char** argv) {
   const llvm::InitLLVM stack_traces(argc, argv);
   llvm::setBugReportMsg("pcc has crashed. Please report this, with the source file and the trace below.\n");
+  llvm::sys::AddSignalHandler([](void*) { pcc::ir::report_crash(); }, nullptr);
   std::string problem;
   std::unique_ptr<tooling::CompilationDatabase> commands =
       tooling::FixedCompilationDatabase::loadFromCommandLine(argc, argv, problem);

@@ -13,6 +13,7 @@ namespace pcc::driver {
 namespace {
 
 using emit::compilation;
+using ir::stage;
 
 template <auto Pass, auto... Arguments> bool on_region(compilation& c) {
   if constexpr (std::is_void_v<decltype(Pass(c.region, Arguments...))>) return Pass(c.region, Arguments...), true;
@@ -20,6 +21,11 @@ template <auto Pass, auto... Arguments> bool on_region(compilation& c) {
 }
 
 template <auto Pass> bool on_loop(compilation& c) { return Pass(c.region, c.loop), true; }
+
+bool remove_dead_code(compilation& c) {
+  ir::region& r = c.region;
+  return simplify::remove_dead_code(r.body, r.live_out(), {r.loop_label, r.index});
+}
 
 bool privatise_scratch(compilation& c) {
   const auto [limits, explanation] = parallelise::privatise_scratch(c.region, c.region.loop());
@@ -41,6 +47,7 @@ bool arg_reduce_bins(compilation& c) {
 }
 
 bool lay_out_grid(compilation& c) {
+  if (!c.region.launch) return false;
   c.loop.nest = parallelise::lay_out_grid(c.region, c.loop);
   return true;
 }
@@ -72,45 +79,54 @@ bool emit_launcher(compilation& c) {
   return false;
 }
 
+constexpr stages with_pointers{stage::inlined, stage::inlined}, with_arrays{stage::resolved, stage::counted},
+    any_code{stage::inlined, stage::counted}, counted{stage::counted, stage::counted},
+    isolated{stage::isolated, stage::isolated}, outlined{stage::outlined, stage::outlined};
+
 constexpr std::array passes{
-    pass{"split-objects", on_region<simplify::split_objects>},
-    pass{"simplify-control", on_region<simplify::simplify_control>},
-    pass{"propagate", on_region<simplify::propagate>},
-    pass{"count-loops", on_region<simplify::count_loops>},
-    pass{"unroll-short-loops", on_region<simplify::unroll_short_loops>},
-    pass{"move-tables", on_region<simplify::move_tables>},
-    pass{"check-counted", on_region<simplify::check_counted>},
-    pass{"resolve-pointers", on_region<simplify::resolve_pointers>},
-    pass{"check-printing", on_region<simplify::check_printing>},
-    pass{"relax-atomics", on_region<simplify::relax_atomics>},
-    pass{"remove-dead-code",
-         [](compilation& c) {
-           ir::region& r = c.region;
-           return simplify::remove_dead_code(r.body, r.live_out(), {r.loop_label, r.index});
-         }},
-    pass{"inline-values", on_region<simplify::inline_values, false>},
-    pass{"inline-loads", on_region<simplify::inline_values, true>},
-    pass{"promote-uniform-loads", on_region<simplify::promote_uniform_loads, false>},
-    pass{"promote-uniform-elements", on_region<simplify::promote_uniform_loads, true>},
-    pass{"privatise-scratch", privatise_scratch},
-    pass{"reduce-bins", reduce_bins},
-    pass{"arg-reduce-bins", arg_reduce_bins},
-    pass{"keep-index-checks", on_region<parallelise::keep_index_checks>},
-    pass{"isolate-loop", on_loop<parallelise::isolate_loop>},
-    pass{"reduce-scalars", on_loop<parallelise::reduce_scalars>},
-    pass{"write-out-offsets", on_loop<parallelise::write_out_offsets>},
-    pass{"find-independent-loops", on_loop<parallelise::find_independent_loops>},
-    pass{"make-inspectors", on_loop<parallelise::make_inspectors>},
-    pass{"outline-kernel", on_loop<parallelise::outline_kernel>},
-    pass{"lay-out-grid", lay_out_grid},
-    pass{"outline-inspector", outline_inspector},
-    pass{"schedule-kernels", schedule_kernels},
-    pass{"emit-kernels", emit_kernels},
-    pass{"emit-launcher", emit_launcher},
+    pass{"inline-calls", on_region<simplify::inline_calls>, {stage::lowered, stage::lowered, stage::inlined}},
+    pass{"split-objects", on_region<simplify::split_objects>, with_pointers},
+    pass{"simplify-control", on_region<simplify::simplify_control>, any_code},
+    pass{"propagate", on_region<simplify::propagate>, with_pointers},
+    pass{"count-loops", on_region<simplify::count_loops>, with_pointers},
+    pass{"unroll-short-loops", on_region<simplify::unroll_short_loops>, with_pointers},
+    pass{"move-tables", on_region<simplify::move_tables>, with_pointers},
+    pass{"check-counted", on_region<simplify::check_counted>, any_code},
+    pass{"resolve-pointers", on_region<simplify::resolve_pointers>, {stage::inlined, stage::inlined, stage::resolved}},
+    pass{"check-printing", on_region<simplify::check_printing>, with_arrays},
+    pass{"relax-atomics", on_region<simplify::relax_atomics>, with_arrays},
+    pass{"remove-dead-code", remove_dead_code, any_code},
+    pass{"inline-values", on_region<simplify::inline_values, false>, any_code},
+    pass{"inline-loads", on_region<simplify::inline_values, true>, any_code},
+    pass{"promote-uniform-loads", on_region<simplify::promote_uniform_loads, false>, with_pointers},
+    pass{"promote-uniform-elements", on_region<simplify::promote_uniform_loads, true>, with_pointers},
+    pass{"privatise-scratch", privatise_scratch, counted},
+    pass{"reduce-bins", reduce_bins, counted},
+    pass{"arg-reduce-bins", arg_reduce_bins, counted},
+    pass{"keep-index-checks", on_region<parallelise::keep_index_checks>, counted},
+    pass{"isolate-loop", on_loop<parallelise::isolate_loop>, {stage::counted, stage::counted, stage::isolated}},
+    pass{"reduce-scalars", on_loop<parallelise::reduce_scalars>, isolated},
+    pass{"write-out-offsets", on_loop<parallelise::write_out_offsets>, isolated},
+    pass{"find-independent-loops", on_loop<parallelise::find_independent_loops>, isolated},
+    pass{"make-inspectors", on_loop<parallelise::make_inspectors>, isolated, "find-independent-loops"},
+    pass{"outline-kernel",
+         on_loop<parallelise::outline_kernel>,
+         {stage::isolated, stage::isolated, stage::outlined},
+         "find-independent-loops"},
+    pass{"lay-out-grid", lay_out_grid, isolated},
+    pass{"outline-inspector", outline_inspector, outlined, "outline-kernel"},
+    pass{"schedule-kernels", schedule_kernels, outlined},
+    pass{"emit-kernels", emit_kernels, outlined, "schedule-kernels"},
+    pass{"emit-launcher", emit_launcher, outlined, "outline-kernel"},
 };
 
 } // namespace
 
 std::span<const pass> all_passes() { return passes; }
+
+const pass* find_pass(std::string_view name) {
+  const auto* found = std::ranges::find(passes, name, &pass::name);
+  return found == passes.end() ? nullptr : found;
+}
 
 } // namespace pcc::driver

@@ -2,15 +2,28 @@
 #pragma once
 
 #include "emit/compilation.hpp"
+#include "ir/verify.hpp"
+
 #include <span>
 
 namespace pcc::driver {
 
+/// A pass takes IR of the stages from `first` to `last`.
+struct stages {
+  ir::stage first = ir::stage::isolated, last = ir::stage::isolated;
+  std::optional<ir::stage> leaves; ///< if it brings the loop to another
+};
+
 struct pass {
   std::string_view name;
   bool (*run)(emit::compilation&); ///< returns whether it may have changed anything
+  driver::stages stages;
+  std::string_view after; ///< the pass whose findings it reads, if that may not have run at its stage
 };
 
 std::span<const pass> all_passes();
+
+/// Null if there is none.
+const pass* find_pass(std::string_view name);
 
 } // namespace pcc::driver

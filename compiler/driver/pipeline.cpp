@@ -3,15 +3,15 @@
 
 namespace pcc::driver {
 
-void compile(emit::compilation& c) {
+void run_pipeline(emit::compilation& c, pass_manager& run) {
   const ir::region& r = c.region;
-  pass_manager run(c);
   // What repeats only simplifies, so stopping it early gives a slower kernel and never a wrong one.
   constexpr int most_repeats = 300;
   int repeats = 0;
   const auto may_repeat = [&] { return ++repeats < most_repeats; };
 
   // Simplify, to counted loops over scalars and arrays.
+  run("inline-calls");
   do {
     while (may_repeat() &&
            (run({"split-objects", "simplify-control", "propagate", "remove-dead-code"}) || run("inline-values"))) {
@@ -38,6 +38,11 @@ void compile(emit::compilation& c) {
   // Schedule for devices and for the host, and print.
   if (!r.only_checks_rows) run("schedule-kernels");
   run({"emit-kernels", "emit-launcher"});
+}
+
+void compile(emit::compilation& c) {
+  pass_manager run(c, ir::stage::lowered, debug_settings::from_environment());
+  run_pipeline(c, run);
 }
 
 } // namespace pcc::driver

@@ -5,7 +5,12 @@
 
 namespace pcc::driver {
 
-/// Throws a refusal.
+class pass_manager;
+
+/// Every pass, in order. Throws a refusal.
+void run_pipeline(emit::compilation& c, pass_manager& run);
+
+/// The same for a region from the front end.
 void compile(emit::compilation& c);
 
 } // namespace pcc::driver

@@ -1,5 +1,6 @@
 // Statements and the declarations that they need.
 #include "emit/printer.hpp"
+#include "ir/internal_error.hpp"
 
 #include <utility>
 
@@ -77,7 +78,12 @@ std::string printer::defined(const ir::variable* v) {
 void printer::statements(const ir::block& body) {
   for (const ir::stmt& s : body) {
     if (s.where.file) where_ = s.where;
-    std::visit([this](const auto& kind) { statement(kind); }, s.kind);
+    std::visit(
+        [this]<class Kind>(const Kind& kind) {
+          if constexpr (std::is_same_v<Kind, ir::function_call>) ir::internal_error("a call was not inlined");
+          else statement(kind);
+        },
+        s.kind);
   }
 }
 

@@ -20,7 +20,8 @@ struct intrinsic_facts {
   std::string_view name;
   intrinsic_kind kind = intrinsic_kind::placeholder;
   /// The result and then the parameters, one letter each: `f` is the call's floating-point type (f32 or f64), `i` is
-  /// i32, `l` is i64, `b` is boolean and `u` is u32 or u64. Empty where the types vary.
+  /// i32, `l` is i64, `b` is boolean, `u` is the call's u32 or u64, `p` is a pointer and `?` is any type. Empty where
+  /// nothing is fixed.
   std::string_view signature;
   int cost = 0; ///< in simple operations, roughly
 };

@@ -8,13 +8,15 @@
 
 namespace pcc::ir {
 
-/// Owns the variables and arrays of one kernel and of every variant made from it.
+/// Owns the variables and arrays of one function, or of one loop and every variant made from it.
 class symbols {
 public:
   variable* new_variable(std::string name, type t, bool temporary = false);
   array* new_array(std::string name, space where, std::int64_t bytes = 0);
   int new_label() { return ++count_; }
   int last_id() const { return count_; }
+  std::deque<variable>& variables() { return variables_; }
+  std::deque<array>& arrays() { return arrays_; }
 
 private:
   std::deque<variable> variables_;

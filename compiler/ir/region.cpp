@@ -1,16 +1,17 @@
 #include "ir/region.hpp"
 
+#include "ir/internal_error.hpp"
+
 #include <algorithm>
-#include <stdexcept>
 
 namespace pcc::ir {
 
-const host_value* region::find_host(const variable* v) const {
+const host_value* host_interface::find_host(const variable* v) const {
   const auto found = std::ranges::find(host, v, &host_value::target);
   return found == host.end() ? nullptr : &*found;
 }
 
-bool region::is_invariant(const expr& e) const {
+bool host_interface::is_invariant(const expr& e) const {
   return !any_of(e, [&](const expr& part) {
     if (part->op != op::variable) return part->array != nullptr || part->op == op::dereference;
     return find_host(part->variable) == nullptr;
@@ -27,7 +28,7 @@ variable* region::on_host(const expr& value, const std::string& value_name, cons
   return host.back().target;
 }
 
-bool region::is_result(const host_value& uniform) const {
+bool host_interface::is_result(const host_value& uniform) const {
   return uniform.current != nullptr && (uniform.root < 0 || roots[uniform.root].read_later);
 }
 
@@ -42,7 +43,7 @@ std::set<const variable*> region::live_out() const {
 counted_loop& region::loop() {
   for (stmt& s : body)
     if (auto* found = s.as<counted_loop>(); found && found->index == index) return *found;
-  throw std::logic_error("the marked loop is gone");
+  internal_error("the marked loop is gone");
 }
 
 } // namespace pcc::ir

@@ -45,8 +45,8 @@ struct root {
 struct host_call {
   std::string symbol;
   std::optional<type> result;
-  /// Constants, addresses of constant arrays, variables of `region::failure`, and the calls `result(k)`, for what an
-  /// earlier call of the path returned, and `&symbol`.
+  /// Constants, addresses of constant arrays, variables of `deferred_calls::failure`, and the intrinsics
+  /// `call_result` and `function_address`.
   std::vector<expr> arguments;
   std::optional<std::size_t> fixed_arguments; ///< set if the function is variadic
 };
@@ -54,7 +54,7 @@ struct host_call {
 enum class attribute : std::uint8_t { plain, cpu, independent };
 
 /// What a pcc::launch has besides a loop. At first that loop stands for all the work-items, which find their ids with
-/// the calls `global_id(index, d)`, `local_id(index, d)` and `group_id(index, d)`.
+/// the intrinsics `grid_global_id`, `grid_local_id` and `grid_group_id`.
 struct launch {
   std::array<variable*, 3> global_size{}, local_size{}; ///< host values
   variable* flags = nullptr;                            ///< a host value: those of pcc_grid
@@ -62,35 +62,37 @@ struct launch {
   bool cooperates = false;                              ///< known once the grid is laid out
 };
 
-struct region {
-  std::shared_ptr<ir::symbols> symbols = std::make_shared<ir::symbols>();
+/// What the program and the command line say about a loop. No pass changes it.
+struct loop_request {
   std::string name;
   location where;
   ir::attribute attribute = attribute::plain;
   bool strict_fp = false;
-  bool is_race_free = false; ///< an OpenMP directive says that threads may run its iterations, with no help
-  bool is_fused = false;     ///< it stands for several loops, which run one by one if it cannot
-  /// It makes spans or indexes inner arrays, whose bounds are lost on the way to arrays and offsets, as those of
-  /// gathered rows are.
-  bool has_inner_rows = false;
-  bool only_checks_rows = false; ///< it is such a loop again, with the call `checked_index` around those indices
+  bool is_race_free = false;     ///< an OpenMP directive says that threads may run its iterations, with no help
+  bool is_fused = false;         ///< it stands for several loops, which run one by one if it cannot
+  bool only_checks_rows = false; ///< it is checking mode's copy of a loop, with `checked_index` around inner indices
+};
 
-  /// Statements that run once, the marked loop, and more that run once.
-  block body;
-  int loop_label = 0;                ///< of the scope around the marked loop, until that is counted
-  variable* index = nullptr;         ///< of the marked loop, once it is counted
-  std::string counter;               ///< what the source calls the loop's variable
-  std::int64_t counter_step = 0;     ///< 0 unless that is an integer with a constant step
-  variable* counter_start = nullptr; ///< if there is such a step: takes the first value, before the loop
-  std::pair<int, int> body_sites;    ///< a half-open range
+/// What messages need to know of the source.
+struct source_facts {
+  std::string counter;            ///< what the source calls the loop's variable
+  std::pair<int, int> body_sites; ///< a half-open range
+  /// The bytes in an element of the arrays of each name, or 0 if they differ.
+  std::map<std::string, int> element_sizes;
+  /// The user's text at a location.
+  std::function<std::string(const location&)> text_at;
 
+  bool is_in_body(const location& at) const { return at.site >= body_sites.first && at.site < body_sites.second; }
+};
+
+/// The values and the memory that the host hands to the kernel, and takes back.
+struct host_interface {
   /// A global array, and the host's variable for its address. Memory that is reached through pointers which the
   /// kernel loads has none: its offsets are addresses.
   struct global {
     ir::array* array = nullptr;
     variable* address = nullptr;
   };
-  std::vector<global> globals;
 
   /// A scratch array whose last contents the host stores, from the pcc_last_private that the kernel leaves.
   struct tracked_array {
@@ -98,41 +100,50 @@ struct region {
     expr start; ///< the host's address of the first word
     int word = 0;
   };
-  std::vector<tracked_array> tracked; ///< the host value of number k's record calls `last[k].open`
 
   std::vector<root> roots;
   std::vector<host_value> host; ///< each uses only those before it
+  std::vector<global> globals;
+  std::vector<tracked_array> tracked; ///< the host value of number k's record calls `last[k].open`
 
-  /// Stands for the place of the current iteration in the serial order, until the collapsed loops are known.
-  variable* position = nullptr;
-  /// What the first iteration to take an error path leaves for the host: the path's number from 1, its position, and
-  /// the arguments of its calls.
-  std::vector<variable*> failure;
-  std::vector<std::vector<host_call>> error_paths;
-
-  /// Calls that the kernel records in the memory at `output`, a host value, and that the host makes afterwards.
-  std::vector<std::vector<host_call>> recorded_paths;
-  variable* output = nullptr;
-
-  std::optional<ir::launch> launch;
-
-  /// For messages: the bytes in an element of the arrays of each name, or 0 if they differ.
-  std::map<std::string, int> element_sizes;
-
-  /// The user's text at a location.
-  std::function<std::string(const location&)> text_at;
-
-  bool is_in_body(const location& at) const { return at.site >= body_sites.first && at.site < body_sites.second; }
   const host_value* find_host(const variable* v) const;
 
   /// Whether `e` has the same value all through the loop, so that the host can compute it.
   bool is_invariant(const expr& e) const;
 
-  /// The host's variable for the invariant `value`, made if it is new.
-  variable* on_host(const expr& value, const std::string& name, const expr& extent = nullptr);
-
   /// Whether the loop's last value for this uniform load must be stored.
   bool is_result(const host_value& uniform) const;
+};
+
+/// The calls that iterations leave for the host to make after the kernel.
+struct deferred_calls {
+  /// What the first iteration to take an error path leaves for the host: the path's number from 1, its position, and
+  /// the arguments of its calls.
+  std::vector<variable*> failure;
+  std::vector<std::vector<host_call>> error_paths;
+
+  /// Calls that the kernel records in the memory at `output`, a host value.
+  std::vector<std::vector<host_call>> recorded_paths;
+  variable* output = nullptr;
+};
+
+/// The code of a marked loop, with all that surrounds it.
+struct region : loop_request, source_facts, host_interface, deferred_calls {
+  std::shared_ptr<ir::symbols> symbols = std::make_shared<ir::symbols>();
+
+  /// Statements that run once, the marked loop, and more that run once.
+  block body;
+  int loop_label = 0;                ///< of the scope around the marked loop, until that is counted
+  variable* index = nullptr;         ///< of the marked loop, once it is counted
+  std::int64_t counter_step = 0;     ///< 0 unless the loop's variable is an integer with a constant step
+  variable* counter_start = nullptr; ///< if there is such a step: takes the first value, before the loop
+
+  /// Stands for the place of the current iteration in the serial order, until the collapsed loops are known.
+  variable* position = nullptr;
+  std::optional<ir::launch> launch;
+
+  /// The host's variable for the invariant `value`, made if it is new.
+  variable* on_host(const expr& value, const std::string& name, const expr& extent = nullptr);
 
   /// The variables whose values matter after the loop.
   std::set<const variable*> live_out() const;
@@ -146,7 +157,7 @@ struct remark {
   std::string text;
 };
 
-/// The user's mistake, or something that no device can do. A compiler bug is an assertion instead.
+/// The user's mistake, or something that no device can do. A compiler bug is a PCC_ASSERT instead.
 struct refusal : std::exception {
   remark error;
   std::vector<remark> notes;

@@ -35,7 +35,10 @@ template <class Expr, class Stmt> std::vector<Expr*> own_exprs(Stmt& s) {
     for (auto& value : write->values) all.push_back(&value);
     return all;
   }
-  return {};
+  std::vector<Expr*> arguments;
+  if (auto* invocation = s.template as<function_call>())
+    for (auto& argument : invocation->arguments) arguments.push_back(&argument);
+  return arguments;
 }
 
 template <class Block, class See> void walk_block(Block& body, const See& see) {
@@ -54,6 +57,7 @@ std::vector<const expr*> exprs_of(const stmt& s) { return own_exprs<const expr>(
 
 variable* result_of(const stmt& s) {
   if (const auto* update = s.as<atomic_update>()) return update->result;
+  if (const auto* invocation = s.as<function_call>()) return invocation->result;
   return s.as<shuffle>() ? s.as<shuffle>()->result : nullptr;
 }
 
@@ -63,11 +67,19 @@ std::span<variable* const> defined_by(const stmt& s) {
   if (const auto* update = s.as<atomic_update>(); update && update->result) return {&update->result, 1};
   if (const auto* exchange = s.as<shuffle>()) return {&exchange->result, 1};
   if (const auto* read = s.as<wide_load>()) return read->targets;
+  if (const auto* invocation = s.as<function_call>(); invocation && invocation->result) return {&invocation->result, 1};
   return {};
 }
 
+array* array_of(const stmt& s) {
+  if (const auto* write = s.as<store>()) return write->target;
+  if (const auto* update = s.as<atomic_update>()) return update->target;
+  if (const auto* read = s.as<wide_load>()) return read->source;
+  return s.as<wide_store>() ? s.as<wide_store>()->target : nullptr;
+}
+
 bool changes_memory(const stmt& s) {
-  return s.as<store>() || s.as<atomic_update>() || s.as<barrier>() || s.as<wide_store>();
+  return s.as<store>() || s.as<atomic_update>() || s.as<barrier>() || s.as<wide_store>() || s.as<function_call>();
 }
 
 void walk(block& body, const std::function<void(stmt&)>& see) { walk_block(body, see); }

@@ -1,4 +1,4 @@
-// Statements of the kernel IR. Control flow is structured, and every call has been inlined.
+// Statements of the kernel IR. Control flow is structured.
 #pragma once
 
 #include "ir/expr.hpp"
@@ -8,6 +8,7 @@
 
 namespace pcc::ir {
 
+struct function;
 struct stmt;
 using block = std::vector<stmt>;
 
@@ -61,7 +62,7 @@ struct counted_loop {
   block body;
   expr bound; ///< on a collapsed loop: the greatest `count`, in terms of the kernel's scalars
 
-  // Only schedules set the rest. They may also narrow `index` and `count` to i32.
+  // Only schedules set the rest.
   expr first, step; ///< instead of 0 and 1
   loop_hint hint = loop_hint::none;
 };
@@ -113,9 +114,16 @@ struct wide_store {
   std::vector<expr> values;
 };
 
+/// Runs a function of the program. Only `inline-calls` sees these, since it is the first pass.
+struct function_call {
+  variable* result = nullptr; ///< null if the function has none
+  std::shared_ptr<const function> callee;
+  std::vector<expr> arguments;
+};
+
 struct stmt {
   std::variant<assign, store, atomic_update, branch, counted_loop, endless_loop, scope, leave, barrier, shuffle,
-               wide_load, wide_store>
+               wide_load, wide_store, function_call>
       kind;
   location where;
 
@@ -131,11 +139,14 @@ std::vector<const block*> blocks_of(const stmt& s);
 std::vector<expr*> exprs_of(stmt& s);
 std::vector<const expr*> exprs_of(const stmt& s);
 
-/// The variable in which an atomic update or a shuffle leaves a value, or null.
+/// The variable in which an atomic update, a shuffle or a call leaves a value, or null.
 variable* result_of(const stmt& s);
 
 /// The variables to which `s` itself gives a value, the index of a loop included.
 std::span<variable* const> defined_by(const stmt& s);
+
+/// The array that `s` itself names, or null. Its expressions may load from others.
+array* array_of(const stmt& s);
 
 /// Whether `s` itself changes memory, or lets the changes of other work-items be seen.
 bool changes_memory(const stmt& s);

@@ -7,6 +7,9 @@
 
 namespace pcc::simplify {
 
+/// Replaces each call by a copy of its function's body.
+bool inline_calls(ir::region& r);
+
 /// Turns each thread array that is only touched at constant offsets into variables.
 bool split_objects(ir::region& r);
 

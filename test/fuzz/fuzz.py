@@ -71,6 +71,7 @@ def main() -> int:
     tools = Tools(options.compiler, options.host, options.optimise, options.spirv, options.out)
     tools.out.mkdir(parents=True, exist_ok=True)
     os.environ["PCC_CACHE_DIR"] = str(tools.out / "cache")
+    os.environ.setdefault("PCC_VERIFY_IR", "1")
     os.environ["POCL_CACHE_DIR"] = str(tools.out / "pocl")
     if not options.run_only:
         tools.prepare()

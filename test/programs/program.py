@@ -91,7 +91,8 @@ class Program:
     def build(self, compiler: str) -> None:
         self.executable.parent.mkdir(parents=True, exist_ok=True)
         arguments = ["-std=c++20", "-O2", "-pthread", f"-I{FOLDER}", str(self.source), *self.words("FLAGS")]
-        result = execute([compiler, *arguments, *(["-c"] if self.refusals else []), "-o", self.executable])
+        checks = {"PCC_VERIFY_IR": "text"}
+        result = execute([compiler, *arguments, *(["-c"] if self.refusals else []), "-o", self.executable], checks)
         if self.refusals:
             self.check_refusals(result)
             return

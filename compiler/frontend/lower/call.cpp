@@ -1,12 +1,10 @@
-// Calls, which are all inlined.
+// Calls. Those that function.cpp does not take are inlined here.
 #include "frontend/lower/lowering.hpp"
 #include "frontend/source/library_model.hpp"
 #include "frontend/source/variable_uses.hpp"
 
 namespace pcc::frontend {
 namespace {
-
-constexpr std::size_t deepest_call = 128;
 
 /// The object that a member function is called on, and the other arguments.
 struct call_parts {
@@ -77,6 +75,8 @@ lowering::returned lowering::call(const clang::CallExpr* e, const place* to) {
     }
     return {self->pointer, self->name};
   }
+  if (!self && !to)
+    if (auto result = call_function(callee, arguments)) return *result;
   returned result = inline_call(callee, self, arguments, to);
   if (self && llvm::is_contained({"front", "back"}, identifier_of(callee)) && e->isGLValue())
     if (const expr nothing = container_index(e, parts.object, *self, std::nullopt))
@@ -156,6 +156,10 @@ const clang::FunctionDecl* lowering::definition_of(const clang::FunctionDecl* ca
   return definition;
 }
 
+int lowering::chain_into(const clang::FunctionDecl* callee) {
+  return frames_.back().library ? frames_.back().call : sites_.add_call(here_, callee);
+}
+
 lowering::returned lowering::inline_call(const clang::FunctionDecl* callee, std::optional<place> self,
                                          const std::vector<place>& arguments, const place* to) {
   const clang::FunctionDecl* function = definition_of(callee);
@@ -172,16 +176,17 @@ lowering::returned lowering::inline_call(const clang::FunctionDecl* callee, std:
     end_error_path();
     return {ir::zero(required_type(function->getReturnType()))};
   }
+  size_.calls_deep = std::max(size_.calls_deep, frames_.size());
   if (frames_.size() > deepest_call) refuse(fmt::format("follow calls more than {} deep", deepest_call));
 
-  result_.region.has_inner_rows |= isa<clang::CXXConstructorDecl>(function) && !function->isTrivial() &&
-                                   identifier_of(frames_.back().function) != "local_array" &&
-                                   is_std(context_.getCanonicalTagType(method->getParent()), {"span"});
+  result_.has_inner_rows |= isa<clang::CXXConstructorDecl>(function) && !function->isTrivial() &&
+                            identifier_of(frames_.back().function) != "local_array" &&
+                            is_std(context_.getCanonicalTagType(method->getParent()), {"span"});
 
   const clang::QualType type = function->getReturnType();
   frame entered{.function = function,
                 .library = is_library(function),
-                .call = frames_.back().library ? frames_.back().call : sites_.add_call(here_, function),
+                .call = chain_into(function),
                 .self = std::move(self),
                 .return_label = symbols_.new_label(),
                 .cleanups = cleanups_.size()};

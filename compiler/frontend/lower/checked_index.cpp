@@ -21,9 +21,9 @@ bool holds_bits(clang::QualType type) {
 } // namespace
 
 bool lowering::checks_index(bool is_lost) {
-  ir::region& region = result_.region;
+  const ir::region& region = result_.region;
   if (region.body_sites.first == 0 || region.body_sites.second != 0) return false;
-  region.has_inner_rows |= is_lost && !frames_.back().library;
+  result_.has_inner_rows |= is_lost && !frames_.back().library;
   return region.only_checks_rows;
 }
 

@@ -50,9 +50,11 @@ void lowering::launch_kernel(const clang::CallExpr* e) {
 std::optional<lowering::returned> lowering::context_call(const clang::CallExpr* e, const clang::FunctionDecl* callee) {
   const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
   const ir::region& region = result_.region;
-  if (!region.launch || !method || identifier_of(method->getParent()) != "kernel_context" ||
+  if (!loop_.launch() || !method || identifier_of(method->getParent()) != "kernel_context" ||
       !is_in_namespace(method, "pcc"))
     return std::nullopt;
+  // A function that is lowered by itself has no grid, so this has it inlined instead.
+  if (!region.launch) refuse("use a kernel_context here");
   const std::string_view name = identifier_of(method);
   if (name == "global_id" || name == "local_id" || name == "group_id") {
     const expr id = ir::call(ir::type::i64, ir::find_intrinsic("grid_" + std::string(name)).value(),

@@ -1,10 +1,9 @@
 // The marked loop itself, its roots, and the means of emitting statements.
 #include "frontend/lower/lowering.hpp"
+#include "ir/internal_error.hpp"
 
 namespace pcc::frontend {
 namespace {
-
-constexpr std::size_t most_statements = 200'000;
 
 /// The variable that a loop's increment changes first.
 std::string counter_name(const clang::Expr* step) {
@@ -30,13 +29,14 @@ std::string kernel_name(const clang::FunctionDecl* function, int line) {
 
 } // namespace
 
-lowering::lowering(const marked_loop& loop, sites& places)
-    : loop_(loop), sites_(places), context_(loop.function->getASTContext()), symbols_(*result_.region.symbols),
-      out_(&result_.region.body), here_(places.add(loop.marked)) {
+lowering::lowering(const marked_loop& loop, sites& places, function_cache& functions)
+    : loop_(loop), sites_(places), functions_(functions), context_(loop.function->getASTContext()),
+      symbols_(*result_.region.symbols), out_(&result_.region.body), here_(places.add(loop.marked)) {
   frames_.push_back({.function = loop.function});
 }
 
 lowered_loop lowering::run(bool host_runs_init, bool checks_rows) {
+  const ir::activity lowers(here_, "lower");
   ir::region& region = result_.region;
   region.only_checks_rows = checks_rows;
   region.where = here_;
@@ -165,7 +165,7 @@ llvm::SaveAndRestore<ir::location> lowering::at(const clang::Stmt* s) {
 }
 
 void lowering::add(ir::stmt s) {
-  if (++statements_ > most_statements)
+  if (++size_.statements > most_statements)
     throw ir::refusal({result_.region.where, fmt::format("this loop has more than {} statements once its calls are "
                                                          "inlined, which is too large for a kernel",
                                                          most_statements)},
@@ -212,7 +212,8 @@ void lowering::repeat(const expr& count, const std::function<void(const expr&)>&
 }
 
 lowered_loop lower(const marked_loop& loop, bool host_runs_init, bool checks_rows, sites& places) {
-  return lowering(loop, places).run(host_runs_init, checks_rows);
+  function_cache functions;
+  return lowering(loop, places, functions).run(host_runs_init, checks_rows);
 }
 
 } // namespace pcc::frontend

@@ -24,10 +24,14 @@ struct lowered_loop {
   std::vector<const clang::FunctionDecl*> inline_callees;
   std::vector<ir::refusal> refusals;
   std::vector<std::pair<int, int>> exclusive_sites; ///< the half-open ranges under `omp atomic` and `omp critical`
+  /// It makes spans or indexes inner arrays, whose bounds are lost on the way to arrays and offsets, as those of
+  /// gathered rows are.
+  bool has_inner_rows = false;
 };
 
-/// Inlines every call, and puts every variable in memory: the passes clean that up. With `host_runs_init`, the loop's
-/// first clause has already run when the launch starts. `checks_rows` is region::only_checks_rows.
+/// Makes IR functions of those that stand alone, inlines all others, and puts every variable in memory: the passes
+/// clean that up. With `host_runs_init`, the loop's first clause has already run when the launch starts. `checks_rows`
+/// is region::only_checks_rows.
 lowered_loop lower(const marked_loop& loop, bool host_runs_init, bool checks_rows, sites& places);
 
 /// For a jump out of a marked loop.

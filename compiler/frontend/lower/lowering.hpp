@@ -1,51 +1,37 @@
-// The state that the lower_*.cpp files share.
+// The state that the files of this folder share.
 #pragma once
 
 #include "frontend/lower/lower.hpp"
+#include "frontend/lower/values.hpp"
+#include "ir/function.hpp"
 
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace pcc::frontend {
 
-/// Where an object is. Every expression in it keeps its value, whatever runs next.
-struct place {
-  ir::expr pointer;
-  std::string name; ///< of the last variable or member on the way that the user declared
-  bool unaligned = false;
-  const clang::FieldDecl* bit_field = nullptr;   ///< then `pointer` is to the enclosing object
-  const clang::FunctionDecl* function = nullptr; ///< for a function, or a variable that is known to point to one
-  ir::expr extent;                               ///< for a container's pointer to its elements: their size in bytes
+/// The limits that keep a kernel, and the compiler's own stack, in bounds.
+constexpr std::size_t most_statements = 200'000, deepest_call = 128;
+constexpr int deepest_nesting = 200;
 
-  place at(std::int64_t offset) const { return at(ir::integer(offset)); }
-  place at(ir::expr offset) const { return {ir::advance(pointer, std::move(offset)), name, unaligned}; }
+/// What lowering has used of those limits.
+struct code_size {
+  std::size_t statements = 0, calls_deep = 0;
+  int nesting = 0;
 };
 
-struct complex_value {
-  ir::expr real;
-  ir::expr imaginary; ///< null for a real number, which is not the same as zero when it meets an infinity
-
-  ir::expr imaginary_or_zero() const { return imaginary ? imaginary : ir::zero(real->type); }
+struct lowered_function {
+  std::shared_ptr<const ir::function> code;
+  sites places;
+  code_size size; ///< once its calls are inlined
+  std::map<std::string, int> element_sizes;
 };
 
-/// An integer of 128 bits, as two u64.
-struct wide_value {
-  ir::expr low, high;
-};
-
-inline bool is_wide(clang::QualType type) {
-  return type->isSpecificBuiltinType(clang::BuiltinType::Int128) ||
-         type->isSpecificBuiltinType(clang::BuiltinType::UInt128);
-}
-
-inline const clang::FieldDecl* field_named(const clang::RecordDecl* record, std::string_view name) {
-  for (const clang::FieldDecl* field : record->fields())
-    if (identifier_of(field) == name) return field;
-  return nullptr;
-}
+/// Empty for a function that must be lowered anew at each call.
+using function_cache = std::map<const clang::FunctionDecl*, std::optional<lowered_function>>;
 
 class lowering {
 public:
-  lowering(const marked_loop& loop, sites& places);
+  lowering(const marked_loop& loop, sites& places, function_cache& functions);
   lowered_loop run(bool host_runs_init, bool checks_rows);
 
 private:
@@ -74,7 +60,7 @@ private:
     ir::variable* exists = nullptr; ///< for a temporary that is made inside ?:, && or ||
   };
 
-  // lower_loop.cpp
+  // loop.cpp
   void marked_for(const clang::ForStmt* loop, bool host_runs_init);
   void marked_iterations(const clang::Expr* condition, const clang::Expr* step, const clang::Stmt* variable,
                          const clang::Stmt* body);
@@ -91,7 +77,7 @@ private:
   void repeat(const expr& count, const std::function<void(const expr&)>& body);
   void repeat(std::int64_t count, const std::function<void(const expr&)>& body) { repeat(ir::integer(count), body); }
 
-  // lower_stmt.cpp
+  // stmt.cpp
   void statement(const clang::Stmt* s);
   void dispatch_statement(const clang::Stmt* s);
   void compound(const clang::CompoundStmt* s);
@@ -113,10 +99,10 @@ private:
   void with_cleanups(const std::function<void()>& lower);
   void run_cleanups(std::size_t down_to);
 
-  // lower_openmp.cpp
+  // openmp.cpp
   void openmp_statement(const clang::Stmt* s);
 
-  // lower_place.cpp
+  // place.cpp
   std::optional<ir::type> scalar_type(clang::QualType type) const;
   ir::type required_type(clang::QualType type) const;
   std::int64_t size_of(clang::QualType type) const;
@@ -137,6 +123,7 @@ private:
   /// Of a member of one of the library's classes. Each name in `path` is looked for in all the parts of the one before.
   std::int64_t member_offset(const clang::CXXRecordDecl* record, std::initializer_list<std::string_view> path) const;
   void note_element(const std::string& name, clang::QualType element);
+  void note_element(const std::string& name, int size);
   expr container_extent(const place& object, const clang::FieldDecl* field);
   expr read(const place& from, ir::type type, bool live_object = false);
   expr read(const place& from, clang::QualType type) {
@@ -144,7 +131,7 @@ private:
   }
   void write(const place& to, expr value);
 
-  // lower_checked_index.cpp
+  // checked_index.cpp
   /// Whether this is the variant that tests the present subscript. If its bound `is_lost` otherwise, that variant will
   /// be made.
   bool checks_index(bool is_lost);
@@ -157,7 +144,7 @@ private:
   expr container_index(const clang::CallExpr* e, const clang::Expr* object, const place& container,
                        const std::optional<place>& index);
 
-  // lower_constant.cpp
+  // constant.cpp
   expr evaluate(const clang::Expr* e) const;
   expr constant(const clang::APValue& value, clang::QualType type) const;
   bool initialize_constant(const place& to, const clang::Expr* e);
@@ -165,7 +152,7 @@ private:
   bool put_bytes(const clang::APValue& value, clang::QualType type, std::uint8_t* to) const;
   place string_place(const clang::StringLiteral* text);
 
-  // lower_expr.cpp
+  // expr.cpp
   const clang::Expr* unwrap(const clang::Expr* e) const;
   expr scalar(const clang::Expr* e);
   expr cast_value(const clang::CastExpr* e);
@@ -180,14 +167,14 @@ private:
   void discard(const clang::Expr* e);
   [[noreturn]] void unsupported(const clang::Stmt* s) const;
 
-  // lower_complex.cpp
+  // complex.cpp
   complex_value complex(const clang::Expr* e);
   complex_value complex_arithmetic(clang::BinaryOperatorKind kind, const complex_value& a, const complex_value& b);
   complex_value read_complex(const place& from, clang::QualType type);
   void write_complex(const place& to, const complex_value& value);
   complex_value convert_complex(const complex_value& value, clang::QualType type) const;
 
-  // lower_wide.cpp
+  // wide.cpp
   wide_value wide(const clang::Expr* e);
   wide_value widen(const expr& value);
   expr from_wide(const wide_value& value, bool is_signed, ir::type to);
@@ -200,7 +187,7 @@ private:
   wide_value read_wide(const place& from);
   void write_wide(const place& to, const wide_value& value);
 
-  // lower_object.cpp
+  // object.cpp
   void initialize(const place& to, clang::QualType type, const clang::Expr* e);
   void initialize_from_list(const place& to, clang::QualType type, llvm::ArrayRef<clang::Expr*> values,
                             const clang::Expr* filler, const clang::FieldDecl* union_member);
@@ -219,7 +206,7 @@ private:
   void copy(const place& to, const place& from, clang::QualType type);
   void zero_fill(const place& to, clang::QualType type);
 
-  // lower_call.cpp
+  // call.cpp
   /// Gives the scalar that is returned, or the place that a reference names. An object goes to `to`.
   struct returned {
     expr value;
@@ -232,8 +219,18 @@ private:
   returned inline_call(const clang::FunctionDecl* callee, std::optional<place> self,
                        const std::vector<place>& arguments, const place* to);
   const clang::FunctionDecl* definition_of(const clang::FunctionDecl* callee) const;
+  /// The chain of calls inside `callee`, if it is called here.
+  int chain_into(const clang::FunctionDecl* callee);
 
-  // lower_builtin.cpp
+  // function.cpp
+  /// Nothing if the call must be inlined now.
+  std::optional<returned> call_function(const clang::FunctionDecl* callee, const std::vector<place>& arguments);
+  const lowered_function* function_for(const clang::FunctionDecl* definition);
+  /// On a new `lowering`. Null if the function needs anything of the loop's, or a device cannot run it.
+  std::shared_ptr<ir::function> as_function(const clang::FunctionDecl* definition);
+  bool is_self_contained() const;
+
+  // builtin.cpp
   std::optional<returned> builtin(const clang::CallExpr* e, const clang::FunctionDecl* callee, const place* to);
   std::optional<returned> container_call(const clang::CallExpr* e, const clang::FunctionDecl* callee, const place* to);
   expr math_call(std::string_view name, const clang::CallExpr* e);
@@ -241,22 +238,22 @@ private:
   expr memory_call(std::string_view name, const clang::CallExpr* e);
   const clang::FunctionDecl* prelude_function(std::string_view name, clang::QualType first_parameter) const;
 
-  // lower_launch.cpp
+  // launch.cpp
   void launch_kernel(const clang::CallExpr* e);
   std::optional<returned> context_call(const clang::CallExpr* e, const clang::FunctionDecl* callee);
   expr local_array(const expr& bytes, const expr& element);
 
-  // lower_atomic.cpp
+  // atomic.cpp
   expr atomic(const clang::AtomicExpr* e);
   std::optional<returned> atomic_call(const clang::CallExpr* e, const clang::FunctionDecl* callee);
   expr update_atomically(ir::atomic_update update, const expr& order);
   void fence_for(const expr& order, bool acquires);
 
-  // lower_output.cpp
+  // output.cpp
   std::optional<returned> output_call(const clang::CallExpr* e, const clang::FunctionDecl* callee);
   void record_path(bool ends_program);
 
-  // lower_error_path.cpp
+  // error_path.cpp
   bool ends_program(const clang::Stmt* s) const;
   bool runs_on_host(const clang::FunctionDecl* callee) const;
   returned host_call(const clang::CallExpr* e, const clang::FunctionDecl* callee);
@@ -266,13 +263,15 @@ private:
 
   const marked_loop& loop_;
   sites& sites_;
+  function_cache& functions_;
   clang::ASTContext& context_;
   lowered_loop result_;
   ir::symbols& symbols_;
 
   ir::block* out_;
   ir::location here_;
-  std::size_t statements_ = 0;
+  code_size size_;
+  std::size_t outer_frames_ = 0; ///< in a function that is lowered by itself: those of the lowerings that wait for it
   int conditional_depth_ = 0;
   int full_expression_depth_ = 0; ///< the conditional depth at which the current full expression began
   std::deque<frame> frames_;

@@ -277,7 +277,10 @@ std::int64_t lowering::member_offset(const clang::CXXRecordDecl* record,
 
 void lowering::note_element(const std::string& name, clang::QualType element) {
   if (element->isIncompleteType() || element->isFunctionType() || element->isVariablyModifiedType()) return;
-  const auto size = static_cast<int>(size_of(context_.getBaseElementType(element)));
+  note_element(name, static_cast<int>(size_of(context_.getBaseElementType(element))));
+}
+
+void lowering::note_element(const std::string& name, int size) {
   int& known = result_.region.element_sizes.try_emplace(name, size).first->second;
   if (known != size) known = 0;
 }

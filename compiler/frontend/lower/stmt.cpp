@@ -2,15 +2,11 @@
 #include "frontend/lower/lowering.hpp"
 
 namespace pcc::frontend {
-namespace {
-
-constexpr int deepest_nesting = 200;
-
-} // namespace
 
 void lowering::statement(const clang::Stmt* s) {
   if (s == nullptr) return;
   const auto located = at(s);
+  size_.nesting = std::max(size_.nesting, conditional_depth_);
   if (conditional_depth_ > deepest_nesting)
     throw ir::refusal({here_, fmt::format("statements are nested more than {} deep here", deepest_nesting)});
   const std::size_t frames = frames_.size();

@@ -121,7 +121,7 @@ std::string emit_kernel(const instance& each, site_context& context) {
 /// the loop has none.
 std::string emit_row_check(const instance& each, site_context& context) {
   const ir::region& region = each.lowered.region;
-  if ((!region.has_inner_rows && !each.compiled->loop.rows) || region.is_fused) return "";
+  if ((!each.lowered.has_inner_rows && !each.compiled->loop.rows) || region.is_fused) return "";
   instance second{.loop = each.loop, .host_runs_init = each.host_runs_init};
   if (!compile(second, true, context) || second.lowered.roots.size() != each.lowered.roots.size()) return "";
   const std::string text = second.compiled->code.host + "#line 1 \"<pcc launcher>\"\n" + second.compiled->launcher;

@@ -6,7 +6,7 @@ ir::location sites::add(clang::SourceLocation point, clang::SourceRange range, i
   const clang::SourceManager& sources = context_.getSourceManager();
   const clang::PresumedLoc presumed = sources.getPresumedLoc(sources.getFileLoc(point));
   sites_.push_back({point, range, call_chain});
-  return {.file = &*files_.insert(presumed.isValid() ? presumed.getFilename() : "").first,
+  return {.file = &*files_->insert(presumed.isValid() ? presumed.getFilename() : "").first,
           .line = presumed.isValid() ? static_cast<int>(presumed.getLine()) : 0,
           .site = static_cast<int>(sites_.size())};
 }
@@ -20,6 +20,25 @@ ir::location sites::add(const clang::Stmt* s, int call_chain) {
 int sites::add_call(const ir::location& at, const clang::FunctionDecl* callee) {
   calls_.push_back({site_of(at).call, site_of(at).point, callee});
   return static_cast<int>(calls_.size()) - 1;
+}
+
+sites sites::for_function() const {
+  sites own(context_);
+  own.files_ = files_;
+  return own;
+}
+
+ir::location sites::add_copy(const ir::location& at, const sites& function, int call_chain) {
+  sites_.push_back(site_of(at));
+  const ir::location made{at.file, at.line, static_cast<int>(sites_.size())};
+  // The function's first call is the one that it was lowered from.
+  const auto moved = [&, first = static_cast<int>(calls_.size())](int link) {
+    return link <= 0 ? call_chain : first + link - 1;
+  };
+  for (const call& each : llvm::drop_begin(function.calls_))
+    calls_.push_back({moved(each.caller), each.at, each.callee});
+  for (const site& each : function.sites_) sites_.push_back({each.point, each.range, moved(each.call)});
+  return made;
 }
 
 sites::site sites::site_of(const ir::location& where) const {

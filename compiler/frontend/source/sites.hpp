@@ -18,6 +18,11 @@ public:
   /// Extends the chain of calls that led to `at`. The empty chain is -1.
   int add_call(const ir::location& at, const clang::FunctionDecl* callee);
 
+  /// For a function that is lowered by itself, from a call at no location.
+  sites for_function() const;
+  /// A location for a call of it at `at`, with the chain `call`, followed by its sites as that call reaches them.
+  ir::location add_copy(const ir::location& at, const sites& function, int call);
+
   std::string text_at(const ir::location& where) const;
 
   /// Reports the error, its notes, the chain of calls and the instantiation, unless that place already has an error.
@@ -44,7 +49,7 @@ private:
   clang::ASTContext& context_;
   std::vector<site> sites_;
   std::vector<call> calls_;
-  std::set<std::string> files_;
+  std::shared_ptr<std::set<std::string>> files_ = std::make_shared<std::set<std::string>>();
   std::set<clang::SourceLocation> reported_;
 };
 
