@@ -38,11 +38,24 @@ bool commute(const region& r, const access& a, const access& b) {
 class judge {
 public:
   judge(const region& r, const counted_loop& loop, const std::vector<access>& accesses, std::size_t levels)
-      : result{.collapsed_loops = levels}, region_(r), accesses_(accesses), updates_(r, loop) {}
+      : result{.collapsed_loops = levels}, region_(r), accesses_(accesses), updates_(r, loop) {
+    std::map<expr, std::vector<std::size_t>, expr_order> by_offset;
+    for (const access& a : accesses) {
+      const auto is_alike = [&](std::size_t k) {
+        return accesses[k].array == a.array && accesses[k].type == a.type && have_same_domain(accesses[k], a);
+      };
+      std::vector<std::size_t>& known = by_offset[a.offset];
+      const auto found = std::ranges::find_if(known, is_alike);
+      const std::size_t first_alike = found != known.end() ? *found : known.emplace_back(facts_.size());
+      facts_.push_back({first_alike, r.attribute != attribute::independent && a.domain.exact && is_affine(a, r) &&
+                                         !commute(r, a, a)});
+    }
+  }
 
   void compare(std::size_t first, std::size_t second) {
+    if (leave_to_launch(first, second)) return;
     const access &a = accesses_[first], &b = accesses_[second];
-    const conflict& c = conflict_of(a, b);
+    const conflict& c = conflict_of(first, second);
     const bool overruled = region_.attribute == attribute::independent;
     const bool exact = a.domain.exact && b.domain.exact;
     if (c.always_at_level[0] && exact && !overruled) throw proven_dependence(region_, a, b, c.distance);
@@ -88,15 +101,27 @@ public:
 
 private:
   /// A read and a write at one address ask the same question.
-  const conflict& conflict_of(const access& a, const access& b) {
-    const auto alike = [](const access& x, const access& y) {
-      return x.array == y.array && x.type == y.type && same(x.offset, y.offset) && have_same_domain(x, y);
-    };
-    for (const auto& [x, y, known] : solved_)
-      if (alike(*x, a) && alike(*y, b)) return known;
-    const std::size_t levels = result.collapsed_loops;
-    if (std::ssize(solved_) == most_solved_pairs) return unsolved_ = find_conflict(a, b, levels, region_, false);
-    return std::get<2>(solved_.emplace_back(&a, &b, find_conflict(a, b, levels, region_, true)));
+  std::pair<std::size_t, std::size_t> question_of(std::size_t first, std::size_t second) const {
+    return {facts_[first].first_alike, facts_[second].first_alike};
+  }
+
+  /// Once the solver has had its share, boxes join one set for the launch, which does not grow with their pairs.
+  bool leave_to_launch(std::size_t first, std::size_t second) {
+    access_facts &a = facts_[first], &b = facts_[second];
+    if (std::ssize(solved_) < most_solved_pairs || !a.is_box || !b.is_box) return false;
+    if (a.is_unsolved && b.is_unsolved) return true;
+    if (solved_.contains(question_of(first, second))) return false;
+    if (are_different_members(accesses_[first], accesses_[second])) return true;
+    result.unsolved.insert({first, second});
+    return a.is_unsolved = b.is_unsolved = true;
+  }
+
+  const conflict& conflict_of(std::size_t first, std::size_t second) {
+    const auto question = question_of(first, second);
+    if (const auto known = solved_.find(question); known != solved_.end()) return known->second;
+    const bool may_solve = std::ssize(solved_) < most_solved_pairs;
+    conflict found = find_conflict(accesses_[first], accesses_[second], result.collapsed_loops, region_, may_solve);
+    return (may_solve ? solved_[question] : unsolved_) = std::move(found);
   }
 
   void suspect(const expr& condition, std::size_t first, std::size_t second) {
@@ -128,7 +153,13 @@ private:
   const region& region_;
   const std::vector<access>& accesses_;
   shared_updates updates_;
-  std::deque<std::tuple<const access*, const access*, conflict>> solved_;
+  struct access_facts {
+    std::size_t first_alike = 0;
+    bool is_box = false; ///< a launch can compare it with any other such access, and nothing excuses a meeting
+    bool is_unsolved = false;
+  };
+  std::vector<access_facts> facts_;
+  std::map<std::pair<std::size_t, std::size_t>, conflict> solved_;
   conflict unsolved_;
 };
 

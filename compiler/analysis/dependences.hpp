@@ -25,6 +25,9 @@ struct dependences {
   };
   std::vector<pair> pairs;
 
+  /// There were too many pairs of these to solve. The launch must compare any two of them to one array that overlap.
+  std::set<std::size_t> unsolved;
+
   /// While `condition` holds, the launch must find out whether iterations meet in these accesses to one array.
   struct suspect {
     ir::expr condition = ir::boolean(false);

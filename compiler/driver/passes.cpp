@@ -65,7 +65,7 @@ bool schedule_kernels(compilation& c) {
 }
 
 bool emit_kernels(compilation& c) {
-  if (c.region.only_checks_rows) return c.code.host = emit::generate_check(c.loop.kernel), false;
+  if (c.region.only_checks_rows) return false;
   c.code = emit::generate_kernel_code(c.schedules);
   if (!c.loop.device_inspector) return false;
   const emit::kernel_code more = emit::generate_kernel_code(c.inspector_schedules);
@@ -75,7 +75,9 @@ bool emit_kernels(compilation& c) {
 }
 
 bool emit_launcher(compilation& c) {
-  c.launcher = emit::generate_launcher(c.region, c.loop, "kernel_id");
+  c.launcher = c.region.only_checks_rows
+                   ? emit::generate_row_table(c.region, c.loop)
+                   : emit::generate_launcher(c.region, c.loop, c.schedules, c.inspector_schedules);
   return false;
 }
 

@@ -1,70 +1,48 @@
 #include "emit/checked_variant.hpp"
 
-#include "emit/entries.hpp"
+#include "emit/bytecode/assembler.hpp"
 #include "ir/updates.hpp"
 #include "schedule/cpu/schedules.hpp"
 #include "schedule/loops/exchange.hpp"
 #include "schedule/loops/private_arrays.hpp"
 #include "schedule/loops/work_groups.hpp"
 
-#include <fmt/format.h>
-#include <pcc/checked.hpp>
-
 namespace pcc::emit {
 namespace {
 
 using namespace schedule;
 
-constexpr std::int64_t most_stack_bytes = 64 << 10;
+constexpr std::int64_t most_private_bytes = 64 << 10;
 constexpr int first_flag_kind = 6;
 
 class check_writer {
 public:
   explicit check_writer(context& c)
-      : context_(c), kernel_(c.kernel), shared_(kernel_.arrays), checker_(spelled("checker")),
-        windows_(spelled("windows")), done_(kernel_.symbols->new_label()) {}
+      : context_(c), kernel_(c.kernel), shared_(kernel_.arrays), done_(kernel_.symbols->new_label()) {}
 
-  std::string write() {
+  table::checked_variant write() {
     walk(kernel_.loop.body, [&](const stmt& s) {
       orders_ |= s.as<ir::barrier>() && s.as<ir::barrier>()->role == ir::barrier::role::fence;
     });
-    block body = kernel_.grid && kernel_.grid->cooperates ? groups() : iterations();
-    body = context_.with_derived(
-        sequence(set(scratch_size_, scratch_bytes_), start_accumulators(context_), std::move(body)));
-    const auto after_size = std::ranges::find_if(body, [&](const stmt& s) { return assigns({s}, scratch_size_); }) + 1;
-    block head(body.begin(), after_size), rest(after_size, body.end());
+    block loop = kernel_.grid && kernel_.grid->cooperates ? groups() : iterations();
     const ir::kernel::counter_facts& counter = kernel_.counter;
     const expr first = counter.step != 0 ? counter.first : integer(0);
+    variable* scratch = context_.new_variable("scratch", type::i64);
+    block body = context_.with_derived(
+        sequence(set(scratch, ir::call_external(type::i64, "start_check", {first, scratch_bytes_})),
+                 start_accumulators(context_), stmt{ir::scope{done_, std::move(loop)}}));
+    rewrite(body, [](const expr& e) { return e->callee == intrinsic::groups_x ? integer(1, e->type) : e; });
 
-    std::string text = unpack_scalars(printer_, kernel_, sequence(body, stmt{ir::branch{first}}), "frame->scalars");
-    for (const stmt& s : head)
-      text += fmt::format("  const pcc_i64 {} = {};\n", printer_.declare(s.as<ir::assign>()->target),
-                          printer_.print(s.as<ir::assign>()->value));
-    text += fmt::format("  const pcc_window* windows = pcc_check_start(checker, sites, {}, {}, {}, {});\n"
-                        "  void* const {} = pcc_check_scratch(checker, {});\n",
-                        site_count_, quote(counter.name), printer_.print(first), counter.step,
-                        printer_.declare(context_.scratch), printer_.name(scratch_size_));
-    return fmt::format("static const pcc_site sites[] = {{\n{}{{}}}};\n"
-                       "PCC_BASELINE(\"off\") static void check(const pcc_frame* frame, pcc_checker* checker) {{\n"
-                       "  const pcc_i64 number = 0, tasks = 1;\n{}{}}}\n",
-                       sites_, text, printer_.print({{ir::scope{done_, std::move(rest)}}}));
+    assembler code(static_cast<int>(kernel_.scalars.size()));
+    for (reg input = 0; const variable* v : kernel_.scalars) code.bind(v, code.from_slot(v->type, input++));
+    code.bind(context_.scratch, code.value_of(use(scratch)));
+    code.add(body);
+    return {std::move(sites_), counter.name, counter.step, code.finish()};
   }
 
 private:
-  expr spelled(const std::string& text) {
-    variable* v = context_.new_variable(text, type::i64);
-    printer_.declare(v, text);
-    return use(v);
-  }
-
-  stmt evaluate(std::string function, std::vector<expr> arguments, const ir::location& where) const {
-    variable* unused = context_.new_variable("checked", type::i32);
-    return {ir::assign{unused, ir::call_external(type::i32, std::move(function), std::move(arguments))}, where};
-  }
-
   stmt call(std::string function, std::vector<expr> arguments, const ir::location& where = {}) const {
-    arguments.insert(arguments.begin(), checker_);
-    return evaluate(std::move(function), std::move(arguments), where);
+    return {ir::assign{unused_, ir::call_external(type::i64, std::move(function), std::move(arguments))}, where};
   }
 
   block iterations() {
@@ -75,7 +53,7 @@ private:
              when(not_equal(use(kernel_.failure), integer(0)), {{ir::leave{done_}}}));
     check_own_arrays(body);
     check_shared_arrays(body);
-    scratch_bytes_ = move_to_scratch(context_, body, most_stack_bytes, integer(0));
+    scratch_bytes_ = move_to_scratch(context_, body, most_private_bytes, integer(0));
     return body;
   }
 
@@ -85,8 +63,7 @@ private:
     check_own_arrays(w.body);
     replace_statements(w.body, [&](stmt& s, block& out) {
       const auto* wait = s.as<ir::barrier>();
-      if (s.as<ir::shuffle>() || (wait && wait->role == ir::barrier::role::user))
-        out.push_back(call("pcc_check_arrival", {who_}));
+      if (s.as<ir::shuffle>() || (wait && wait->role == ir::barrier::role::user)) out.push_back(call("arrive", {who_}));
       if (s.as<ir::shuffle>()) out.push_back({ir::barrier{}, s.where});
       out.push_back(std::move(s));
     });
@@ -98,11 +75,11 @@ private:
         group.arrays.push_back(each);
         continue;
       }
-      start.push_back(call("pcc_check_local_array", {integer(std::ssize(shared_), type::i32), each.bytes}));
+      start.push_back(call("size_local_array", {integer(std::ssize(shared_)), each.bytes}));
       shared_.push_back(each.array);
     }
     check_shared_arrays(group.body);
-    block body = sequence(call("pcc_check_group", {}), std::move(group.body));
+    block body = sequence(call("start_group", {}), std::move(group.body));
     for (std::size_t k = w.axes.size(); k-- > 0;) body = {repeat(w.axes[k].index, w.axes[k].extent, std::move(body))};
     scratch_bytes_ = pack_arrays(context_, body, group.arrays, context_.scratch, integer(0));
     return sequence(std::move(start), std::move(body));
@@ -113,15 +90,23 @@ private:
     return found == shared_.end() ? -1 : static_cast<int>(found - shared_.begin());
   }
 
-  expr add_site(ir::location where, const ir::touch& t, int flags) {
+  expr add_site(ir::location where, const ir::touch& t, int flags, int kind = 0) {
     if (!where.file) where = kernel_.where;
     const int size = size_of(t.type);
-    const bool aligned = t.array && !t.unaligned;
-    const int element = t.array && t.array->element != 0 ? t.array->element : size;
-    sites_ +=
-        fmt::format("{{{}, {}, {}, {}, {}, {}, {}, {}}},\n", quote(*where.file), where.line,
-                    quote(t.array ? t.array->name : ""), number_of(t.array), size, aligned ? size : 1, element, flags);
-    return integer(site_count_++, type::i32);
+    sites_.push_back({.file = *where.file,
+                      .line = where.line,
+                      .name = t.array ? t.array->name : "",
+                      .array = number_of(t.array),
+                      .size = size,
+                      .alignment = t.array && !t.unaligned ? size : 1,
+                      .element = t.array && t.array->element != 0 ? t.array->element : size,
+                      .flags = flags,
+                      .kind = kind});
+    return integer(std::ssize(sites_) - 1);
+  }
+
+  expr checked_offset(const expr& site, const expr& offset, int size, const expr& bytes) const {
+    return ir::call_external(type::i64, "check_offset", {site, offset, integer(size), bytes, who_});
   }
 
   /// Private arrays, tables and rows have only their bounds to keep.
@@ -132,16 +117,12 @@ private:
                                                  : integer(std::max(t.array->bytes, std::ssize(t.array->data)));
       const auto known = constant_of(t.offset);
       if (known && *known >= 0 && *known + size_of(t.type) <= constant_of(bytes)) return t.offset;
-      return ir::call_external(
-          type::i64, "checked_offset",
-          {checker_, add_site(where, t, 0), t.offset, integer(size_of(t.type), type::i32), bytes, who_});
+      return checked_offset(add_site(where, t, 0), t.offset, size_of(t.type), bytes);
     };
     rewrite(body, [&](const expr& e) {
       if (e->callee == ir::intrinsic::checked_index) {
         array* row = kernel_.symbols->new_array(e->name, ir::space::thread);
-        return ir::call_external(
-            type::i64, "checked_offset",
-            {checker_, add_site(e->where, {row}, 0), e->operands[0], integer(1, type::i32), e->operands[1], who_});
+        return checked_offset(add_site(e->where, {row}, 0), e->operands[0], 1, e->operands[1]);
       }
       return e->op == op::load ? with_operands(e, {checked({e->array, e->operands[0], e->type}, e->where)}) : e;
     });
@@ -150,14 +131,12 @@ private:
     });
   }
 
-  expr checked_load(const ir::touch& t, const expr& site) {
-    return ir::call_external(t.type, fmt::format("checked_load<{}>", printer_.type(t.type)),
-                             {windows_ + convert(type::i64, site), t.offset, who_});
+  expr checked_load(const ir::touch& t, const expr& site) const {
+    return ir::call_external(t.type, "checked_load", {site, t.offset, who_});
   }
 
-  stmt checked_store(const expr& site, const expr& offset, const expr& value, const ir::location& where) {
-    return evaluate(fmt::format("checked_store<{}>", printer_.type(value->type)),
-                    {windows_ + convert(type::i64, site), offset, who_, value}, where);
+  stmt checked_store(const expr& site, const expr& offset, const expr& value, const ir::location& where) const {
+    return call("checked_store", {site, offset, who_, value}, where);
   }
 
   /// The program orders its own atomic operations. Those on bits may well touch different ones.
@@ -194,7 +173,7 @@ private:
     const int kind =
         flag_kinds_.try_emplace(w->value, first_flag_kind + static_cast<int>(flag_kinds_.size())).first->second;
     const ir::touch place{w->target, w->offset, w->value->type, true, false, w->unaligned};
-    const expr site = add_site(only->where, place, PCC_SITE_ATOMIC | PCC_SITE_WRITES | (kind * PCC_SITE_KIND));
+    const expr site = add_site(only->where, place, table::site::atomic | table::site::writes, kind);
     choice.condition =
         rewrite(choice.condition, [&](const expr& e) { return same(e, element) ? checked_load(place, site) : e; });
     *only = checked_store(site, w->offset, w->value, only->where);
@@ -204,12 +183,12 @@ private:
     // Nothing is printed, and the real launch takes the first error path.
     if (u.target == kernel_.output)
       return u.operation == op::maximum ? block{{ir::leave{done_}}} : block{set(u.result, integer(INT32_MAX))};
-    const int flags = PCC_SITE_ATOMIC | (orders_ ? PCC_SITE_ORDERS : 0) | (kind_of(u) * PCC_SITE_KIND);
+    const int flags = table::site::atomic | table::site::writes | (orders_ ? table::site::orders : 0);
     const type t = u.value->type;
     variable *offset = context_.new_variable("offset", type::i64),
              *old = u.result ? u.result : context_.new_variable("old", t);
     const ir::touch place{u.target, use(offset), t};
-    const expr site = add_site(where, place, flags | PCC_SITE_WRITES);
+    const expr site = add_site(where, place, flags, kind_of(u));
     return {set(offset, u.offset), set(old, checked_load(place, site)),
             checked_store(site, use(offset), updated(u, use(old)), where)};
   }
@@ -226,35 +205,33 @@ private:
     replace_statements(body, [&](stmt& s, block& out) {
       const auto* w = s.as<ir::store>();
       if (const auto* wait = s.as<ir::barrier>()) {
-        const int flags = wait->role == ir::barrier::role::user ? 0 : PCC_SITE_SHUFFLES;
+        const int flags = wait->role == ir::barrier::role::user ? 0 : table::site::shuffles;
         if (s.where.file && wait->role != ir::barrier::role::fence)
-          out.push_back(call("pcc_check_barrier", {add_site(s.where, {}, flags)}, s.where));
+          out.push_back(call("pass_barrier", {add_site(s.where, {}, flags)}, s.where));
       } else if (const auto* u = s.as<ir::atomic_update>()) {
         append(out, checked_update(*u, s.where));
       } else if (!w || number_of(w->target) < 0) {
         out.push_back(std::move(s));
       } else if (w->target != kernel_.output) {
         const ir::touch write{w->target, w->offset, w->value->type, true, false, w->unaligned};
-        out.push_back(checked_store(add_site(s.where, write, PCC_SITE_WRITES), w->offset, w->value, s.where));
+        out.push_back(checked_store(add_site(s.where, write, table::site::writes), w->offset, w->value, s.where));
       }
     });
   }
 
   context& context_;
   const ir::kernel& kernel_;
-  printer printer_{host_dialect()};
   std::vector<array*> shared_; ///< the kernel's arrays, then its local ones
-  expr checker_, windows_, who_, scratch_bytes_;
-  variable* scratch_size_ = context_.new_variable("scratch_bytes", type::i64);
+  expr who_, scratch_bytes_;
+  variable* unused_ = context_.new_variable("unused", type::i64);
   int done_;
   bool orders_ = false;
   std::map<expr, int, ir::expr_order> flag_kinds_; ///< by the value that is stored
-  std::string sites_;
-  int site_count_ = 0;
+  std::vector<table::site> sites_;
 };
 
 } // namespace
 
-std::string check_function(schedule::context& c) { return check_writer(c).write(); }
+table::checked_variant checked_variant_of(schedule::context& c) { return check_writer(c).write(); }
 
 } // namespace pcc::emit

@@ -3,9 +3,10 @@
 
 #include "schedule/loops/context.hpp"
 
+#include <pcc/detail/loop_table.hpp>
+
 namespace pcc::emit {
 
-/// Defines `check`, for pcc_kernel. It uses <pcc/checked.hpp>.
-std::string check_function(schedule::context& c);
+table::checked_variant checked_variant_of(schedule::context& c);
 
 } // namespace pcc::emit

@@ -128,26 +128,31 @@ std::string host_task(const schedule::context& c, const schedule::step& s, array
   const block_facts facts(body);
   printer p(host_dialect());
   if (trust == arrays::apart && !c.kernel.grid) p.omit_base(c.kernel.rows);
-  // Compilers trust `restrict` only on parameters.
-  std::vector<std::string> parameters{"const pcc_slot* scalars", "pcc_i64 number", "pcc_i64 tasks"};
-  std::vector<std::string> arguments{"frame->scalars", "number", "tasks"};
+  std::vector<std::string> pointers, values;
   const std::vector<ir::array*> all = arguments_of(c);
   for (std::size_t n = 0; n < all.size(); ++n) {
-    parameters.push_back(pointer_declaration(p, host_dialect(), all[n], facts, trust));
+    pointers.push_back(pointer_declaration(p, host_dialect(), all[n], facts, trust));
     const std::string source = all[n] == c.scratch    ? "scratch"
                                : all[n] == c.partials ? "partials"
                                                       : "arrays[" + to_string(n) + ']';
-    arguments.push_back('(' + parameters.back().substr(0, parameters.back().find('*') + 1) + ")frame->" + source);
+    values.push_back('(' + pointers.back().substr(0, pointers.back().find('*') + 1) + ")frame->" + source);
   }
-  std::string text = unpack_scalars(p, c.kernel, body, "scalars");
-  text = (c.kernel.strict_fp ? "  PCC_NO_FUSING\n" : "") + text + p.print(body, facts);
+  std::string text = c.kernel.strict_fp ? "  PCC_NO_FUSING\n" : "";
+  if (trust == arrays::may_overlap)
+    for (std::size_t n = 0; n < all.size(); ++n) text += fill("  $0 = $1;\n", {pointers[n], values[n]});
+  text += unpack_scalars(p, c.kernel, body, "frame->scalars");
+  text += p.print(body, facts);
 
-  constexpr std::array attributes{"PCC_BASELINE", "PCC_VECTORS", "PCC_WIDE_VECTORS"};
+  constexpr std::array attributes{"PCC_RARELY_RUN", "PCC_BASELINE", "PCC_VECTORS", "PCC_WIDE_VECTORS"};
   const std::string attribute = fill(
       "$0($1)", {attributes.at(static_cast<std::size_t>(s.instructions)), c.kernel.strict_fp ? "\"off\"" : "\"fast\""});
-  return fill("$0 static void $1_body($2) {\n$3}\n"
-              "static void $1(const pcc_frame* frame, pcc_i64 number, pcc_i64 tasks) {\n  $1_body($4);\n}\n",
-              {attribute, s.name, joined(parameters, ", "), text, joined(arguments, ", ")});
+  const std::string parameters = "const pcc_frame* frame, pcc_i64 number, pcc_i64 tasks";
+  if (trust == arrays::may_overlap)
+    return fill("$0 static void $1($2) {\n$3}\n", {attribute, s.name, parameters, text});
+  // Compilers trust `restrict` only on parameters.
+  return fill("$0 static void $1_body($2, $3) {\n$4}\n"
+              "static void $1($2) {\n  $1_body(frame, number, tasks, $5);\n}\n",
+              {attribute, s.name, parameters, joined(pointers, ", "), text, joined(values, ", ")});
 }
 
 } // namespace pcc::emit

@@ -1,9 +1,8 @@
 #include "emit/kernel_code.hpp"
 
 #include "emit/blob.hpp"
-#include "emit/checked_variant.hpp"
+#include "emit/combine.hpp"
 #include "emit/entries.hpp"
-#include "emit/plan.hpp"
 
 namespace pcc::emit {
 namespace {
@@ -58,19 +57,11 @@ kernel_code generate_kernel_code(schedule::kernel_schedule& schedules) {
       fill("constexpr pcc_device_code device_code = $0;\n", {k.host_only ? "{}" : blob_reference(code.device[0])});
 
   const named_steps on_host = name_steps(schedules.host, "task");
-  std::string tasks;
-  for (const step* s : on_host.tuned) tasks += host_task(c, *s, arrays::apart);
-  for (const step* s : on_host.fallback) tasks += host_task(c, *s, arrays::may_overlap);
-  code.host += tasks + plan_function(c, schedules) + combine_function(c);
-  if (!k.only_inspects)
-    code.host += fill("static const pcc_u64 packable = $0ULL;\n", {std::to_string(c.packable)}) +
-                 check_function(*schedules.context);
+  for (const step* s : on_host.tuned)
+    code.host += host_task(c, *s, schedules.host.allows_overlap ? arrays::may_overlap : arrays::apart);
+  for (const step* s : on_host.fallback) code.host += host_task(c, *s, arrays::may_overlap);
+  code.host += combine_function(c);
   return code;
-}
-
-std::string generate_check(const ir::kernel& k) {
-  schedule::context c(k);
-  return check_function(c);
 }
 
 } // namespace pcc::emit

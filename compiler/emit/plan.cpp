@@ -1,139 +1,152 @@
 #include "emit/plan.hpp"
 
-#include "emit/entries.hpp"
+#include "emit/bytecode/assembler.hpp"
+
+#include <pcc/detail/call.h>
 
 namespace pcc::emit {
 namespace {
 
+using bytecode::service;
 using schedule::choice;
 using schedule::option;
+using table::plan_input;
 
-class plan_printer {
+std::optional<plan_input> input_for(const ir::expr& e) {
+  switch (e->callee) {
+  case ir::intrinsic::target_is_gpu: return plan_input::is_gpu;
+  case ir::intrinsic::target_compute_units: return plan_input::compute_units;
+  case ir::intrinsic::target_max_group_size: return plan_input::max_group_size;
+  case ir::intrinsic::target_local_memory: return plan_input::local_memory;
+  case ir::intrinsic::target_aliased: return plan_input::aliased;
+  case ir::intrinsic::target_independent_loops: return plan_input::independent_loops;
+  case ir::intrinsic::target_narrow: return plan_input::narrow;
+  case ir::intrinsic::target_reproducible: return plan_input::reproducible;
+  case ir::intrinsic::target_packed: return plan_input::packed;
+  case ir::intrinsic::target_has_vectors: return plan_input::has_vectors;
+  case ir::intrinsic::target_has_wide_vectors: return plan_input::has_wide_vectors;
+  default: return std::nullopt;
+  }
+}
+
+/// Writes the program for the host or for devices.
+class plan_writer {
 public:
-  explicit plan_printer(const schedule::context& c) {
-    for (std::size_t n = 0; n < c.kernel.arrays.size(); ++n)
-      printer_.declare(c.kernel.arrays[n], "frame->arrays[" + std::to_string(n) + ']');
+  plan_writer(const schedule::context& c, planned_kernel& out, bool on_device)
+      : context_(c), out_(out), on_device_(on_device),
+        code_(first_scalar + static_cast<int>(c.kernel.scalars.size() + c.kernel.arrays.size())) {
+    reg input = first_scalar;
+    for (const ir::variable* v : c.kernel.scalars) scalars_[v] = input++;
+    for (const ir::array* a : c.kernel.arrays) code_.bind(a, input++);
   }
 
-  void strategies(const schedule::strategies& all, const ir::expr& fits_32_bits) {
-    if (!all.tuned.empty()) {
-      open("if (" + text(all.may_tune) + ") {");
-      if (on_device) line(fill("plan->variant = $0 ? PCC_VARIANT_NARROW : PCC_VARIANT_WIDE;", {text(fits_32_bits)}));
-      for (const choice& stage : all.tuned) choose(stage, true);
-      line("return found;");
-      close();
-    }
-    if (on_device) line("plan->variant = PCC_VARIANT_FALLBACK;");
-    choose(all.fallback, false);
-    line("return found;");
+  bytecode::program write(const schedule::strategies& all, const ir::expr& fits_32_bits) {
+    if (!all.tuned.empty())
+      code_.when(value_of(all.may_tune), [&] {
+        if (on_device_)
+          set_variant(select(fits_32_bits, ir::integer(PCC_VARIANT_NARROW), ir::integer(PCC_VARIANT_WIDE)));
+        for (const choice& stage : all.tuned) choose(stage, true);
+        code_.emit({opcode::stop});
+      });
+    if (on_device_) set_variant(ir::integer(PCC_VARIANT_FALLBACK));
+    if (!all.fallback.empty()) choose(all.fallback, false);
+    return code_.finish();
   }
-
-  void line(const std::string& content) { out_ += std::string(2 * depth_, ' ') + content + '\n'; }
-
-  void open(const std::string& content) {
-    line(content);
-    ++depth_;
-  }
-
-  void close() {
-    --depth_;
-    line("}");
-  }
-
-  /// The body, after the declarations that it needs.
-  std::string finish(const schedule::context& c) {
-    const ir::block all = c.with_derived(used_);
-    std::string head = unpack_scalars(printer_, c.kernel, all, "frame->scalars");
-    return head + printer_.print(ir::block(all.begin(), all.end() - std::ssize(used_))) + out_;
-  }
-
-  bool on_device = false;
 
 private:
-  std::string text(const ir::expr& e) {
-    used_.push_back({ir::branch{e}});
-    return printer_.print(rewrite(e, [&](const ir::expr& part) {
-      if (facts_of(part->callee).kind != ir::intrinsic_kind::target) return part;
-      ir::variable& field = fields_[part->callee];
-      field.id = -static_cast<int>(part->callee);
-      printer_.declare(&field,
-                       "(pcc_i64)target->" + std::string(facts_of(part->callee).name.substr(std::size("target"))));
-      return use(&field);
+  static constexpr reg first_scalar = static_cast<reg>(plan_input::count);
+
+  ir::expr input(reg number, ir::type t) {
+    auto [known, is_new] = inputs_.try_emplace(number, nullptr);
+    if (is_new) code_.bind(known->second = context_.new_variable("input", t), number);
+    return use(known->second);
+  }
+
+  /// Each path computes only the derived values that it needs.
+  reg value_of(const ir::expr& e) {
+    return code_.value_of(rewrite(context_.written_out(e), [&](const ir::expr& part) {
+      if (const auto field = input_for(part)) return input(static_cast<reg>(*field), part->type);
+      const auto scalar = scalars_.find(part->variable);
+      if (scalar == scalars_.end()) return part;
+      // A slot has zeros after its value.
+      const ir::type t = part->type;
+      return is_signed(t) && size_of(t) < 8 ? convert(t, input(scalar->second, unsigned_of(t)))
+                                            : input(scalar->second, t);
     }));
   }
 
+  void set_variant(const ir::expr& number) { code_.call_service(service::set_variant, {value_of(number)}); }
+
   void choose(const choice& options, bool tuning) {
-    if (options.size() == 1) {
-      take(options.front());
-      return;
-    }
-    std::string conditions;
+    if (options.size() == 1) return take(options.front());
+    std::vector<reg> arguments{code_.constant(tuning ? 1 : 0)};
     for (const option& o : options)
-      conditions += ",\n" + std::string(2 * depth_ + 4, ' ') + text(o.condition) + (o.outclasses ? " ? 2 : 0" : "");
-    line(fill("switch (::pcc::detail::choose($0, found$1)) {", {tuning ? "candidate" : "0", conditions}));
-    for (std::size_t n = 0; n < options.size(); ++n) {
-      open(n + 1 == options.size() ? "default:" : "case " + std::to_string(n) + ':');
-      take(options[n]);
-      line("break;");
-      --depth_;
-    }
-    line("}");
+      arguments.push_back(value_of(convert(ir::type::i64, o.condition) * ir::integer(o.outclasses ? 2 : 1)));
+    take_number(code_.call(opcode::call, static_cast<int>(service::choose), arguments), options, 0);
+  }
+
+  void take_number(reg chosen, const choice& options, std::size_t first) {
+    if (first + 1 == options.size()) return take(options.back());
+    code_.when(
+        code_.pure(opcode::equal, {chosen, code_.constant(static_cast<std::int64_t>(first))}),
+        [&] { take(options[first]); }, [&] { take_number(chosen, options, first + 1); });
   }
 
   void take(const option& o) {
     for (const choice& stage : o.stages) choose(stage, false);
     if (!o.step) return;
     const schedule::step& s = *o.step;
-    const std::string records = s.writes_partials ? "true" : "false";
-    line(fill("::pcc::detail::add_step(plan, $0, $1, $2, $3, $4, $5);",
-              {on_device ? quote(s.name) : "nullptr", on_device ? "nullptr" : s.name, text(s.groups),
-               std::to_string(s.group_size), text(s.scratch_bytes), records}));
-    if (s.group_items)
-      line(fill("::pcc::detail::size_groups(plan, target, $0, $1);", {text(s.group_items), text(s.sized_local_bytes)}));
+    std::vector<table::step>& steps = out_.table.steps;
+    const reg number = code_.constant(std::ssize(steps));
+    steps.push_back({.entry = on_device_ ? s.name : "",
+                     .task = on_device_ ? -1 : task_number(s.name),
+                     .group_size = s.group_size,
+                     .sizes_groups = s.group_items != nullptr,
+                     .writes_partials = s.writes_partials});
+    const reg groups = value_of(s.groups), scratch = value_of(s.scratch_bytes);
+    if (!s.group_items) code_.call_service(service::add_step, {number, groups, scratch});
+    else
+      code_.call_service(service::add_step,
+                         {number, groups, scratch, value_of(s.group_items), value_of(s.sized_local_bytes)});
   }
 
-  printer printer_{host_dialect()};
-  std::map<ir::intrinsic, ir::variable> fields_;
-  ir::block used_;
-  std::string out_;
-  std::size_t depth_ = 1;
+  int task_number(const std::string& name) {
+    const auto place = std::ranges::find(out_.tasks, name) - out_.tasks.begin();
+    if (place == std::ssize(out_.tasks)) out_.tasks.push_back(name);
+    return static_cast<int>(place);
+  }
+
+  const schedule::context& context_;
+  planned_kernel& out_;
+  bool on_device_;
+  assembler code_;
+  std::map<const ir::variable*, reg> scalars_;
+  std::map<reg, ir::variable*> inputs_;
 };
 
 } // namespace
 
-std::string plan_function(const schedule::context& c, const schedule::kernel_schedule& schedules) {
-  plan_printer p(c);
-  if (!schedules.device.fallback.empty()) {
-    p.on_device = true;
-    p.open("if (target->language != PCC_LANGUAGE_HOST) {");
-    p.strategies(schedules.device, schedules.fits_32_bits);
-    p.close();
-  }
-  p.on_device = false;
-  if (schedules.host.fallback.empty()) p.line("return 0;");
-  else p.strategies(schedules.host, nullptr);
-  return "static int plan(const pcc_frame* frame, const pcc_target* target, int candidate, pcc_plan* plan) {\n"
-         "  bool found = candidate == 0;\n" +
-         p.finish(c) + "}\n";
+table::kernel describe_kernel(const ir::kernel& k) {
+  bool uses_double = false;
+  visit(k.loop.body, [&](const ir::expr& e) { uses_double |= e->type == ir::type::f64; });
+  table::kernel made{.flags = (k.strict_fp ? PCC_STRICT_FP : 0) | (uses_double ? PCC_USES_DOUBLE : 0) |
+                              (k.host_only ? PCC_HOST_ONLY : 0),
+                     .name = k.name,
+                     .file = *k.where.file,
+                     .line = k.where.line,
+                     .collapsed_loops = k.collapsed_loops,
+                     .result_count = static_cast<int>(k.accumulators.size())};
+  for (const ir::variable* v : k.scalars) made.scalar_sizes.push_back(size_of(v->type));
+  return made;
 }
 
-std::string combine_function(const schedule::context& c) {
-  const ir::kernel& k = c.kernel;
-  const std::string head =
-      "static void combine(const pcc_slot* scalars, const pcc_slot* partials, pcc_i64 count, pcc_slot* results) {";
-  if (k.accumulators.empty()) return head + "}\n";
-  printer p(host_dialect());
-  std::string before = unpack_scalars(p, k, k.combine, "scalars"), others, after;
-  for (std::size_t n = 0; n < k.accumulators.size(); ++n) {
-    const ir::accumulator& a = k.accumulators[n];
-    const std::vector<std::string> parts{p.type(a.value->type), p.declare(a.value), p.declare(a.other),
-                                         std::to_string(n)};
-    before += fill("  $0 $1 = ::pcc::detail::from_slot<$0>(results[$3]);\n", parts);
-    others += fill("    $0 $2 = ::pcc::detail::from_slot<$0>(partials[$3]);\n", parts);
-    after += fill("  results[$3] = ::pcc::detail::to_slot($1);\n", parts);
-  }
-  return fill("PCC_BASELINE(\"off\") $0\n$1  for (; count > 0; --count, partials += $2) {\n$3$4  }\n$5}\n",
-              {head, before, std::to_string(k.accumulators.size()), others, p.print(k.combine, 2), after});
+planned_kernel plan_kernel(const schedule::kernel_schedule& schedules) {
+  const schedule::context& c = *schedules.context;
+  planned_kernel out{describe_kernel(c.kernel)};
+  if (!c.kernel.only_inspects) out.table.packable = c.packable;
+  out.table.host_plan = plan_writer(c, out, false).write(schedules.host, nullptr);
+  out.table.device_plan = plan_writer(c, out, true).write(schedules.device, schedules.fits_32_bits);
+  return out;
 }
 
 } // namespace pcc::emit

@@ -1,14 +1,21 @@
-// The functions by which the runtime learns how to launch a kernel, and what its reductions came to.
+// What the runtime must know of a kernel, above all how to choose among its steps.
 #pragma once
 
 #include "schedule/schedule.hpp"
 
+#include <pcc/detail/loop_table.hpp>
+
 namespace pcc::emit {
 
-/// Defines `plan`, for pcc_kernel.
-std::string plan_function(const schedule::context& c, const schedule::kernel_schedule& schedules);
+/// All that does not depend on its schedules.
+table::kernel describe_kernel(const ir::kernel& k);
 
-/// Defines `combine`, for pcc_kernel.
-std::string combine_function(const schedule::context& c);
+struct planned_kernel {
+  table::kernel table;
+  std::vector<std::string> tasks; ///< the functions that its steps for the host run, by their numbers
+};
+
+/// The steps must have their final names.
+planned_kernel plan_kernel(const schedule::kernel_schedule& schedules);
 
 } // namespace pcc::emit

@@ -104,7 +104,7 @@ struct host_interface {
   std::vector<root> roots;
   std::vector<host_value> host; ///< each uses only those before it
   std::vector<global> globals;
-  std::vector<tracked_array> tracked; ///< the host value of number k's record calls `last[k].open`
+  std::vector<tracked_array> tracked; ///< the host value of number k's record calls `open_record(k, bytes)`
 
   const host_value* find_host(const variable* v) const;
 

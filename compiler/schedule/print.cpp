@@ -39,7 +39,7 @@ public:
 
   void add(const std::string& where, const strategies& all) {
     open(where);
-    line("may_tune " + value(all.may_tune));
+    line("may_tune " + value(all.may_tune) + (all.allows_overlap ? " allows_overlap" : ""));
     for (const choice& stage : all.tuned) open("tuned"), add(stage), close();
     open("fallback"), add(all.fallback), close();
     close();
@@ -47,15 +47,7 @@ public:
 
   void line(const std::string& words) { text_ += fmt::format("{:{}}{}\n", "", indent_, words); }
 
-  /// With the derived variables written out.
-  std::string value(expr e) {
-    block steps = context_.with_derived({ir::stmt{ir::branch{std::move(e)}}});
-    for (e = steps.back().as<ir::branch>()->condition; steps.size() > 1; steps.pop_back()) {
-      const auto* derived = steps[steps.size() - 2].as<ir::assign>();
-      e = ir::substitute(e, derived->target, derived->value);
-    }
-    return code_.text(e);
-  }
+  std::string value(const expr& e) { return code_.text(context_.written_out(e)); }
 
 private:
   void open(const std::string& words) {
@@ -69,7 +61,7 @@ private:
   }
 
   void add(const step& s) {
-    constexpr std::array levels{"", " vectors", " wide_vectors"};
+    constexpr std::array levels{" rarely_run", "", " vectors", " wide_vectors"};
     open(fmt::format("step {}{}{}", s.name, levels.at(static_cast<std::size_t>(s.instructions)),
                      s.writes_partials ? " writes_partials" : ""));
     line("groups " + value(s.groups));

@@ -177,7 +177,7 @@ expr arrays_are_apart(const context& c) {
   return c.kernel.arrays.size() > 1 ? is_zero(context::target(intrinsic::target_aliased)) : ir::boolean(true);
 }
 
-expr has_vectors() { return ir::call_external(type::boolean, "::pcc::detail::has_vectors"); }
+expr has_vectors() { return ir::call(type::boolean, intrinsic::target_has_vectors); }
 
 /// Whether the launch is a chunk on packed copies, which only fallback schedules take.
 expr is_packed(const context& c) {
@@ -241,23 +241,34 @@ kernel_schedule choose_schedules(context& c) {
   }
   add_fallback(in_order(c, outer), needs_order, true);
   if (collapsed.axes.size() > 1) add_fallback(collapsed, all_independent, false);
-  if (!k.host_only)
-    offer(result.host.fallback, if_any(in_place_tasks(c, collapsed)), both(all_independent, has_vectors()));
-  add_fallback(outer, ir::boolean(true), true);
-  if (k.host_only) return result;
+  if (k.host_only) {
+    add_fallback(outer, ir::boolean(true), true);
+    return result;
+  }
 
   const shaped_nest shaped = reshape(c, collapsed);
   const phases& on_device = shaped.parted;
   // Tasks for rows are tuned only where the rows stay in place, and so need no look-ups.
-  const phases on_host = host_phases(c, k.rows ? reshape(c, nest_of(c, k.direct_loop, k.collapsed_loops)) : shaped);
-  const expr is_direct = k.rows ? is_zero(ir::call_external(type::i64, "::pcc::detail::to_integer", {address(k.rows)}))
-                                : ir::boolean(true);
+  phases on_host = host_phases(c, k.rows ? reshape(c, nest_of(c, k.direct_loop, k.collapsed_loops)) : shaped);
+  const bool suits_all_sizes = !k.rows && constant_of(on_host.condition) == 1;
+  result.host.allows_overlap = suits_all_sizes && on_host.nests.size() == 1 &&
+                               on_host.nests[0].axes.size() == collapsed.axes.size() && is_elementwise(c, collapsed);
+  if (result.host.allows_overlap) on_host.nests = {collapsed};
+  else offer(result.host.fallback, if_any(in_place_tasks(c, collapsed)), both(all_independent, has_vectors()));
+  add_fallback(outer, ir::boolean(true), true);
+  for (option& o : result.host.fallback)
+    if (instructions& level = o.step.value().instructions; suits_all_sizes && level == instructions::baseline)
+      level = instructions::rarely_run;
 
-  const auto may_tune = [&](const phases& all) {
-    return both(both(all_independent, arrays_are_apart(c)), both(all.condition, may_run_in_any_order(all.nests)));
+  const expr is_direct =
+      k.rows ? is_zero(ir::call(type::i64, intrinsic::to_integer, {address(k.rows)})) : ir::boolean(true);
+
+  const auto may_tune = [&](const phases& all, bool allows_overlap) {
+    return both(both(all_independent, allows_overlap ? ir::boolean(true) : arrays_are_apart(c)),
+                both(all.condition, may_run_in_any_order(all.nests)));
   };
-  result.host.may_tune = both(may_tune(on_host), both(is_direct, has_vectors()));
-  result.device.may_tune = both(both(negation(packed), may_tune(on_device)),
+  result.host.may_tune = both(may_tune(on_host, result.host.allows_overlap), both(is_direct, has_vectors()));
+  result.device.may_tune = both(both(negation(packed), may_tune(on_device, false)),
                                 both(at_least(context::target(intrinsic::target_max_group_size), c.gpu.group_size),
                                      at_least(context::target(intrinsic::target_local_memory), c.gpu.local_bytes)));
   for (const nest& n : on_host.nests) result.host.tuned.push_back(for_host(c, n));

@@ -7,9 +7,10 @@ namespace pcc::schedule {
 
 /// A kernel's schedules for the host or for devices.
 struct strategies {
-  /// For arrays that do not overlap, and collapsed loops that are all independent.
+  /// For collapsed loops that are all independent and, unless it `allows_overlap`, arrays that are apart.
   expr may_tune = ir::boolean(false);
   std::vector<choice> tuned;
+  bool allows_overlap = false;
 
   /// For any launch: the first option whose condition holds.
   choice fallback;

@@ -1,4 +1,4 @@
-// The entry points of generated code.
+// What becomes of a call: the tests that decide whether it is parallel, and then its execution.
 #include "check/checking.hpp"
 #include "device/thread_state.hpp"
 #include "execute/device_inspection.hpp"
@@ -65,7 +65,6 @@ void prepare_to_run_in_order(const loop& work, const std::string& reason) {
 }
 
 bool launch(pcc_call& call) {
-  check_version(call.kernel->version);
   const int placement = current_placement();
   if (call.grid.flags != 0) admit_grid(call, placement);
   const bool is_fused = (call.kernel->flags & PCC_FUSED) != 0;
@@ -116,8 +115,6 @@ int pcc_launch(pcc_call* call) {
   const account_scope counted(&time_account::own);
   return launch(*call) ? 1 : 0;
 }
-
-void pcc_throw(const pcc_kernel* kernel, const char* message) { throw pcc::error(location(*kernel) + message); }
 
 void pcc_read(void* to, const void* from, int size, int guarded) {
   const thread_state& thread = this_thread();

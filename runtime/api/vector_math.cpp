@@ -1,5 +1,7 @@
 // Math functions over arrays, from glibc's libmvec where it has them.
-#include <pcc/generated.hpp>
+#include "support/instruction_sets.hpp"
+
+#include <pcc/vector_math.h>
 
 #include <algorithm>
 #include <cmath>
@@ -50,7 +52,7 @@ PCC_DEFINE_LOOP(with_avx512, "avx512f")
   extern "C" T##full _ZGVeN##full##shape##_##name(PCC_PARAMETERS_##shape(T##full));                                    \
   int pcc_vector_##name(pcc_i64 count, void* results, __VA_ARGS__) {                                                   \
     const T *first = static_cast<const T*>(x), *other = static_cast<const T*>(second);                                 \
-    if (pcc::detail::has_wide_vectors())                                                                               \
+    if (pcc::runtime::can_use_wide_vectors())                                                                          \
       with_avx512(_ZGVeN##full##shape##_##name, count, static_cast<T*>(results), first, other);                        \
     else with_avx2(_ZGVdN##half##shape##_##name, count, static_cast<T*>(results), first, other);                       \
     return 0;                                                                                                          \

@@ -1,7 +1,7 @@
 // What a back end provides for a device with its own memory. Caching, pooling and ordering are above it.
 #pragma once
 
-#include <pcc/abi.h>
+#include <pcc/detail/call.h>
 #include <pcc/devices.hpp>
 #include <pcc/tasks.hpp>
 

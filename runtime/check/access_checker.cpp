@@ -13,13 +13,13 @@ pcc_checker::pcc_checker(const pcc_call& call, std::span<const range> bounds, bo
     arrived_.resize(call.grid.local[0] * call.grid.local[1] * call.grid.local[2]);
 }
 
-const pcc_window* pcc_checker::start(std::span<const pcc_site> sites, const char* counter, pcc_i64 first,
-                                     pcc_i64 step) {
+const pcc_checker::window* pcc_checker::start(std::span<const site_facts> sites, const std::string& counter,
+                                              pcc_i64 first, pcc_i64 step) {
   sites_ = sites;
   counter_ = counter;
   counter_first_ = first;
   counter_step_ = step;
-  for (const pcc_site& site : sites)
+  for (const site_facts& site : sites)
     while (site.array >= std::ssize(arrays_)) arrays_.push_back({.is_local = true});
 
   give_records();
@@ -27,13 +27,14 @@ const pcc_window* pcc_checker::start(std::span<const pcc_site> sites, const char
   routes_.resize(sites.size());
   windows_.resize(sites.size());
   for (int k = 0; k < std::ssize(sites); ++k) {
-    const pcc_site& site = sites[k];
+    const site_facts& site = sites[k];
     if (site.array < 0) continue;
-    route& way = routes_[k] = {this, k, site.size, arrays_[site.array], {0, k, (site.flags & PCC_SITE_ATOMIC) != 0}};
+    route& way = routes_[k] = {this, k, site.size, arrays_[site.array], {0, k, (site.flags & site_facts::atomic) != 0}};
     const range direct{way.target.bounds.low, way.target.bounds.high - site.size + 1};
     windows_[k] = {pointer_to(way.target.base),
                    direct.low,
                    way.target.record != nullptr ? 0 : static_cast<pcc_u64>(direct.size()),
+                   site.size,
                    &way,
                    toucher_for<false>(way),
                    toucher_for<true>(way)};
@@ -48,9 +49,9 @@ void pcc_checker::give_records() {
   for (int k = 0; k < std::ssize(arrays_); ++k) {
     bool written = arrays_[k].is_local;
     std::int64_t alignments = sizeof(pcc_slot);
-    for (const pcc_site& site : sites_) {
+    for (const site_facts& site : sites_) {
       if (!share_record(k, site.array)) continue;
-      written |= (site.flags & PCC_SITE_WRITES) != 0;
+      written |= (site.flags & site_facts::writes) != 0;
       alignments |= site.alignment | arrays_[site.array].base;
     }
     if (!written) continue;
@@ -64,11 +65,6 @@ void pcc_checker::size_local_array(int number, pcc_i64 bytes) {
     if (way.checker != nullptr && sites_[way.site].array == number) way.target.bounds = {0, bytes};
 }
 
-void* pcc_checker::scratch(pcc_i64 bytes) {
-  scratch_.resize((bytes / sizeof(std::max_align_t)) + 1);
-  return scratch_.data();
-}
-
 [[gnu::always_inline]] inline bool pcc_checker::is_concurrent(shadow::mark earlier, shadow::mark now) const {
   const std::uint64_t ticket = earlier.ticket();
   return ticket != 0 && ticket != now.ticket() && (ticket >= phase_start_ || ticket < group_start_);
@@ -76,12 +72,12 @@ void* pcc_checker::scratch(pcc_i64 bytes) {
 
 // Two accesses are concurrent, and one of them changes the value.
 void pcc_checker::judge(shadow::mark earlier, shadow::mark now, pcc_i64 offset) {
-  const pcc_site& site = sites_[now.site()];
+  const site_facts& site = sites_[now.site()];
   const std::uint64_t owner = group_start_ != 0 ? group_start_ : now.ticket();
-  const int kind = site.flags / PCC_SITE_KIND, earlier_kind = sites_[earlier.site()].flags / PCC_SITE_KIND;
+  const int kind = site.kind, earlier_kind = sites_[earlier.site()].kind;
   if (earlier.is_atomic() && now.is_atomic() && (kind == earlier_kind || kind == 0 || earlier_kind == 0)) {
     // What else it has taken over is not tracked, so from here on it is trusted.
-    if ((site.flags & PCC_SITE_ORDERS) != 0) ordered_ = owner;
+    if ((site.flags & site_facts::orders) != 0) ordered_ = owner;
     return;
   }
   if (finds_races_ && ordered_ != owner) report_race(earlier, now, offset);
@@ -183,7 +179,7 @@ pcc::runtime::range_set pcc_checker::changes(int number, range bytes) {
 }
 
 void pcc_checker::pass_barrier(int site) {
-  const bool shuffles = (sites_[site].flags & PCC_SITE_SHUFFLES) != 0;
+  const bool shuffles = (sites_[site].flags & site_facts::shuffles) != 0;
   const std::int64_t team = shuffles ? std::int64_t{PCC_SUB_GROUP_SIZE} : std::ssize(arrived_);
   for (auto first = arrived_.begin(); first != arrived_.end(); first += team)
     if (const std::int64_t count = std::count(first, first + team, 1); count != 0 && count != team)
@@ -195,35 +191,4 @@ void pcc_checker::pass_barrier(int site) {
 void pcc_checker::start_group() {
   if (!group_starts_.empty()) first_ticket_ += arrived_.size();
   group_starts_.push_back(group_start_ = phase_start_ = first_ticket_);
-}
-
-const pcc_window* pcc_check_start(pcc_checker* checker, const pcc_site* sites, int count, const char* counter,
-                                  pcc_i64 first, pcc_i64 step) {
-  return checker->start({sites, static_cast<std::size_t>(count)}, counter, first, step);
-}
-
-int pcc_check_local_array(pcc_checker* checker, int array, pcc_i64 bytes) {
-  checker->size_local_array(array, bytes);
-  return 0;
-}
-
-void* pcc_check_scratch(pcc_checker* checker, pcc_i64 bytes) { return checker->scratch(bytes); }
-
-void pcc_check_outside(pcc_checker* checker, int site, pcc_i64 offset, pcc_i64 bytes, pcc_i64 who) {
-  checker->report_outside(site, offset, {0, bytes}, who);
-}
-
-int pcc_check_group(pcc_checker* checker) {
-  checker->start_group();
-  return 0;
-}
-
-int pcc_check_arrival(pcc_checker* checker, pcc_i64 who) {
-  checker->arrive(who);
-  return 0;
-}
-
-int pcc_check_barrier(pcc_checker* checker, int site) {
-  checker->pass_barrier(site);
-  return 0;
 }

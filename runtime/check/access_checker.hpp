@@ -1,28 +1,38 @@
-// Checking mode's tests of a kernel's accesses and barriers. <pcc/checked.hpp> says how they are called.
+// Checking mode's tests of a kernel's accesses and barriers.
+//
+// The checked variant runs on one thread before the real launch. Its stores go to the checker, so the program's memory
+// does not change. `who` is the number of an iteration or, where work-items cooperate, that of a work-item in its
+// group. The functions throw pcc::error for the first fault.
 #pragma once
 
 #include "check/shadow.hpp"
+#include "support/interpreter.hpp"
 #include "support/ranges.hpp"
 
-#include <pcc/checked.hpp>
+#include <pcc/detail/call.h>
+#include <pcc/detail/loop_table.hpp>
 
 #include <deque>
 #include <string>
 
 struct pcc_checker {
 public:
+  using window = pcc::runtime::access_window;
+  using site_facts = pcc::table::site;
+
   /// `bounds` has the offsets that each array of the call may have. With `may_overlap`, two of them may be one memory.
   pcc_checker(const pcc_call& call, std::span<const pcc::runtime::range> bounds, bool may_overlap, bool finds_races);
 
-  const pcc_window* start(std::span<const pcc_site> sites, const char* counter, pcc_i64 first, pcc_i64 step);
+  /// Messages call iteration k `counter` = first + k * step, if `step` is not 0. Returns a window for each site.
+  const window* start(std::span<const site_facts> sites, const std::string& counter, pcc_i64 first, pcc_i64 step);
   void size_local_array(int number, pcc_i64 bytes);
-  void* scratch(pcc_i64 bytes);
 
   [[noreturn]] void report_outside(int site, pcc_i64 offset, pcc::runtime::range bounds, pcc_i64 who) const;
 
   /// The addresses among `bytes` whose values the run has changed through this array.
   [[nodiscard]] pcc::runtime::range_set changes(int number, pcc::runtime::range bytes);
 
+  // The next work-group starts; a work-item gets to a barrier; all that will get there have.
   void start_group();
   void arrive(pcc_i64 who) { arrived_[who] = 1; }
   void pass_barrier(int site);
@@ -43,7 +53,7 @@ private:
     array target;
     shadow::mark first; ///< Its mark for ticket 0.
   };
-  using toucher = decltype(pcc_window::load);
+  using toucher = decltype(window::load);
 
   void give_records();
   template <bool Stores> static toucher toucher_for(const route& way);
@@ -69,12 +79,11 @@ private:
 
   const pcc_call& call_;
   bool may_overlap_, finds_races_;
-  std::span<const pcc_site> sites_;
+  std::span<const site_facts> sites_;
   std::vector<array> arrays_;
   std::vector<route> routes_;
-  std::vector<pcc_window> windows_;
+  std::vector<window> windows_;
   std::deque<shadow> shadows_;
-  std::vector<std::max_align_t> scratch_;
   std::string counter_;
   pcc_i64 counter_first_ = 0, counter_step_ = 0;
 

@@ -47,9 +47,9 @@ void pcc_checker::report_outside(int site, pcc_i64 offset, pcc::runtime::range b
 
 void pcc_checker::report_race(shadow::mark earlier, shadow::mark now, pcc_i64 offset) const {
   const auto verb = [&](shadow::mark access) {
-    return access.is_atomic()                                     ? " updates it atomically"
-           : (sites_[access.site()].flags & PCC_SITE_WRITES) != 0 ? " writes it"
-                                                                  : " reads it";
+    return access.is_atomic()                                        ? " updates it atomically"
+           : (sites_[access.site()].flags & site_facts::writes) != 0 ? " writes it"
+                                                                     : " reads it";
   };
   const std::string other =
       earlier.ticket() == now.ticket() ? "another work-item of its group" : name_of(earlier.ticket());
@@ -68,7 +68,7 @@ void pcc_checker::report_unwritten(shadow::mark now, pcc_i64 offset) const {
 }
 
 void pcc_checker::report_absent(int site, std::int64_t count, std::int64_t team, pcc_i64 who) const {
-  const bool shuffles = (sites_[site].flags & PCC_SITE_SHUFFLES) != 0;
+  const bool shuffles = (sites_[site].flags & site_facts::shuffles) != 0;
   throw pcc::error(concat(where(site), ": only ", count, " of the ", team, " work-items of a ",
                           shuffles ? "sub-group reach this shuffle or sum: " : "group reach this barrier: ",
                           name_of(first_ticket_ + who), " does not"));

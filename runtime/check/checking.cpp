@@ -62,33 +62,27 @@ void check_accesses(const pcc_call& call) {
   // A loop that runs in order has no races.
   const bool in_order = !found || found->independent_loops == 0;
   pcc_checker checker(call, bounds, in_order || found->aliased, !in_order || call.grid.flags != 0);
-  const pcc_frame frame{call.scalars};
-  call.kernel->check(&frame, &checker);
+  call.kernel->check(call.kernel->check_state, &call, &checker);
 }
 
-} // namespace pcc::runtime
-
-int pcc_is_checking() { return pcc::runtime::current_settings().check ? 1 : 0; }
-
-void pcc_check_rows(const pcc_call* call) {
-  using namespace pcc::runtime;
-  check_version(call->kernel->version);
+void check_rows(const pcc_call& call) {
   this_thread().row_report.clear();
-  if (call->grid.flags != 0) admit_grid(*call, current_placement());
+  if (call.grid.flags != 0) admit_grid(call, current_placement());
   std::vector<range> bounds;
-  bounds.reserve(call->array_count);
-  for (const pcc_array& array : std::span(call->arrays, call->array_count)) bounds.push_back(bounds_of(array));
+  bounds.reserve(call.array_count);
+  for (const pcc_array& array : std::span(call.arrays, call.array_count)) bounds.push_back(bounds_of(array));
   await_jobs_on_exposed_memory();
-  for (const pcc_array& array : std::span(call->arrays, call->array_count)) {
+  for (const pcc_array& array : std::span(call.arrays, call.array_count)) {
     const range bytes = range_at(array.base, std::max<pcc_i64>(array.extent, 1));
     if (const auto data = find_storage(bytes))
       acquire_bytes_on_host(array.extent < 0 ? data->bytes() : bytes, PCC_READS);
   }
-  pcc_checker checker(*call, bounds, true, false);
-  const pcc_frame frame{call->scalars};
+  pcc_checker checker(call, bounds, true, false);
   try {
-    call->kernel->check(&frame, &checker);
+    call.kernel->check(call.kernel->check_state, &call, &checker);
   } catch (const pcc::error& report) {
     this_thread().row_report = report.what();
   }
 }
+
+} // namespace pcc::runtime

@@ -1,7 +1,7 @@
 // Finding a kernel's programs in the compressed device code of its translation unit.
 #pragma once
 
-#include <pcc/abi.h>
+#include <pcc/detail/call.h>
 
 #include <string>
 #include <string_view>

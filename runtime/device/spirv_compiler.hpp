@@ -1,7 +1,7 @@
 // SPIR-V for a kernel that embeds none, from the program pcc-spirv that is installed with the translator.
 #pragma once
 
-#include <pcc/abi.h>
+#include <pcc/detail/call.h>
 
 #include <string>
 

@@ -59,7 +59,7 @@ int make_plan(const pcc_kernel& kernel, const pcc_frame& frame, const pcc_target
     plan.variant = PCC_NO_VARIANT;
     plan.define_count = plan.step_count = 0;
     plan.scratch_bytes = plan.partial_count = 0;
-    if (kernel.plan(&frame, &target, candidate, &plan) != 0 || candidate == 0) return candidate;
+    if (kernel.plan(kernel.plan_state, &frame, &target, candidate, &plan) != 0 || candidate == 0) return candidate;
   }
 }
 

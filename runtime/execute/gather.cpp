@@ -8,10 +8,9 @@
 #include "execute/gpu_start.hpp"
 #include "execute/packed_rows.hpp"
 #include "execute/placement.hpp"
+#include "inspect/overlap.hpp"
 #include "inspect/rows.hpp"
 #include "memory/host_access.hpp"
-
-#include <pcc/site.hpp>
 
 namespace pcc::runtime {
 namespace {
@@ -56,7 +55,7 @@ int launch_packed(const pcc_call& call, const packed_rows& copy, const range_set
   return 1;
 }
 
-/// Throws what pcc_check_rows has found for the loop that is being launched, if anything.
+/// Throws what check_rows has found for the loop that is being launched, if anything.
 void throw_row_report() {
   if (const std::string report = std::exchange(this_thread().row_report, {}); !report.empty()) throw error(report);
 }
@@ -105,7 +104,6 @@ void drop_packed_rows() { immortal<kept_copies>().clear(); }
 int pcc_launch_gathered(pcc_call* call, void (*gather)(const pcc_frame*, pcc_i64, pcc_i64, pcc_touches*),
                         int slot_count, int test) {
   using namespace pcc::runtime;
-  check_version(call->kernel->version);
   const account_scope counted(&time_account::own);
   throw_row_report();
   // Where a loop must run in order, its addresses may rest on assumptions that have failed.
@@ -113,9 +111,9 @@ int pcc_launch_gathered(pcc_call* call, void (*gather)(const pcc_frame*, pcc_i64
   const rows_call loop{*call, gather, slot_count, test != 0};
   const std::shared_ptr<const reached_rows> rows = find_rows(loop, may_skip_gathering(loop));
   if (!rows) return launch_in_place(*call, nullptr);
-  if (rows->obstacle != nullptr) pcc::detail::limit(*call, 0, rows->obstacle);
+  if (rows->obstacle != nullptr) limit_independence(*call, 0, rows->obstacle);
   else if (meets_other_data(*call, *rows))
-    pcc::detail::limit(*call, 0, "a pointer that it loads leads into other data that it uses");
+    limit_independence(*call, 0, "a pointer that it loads leads into other data that it uses");
   const auto copy = call->independent_loops == 0 ? nullptr : pack_for_device(loop, *rows);
   return copy ? launch_packed(*call, *copy, rows->written) : launch_in_place(*call, rows.get());
 }

@@ -3,7 +3,7 @@
 
 #include "backends/cpu/cpu.hpp"
 
-#include <pcc/abi.h>
+#include <pcc/detail/call.h>
 
 #include <array>
 #include <memory>

@@ -1,7 +1,7 @@
 // What the runtime keeps about each loop in the source. It outlives a library that is unloaded.
 #pragma once
 
-#include <pcc/abi.h>
+#include <pcc/detail/call.h>
 
 #include <atomic>
 #include <string>

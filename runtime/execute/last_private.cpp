@@ -11,7 +11,7 @@ void* pcc_open_record(pcc_i64 bytes) {
   return pointer_to(allocate_zeros(std::max(bytes, 1LL), 1, density::sparse)->bytes().low);
 }
 
-void pcc_close_record(void* record, pcc_i64 /*bytes*/) {
+void pcc_close_record(void* record) {
   if (record != nullptr) pcc::runtime::remove_allocation(pcc::runtime::address_of(record), false);
 }
 

@@ -27,7 +27,7 @@ bool measure_bins(pcc_passes& passes, pcc_call& call) {
 void start_pass(pcc_passes& passes, int number) {
   passes.number = number;
   for (pcc_bins& each : bins_of(passes)) {
-    pcc_close_record(std::exchange(each.earlier, nullptr), each.bytes);
+    pcc_close_record(std::exchange(each.earlier, nullptr));
     each.earlier = std::exchange(each.raised, nullptr);
     if (number < PCC_LAST_PASS) each.raised = pcc_open_record(each.bytes);
   }
@@ -50,7 +50,6 @@ void give_up_passes(pcc_passes& passes) {
 using namespace pcc::runtime;
 
 int pcc_begin_pass(pcc_passes* passes, pcc_call* call) {
-  check_version(call->kernel->version);
   if (passes->number > 0) return 1;
   // A ticket has 32 bits.
   if (call->scalars[1] >= UINT32_MAX || !measure_bins(*passes, *call)) {
@@ -71,5 +70,5 @@ int pcc_end_pass(pcc_passes* passes, int launched) {
 
 void pcc_end_passes(pcc_passes* passes) {
   for (pcc_bins& each : bins_of(*passes))
-    for (void** record : {&each.raised, &each.earlier}) pcc_close_record(std::exchange(*record, nullptr), each.bytes);
+    for (void** record : {&each.raised, &each.earlier}) pcc_close_record(std::exchange(*record, nullptr));
 }

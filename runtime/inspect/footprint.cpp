@@ -4,13 +4,12 @@
 #include "device/programs.hpp"
 #include "inspect/host_frame.hpp"
 #include "inspect/inspection.hpp"
+#include "inspect/overlap.hpp"
 #include "memory/host_access.hpp"
 #include "memory/mappings.hpp"
 #include "memory/registry.hpp"
 #include "memory/tracking.hpp"
 #include "support/messages.hpp"
-
-#include <pcc/site.hpp>
 
 #include <limits>
 
@@ -29,14 +28,6 @@ range offsets_of(const pcc_access& access) {
 void set_offsets(pcc_access& access, range offsets) {
   access.low = offsets.empty() ? 0 : offsets.low;
   access.high = offsets.empty() ? 0 : offsets.high;
-}
-
-[[noreturn]] void throw_outside(const std::string& place, const pcc_array& array, std::int64_t offset,
-                                const char* when) {
-  const std::int64_t element = std::max(array.element, 1);
-  const std::int64_t index = offset < 0 ? (offset + 1) / element - 1 : offset / element;
-  throw error(concat(place, "index ", index, " is out of bounds", when, ": '", array.name, "' has ",
-                     array.extent / element, " elements"));
 }
 
 void check_container(const pcc_call& call, const pcc_access& access) {
@@ -182,6 +173,13 @@ std::vector<range> inspect_all(const pcc_call& call) {
 
 } // namespace
 
+void throw_outside(const std::string& place, const pcc_array& array, std::int64_t offset, const char* when) {
+  const std::int64_t element = std::max(array.element, 1);
+  const std::int64_t index = offset < 0 ? (offset + 1) / element - 1 : offset / element;
+  throw error(concat(place, "index ", index, " is out of bounds", when, ": '", array.name, "' has ",
+                     array.extent / element, " elements"));
+}
+
 void footprint::resolve(pcc_call& call, device_inspector on_device) {
   unknown.clear();
   inspected = is_probed_ = false;
@@ -283,7 +281,7 @@ void footprint::give_up(pcc_call& call, pcc_access& access) {
     // The loop may well stop at the edge of a buffer, from either side.
     if (const auto data = find_storage(bytes.value_or(range{})); bytes && (!data || data->bytes().contains(*bytes)))
       return set_offsets(access, bytes->shifted(-base));
-    if (!bytes) detail::limit(call, 0, "a guarded access may reach both sides of memory that cannot be read");
+    if (!bytes) limit_independence(call, 0, "a guarded access may reach both sides of memory that cannot be read");
   }
   unknown = concat("nothing shows which elements of '", array.name, "' line ", access.line,
                    " touches; pass a std::span, or give the memory to pcc::wrap");
@@ -347,7 +345,3 @@ bool footprint::is_narrow(const pcc_call& call) const {
 }
 
 } // namespace pcc::runtime
-
-void pcc_throw_outside(const pcc_array* array, pcc_i64 offset, const char* file, int line) {
-  pcc::runtime::throw_outside(pcc::runtime::concat(file, ":", line, ": "), *array, offset, " in every iteration");
-}

@@ -50,4 +50,8 @@ private:
   std::vector<char> open_; ///< For each access: nothing is known yet.
 };
 
+/// For an access `offset` bytes from the base of an array, and outside it. `place` and `when` go around the message.
+[[noreturn]] void throw_outside(const std::string& place, const pcc_array& array, std::int64_t offset,
+                                const char* when);
+
 } // namespace pcc::runtime

@@ -1,7 +1,7 @@
 // A call's arguments as host code sees them.
 #pragma once
 
-#include <pcc/abi.h>
+#include <pcc/detail/call.h>
 
 #include <vector>
 

@@ -3,7 +3,7 @@
 
 #include "support/ranges.hpp"
 
-#include <pcc/abi.h>
+#include <pcc/detail/call.h>
 
 namespace pcc::runtime {
 

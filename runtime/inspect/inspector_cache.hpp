@@ -3,7 +3,7 @@
 
 #include "memory/access_region.hpp"
 
-#include <pcc/abi.h>
+#include <pcc/detail/call.h>
 
 #include <optional>
 

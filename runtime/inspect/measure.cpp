@@ -1,10 +1,9 @@
-// The range of an affine access over iterations that are no box: triangles, tiles and guards.
+#include "inspect/measure.hpp"
+
 #include "support/wide.hpp"
 
 #include <algorithm>
 #include <array>
-#include <pcc/abi.h>
-#include <span>
 
 namespace pcc::runtime {
 namespace {
@@ -87,13 +86,13 @@ bool is_reached(pcc_access box, std::span<const pcc_constraint> limits, const pc
   });
 }
 
-/// The common case, without 128-bit arithmetic. False if the numbers are too large for that.
+/// The common case, without 128-bit arithmetic. False if the box is empty, or its numbers are too large for that.
 bool measure_small_box(pcc_access& box) {
   const auto is_small = [](pcc_i64 value) { return value > -(1 << 29) && value < (1 << 29); };
   pcc_i64 low = box.offset, high = box.offset;
   if (!is_small(low)) return false;
   for (const auto& [stride, first, last] : std::span(box.dimensions, box.rank)) {
-    if (!is_small(stride) || !is_small(first) || !is_small(last)) return false;
+    if (!is_small(stride) || !is_small(first) || !is_small(last) || first > last) return false;
     low += stride * (stride < 0 ? last : first);
     high += stride * (stride < 0 ? first : last);
   }
@@ -103,25 +102,49 @@ bool measure_small_box(pcc_access& box) {
 }
 
 } // namespace
-} // namespace pcc::runtime
 
-void pcc_measure(pcc_access* access, const pcc_constraint* constraints, int count) {
-  using namespace pcc::runtime;
-  const std::span limits(constraints, count);
-  access->low = access->high = 0;
-  if (is_empty(*access) || (count == 0 && measure_small_box(*access))) return;
-  for (int round = 0; round <= access->rank; ++round)
+void measure_within(pcc_access& access, std::span<const pcc_constraint> limits) {
+  access.low = access.high = 0;
+  if (is_empty(access)) return;
+  for (int round = 0; round <= access.rank; ++round)
     for (const pcc_constraint& c : limits)
-      if (!narrow(*access, c) || is_empty(*access)) return;
+      if (!narrow(access, c) || is_empty(access)) return;
 
-  const bool is_box = std::ranges::all_of(limits, [&](const pcc_constraint& c) { return always_holds(*access, c); });
-  if (!is_box) access->flags &= ~PCC_DENSE;
+  const bool is_box = std::ranges::all_of(limits, [&](const pcc_constraint& c) { return always_holds(access, c); });
+  if (!is_box) access.flags &= ~PCC_DENSE;
   for (const int sign : {1, -1}) {
-    pcc_constraint goal{0, sign * access->offset};
-    for (int d = 0; d < access->rank; ++d) goal.factors[d] = sign * access->dimensions[d].stride;
-    const wide most = is_box ? extreme(*access, goal) : upper_bound(*access, limits, goal, access->rank - 1);
-    if (!is_box && !is_reached(*access, limits, goal, most, 0)) access->flags |= PCC_GUARDED;
+    pcc_constraint goal{0, sign * access.offset};
+    for (int d = 0; d < access.rank; ++d) goal.factors[d] = sign * access.dimensions[d].stride;
+    const wide most = is_box ? extreme(access, goal) : upper_bound(access, limits, goal, access.rank - 1);
+    if (!is_box && !is_reached(access, limits, goal, most, 0)) access.flags |= PCC_GUARDED;
     const auto end = static_cast<pcc_i64>(std::clamp<wide>(sign * most, -PCC_NO_LIMIT, PCC_NO_LIMIT));
-    (sign > 0 ? access->high : access->low) = sign > 0 ? end + access->width : end;
+    (sign > 0 ? access.high : access.low) = sign > 0 ? end + access.width : end;
   }
 }
+
+void measure_box(pcc_access& box) {
+  if (!measure_small_box(box)) measure_within(box, {});
+}
+
+void widen_to_hold(pcc_access& all, pcc_access part) {
+  if (part.low >= part.high) return;
+  const bool is_first = all.low >= all.high;
+  all.flags |= part.flags & PCC_GUARDED;
+  all.low = is_first ? part.low : std::min(all.low, part.low);
+  all.high = is_first ? part.high : std::max(all.high, part.high);
+  for (int d = 0; d < all.rank; ++d) {
+    pcc_dimension &whole = all.dimensions[d], &own = part.dimensions[d];
+    whole.first = is_first ? own.first : std::min(whole.first, own.first);
+    whole.last = is_first ? own.last : std::max(whole.last, own.last);
+    own.stride -= whole.stride;
+  }
+  measure_box(part);
+  constexpr pcc_i64 furthest = 1LL << 56;
+  if (part.low >= part.high || part.low < -furthest || part.high > furthest) all.flags &= ~PCC_STRIDED;
+  if ((all.flags & PCC_STRIDED) == 0) return;
+  const pcc_i64 end = is_first ? part.high : std::max(all.offset + all.width, part.high);
+  all.offset = is_first ? part.low : std::min(all.offset, part.low);
+  all.width = end - all.offset;
+}
+
+} // namespace pcc::runtime

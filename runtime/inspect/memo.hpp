@@ -5,7 +5,7 @@
 #include "memory/witness.hpp"
 #include "support/process.hpp"
 
-#include <pcc/abi.h>
+#include <pcc/detail/call.h>
 
 #include <bit>
 #include <map>

@@ -1,5 +1,6 @@
 #include "inspect/overlap.hpp"
 
+#include "support/inline_buffer.hpp"
 #include "support/messages.hpp"
 #include "support/ranges.hpp"
 #include "support/wide.hpp"
@@ -153,6 +154,58 @@ std::pair<const char*, const char*> find_harmed_uniform(const pcc_call& call) {
   return {};
 }
 
+bool collide(const located& a, const located& b) {
+  return (a.has(PCC_WRITES) || b.has(PCC_WRITES)) && a.bytes().overlaps(b.bytes());
+}
+
+/// Whether something that one array writes lies within the span of another. If not, no two of their accesses collide.
+bool arrays_may_collide(const pcc_call& call) {
+  struct span_of_array {
+    std::int64_t low, high;
+    bool is_written;
+  };
+  inline_buffer<span_of_array, 32> spans(call.array_count);
+  std::fill_n(spans.data(), call.array_count, span_of_array{INT64_MAX, INT64_MIN, false});
+  for (int k = 0; k < call.access_count; ++k) {
+    const located one(call, k);
+    span_of_array& all = spans[one.access.array];
+    all = {std::min(all.low, one.bytes().low), std::max(all.high, one.bytes().high),
+           all.is_written || one.has(PCC_WRITES)};
+  }
+  for (int second = 1; second < call.array_count; ++second)
+    for (int first = 0; first < second; ++first)
+      if (const span_of_array &a = spans[first], &b = spans[second];
+          (a.is_written || b.is_written) && a.low < b.high && b.low < a.high)
+        return true;
+  return false;
+}
+
+/// The pairs of unsolved accesses to one array whose ranges overlap, found by a sweep from the lowest address.
+[[gnu::noinline]] std::vector<pcc_pair> overlapping_unsolved(const pcc_call& call) {
+  const std::span all(call.accesses, call.access_count);
+  std::vector<int> sorted;
+  for (int k = 0; k < call.access_count; ++k)
+    if ((all[k].flags & PCC_UNSOLVED) != 0) sorted.push_back(k);
+  std::ranges::sort(sorted, {}, [&](int k) { return std::pair(all[k].array, all[k].low); });
+  std::vector<pcc_pair> pairs;
+  for (auto first = sorted.begin(); first != sorted.end(); ++first)
+    for (auto second = first;
+         second != sorted.end() && all[*second].array == all[*first].array && all[*second].low < all[*first].high;
+         ++second)
+      if (((all[*first].flags | all[*second].flags) & PCC_WRITES) != 0) pairs.push_back({*first, *second});
+  return pairs;
+}
+
+/// Lowers `loops` to what the pairs allow. Returns the name of an array that leaves none, or null.
+const char* test_pairs(const pcc_call& call, std::span<const pcc_pair> pairs, int& loops) {
+  for (const pcc_pair& pair : pairs) {
+    const located a(call, pair.first), b(call, pair.second);
+    if (collide(a, b)) loops = independent_loops(a, b, loops);
+    if (loops == 0) return a.array.name;
+  }
+  return nullptr;
+}
+
 } // namespace
 
 verdict test_overlaps(const pcc_call& call, bool inspected) {
@@ -160,11 +213,8 @@ verdict test_overlaps(const pcc_call& call, bool inspected) {
     return {.reason = call.obstacle != nullptr ? call.obstacle : "its iterations may depend on each other"};
   int loops = call.independent_loops;
   bool aliased = false;
-  const auto collide = [](const located& a, const located& b) {
-    return (a.has(PCC_WRITES) || b.has(PCC_WRITES)) && a.bytes().overlaps(b.bytes());
-  };
-
-  for (int second = 1; second < call.access_count; ++second)
+  const int compared = call.array_count > 1 && arrays_may_collide(call) ? call.access_count : 0;
+  for (int second = 1; second < compared; ++second)
     for (int first = 0; first < second; ++first) {
       const located a(call, first), b(call, second);
       if (a.access.array == b.access.array || !collide(a, b)) continue;
@@ -173,13 +223,11 @@ verdict test_overlaps(const pcc_call& call, bool inspected) {
       loops = moves_addresses ? 0 : independent_loops(a, b, loops);
       if (loops == 0) return in_order(a.array.name, b.array.name);
     }
-  for (const pcc_pair& pair : std::span(call.pairs, call.pair_count)) {
-    const located a(call, pair.first), b(call, pair.second);
-    if (collide(a, b)) loops = independent_loops(a, b, loops);
-    if (loops == 0)
-      return {.reason =
-                  concat("with these sizes, different iterations may touch the same element of '", a.array.name, "'")};
-  }
+  const char* shared = test_pairs(call, {call.pairs, static_cast<std::size_t>(call.pair_count)}, loops);
+  if (shared == nullptr && (call.kernel->flags & PCC_HAS_UNSOLVED) != 0)
+    shared = test_pairs(call, overlapping_unsolved(call), loops);
+  if (shared != nullptr)
+    return {.reason = concat("with these sizes, different iterations may touch the same element of '", shared, "'")};
   if (const auto [first, second] = find_harmed_uniform(call); first != nullptr) return in_order(first, second);
   return {loops, aliased};
 }

@@ -1,7 +1,6 @@
 #include "memory/access_region.hpp"
 
 #include <cstdlib>
-#include <optional>
 
 namespace pcc::runtime {
 namespace {
@@ -21,20 +20,22 @@ bool repeat(pattern& rows, pattern::level next) {
   return true;
 }
 
-std::optional<pattern> pattern_of(const pcc_access& access, std::int64_t base) {
-  if ((access.flags & PCC_STRIDED) == 0 || box_of(access) != range{access.low, access.high}) return {};
-  if (access.rank == 1 && std::abs(access.dimensions[0].stride) <= access.width)
-    return pattern::of({base + access.low, base + access.high});
+/// Narrows `rows`, which hold all from the access's `low` to its `high`, to what it touches. False if no pattern says
+/// that.
+bool narrow_to_box(pattern& rows, const pcc_access& access) {
+  if ((access.flags & PCC_STRIDED) == 0 || box_of(access) != range{access.low, access.high}) return false;
+  if (access.rank == 1 && std::abs(access.dimensions[0].stride) <= access.width) return true;
   std::array<pattern::level, PCC_MAX_RANK> levels;
   for (int d = 0; d < access.rank; ++d) {
     const pcc_dimension& loop = access.dimensions[d];
     levels[d] = {loop.last - loop.first + 1, std::abs(loop.stride)};
     for (int k = d; k > 0 && levels[k].pitch < levels[k - 1].pitch; --k) std::swap(levels[k], levels[k - 1]);
   }
-  pattern rows{base + access.low, access.width};
+  pattern found{rows.first, access.width};
   for (int d = 0; d < access.rank; ++d)
-    if (!repeat(rows, levels[d])) return {};
-  return rows;
+    if (!repeat(found, levels[d])) return false;
+  rows = found;
+  return true;
 }
 
 /// Joins regions of the same bytes, and like ones whose rows touch, such as those of the fields of a structure.
@@ -90,15 +91,17 @@ void find_regions(const pcc_call& call, std::vector<access_region>& regions) {
   regions.clear();
   for (const pcc_access& access : std::span(call.accesses, call.access_count)) {
     if (access.low >= access.high) continue;
-    const std::int64_t base = address_of(call.arrays[access.array].base);
-    const std::optional<pattern> rows = pattern_of(access, base);
-    const bool writes = (access.flags & PCC_WRITES) != 0;
-    const bool exact = writes && rows && (access.flags & (PCC_DENSE | PCC_GUARDED | PCC_UNBOUNDED)) == PCC_DENSE;
-    access_region next{rows.value_or(pattern::of({base + access.low, base + access.high})),
-                       (access.flags & PCC_READS) != 0 || !exact, writes, exact, access.array};
-    for (std::size_t k = regions.size(); k-- > 0;)
-      if (regions[k].array == next.array && absorb(next, regions[k])) regions.erase(regions.begin() + k);
-    regions.push_back(next);
+    // Built in place: copying what was just stored in parts would stall, for a tenth of a short launch's time.
+    access_region& next = regions.emplace_back();
+    next.where.first = address_of(call.arrays[access.array].base) + access.low;
+    next.where.width = access.high - access.low;
+    next.array = access.array;
+    next.writes = (access.flags & PCC_WRITES) != 0;
+    next.exact = narrow_to_box(next.where, access) && next.writes &&
+                 (access.flags & (PCC_DENSE | PCC_GUARDED | PCC_UNBOUNDED)) == PCC_DENSE;
+    next.reads = (access.flags & PCC_READS) != 0 || !next.exact;
+    for (std::size_t k = regions.size() - 1; k-- > 0;)
+      if (regions[k].array == access.array && absorb(regions.back(), regions[k])) regions.erase(regions.begin() + k);
   }
   for (access_region& one : regions)
     if (one.where.inner.count > 1 && !is_worth_its_rows(one))

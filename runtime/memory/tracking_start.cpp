@@ -67,7 +67,7 @@ const char* start_guarding(const object_list& objects, bool insists) {
 
 /// A library that `dlopen` loads is not in the global scope while its constructors run.
 bool is_loaded_with_program(const object_list& objects) {
-  return objects.front().is_runtime() || dlsym(dlopen(nullptr, RTLD_LAZY), "pcc_launch") != nullptr;
+  return objects.front().is_runtime() || dlsym(dlopen(nullptr, RTLD_LAZY), "pcc_run_loop") != nullptr;
 }
 
 bool resolve_in_storage(std::int64_t address, access_kind kind, bool is_repeat) {

@@ -1,7 +1,7 @@
 // Putting together what the runtime tells the user.
 #pragma once
 
-#include <pcc/abi.h>
+#include <pcc/detail/call.h>
 #include <pcc/error.hpp>
 
 #include <string>

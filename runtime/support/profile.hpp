@@ -3,7 +3,7 @@
 
 #include "support/settings.hpp"
 
-#include <pcc/abi.h>
+#include <pcc/detail/call.h>
 
 #include <cstdint>
 #include <string>

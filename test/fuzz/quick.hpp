@@ -5,6 +5,7 @@
 
 #undef PCC_OPTIMISE
 #undef PCC_TARGET
+#undef PCC_WORK_SCALE
 #define PCC_OPTIMISE(level, fusing)
 #define PCC_TARGET(features)
-#define task_count(worthwhile, ...) task_count((worthwhile) * 200, __VA_ARGS__)
+#define PCC_WORK_SCALE 200

@@ -210,8 +210,8 @@ TEST(scalars, a_guarded_read_of_what_cannot_be_read_gives_zero) {
 }
 
 TEST(versions, code_from_another_translator_is_refused) {
-  sample_loop loop{.adjust = [](pcc_call&, pcc_kernel& kernel) { kernel.version = PCC_ABI_VERSION + 1; }};
-  EXPECT_THAT(error_of([&] { loop.launch(); }), HasSubstr("build it again"));
+  pcc_loop loop{.version = PCC_ABI_VERSION + 1};
+  EXPECT_THAT(error_of([&] { pcc_run_loop(&loop); }), HasSubstr("build it again"));
 }
 
 TEST(devices, an_unknown_name_lists_those_that_there_are) {

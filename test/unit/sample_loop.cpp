@@ -80,7 +80,8 @@ void work(void* const* arrays, const pcc_slot* s, pcc_slot* partials, long worke
        s[2], s[3], s[4], s[5], s[6], s[7], s[8], s[9]);
 }
 
-template <bool Sums> int plan(const pcc_frame* /*frame*/, const pcc_target* target, int candidate, pcc_plan* made) {
+template <bool Sums>
+int plan(const void* /*state*/, const pcc_frame* /*frame*/, const pcc_target* target, int candidate, pcc_plan* made) {
   if (candidate > 1) return 0;
   made->step_count = 1;
   if (target->language == PCC_LANGUAGE_HOST) {
@@ -169,8 +170,7 @@ bool sample_loop::launch() const {
   static const auto kernels = [] {
     std::array<pcc_kernel, 2> both{};
     for (const int results : {0, 1})
-      both[results] = {PCC_ABI_VERSION,
-                       0,
+      both[results] = {0,
                        1,
                        "sample",
                        "sample.cpp",
@@ -181,6 +181,7 @@ bool sample_loop::launch() const {
                        results,
                        {&sample_blob, programs_id, 1 << 2},
                        results != 0 ? plan<true> : plan<false>,
+                       nullptr,
                        combine,
                        inspect};
     return both;

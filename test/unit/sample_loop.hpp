@@ -1,4 +1,4 @@
-// One loop, written by hand as the translator would write it. Its parameters give it every shape of access:
+// One loop's kernel and call, written by hand. Its parameters give it every shape of access:
 //
 //   for (i = 0; i < rows; ++i)
 //     for (j = 0; j < columns; ++j) {
@@ -10,7 +10,7 @@
 //     }
 #pragma once
 
-#include <pcc/abi.h>
+#include <pcc/detail/call.h>
 
 #include <cstdint>
 #include <functional>

@@ -1,12 +1,11 @@
 #include "emit/launch/inspectors.hpp"
 
 #include "analysis/conflicts.hpp"
-#include "emit/launch/kernel_record.hpp"
 #include "emit/printer.hpp"
 #include "ir/memory.hpp"
 
 #include <algorithm>
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 #include <span>
 #include <utility>
 
@@ -63,9 +62,10 @@ public:
   }
 
   void finish(const char* name, const char* parameters) const {
-    if (!loops_.empty())
-      all_.text += fmt::format("void {}(const pcc_frame* frame, pcc_i64 first, pcc_i64 end, {}) {{\n{}{}}}\n", name,
-                               parameters, head_, loops_);
+    if (loops_.empty()) return;
+    all_.functions.insert(name);
+    all_.text += fmt::format("void {}(const pcc_frame* frame, pcc_i64 first, pcc_i64 end, {}) {{\n{}{}}}\n", name,
+                             parameters, head_, loops_);
   }
 
 private:
@@ -128,23 +128,20 @@ inspectors write_inspectors(const region& r, const parallelise::parallel_loop& l
   return all;
 }
 
-std::string describe_device_inspector(const parallelise::parallel_loop& loop, const access_table& listed,
-                                      const inspectors& on_host, const std::string& id) {
-  if (!loop.device_inspector) return "";
-  const auto& [k, targets] = *loop.device_inspector;
-  std::vector<std::string> entries;
-  entries.reserve(targets.size());
+table::inspector describe_device_inspector(const parallelise::parallel_loop& loop, const access_table& listed,
+                                           const inspectors& on_host) {
+  const auto& [k, targets] = loop.device_inspector.value();
+  table::inspector made{.slots = {0, 1, 0}};
   for (const auto& [place, sources] : targets) {
     std::uint64_t mask = 0;
     for (const std::size_t read : sources) mask |= std::uint64_t{1} << listed.place_of(read);
-    entries.push_back(fmt::format("{{{}, {}ULL}}", place, mask));
+    made.targets.push_back({static_cast<int>(place), mask});
   }
-  std::vector<std::size_t> slots{0, 1, 0};
-  for (variable* v : std::span(k.scalars).subspan(slots.size()))
-    slots.push_back(loop.kernel.scalars.size() + (std::ranges::find(on_host.scalars, v) - on_host.scalars.begin()));
-  return fmt::format("namespace on_device {{\n{}const int slots[] = {{{}}};\nconst pcc_inspected targets[] = {{{}}};\n"
-                     "const pcc_inspector inspector = {{&kernel, slots, targets}};\n}}\n",
-                     kernel_record(k, '~' + id), fmt::join(slots, ", "), fmt::join(entries, ", "));
+  for (variable* v : std::span(k.scalars).subspan(made.slots.size())) {
+    const auto place = std::ranges::find(on_host.scalars, v) - on_host.scalars.begin();
+    made.slots.push_back(static_cast<int>(std::ssize(loop.kernel.scalars) + place));
+  }
+  return made;
 }
 
 std::size_t number_of(const array* a, const parallelise::parallel_loop& loop) {

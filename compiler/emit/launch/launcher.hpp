@@ -1,16 +1,18 @@
-// The host code that describes one execution of a loop to the runtime.
+// All that the runtime needs to launch a loop: its table, and the few functions that must be compiled.
 #pragma once
 
 #include "parallelise/parallel_loop.hpp"
+#include "schedule/schedule.hpp"
 
 namespace pcc::emit {
 
-/// C++ for the kernel's namespace, to follow its `plan` and `combine`, and those of its inspector in `on_device`. It
-/// defines `int launch(pcc_i64...)`, which takes the address of each of the region's roots and returns what pcc_launch
-/// does. `id` is C++ for the kernel's hash. For a region that only checks rows, it follows `check` and runs just that.
-std::string generate_launcher(const ir::region& r, const parallelise::parallel_loop& loop, const std::string& id);
+/// C++ for the kernel's namespace, which defines the pcc_loop `loop`. It follows the kernel's code, that of its
+/// inspector in `on_device`, and the constants `kernel_id` and `row_table`.
+std::string generate_launcher(const ir::region& r, const parallelise::parallel_loop& loop,
+                              const schedule::kernel_schedule& schedules,
+                              const schedule::kernel_schedule& inspector_schedules);
 
-/// A sentence for each array: how the loop uses it, and where its range comes from.
-std::vector<std::string> explain_transfers(const ir::region& r, const parallelise::parallel_loop& loop);
+/// For a region that only checks rows: a C++ literal for `row_table`.
+std::string generate_row_table(const ir::region& r, const parallelise::parallel_loop& loop);
 
 } // namespace pcc::emit

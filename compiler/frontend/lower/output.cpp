@@ -31,7 +31,7 @@ void lowering::record_path(bool ends_program) {
   if (!region.output) {
     const expr room = ir::use(region.on_host(integer(bytes_to_end), "output_bytes"));
     region.output = region.on_host(
-        ir::convert(ir::type::pointer, ir::call_external(ir::type::i64, "pcc_open_output", {room})), "output", room);
+        ir::convert(ir::type::pointer, ir::call_external(ir::type::i64, "open_output", {room})), "output", room);
   }
   const expr output = ir::use(region.output), room = region.find_host(region.output)->extent;
   if (!ends_program)

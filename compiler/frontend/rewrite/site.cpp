@@ -1,7 +1,7 @@
 #include "frontend/rewrite/site.hpp"
 
 #include "emit/compilation.hpp"
-#include "emit/launch/launcher.hpp"
+#include "emit/launch/explain_transfers.hpp"
 #include "frontend/lower/lower.hpp"
 #include "frontend/openmp/clauses.hpp"
 #include "frontend/rewrite/cpu_loop.hpp"
@@ -92,12 +92,22 @@ std::optional<std::pair<clang::SourceLocation, clang::SourceLocation>> movable_i
   return std::pair(editor.after(counted->getLParenLoc()), end);
 }
 
+/// The table of a second variant of the loop, in which checking mode tests the indices of rows and spans, or null.
+std::string row_table_of(const instance& each, site_context& context) {
+  const ir::region& region = each.lowered.region;
+  if ((!each.lowered.has_inner_rows && !each.compiled->loop.rows) || region.is_fused) return "nullptr";
+  instance second{.loop = each.loop, .host_runs_init = each.host_runs_init};
+  const bool has_table = compile(second, true, context) && second.lowered.roots.size() == each.lowered.roots.size();
+  return has_table ? second.compiled->launcher : "nullptr";
+}
+
 /// Returns the name of the kernel's namespace.
 std::string emit_kernel(const instance& each, site_context& context) {
   const parallelise::parallel_loop& compiled = each.compiled->loop;
   const ir::region& region = each.lowered.region;
   const emit::kernel_code& code = each.compiled->code;
-  const std::string& launch = each.compiled->launcher;
+  const std::string launch =
+      fmt::format("constexpr const char* row_table = {};\n{}", row_table_of(each, context), each.compiled->launcher);
   const std::uint64_t id = llvm::xxh3_64bits(code.host + launch);
   std::string name = fmt::format("{}_{:016x}", compiled.kernel.name, id);
   if (!context.code.names.insert(name).second) return name;
@@ -114,19 +124,6 @@ std::string emit_kernel(const instance& each, site_context& context) {
     for (const strings& part : {code.explanation, compiled.explanation, emit::explain_transfers(region, compiled)})
       for (const std::string& sentence : part) context.result.explanation += "  " + sentence + "\n";
   }
-  return name;
-}
-
-/// The namespace of a second variant of the loop, in which checking mode tests the indices of rows and spans. Empty if
-/// the loop has none.
-std::string emit_row_check(const instance& each, site_context& context) {
-  const ir::region& region = each.lowered.region;
-  if ((!each.lowered.has_inner_rows && !each.compiled->loop.rows) || region.is_fused) return "";
-  instance second{.loop = each.loop, .host_runs_init = each.host_runs_init};
-  if (!compile(second, true, context) || second.lowered.roots.size() != each.lowered.roots.size()) return "";
-  const std::string text = second.compiled->code.host + "#line 1 \"<pcc launcher>\"\n" + second.compiled->launcher;
-  std::string name = fmt::format("rows_{:016x}", llvm::xxh3_64bits(text));
-  if (context.code.names.insert(name).second) context.code.top += fmt::format("namespace {} {{\n{}}}\n", name, text);
   return name;
 }
 
@@ -220,10 +217,8 @@ std::string emit_site(std::vector<instance>& all, site_context& context) {
       arguments.push_back(root.named_in_loop ? fmt::format("root{}", std::ranges::find(named, name) - named.begin())
                                              : far_address(root, code));
     }
-    each.launch = fmt::format("{}::launch({})", emit_kernel(each, context), fmt::join(arguments, ", "));
-    if (const std::string rows = emit_row_check(each, context); !rows.empty())
-      each.launch =
-          fmt::format("(pcc_is_checking() && {}::launch({})), {}", rows, fmt::join(arguments, ", "), each.launch);
+    arguments.insert(arguments.begin(), fmt::format("&{}::loop", emit_kernel(each, context)));
+    each.launch = fmt::format("pcc_run_loop({})", fmt::join(arguments, ", "));
     for (const clang::FunctionDecl* callee : each.lowered.inline_callees) keep_function(callee, code);
     each.values = template_values(each.loop->function);
     code.closures.laid_out.insert(each.lowered.host_closures.begin(), each.lowered.host_closures.end());

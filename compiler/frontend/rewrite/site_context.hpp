@@ -3,7 +3,7 @@
 
 #include "emit/spirv.hpp"
 #include "frontend/rewrite/closures.hpp"
-#include "frontend/rewrite/translation.hpp"
+#include "frontend/rewrite/options.hpp"
 #include "frontend/source/variable_uses.hpp"
 
 namespace pcc::frontend {

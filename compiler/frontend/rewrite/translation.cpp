@@ -1,3 +1,5 @@
+#include "frontend/rewrite/translation.hpp"
+
 #include "emit/blob.hpp"
 #include "frontend/rewrite/openmp.hpp"
 #include "frontend/rewrite/site.hpp"

@@ -25,7 +25,7 @@ public:
     const host_value container = *region_.find_host(base);
     record_ = names_.new_array(plan_.shared->name + "_record", space::global);
     const expr bytes = words_ * integer(sizeof(pcc_last_private));
-    const expr opened = call_external(type::i64, fmt::format("last[{}].open", region_.tracked.size()), {bytes});
+    const expr opened = call_external(type::i64, "open_record", {integer(std::ssize(region_.tracked)), bytes});
     region_.globals.push_back({record_, region_.on_host(opened, record_->name, bytes)});
     region_.tracked.push_back({plan_.shared, use(container.target) + plan_.low, word_});
 

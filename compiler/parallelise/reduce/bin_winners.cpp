@@ -90,7 +90,7 @@ private:
     return (update.offset - low_) / integer(period) * integer(8) + integer(8);
   }
   expr member(const std::string& name) const {
-    return call_external(type::i64, "passes." + name, {integer(static_cast<std::int64_t>(number_))});
+    return call_external(type::i64, "bins_" + name, {integer(static_cast<std::int64_t>(number_))});
   }
   expr from_host(const std::string& name) const { return use(region_.on_host(member(name), name)); }
   array* record(const std::string& name) {
@@ -191,8 +191,8 @@ bin_winners find_bin_winners(region& r, counted_loop& original) {
   if (contests.empty()) return {};
 
   bin_winners found;
-  const expr pass = use(r.on_host(call_external(type::i64, "passes.now"), "pass"));
-  found.is_open = not_equal(use(r.on_host(call_external(type::i64, "passes.are_void"), "no_winners")), integer(0));
+  const expr pass = use(r.on_host(call_external(type::i64, "pass_number"), "pass"));
+  found.is_open = not_equal(use(r.on_host(call_external(type::i64, "pass_has_no_winners"), "no_winners")), integer(0));
   std::map<const stmt*, block> entries;
   std::map<const stmt*, expr> conditions;
   std::vector<bin_update> updates;

@@ -11,8 +11,12 @@ namespace pcc::schedule {
 option serial_tasks(context& c, const nest& n);
 
 /// The same for an update in place, such as `out[i] = 2 * in[i]` where `out == in`. The host's compiler vectorises it
-/// behind its own tests for overlap. Nothing if no two arrays are indexed alike.
+/// behind its own tests for overlap. Nothing if no two arrays are indexed alike, or if it would need too many tests.
 std::optional<option> in_place_tasks(context& c, const nest& n);
+
+/// Whether each iteration only loads neighbouring elements and then stores one. The vector tasks of such a nest gain
+/// nothing from knowing that its arrays are apart, so they serve for updates in place too.
+bool is_elementwise(const context& c, const nest& n);
 
 /// Tasks with vector loops: along an axis of the nest, or along the inner loops where those walk through memory.
 /// Code for the widest vectors is made only if this is the nest's `main` schedule.
@@ -40,7 +44,7 @@ struct serial_group {
 
 serial_group split_at_barriers(context& c, const work_groups& w, bool vectorise);
 
-inline expr has_wide_vectors() { return ir::call_external(type::boolean, "::pcc::detail::has_wide_vectors"); }
+inline expr has_wide_vectors() { return ir::call(type::boolean, intrinsic::target_has_wide_vectors); }
 
 /// Consecutive iterations of one axis, all of them in the nest.
 struct stretch {

@@ -5,12 +5,16 @@
 #include "schedule/loops/private_arrays.hpp"
 #include "schedule/loops/strides.hpp"
 
+#include <span>
+
 namespace pcc::schedule {
 namespace {
 
 /// In simple operations: handing out a shorter task is not worth its cost.
 constexpr double least_task_work = 50'000;
 constexpr std::int64_t most_stack_bytes = 192 << 10;
+/// GCC vectorises no loop that needs more.
+constexpr std::size_t most_overlap_tests = 10;
 
 /// An access that takes a new cache line in each iteration costs as much as many operations.
 double work_of_misses(const nest& n) {
@@ -49,7 +53,7 @@ expr task_count(const context& c, const nest& n, const expr& most, int for_each_
   for (const axis& a : n.axes) work = work * convert(type::f64, a.extent);
   const expr threads = context::target(intrinsic::target_compute_units);
   // A team costs the same however many of its threads have a task. Bins of its own make each task cost more.
-  return ir::call_external(type::i64, "::pcc::detail::task_count",
+  return ir::call_external(type::i64, "task_count",
                            {work / ir::real(least_task_work, type::f64), minimum(most, threads * for_each_thread),
                             n.after.empty() ? threads : integer(1)});
 }
@@ -87,7 +91,11 @@ std::optional<option> in_place_tasks(context& c, const nest& n) {
              return other.array != write.array && other.type == write.type && same(other.offset, write.offset);
            });
   };
-  if (std::ranges::none_of(all, has_twin)) return std::nullopt;
+  std::set<std::pair<const array*, const array*>> tests;
+  for (const ir::touch& write : all)
+    for (const ir::touch& other : write.writes ? std::span(all) : std::span<ir::touch>())
+      if (other.array != write.array) tests.insert(std::minmax(write.array, other.array));
+  if (tests.empty() || tests.size() > most_overlap_tests || std::ranges::none_of(all, has_twin)) return std::nullopt;
   option made = serial_tasks(c, n);
   made.step.value().instructions = instructions::vectors;
   return made;

@@ -61,6 +61,16 @@ block in_blocks(context& c, const nest& n, const std::vector<axis>& axes) {
 
 } // namespace
 
+bool is_elementwise(const context& c, const nest& n) {
+  if (has_loop(n.body) || reduces(c, n) || has_vector_math(c, n.body)) return false;
+  variable* index = in_memory_order(c, n).back().index;
+  const std::vector<ir::touch> all = touches_of(n.body);
+  return !all.empty() && std::ranges::all_of(all, [&](const ir::touch& t) {
+    return t.array->space == ir::space::global && !t.atomic && t.writes == (&t == &all.back()) &&
+           pace_of(t, index) == pace::unit;
+  });
+}
+
 choice vector_tasks(context& c, const nest& n, bool main) {
   std::vector<axis> axes = in_memory_order(c, n);
   if (std::ranges::any_of(axes, [&](const axis& a) { return a.count && mentions(a.count, axes.back().index); }))

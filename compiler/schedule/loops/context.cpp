@@ -57,6 +57,12 @@ block context::with_derived(block body) const {
   return body;
 }
 
+expr context::written_out(expr e) const {
+  for (const stmt& s : std::views::reverse(derived_))
+    e = ir::substitute(e, s.as<ir::assign>()->target, s.as<ir::assign>()->value);
+  return e;
+}
+
 bool context::is_launch_constant(const expr& e) const {
   return !any_of(e, [&](const expr& part) {
     if (part->op == op::variable) return !constants_.contains(part->variable);

@@ -50,6 +50,8 @@ public:
 
   /// `body`, after assignments to the derived variables that it needs.
   block with_derived(block body) const;
+  /// `e` with their values in place of those.
+  expr written_out(expr e) const;
 
   /// Whether `e` is known at the launch, and safe to evaluate even where the loop would not.
   bool is_launch_constant(const expr& e) const;

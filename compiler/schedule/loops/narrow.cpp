@@ -36,6 +36,12 @@ magnitude product(const magnitude& a, const magnitude& b) {
   return result;
 }
 
+/// The absolute value, or 1 if that is more.
+expr at_least_one(const expr& e) {
+  const expr size = ir::call(type::f64, intrinsic::fabs, {convert(type::f64, e)}), one = ir::real(1, type::f64);
+  return select(less(size, one), one, size);
+}
+
 class limits {
 public:
   explicit limits(const context& c) : context_(&c) {}
@@ -72,7 +78,7 @@ public:
       expr total;
       for (const auto& [factors, coefficient] : bound) {
         expr term = ir::real(coefficient, type::f64);
-        for (const expr& e : factors) term = term * ir::call_external(type::f64, "::pcc::detail::magnitude", {e});
+        for (const expr& e : factors) term = term * at_least_one(e);
         total = total ? total + term : term;
       }
       all.is_safe = both(all.is_safe, less_equal(total, ir::real(limit, type::f64)));

@@ -6,7 +6,8 @@
 namespace pcc::schedule {
 
 /// What the host's compiler may use for a task. Where the processor is no x86, `vectors` is whatever it has.
-enum class instructions : std::uint8_t { baseline, vectors, wide_vectors };
+/// `rarely_run` is the baseline with less optimisation, which halves the time to compile it.
+enum class instructions : std::uint8_t { rarely_run, baseline, vectors, wide_vectors };
 
 /// One entry of a device's program, or one task function of the host.
 struct step {

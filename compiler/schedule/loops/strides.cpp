@@ -78,7 +78,8 @@ expr is_aligned(const context& c, array* a, const expr& offset, std::int64_t byt
   // The factor of each product of variables must be a multiple.
   std::map<ir::polynomial::monomial, ir::polynomial, ir::polynomial::monomial_order> factors;
   if (a->space == ir::space::global)
-    factors[{}] = ir::polynomial::unknown(ir::call_external(type::i64, "::pcc::detail::low_bits", {address(a)}));
+    factors[{}] = ir::polynomial::unknown(
+        binary(op::bit_and, ir::call(type::i64, intrinsic::to_integer, {address(a)}), integer(15)));
   const ir::polynomial whole = ir::polynomial::of(offset);
   for (const auto& [unknowns, coefficient] : whole.terms()) {
     ir::polynomial::monomial known, varying;

@@ -63,10 +63,14 @@ extern "C" int pcc_team_size() __asm__("omp_get_num_threads");
 #else
 #define PCC_TARGET(features)
 #endif
+#define PCC_RARELY_RUN(fusing) PCC_OPTIMISE("O1", fusing)
 #define PCC_BASELINE(fusing) PCC_OPTIMISE("O2", fusing)
 #define PCC_VECTORS(fusing) PCC_OPTIMISE("O3", fusing) PCC_TARGET("avx2,fma")
 #define PCC_WIDE_VECTORS(fusing)                                                                                       \
   PCC_OPTIMISE("O3", fusing) PCC_TARGET("avx512f,avx512dq,avx512bw,avx512vl,fma" PCC_PREFER_WIDE)
+
+// See pcc_loop.
+#define PCC_WORK_SCALE 1
 
 #define PCC_INLINE __attribute__((always_inline)) inline
 
@@ -118,61 +122,6 @@ template <class Scalar> PCC_INLINE unsigned short to_half(Scalar x) {
   return __builtin_bit_cast(unsigned short, static_cast<_Float16>(x));
 }
 #endif
-
-// The rest is for plans.
-
-#if defined(__x86_64__)
-inline bool has_vectors() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"); }
-inline bool has_wide_vectors() { return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl"); }
-#else
-inline bool has_vectors() { return true; }
-inline bool has_wide_vectors() { return false; }
-#endif
-
-inline pcc_i64 low_bits(const void* address) { return static_cast<pcc_i64>(reinterpret_cast<pcc_u64>(address) % 16); }
-template <class Scalar> PCC_INLINE double magnitude(Scalar x) {
-  return maximum(__builtin_fabs(static_cast<double>(x)), 1.0);
-}
-
-/// One task for little work. Otherwise a multiple of `threads`, unless `most` forbids it.
-inline pcc_i64 task_count(double worthwhile, pcc_i64 most, pcc_i64 threads = 1) {
-  constexpr double worth_a_team = 0.4;
-  if (worthwhile < worth_a_team || most <= 1) return 1;
-  // A second task for each thread makes threads look at each other's shares.
-  if (threads > 1) worthwhile /= 8;
-  if (worthwhile >= static_cast<double>(most)) return most;
-  return minimum(maximum<pcc_i64>(static_cast<pcc_i64>(worthwhile) / threads, 1) * threads, most);
-}
-
-/// The place of option number `candidate` among those that rank with the first that can run. Rank 0 cannot.
-template <class... Ranks> int choose(int candidate, bool& found, Ranks... each) {
-  const int ranks[] = {each...};
-  int first = -1;
-  for (int k = 0; k < static_cast<int>(sizeof...(each)); ++k) {
-    if (ranks[k] < (first < 0 ? 1 : ranks[first])) continue;
-    if (first < 0) first = k;
-    if (candidate-- != 0) continue;
-    found = found || k != first;
-    return k;
-  }
-  return first;
-}
-
-inline void add_step(pcc_plan* plan, const char* entry, decltype(pcc_step::task) task, pcc_i64 groups, int group_size,
-                     pcc_i64 scratch_bytes, bool writes_partials) {
-  plan->steps[plan->step_count++] = {entry, task, {groups, 1, 1}, {group_size, 1, 1}};
-  plan->scratch_bytes = maximum(plan->scratch_bytes, scratch_bytes);
-  if (writes_partials) plan->partial_count = groups;
-}
-
-/// For the last step. CUDA's compiler must know of a large group, to keep the registers of each work-item few.
-inline void size_groups(pcc_plan* plan, const pcc_target* target, pcc_i64 items, pcc_i64 local_bytes) {
-  pcc_step& step = plan->steps[plan->step_count - 1];
-  step.local[0] = static_cast<int>(items);
-  step.local_bytes = static_cast<int>(local_bytes);
-  if (target->language == PCC_LANGUAGE_CUDA && items > 256)
-    plan->defines[plan->define_count++] = {"PCC_GROUP_LIMIT", items > 512 ? 1024 : 512};
-}
 
 } // namespace pcc::detail
 PCC_GENERATED_END

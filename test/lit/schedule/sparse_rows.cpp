@@ -6,7 +6,7 @@
 // CHECK-NOT:   segments_[
 // CHECK:       double sum_lanes_[2]
 // CHECK-NOT:   segments_[
-// CHECK-LABEL: void task_fallback_body(
+// CHECK-LABEL: void task_fallback(
 // CHECK:       segments_[
 void product(int n, double** values, int** columns, const int* lengths, const double* x, double* y) {
   [[parallel]] for (int i = 0; i < n; ++i) {

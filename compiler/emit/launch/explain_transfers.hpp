@@ -1,0 +1,11 @@
+// What --explain says about the data that a loop moves.
+#pragma once
+
+#include "parallelise/parallel_loop.hpp"
+
+namespace pcc::emit {
+
+/// A sentence for each array: how the loop uses it, and where its range comes from.
+std::vector<std::string> explain_transfers(const ir::region& r, const parallelise::parallel_loop& loop);
+
+} // namespace pcc::emit

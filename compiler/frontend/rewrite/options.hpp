@@ -1,0 +1,31 @@
+// What a translation is asked for, and what it gives.
+#pragma once
+
+#include "emit/compilation.hpp"
+
+#include <cstdint>
+#include <set>
+#include <string>
+
+namespace pcc::frontend {
+
+enum class listing : std::uint8_t { none, ir, source, spirv };
+
+struct options {
+  emit::loop_compiler compile = nullptr;
+  bool strict_fp = false;
+  bool explain = false;
+  bool openmp = false;
+  bool embed_spirv = false;
+  bool only_diagnose = false;
+  frontend::listing listing = listing::none;
+  pcc_language language = PCC_LANGUAGE_OPENCL; ///< of a listing of the devices' source
+};
+
+struct translation {
+  bool changed = false; ///< false if the host compiler may as well have the original
+  std::string source, listing, explanation;
+  std::set<std::string> dependencies;
+};
+
+} // namespace pcc::frontend

@@ -1,0 +1,178 @@
+// The one call that a translated loop makes: it computes the host's values, launches, and stores the results.
+#include "api/call_builder.hpp"
+#include "api/loaded_loop.hpp"
+#include "check/checking.hpp"
+#include "inspect/footprint.hpp"
+#include "inspect/overlap.hpp"
+#include "support/interpreter.hpp"
+#include "support/messages.hpp"
+#include "support/ranges.hpp"
+
+#include <cstdarg>
+
+namespace pcc::runtime {
+namespace {
+
+/// The record of a scratch array, for one launch.
+struct last_private_record {
+  struct closer {
+    void operator()(void* start) const { pcc_close_record(start); }
+  };
+  std::unique_ptr<void, closer> start;
+  pcc_i64 bytes = 0;
+};
+
+/// Runs the loop's program, and keeps its registers.
+class launcher final : interpreter {
+public:
+  launcher(const pcc_loop& source, const loaded_loop& loaded)
+      : interpreter(loaded.table.program), source_(source), table_(loaded.table), kernel_(loaded.kernel) {}
+
+  std::span<pcc_slot> roots() { return {&slot(0), static_cast<std::size_t>(table_.root_count)}; }
+
+  [[gnu::cold]] void check_rows(const loaded_loop& variant) {
+    launcher rows(source_, variant);
+    std::ranges::copy(roots(), rows.roots().begin());
+    if (!rows.has_iterations()) return;
+    const call_builder built(variant.table, variant.kernel, &rows.slot(0));
+    if (built.call.independent_loops > 0) runtime::check_rows(built.call);
+  }
+
+  bool launch_once() {
+    if (!has_iterations()) return false;
+    call_builder built(table_, kernel_, &slot(0));
+    return launch(built.call) && finish(built.call);
+  }
+
+  /// For a loop that first finds which iteration wins each of its bins.
+  [[gnu::noinline]] bool launch_in_passes() {
+    std::vector<pcc_bins> bins;
+    bins.reserve(table_.passes.bins.size());
+    for (const auto& [array, period] : table_.passes.bins) bins.push_back({array, period});
+    pcc_passes passes{bins.data(), static_cast<int>(bins.size()), table_.passes.needs_first ? 1 : 0,
+                      table_.passes.may_be_spoilt ? 1 : 0};
+    passes_ = &passes;
+    try {
+      while (has_iterations()) {
+        call_builder built(table_, kernel_, &slot(0));
+        if (pcc_begin_pass(&passes, &built.call) == 0) continue;
+        const bool launched = launch(built.call);
+        if (pcc_end_pass(&passes, launched ? 1 : 0) != 0) return launched && finish(built.call);
+      }
+    } catch (...) {
+      pcc_end_passes(&passes);
+      throw;
+    }
+    pcc_end_passes(&passes);
+    return false;
+  }
+
+private:
+  bool has_iterations() {
+    run();
+    return integer(table_.count) > 0;
+  }
+
+  bool launch(pcc_call& call) const {
+    if (!table_.gathers) return pcc_launch(&call) != 0;
+    return pcc_launch_gathered(&call, source_.gather, static_cast<int>(table_.scalars.size()),
+                               table_.tests_rows ? 1 : 0) != 0;
+  }
+
+  /// Returns false if the loop must start again, in order.
+  bool finish(pcc_call& call) {
+    const table::epilogue& after = table_.epilogue;
+    for (const pcc_slot* result = call.results; const table::reg each : after.results) slot(each) = *result++;
+    for (const auto& [happened, message] : after.faults) {
+      if (slot(happened) == 0) continue;
+      if (!after.can_start_again) throw error(location(kernel_) + message);
+      limit_independence(call, 0, message.c_str());
+      return launch(call);
+    }
+    const bool has_failed = !after.failure.empty() && integer(after.failure[0]) != 0;
+    if (source_.replay != nullptr)
+      pcc_replay_output(&kernel_, source_.replay, has_failed ? integer(after.failure[1]) : INT64_MAX);
+    if (has_failed) take_error_path(after.failure);
+    for (std::size_t k = 0; k < after.last_privates.size(); ++k) {
+      const auto& [name, start, word] = after.last_privates[k];
+      pcc_copy_out_last_private(records_[k].start.get(), records_[k].bytes, word, pointer_to(integer(start)),
+                                name.c_str(), &kernel_);
+    }
+    if (!after.stores.empty()) run(after.entry);
+    // The loop may never have assigned the variable, and then another thread may own it.
+    for (const auto& [address, value, before, size] : after.stores)
+      if (slot(value) != slot(before)) pcc_write(pointer_to(integer(address)), &slot(value), size);
+    return true;
+  }
+
+  [[gnu::cold]] void take_error_path(const std::vector<table::reg>& failure) {
+    std::vector<pcc_slot> record{slot(failure[1]), 0, slot(failure[0])};
+    for (const table::reg argument : std::span(failure).subspan(2)) record.push_back(slot(argument));
+    source_.fail(record.data());
+  }
+
+  pcc_i64 serve(bytecode::service wanted, std::span<const bytecode::reg> x) override {
+    using enum bytecode::service;
+    switch (wanted) {
+    case read_uniform: {
+      pcc_i64 value = 0;
+      pcc_read(&value, pointer_to(integer(x[0])), static_cast<int>(integer(x[1])), static_cast<int>(integer(x[2])));
+      return value;
+    }
+    case check_uniform:
+      return check_element(table_.uniform_elements[integer(x[0])], integer(x[1]), integer(x[2]), integer(x[3])), 0;
+    case open_output: return pcc_open_output(integer(x[0]));
+    case open_record: return open_record_number(integer(x[0]), integer(x[1]));
+    case pass_number: return passes_->number == 0 ? PCC_LAST_PASS : passes_->number;
+    case pass_has_no_winners: return passes_->number == 0 || passes_->has_no_winners != 0 ? 1 : 0;
+    default: return describe_bins(wanted, passes_->bins[integer(x[0])]);
+    }
+  }
+
+  static pcc_i64 describe_bins(bytecode::service wanted, const pcc_bins& bins) {
+    using enum bytecode::service;
+    switch (wanted) {
+    case bins_low: return bins.low;
+    case bins_raised: return address_of(bins.raised);
+    case bins_earlier: return address_of(bins.earlier);
+    case bins_raised_bytes: return bins.raised != nullptr ? bins.bytes : 0;
+    case bins_earlier_bytes: return bins.earlier != nullptr ? bins.bytes : 0;
+    default: __builtin_unreachable();
+    }
+  }
+
+  static void check_element(const table::uniform_element& facts, pcc_i64 address, pcc_i64 base, pcc_i64 extent) {
+    if (const pcc_i64 offset = address - base; offset < 0 || offset > extent - facts.size)
+      throw_outside(concat(facts.file, ":", facts.line, ": "),
+                    {facts.container.c_str(), pointer_to(base), extent, facts.element}, offset, " in every iteration");
+  }
+
+  pcc_i64 open_record_number(pcc_i64 number, pcc_i64 bytes) {
+    if (number >= std::ssize(records_)) records_.resize(number + 1);
+    records_[number] = {{pcc_open_record(bytes), {}}, bytes};
+    return address_of(records_[number].start.get());
+  }
+
+  const pcc_loop& source_;
+  const table::loop& table_;
+  const pcc_kernel& kernel_;
+  std::vector<last_private_record> records_;
+  pcc_passes* passes_ = nullptr;
+};
+
+} // namespace
+} // namespace pcc::runtime
+
+// NOLINTNEXTLINE(cert-dcl50-cpp,modernize-avoid-variadic-functions): C must be able to call it.
+int pcc_run_loop(pcc_loop* loop, ...) {
+  using namespace pcc::runtime;
+  const loaded_loop& loaded = load(*loop);
+  launcher one(*loop, loaded);
+  va_list arguments;
+  va_start(arguments, loop);
+  for (pcc_slot& root : one.roots()) root = va_arg(arguments, pcc_i64);
+  va_end(arguments);
+
+  if (loaded.rows) one.check_rows(*loaded.rows);
+  return (loaded.table.passes.bins.empty() ? one.launch_once() : one.launch_in_passes()) ? 1 : 0;
+}
