@@ -7,7 +7,7 @@ namespace pcc::parallelise {
 using namespace ir;
 
 void isolate_loop(region& r, parallel_loop& out) {
-  std::map<const variable*, expr>& starts = out.start_values;
+  value_map& starts = out.start_values;
   block& afterwards = out.afterwards;
   const auto refuse = [&] {
     throw refusal({r.where, "a device cannot prepare this parallel loop"},
@@ -18,8 +18,7 @@ void isolate_loop(region& r, parallel_loop& out) {
   for (; s != r.body.end() && !(s->as<counted_loop>() && s->as<counted_loop>()->index == r.index); ++s) {
     const auto* a = s->as<assign>();
     if (!a) refuse();
-    const expr value =
-        rewrite(a->value, [&](const expr& e) { return starts.contains(e->variable) ? starts[e->variable] : e; });
+    const expr value = with_values(a->value, starts);
     if (!r.is_invariant(value)) refuse();
     starts[a->target] = value;
   }
@@ -30,14 +29,15 @@ void isolate_loop(region& r, parallel_loop& out) {
 
   counted_loop& loop = r.loop();
   const auto changing = analysis::count_assignments(loop.body);
-  const auto at_start = [&](const expr& e) { return starts.contains(e->variable) ? starts[e->variable] : e; };
+  const auto at_start = [&](const expr& e) { return e->variable ? with_values(e, starts) : e; };
   loop.count = rewrite(loop.count, at_start);
   rewrite(loop.body, [&](const expr& e) { return changing.contains(e->variable) ? e : at_start(e); });
   rewrite(afterwards, [&](const expr& e) {
     return changing.contains(e->variable) || assigns(afterwards, e->variable) ? e : at_start(e);
   });
   if (!r.is_invariant(loop.count)) throw simplify::explain_uncounted(r);
-  if (starts.contains(r.counter_start)) out.kernel.counter = {r.counter, starts.at(r.counter_start), r.counter_step};
+  if (r.counter_start && starts.contains(r.counter_start))
+    out.kernel.counter = {r.counter, starts.at(r.counter_start), r.counter_step};
 }
 
 } // namespace pcc::parallelise

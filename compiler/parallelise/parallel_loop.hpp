@@ -5,7 +5,7 @@
 #include "analysis/dependences.hpp"
 #include "parallelise/inspect/inspector.hpp"
 #include "parallelise/reduce/bin_winners.hpp"
-#include "parallelise/reduce/reductions.hpp"
+#include "parallelise/reduce/running_state.hpp"
 
 namespace pcc::parallelise {
 
@@ -21,9 +21,9 @@ struct inspector_kernel {
 
 struct parallel_loop {
   ir::kernel kernel;
-  ir::expr count;                                       ///< of the marked loop
-  std::map<const ir::variable*, ir::expr> start_values; ///< of the variables that have one before the loop
-  analysis::domain nest;                                ///< the loops that may be collapsed, with their greatest counts
+  ir::expr count;         ///< of the marked loop
+  value_map start_values; ///< of the variables that have one before the loop
+  analysis::domain nest;  ///< the loops that may be collapsed, with their greatest counts
   analysis::accesses accesses;
   std::map<std::size_t, analysis::alternatives> alternatives; ///< of the accesses whose offsets conditions pick
   analysis::dependences dependences;
@@ -37,7 +37,7 @@ struct parallel_loop {
 
   ir::array* rows = nullptr; ///< memory behind the pointers that the kernel loads, which each launch gathers
   std::vector<std::string> explanation;
-  std::vector<std::pair<ir::variable*, std::string>> faults; ///< as in reductions
+  std::vector<std::pair<ir::variable*, std::string>> faults; ///< as in scalar_reductions
 
   // For a pcc::launch.
   ir::expr repeats;                       ///< that of pcc_grid

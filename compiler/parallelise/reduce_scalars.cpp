@@ -1,6 +1,6 @@
 #include "analysis/liveness.hpp"
 #include "parallelise/passes.hpp"
-#include "parallelise/reduce/reductions.hpp"
+#include "parallelise/reduce/scalars.hpp"
 
 namespace pcc::parallelise {
 
@@ -9,7 +9,7 @@ using namespace ir;
 void reduce_scalars(region& r, parallel_loop& out) {
   const auto& starts = out.start_values;
   const auto live_out = analysis::find_liveness(out.afterwards, r.live_out()).at_start;
-  reductions reduced = find_reductions(r, r.loop().body, starts, live_out);
+  scalar_reductions reduced = reduce_variables(r, r.loop().body, starts, live_out);
   out.afterwards.insert(out.afterwards.begin(), reduced.finish.begin(), reduced.finish.end());
   out.faults = std::move(reduced.faults);
   for (const host_value& uniform : r.host)
@@ -18,7 +18,7 @@ void reduce_scalars(region& r, parallel_loop& out) {
       const expr start = starts.contains(uniform.current) ? starts.at(uniform.current) : use(uniform.target);
       out.afterwards.insert(out.afterwards.begin(), {assign{uniform.current, start}});
     }
-  out.kernel.accumulators = std::move(reduced.accumulators);
+  out.kernel.accumulators = std::move(reduced.state);
   out.kernel.combine = std::move(reduced.combine);
   out.kernel.order = reduced.order;
   out.starts = std::move(reduced.starts);

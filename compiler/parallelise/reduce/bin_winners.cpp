@@ -37,24 +37,24 @@ expr rank_of(const expr& number, bool least) {
 }
 
 /// The statements and tests for one array of bins. A record has a word for each bin, after one that says whether a
-/// candidate has spoilt the contest. The first pass leaves a bin's best rank, and the second 32 bits of rank above a
+/// candidate has spoilt the selection. The first pass leaves a bin's best rank, and the second 32 bits of rank above a
 /// ticket.
-class bin_contest {
+class bin_passes {
 public:
-  bin_contest(region& r, const counted_loop& loop, const bin_updates& rivals, std::size_t number)
+  bin_passes(region& r, const counted_loop& loop, const bin_updates& rivals, std::size_t number)
       : region_(r), model_(rivals[0]), number_(number), where_(model_.place->where),
         position_(convert(type::u64, use(loop.index))), raised_(record("raised")), earlier_(record("earlier")),
         low_(from_host("low")) {
     for (const bin_update& update : rivals) {
-      const polynomial offset = polynomial::of(update.offset);
+      const polynomial offset = polynomial::of(update.bin.offset);
       for (const auto& [unknowns, coefficient] : offset.terms())
         if (!unknowns.empty()) period = std::gcd(period, coefficient);
-      period = std::gcd(period, offset.constant_term() - polynomial::of(model_.offset).constant_term());
+      period = std::gcd(period, offset.constant_term() - polynomial::of(model_.bin.offset).constant_term());
     }
-    ticket_ = model_.rule && model_.rule->on_ties ? position_ + word(1) : word(UINT32_MAX) - position_;
+    ticket_ = model_.rule.on_ties ? position_ + word(1) : word(UINT32_MAX) - position_;
   }
 
-  bool has_long_key() const { return model_.rule && size_of(bare(model_.rule->candidate)->type) == 8; }
+  bool has_long_key() const { return !model_.rule.keys.empty() && size_of(model_.rule.keys[0].best->type) == 8; }
 
   expr is_winner(const bin_update& update) const {
     return equal(convert(type::u32, load(type::u64, earlier_, place_of(update), where_)), convert(type::u32, ticket_));
@@ -65,10 +65,10 @@ public:
     const expr place = place_of(update);
     block head, first, second;
     expr rank = word(0);
-    if (update.rule) {
-      variable* key = region_.symbols->new_variable("key", bare(update.rule->candidate)->type);
-      head = {{assign{key, bare(update.rule->candidate)}, where_}};
-      rank = rank_of(use(key), update.rule->least);
+    for (const auto& [best, candidate, least] : update.rule.keys) {
+      variable* key = region_.symbols->new_variable("key", candidate->type);
+      head = {{assign{key, candidate}, where_}};
+      rank = rank_of(use(key), least);
     }
     if (has_long_key()) {
       // Rounding may differ between the passes, so no rank has to equal the best.
@@ -87,14 +87,14 @@ public:
 
 private:
   expr place_of(const bin_update& update) const {
-    return (update.offset - low_) / integer(period) * integer(8) + integer(8);
+    return (update.bin.offset - low_) / integer(period) * integer(8) + integer(8);
   }
   expr member(const std::string& name) const {
     return call_external(type::i64, "bins_" + name, {integer(static_cast<std::int64_t>(number_))});
   }
   expr from_host(const std::string& name) const { return use(region_.on_host(member(name), name)); }
   array* record(const std::string& name) {
-    array* made = region_.symbols->new_array(fmt::format("{}_{}", model_.array->name, name), space::global);
+    array* made = region_.symbols->new_array(fmt::format("{}_{}", model_.bin.array->name, name), space::global);
     region_.globals.push_back({made, region_.on_host(member(name), made->name, member(name + "_bytes"))});
     return made;
   }
@@ -121,53 +121,38 @@ bool has_serial_values(const region& r, const block& early, const block& whole,
   for (const stmt& s : r.body)
     if (const auto* start = s.as<assign>(); start && inputs.contains(start->target) && assigns(whole, start->target))
       return false;
-  bool is_sound = true;
-  auto end = whole.begin();
+  bool is_sound = !uses_results_of(early, whole);
+ auto end = whole.begin();
   for (auto s = whole.begin(); s != whole.end(); ++s) {
     const auto see = [&](const stmt& inner) {
       if (std::ranges::count(updates, &inner, &bin_update::place) != 0) end = std::next(s);
-      is_sound &= !result_of(inner) || !mentions(early, result_of(inner));
+      
     };
     see(*s);
     for (const block* part : blocks_of(*s)) walk(*part, see);
   }
   const std::vector<touch> reads = touches_of(early);
   for (const touch& write : touches_of({whole.begin(), end})) {
-    const auto is_written = [&](const access& a) { return may_be_same_member(write, a); };
+    const auto is_written = [&](const touch& other) { return may_meet(write, other); };
     const auto is_bin = [&](const bin_update& update) { return std::ranges::any_of(update.members, is_written); };
     if (write.writes && write.array->space == space::global && std::ranges::none_of(updates, is_bin))
-      is_sound &= std::ranges::none_of(reads, [&](const touch& t) { return is_written({t.array, t.offset, t.type}); });
+      is_sound &= std::ranges::none_of(reads, is_written);
   }
   return is_sound;
 }
 
 /// The updates that may take several candidates of one iteration into one bin.
-std::set<const stmt*> repeated_updates(const block& body, const std::vector<bin_updates>& contests) {
+std::set<const stmt*> repeated_updates(const block& body, const std::vector<bin_updates>& groups) {
   std::set<const stmt*> in_loops, repeated;
   walk(body, [&](const stmt& s) {
     if (s.as<counted_loop>() || s.as<endless_loop>())
       walk(*blocks_of(s)[0], [&](const stmt& inner) { in_loops.insert(&inner); });
   });
-  for (const bin_updates& rivals : contests)
+  for (const bin_updates& rivals : groups)
     for (const bin_update& update : rivals)
-      if (update.rule && (rivals.size() > 1 || in_loops.contains(update.place))) repeated.insert(update.place);
+      if (!update.rule.keys.empty() && (rivals.size() > 1 || in_loops.contains(update.place)))
+        repeated.insert(update.place);
   return repeated;
-}
-
-/// The winning iteration also takes its lesser candidates, which the serial loop may have passed over. False if that
-/// cannot be made safe.
-bool make_harmless(block& then, const expr& tested, const definitions& known, const region& r) {
-  bool is_safe = true;
-  for (stmt& s : then) {
-    expr& value = s.as<store>() ? s.as<store>()->value : s.as<assign>()->value;
-    value = rewrite(value, [&](const expr& e) {
-      const auto is_this = [&](const expr& part) { return same(part, known.expanded(e)); };
-      if (!may_trap(e, known, r) || any_of(tested, is_this)) return e;
-      is_safe &= !is_unbounded_look_up(e, known, r);
-      return harmless(e, known, r);
-    });
-  }
-  return is_safe;
 }
 
 /// So that the analyses do not take each variable for one that is assigned in several places.
@@ -187,8 +172,8 @@ void rename_variables(block& body, symbols& names) {
 bin_winners find_bin_winners(region& r, counted_loop& original) {
   if (!r.is_invariant(original.count) || r.attribute == attribute::independent) return {};
   counted_loop loop = original;
-  const std::vector<bin_updates> contests = find_bin_updates(r, loop);
-  if (contests.empty()) return {};
+  const std::vector<bin_updates> groups = find_bin_updates(r, loop);
+  if (groups.empty()) return {};
 
   bin_winners found;
   const expr pass = use(r.on_host(call_external(type::i64, "pass_number"), "pass"));
@@ -196,35 +181,36 @@ bin_winners find_bin_winners(region& r, counted_loop& original) {
   std::map<const stmt*, block> entries;
   std::map<const stmt*, expr> conditions;
   std::vector<bin_update> updates;
-  for (const bin_updates& rivals : contests) {
-    const bin_contest each(r, loop, rivals, found.contested.size());
+  for (const bin_updates& rivals : groups) {
+    const bin_passes each(r, loop, rivals, found.contested.size());
     for (const bin_update& update : rivals) {
       const expr& condition = update.place->as<branch>()->condition;
       entries[update.place] = {{branch{condition, each.enter(update, pass)}, update.place->where}};
       conditions[update.place] =
-          both(both(both(update.before, either(found.is_open, each.is_winner(update))), update.test), update.after);
+          both(both(both(update.rule.guard, either(found.is_open, each.is_winner(update))), update.rule.test),
+               update.rule.late_guard);
       found.may_be_spoilt |= constant_of(update.spoils) != 0;
       std::ranges::copy(update.stores, std::back_inserter(found.decided));
       updates.push_back(update);
     }
-    found.contested.push_back({rivals[0].array, each.period});
+    found.contested.push_back({rivals[0].bin.array, each.period});
     found.needs_first_pass |= each.has_long_key();
     found.explanation.push_back(fmt::format("each bin of '{}' keeps its {} candidate, which the loop finds in a pass "
                                             "of its own",
-                                            rivals[0].array->name, rivals[0].rule ? "best" : "first"));
+                                            rivals[0].bin.array->name, rivals[0].rule.keys.empty() ? "first" : "best"));
   }
   block early = simplify::slice_for(loop.body, entries);
   if (!has_serial_values(r, early, loop.body, updates)) return {};
   rename_variables(early, *r.symbols);
-  const definitions known(loop.body, true);
-  const std::set<const stmt*> repeated = repeated_updates(loop.body, contests);
+  const speculation speculated(r, loop.body);
+  const std::set<const stmt*> repeated = repeated_updates(loop.body, groups);
   bool is_safe = true;
   walk(loop.body, [&](stmt& s) {
     if (!conditions.contains(&s)) return;
     branch& choice = *s.as<branch>();
-    // What the condition has read, the branch may read again.
-    const expr tested = known.expanded(std::exchange(choice.condition, conditions.at(&s)));
-    is_safe &= !repeated.contains(&s) || make_harmless(choice.then, tested, known, r);
+    const expr tested = std::exchange(choice.condition, conditions.at(&s));
+    // The winning iteration also takes its lesser candidates, which the serial loop may have passed over.
+    is_safe &= !repeated.contains(&s) || speculated.make_harmless(choice.then, tested);
   });
   if (!is_safe) return {};
   original.body = {{branch{less(pass, integer(PCC_LAST_PASS)), std::move(early), std::move(loop.body)}, r.where}};
@@ -232,8 +218,8 @@ bin_winners find_bin_winners(region& r, counted_loop& original) {
 }
 
 bool bin_winners::decides(const access& a) const {
-  return std::ranges::any_of(
-      decided, [&](const access& member) { return may_be_same_member({a.array, a.offset, a.type}, member); });
+  return std::ranges::any_of(decided,
+                             [&](const touch& member) { return may_meet({a.array, a.offset, a.type}, member); });
 }
 
 void bin_winners::spare_dependence_tests(dependences& found, const std::vector<access>& all) const {

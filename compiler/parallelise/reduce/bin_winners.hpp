@@ -14,8 +14,8 @@ struct bin_winners {
   };
   std::vector<bins> contested; ///< as pcc_passes lists them
   bool needs_first_pass = false, may_be_spoilt = false;
-  ir::expr is_open;                      ///< the passes have found no winners, so every iteration looks at its bin
-  std::vector<analysis::access> decided; ///< the members that only a winner stores to
+  ir::expr is_open;               ///< the passes have found no winners, so every iteration looks at its bin
+  std::vector<ir::touch> decided; ///< the members that only a winner stores to
   std::vector<std::string> explanation;
 
   bool decides(const analysis::access& a) const;

@@ -1,7 +1,6 @@
-// Two variables that the loop only multiplies by complex numbers, as the parts of one.
+#include "parallelise/reduce/complex_product.hpp"
+
 #include "ir/polynomial.hpp"
-#include "parallelise/reduce/fold.hpp"
-#include "parallelise/reduce/reductions.hpp"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -15,7 +14,7 @@ using namespace ir;
 /// Follows the parts through a block as polynomials, in which each other value is an unknown.
 class product_follower {
 public:
-  product_follower(symbols& names, variable* x, variable* y, const std::set<const variable*>& group)
+  product_follower(symbols& names, variable* x, variable* y, const variable_set& group)
       : names_(names), x_(x), y_(y), group_(group) {}
 
   bool only_multiplies(const block& body) {
@@ -25,7 +24,7 @@ public:
 
 private:
   bool is_tainted(const expr& e) const {
-    return any_of(e, [&](const expr& part) { return group_.contains(part->variable); });
+    return any_of(e, [&](const expr& part) { return part->variable && group_.contains(part->variable); });
   }
 
   void restart() { values_ = {{x_, polynomial::unknown(use(old_x_))}, {y_, polynomial::unknown(use(old_y_))}}; }
@@ -100,7 +99,7 @@ private:
   static constexpr std::size_t most_terms = 4096;
   symbols& names_;
   variable *x_, *y_;
-  const std::set<const variable*>& group_;
+  const variable_set& group_;
   variable *old_x_ = names_.new_variable("x", type::i64), *old_y_ = names_.new_variable("y", type::i64);
   std::map<const variable*, polynomial> values_;
   std::map<expr, polynomial, expr_order> unknowns_;
@@ -108,30 +107,25 @@ private:
 
 } // namespace
 
-bool match_complex_product(carried_state& state, variable* v, reductions& found) {
-  std::set<const variable*> group = derived_from(v, state.body);
-  const auto partner =
-      std::ranges::find_if(state.carried, [&](variable* each) { return each != v && group.contains(each); });
-  if (partner == state.carried.end() || (*partner)->type != v->type || !is_float(v->type) || v->type == type::f16)
-    return false;
-  variable* w = *partner;
-  group.merge(derived_from(w, state.body));
-  for (const variable_set* others : {&state.carried, &state.results})
-    if (std::ranges::any_of(*others, [&](variable* each) { return each != v && each != w && group.contains(each); }))
-      return false;
-  symbols& names = *state.region.symbols;
-  if (!product_follower(names, v, w, group).only_multiplies(state.body)) return false;
+bool add_complex_product(reducing_loop& loop, variable* v) {
+  const variable_set running = derived_from({v}, loop.body);
+  std::vector<variable*> parts;
+  std::ranges::copy_if(running, std::back_inserter(parts), [&](variable* each) { return loop.outlive.contains(each); });
+  if (parts.size() != 2 || parts[0]->type != parts[1]->type || !is_float(v->type) || v->type == type::f16) return false;
+  variable* w = parts[parts[0] == v ? 1 : 0];
+  scalar_reductions& found = loop.found;
+  if (found.has(w) || !product_follower(*found.names, v, w, running).only_multiplies(loop.body)) return false;
 
-  const location& where = state.region.where;
   const expr one = real(1, v->type), none = zero(v->type);
-  const expr p = found.add(names, v, state.starts.at(v), one), q = found.add(names, w, state.starts.at(w), none);
-  variable* first = names.new_variable(v->name, v->type);
+  found.add(v, loop.start_of(v), one);
+  found.add(w, loop.start_of(w), none);
+  const expr p = found.other(use(v)), q = found.other(use(w));
+  variable* first = found.names->new_variable(v->name, v->type);
   // An infinite part would not survive the zero of a copy that has seen nothing.
-  found.combine.push_back({branch{either(not_equal(p, one), not_equal(q, none)),
-                                  {{assign{first, use(v) * p - use(w) * q}, where},
-                                   {assign{w, use(v) * q + use(w) * p}, where},
-                                   {assign{v, use(first)}, where}}},
-                           where});
+  const expr is_factor = either(not_equal(p, one), not_equal(q, none));
+  append(found.combine, {{assign{first, select(is_factor, use(v) * p - use(w) * q, use(v))}},
+                         {assign{w, select(is_factor, use(v) * q + use(w) * p, use(w))}},
+                         {assign{v, use(first)}}});
   found.explanation.push_back(fmt::format("'{}' is reduced as a complex product", v->name));
   return true;
 }

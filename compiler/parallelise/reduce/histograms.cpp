@@ -1,4 +1,5 @@
 #include "parallelise/reduce/histograms.hpp"
+#include "analysis/available_values.hpp"
 #include "analysis/conflicts.hpp"
 #include "analysis/definitions.hpp"
 #include "analysis/dependences.hpp"
@@ -14,20 +15,6 @@ namespace {
 
 using namespace analysis;
 using namespace ir;
-
-/// Unlike that of an atomic update, the neutral value of a comparison is no NaN.
-expr neutral(op o, type t) {
-  const double infinity = std::numeric_limits<double>::infinity();
-  const int bits = (8 * size_of(t)) - (is_signed(t) ? 1 : 0);
-  const auto greatest = static_cast<std::int64_t>(~0ULL >> (64 - bits));
-  switch (o) {
-  case op::multiply: return convert(t, integer(1));
-  case op::minimum: return is_float(t) ? real(infinity, t) : integer(greatest, t);
-  case op::maximum: return is_float(t) ? real(-infinity, t) : integer(is_signed(t) ? ~greatest : 0, t);
-  case op::bit_and: return integer(-1, t);
-  default: return is_float(t) ? real(-0.0, t) : zero(t);
-  }
-}
 
 /// Rewrites `t = h[k]; ...; h[k] = t`, where `k` is data and what lies between only folds values into `t`, so that
 /// `t` starts afresh and one statement updates the element.
@@ -56,33 +43,25 @@ private:
     const assign read = *first->as<assign>();
     store& write = *last->as<store>();
     const type t = read.target->type;
-    block part(std::next(first), last);
-    const auto meets = [&](const touch& other) {
-      return other.array == write.target &&
-             !are_different_members({.offset = other.offset, .type = other.type}, {.offset = write.offset, .type = t});
-    };
+    const block part(std::next(first), last);
+    const auto meets = [&](const touch& other) { return may_meet(other, {write.target, write.offset, t}); };
     const auto moves = [&](const expr& e) {
       return e->variable && known_.is_unsteady(e) && assigns(part, e->variable);
     };
-    const std::set<const variable*> group = derived_from(read.target, part);
+    const variable_set group = derived_from({read.target}, part);
     if (std::ranges::none_of(group, [&](const variable* v) { return assigns(part, v); }) || size_of(t) < 4 ||
         (is_float(t) && region_.strict_fp) || escapes(part) || std::ranges::any_of(touches_of(part), meets) ||
         any_of(known_.expanded(write.offset), moves))
       return;
-
-    fold running(t, [&](const expr& e) { return group.contains(e->variable); }, whole_);
-    int uses_elsewhere = 0;
-    visit(whole_, [&](const expr& e) { uses_elsewhere += group.contains(e->variable) ? 1 : 0; });
-    visit(block(first, std::next(last)), [&](const expr& e) { uses_elsewhere -= group.contains(e->variable) ? 1 : 0; });
-    const auto is_result = [&](const variable* v) { return group.contains(v); };
-    if (uses_elsewhere != 0 || std::ranges::any_of(region_.live_out(), is_result) || running.is_tainted(write.offset) ||
-        !running.only_carries(part, group) || !running.carries(write.value) || !running.operation ||
-        !running.is_sound() || running.skips_nan)
+    const variable_set seen = read_elsewhere(block(first, std::next(last)), whole_);
+    const running_state state = running_state::of(group);
+    fold running(t, state, whole_);
+    if (std::ranges::any_of(group, [&](variable* v) { return seen.contains(v) || region_.live_out().contains(v); }) ||
+        state.is_read_by(write.offset) || !running.only_carries(part) || !running.carries(write.value) ||
+        !running.operation || !running.is_sound() || running.skips_nan || running.takes_nan)
       return;
-    std::ranges::move(part, std::next(first));
     first->as<assign>()->value = neutral(*running.operation, t);
-    write.value =
-        running.apply(*running.operation, load(t, write.target, write.offset, read.value->where), write.value);
+    write.value = running.apply(load(t, write.target, write.offset, read.value->where), write.value);
   }
 
   const region& region_;
@@ -90,93 +69,44 @@ private:
   definitions known_;
 };
 
-/// Finds the statements that only apply an associative operation to an element, and makes atomic updates of them.
-class update_finder {
-public:
-  update_finder(const block& whole, std::function<bool(int)> wanted) : whole_(whole), wanted_(std::move(wanted)) {}
+expr without_identity(const expr& e) {
+  if (e->op != op::add || !is_float(e->type)) return e;
+  const expr nothing = real(-0.0, e->type);
+  return same(e->operands[0], nothing) ? e->operands[1] : same(e->operands[1], nothing) ? e->operands[0] : e;
+}
 
-  void run(block& body, std::map<const variable*, expr> loaded = {}) {
-    for (stmt& s : body) {
-      if (const auto update = match(s, loaded); update && wanted_(count_++)) {
-        s = *update;
-        numbers[s.as<branch>() ? &s.as<branch>()->otherwise[0] : &s] = count_ - 1;
-      } else
-        for (block* inner : blocks_of(s)) run(*inner, s.as<branch>() ? loaded : decltype(loaded)());
-      const auto forget = [&](const stmt& done) {
-        const auto* a = done.as<assign>();
-        if (const auto* write = done.as<store>()) overwrite(loaded, write->target, write->offset, write->value->type);
-        if (const auto* update = done.as<atomic_update>())
-          overwrite(loaded, update->target, update->offset, update->value->type);
-        if (a)
-          std::erase_if(
-              loaded, [&](const auto& entry) { return entry.first == a->target || mentions(entry.second, a->target); });
-      };
-      forget(s);
-      for (const block* inner : blocks_of(std::as_const(s))) walk(*inner, forget);
-      if (const auto* a = s.as<assign>(); a && a->value->op == op::load && !mentions(a->value, a->target))
-        loaded[a->target] = a->value;
-    }
+/// `s` as an atomic update, if it only folds a value into an element. `loaded` has the variables that hold elements.
+std::optional<stmt> as_atomic_update(const stmt& s, const available_values& loaded, const block& whole) {
+  const auto* choice = s.as<branch>();
+  const stmt& inner = choice && choice->then.size() == 1 && choice->otherwise.empty() ? choice->then[0] : s;
+  const auto* write = inner.as<store>();
+  if (!write || write->target->space != space::global || write->unaligned) return std::nullopt;
+  const type t = write->value->type;
+  const expr element = load(t, write->target, write->offset), spelled = loaded.expanded(element);
+  const auto as_element = [&](const expr& e) {
+    return (e->variable || e->array == write->target) && same(loaded.expanded(e), spelled) ? element : e;
+  };
+  const running_state state{[&](const expr& e) { return same(e, element); }};
+  const expr value = rewrite(choice ? select(choice->condition, write->value, element) : write->value, as_element);
+  if (!state.is_read_by(choice ? rewrite(choice->condition, as_element) : value)) return std::nullopt;
+  fold running(t, state, whole);
+  if (!running.carries(value) || !running.operation || !running.is_sound() || t == type::f16) return std::nullopt;
+
+  op o = *running.operation;
+  if (running.is_logical()) {
+    if (t != type::boolean) return std::nullopt;
+    o = o == op::logical_and ? op::bit_and : o == op::logical_or ? op::bit_or : op::bit_xor;
   }
-
-  std::map<const stmt*, int> numbers;
-
-private:
-  static void overwrite(std::map<const variable*, expr>& loaded, array* target, const expr& offset, type t) {
-    std::erase_if(loaded, [&](const auto& entry) {
-      const expr& read = entry.second;
-      return read->array == target &&
-             !are_different_members({.offset = offset, .type = t}, {.offset = read->operands[0], .type = read->type});
-    });
-  }
-
-  std::optional<stmt> match(const stmt& s, const std::map<const variable*, expr>& loaded) const {
-    const auto* choice = s.as<branch>();
-    const stmt& inner = choice && choice->then.size() == 1 && choice->otherwise.empty() ? choice->then[0] : s;
-    const auto* write = inner.as<store>();
-    if (!write || write->target->space != space::global || write->unaligned) return std::nullopt;
-    const type t = write->value->type;
-    const expr element = load(t, write->target, write->offset);
-    const auto is_element = [&](const expr& e) { return same(e, element); };
-    const auto expanded = [&](const expr& e) {
-      return rewrite(e, [&](const expr& part) {
-        const auto found = loaded.find(part->variable);
-        return found != loaded.end() && is_element(found->second) ? found->second : part;
-      });
-    };
-    fold running(t, is_element, whole_);
-    running.may_take_nan = true;
-    const expr value = expanded(write->value), condition = choice ? expanded(choice->condition) : nullptr;
-    if (!running.is_tainted(choice ? condition : value)) return std::nullopt;
-    const bool carries = choice ? running.carries(condition, value, element) : running.carries(value);
-    if (!carries || !running.operation || !running.is_sound() || t == type::f16) return std::nullopt;
-
-    op o = *running.operation;
-    if (o == op::logical_and || o == op::logical_or || o == op::not_equal) {
-      if (t != type::boolean) return std::nullopt;
-      o = o == op::logical_and ? op::bit_and : o == op::logical_or ? op::bit_or : op::bit_xor;
-    }
-    // What the statement makes of the operation's identity is what it contributes.
-    const expr whole = choice ? select(condition, value, element) : value;
-    const expr contribution =
-        rewrite(whole, [&](const expr& e) { return is_element(e) ? neutral(o, t) : without_identity(e); });
-    stmt update{atomic_update{write->target, write->offset, o, contribution}, inner.where};
-    if (!running.takes_nan) return update;
-    // An atomic minimum skips a NaN, which this statement stores. A dependence test finds the launches in which that
-    // happens.
-    const stmt stores_it{store{write->target, write->offset, contribution, false, write->name}, inner.where};
-    return stmt{branch{call(type::boolean, intrinsic::isnan, {contribution}), {stores_it}, {update}}, s.where};
-  }
-
-  static expr without_identity(const expr& e) {
-    if (e->op != op::add || !is_float(e->type)) return e;
-    const expr nothing = real(-0.0, e->type);
-    return same(e->operands[0], nothing) ? e->operands[1] : same(e->operands[1], nothing) ? e->operands[0] : e;
-  }
-
-  const block& whole_;
-  std::function<bool(int)> wanted_;
-  int count_ = 0;
-};
+  // What the statement makes of the operation's identity is what it contributes.
+  const expr contribution =
+      rewrite(value, [&](const expr& e) { return state.is_place(e) ? neutral(o, t) : without_identity(e); });
+  stmt update{atomic_update{write->target, write->offset, o, contribution}, inner.where};
+  if (!running.takes_nan) return update;
+  // An atomic minimum skips a NaN, which this statement stores. A dependence test finds the launches where that
+  // happens.
+  const stmt stores_it{store{write->target, write->offset, contribution, false, write->name}, inner.where};
+  return stmt{branch{call(type::boolean, intrinsic::isnan, {contribution}), {stores_it}, {update}}, s.where};
+}
 
 bool is_behind_loaded_pointers(const array* a, const region& r) {
   const auto found = std::ranges::find(r.globals, a, &region::global::array);
@@ -214,28 +144,38 @@ bool walks_own_row(const access& a, const counted_loop& loop, const region& r) {
 
 std::set<std::string> find_histograms(const region& r, counted_loop& loop) {
   update_joiner(r, loop.body).run(loop.body);
-  counted_loop trial = loop;
-  update_finder all(loop.body, [](int) { return true; });
-  all.run(trial.body);
-  if (all.numbers.empty()) return {};
+  const array_set written = written_in(loop.body);
+const auto holds_element = [&](const expr& place, const expr& value) {
+    return place->variable && value->array && written.contains(value->array);
+  };
 
-  std::vector<access> updates = find_accesses(r, trial).list;
-  // Those that the program made atomic itself have no number.
-  std::erase_if(updates, [&](const access& a) {
-    return !a.atomic || !all.numbers.contains(a.owner) || walks_own_row(a, trial, r);
+  // All become atomic at first. Those that no two iterations share go back to what they were.
+  std::map<const stmt*, std::pair<stmt*, stmt>> originals;
+  const block whole = loop.body;
+  available_values(holds_element, [](const array*) {
+    return true;
+  }).walk(loop.body, [&](stmt& s, const available_values& loaded) {
+    const auto update = as_atomic_update(s, loaded, whole);
+    if (!update) return;
+    stmt original = std::exchange(s, *update);
+    originals[s.as<branch>() ? s.as<branch>()->otherwise.data() : &s] = {&s, std::move(original)};
   });
-  std::set<int> shared;
+  if (originals.empty()) return {};
+  std::vector<access> updates = find_accesses(r, loop).list;
+  std::erase_if(
+      updates, [&](const access& a) { return !a.atomic || !originals.contains(a.owner) || walks_own_row(a, loop, r); });
   std::set<std::string> names;
-  for (const access& a : updates)
-    for (const access& b : updates) {
-      if (a.array != b.array || a.atomic != b.atomic || shared.contains(all.numbers.at(a.owner))) continue;
+  for (const access& a : updates) {
+    const auto meets = [&](const access& b) {
+      if (a.array != b.array || a.atomic != b.atomic) return false;
       const conflict c = find_conflict(a, b, 1, r, updates.size() < 20 || &a == &b);
-      if (c.analysed && constant_of(c.at_level[0]) == 0) continue;
-      shared.insert(all.numbers.at(a.owner));
-      names.insert(a.array->name);
-    }
-  const block original = loop.body;
-  update_finder(original, [&](int number) { return shared.contains(number); }).run(loop.body);
+      return !c.analysed || constant_of(c.at_level[0]) != 0;
+    };
+    if (std::ranges::none_of(updates, meets)) continue;
+    originals.erase(a.owner);
+    names.insert(a.array->name);
+  }
+  for (auto& [owner, original] : originals) *original.first = std::move(original.second);
   return names;
 }
 

@@ -1,9 +1,8 @@
-// A running minimum or maximum, with the variables that record where it was found.
-#include "analysis/liveness.hpp"
-#include "parallelise/reduce/speculation.hpp"
-
+#include "parallelise/reduce/selection.hpp"
+#include "ir/updates.hpp"
 #include <algorithm>
-#include <fmt/format.h>
+#include <numeric>
+#include <ranges>
 
 namespace pcc::parallelise {
 namespace {
@@ -11,56 +10,13 @@ namespace {
 using namespace analysis;
 using namespace ir;
 
-struct update_site {
-  branch* where;
-  contest rule;
-};
+constexpr std::size_t most_keys = 3;
 
-/// Whether `a` is declared in the branch `s`, and so means nothing outside one run of it.
-bool is_own(const array& a, const stmt& s, const block& body) {
-  const auto uses = [&](const block& part) { return std::ranges::count(touches_of(part), &a, &touch::array); };
-  return a.space == space::thread && a.site > s.where.site && uses(body) == uses(s.as<branch>()->then);
-}
-
-/// False if `v` is used in any other way.
-bool find_updates(block& body, const carried_state& state, const variable* v, std::vector<update_site>& sites) {
-  const auto is_tainted = [&](const expr& e) { return mentions(e, v); };
-  return std::ranges::all_of(body, [&](stmt& s) {
-    auto* choice = s.as<branch>();
-    if (choice && is_tainted(choice->condition)) {
-      if (!assigns(choice->then, v))
-        *choice = {negation(choice->condition), std::move(choice->otherwise), std::move(choice->then)};
-      const auto rule = contest_in(choice->condition, is_tainted);
-      if (!rule || rule->best->variable != v || !choice->otherwise.empty() ||
-          escapes(without_doubts(choice->then, state)))
-        return false;
-      bool plain = true;
-      int updates = 0;
-      walk(choice->then, [&](const stmt& inner) {
-        const auto* a = inner.as<assign>();
-        const auto* write = inner.as<store>();
-        plain &= write ? is_own(*write->target, s, state.body) : !changes_memory(inner);
-        if (a && a->target == v)
-          plain &= ++updates == 1 && is_candidate(*rule, a->value, state.body) &&
-                   (bare(rule->candidate)->type == bare(a->value)->type || a->value->op == op::constant);
-      });
-      sites.push_back({choice, *rule});
-      return plain && !read_before_written(choice->then).contains(v);
-    }
-    const auto* a = s.as<assign>();
-    return (!a || a->target != v) && std::ranges::none_of(exprs_of(s), [&](const expr* e) { return is_tainted(*e); }) &&
-           std::ranges::all_of(blocks_of(s), [&](block* inner) { return find_updates(*inner, state, v, sites); });
-  });
-}
-
-} // namespace
-
-expr bare(expr e) {
-  for (; e->op == op::convert; e = e->operands[0]) {
-    const type from = e->operands[0]->type, to = e->type;
-    if (is_float(from) != is_float(to) || size_of(to) <= size_of(from) || (is_signed(from) && !is_signed(to))) break;
-  }
-  return e;
+std::vector<expr> terms_of(const expr& e, op connective) {
+  if (e->op != connective) return {e};
+  std::vector<expr> terms = terms_of(e->operands[0], connective);
+  std::ranges::copy(terms_of(e->operands[1], connective), std::back_inserter(terms));
+  return terms;
 }
 
 bool is_same_value(const expr& a, const expr& b) {
@@ -70,117 +26,160 @@ bool is_same_value(const expr& a, const expr& b) {
   return same(bare(a), bare(b));
 }
 
-std::optional<variable_set> followers(const carried_state& state, const std::vector<branch*>& updates,
-                                      const variable_set& keys) {
-  std::map<const variable*, int> reads_elsewhere, writes_elsewhere;
-  const auto tally = [&](const block& part, int amount) {
-    visit(part, [&](const expr& e) { reads_elsewhere[e->variable] += amount; });
-    walk(part, [&](const stmt& s) {
-      if (const auto* a = s.as<assign>()) writes_elsewhere[a->target] += amount;
-    });
+/// A condition as a function of how each of the candidate's keys compares with the best one.
+class truth_table {
+public:
+  truth_table(expr condition, const update& u, const running_state& state) : condition_(std::move(condition)) {
+    find_keys(condition_, u, state);
+  }
+
+  /// Whether the first key that is not equal decides the condition. If so, it fills in `found`.
+  bool ranks(selection& found) {
+    if (keys_.empty() || keys_.size() > most_keys) return false;
+    std::vector<std::size_t> order(keys_.size());
+    std::iota(order.begin(), order.end(), 0);
+    for (const std::size_t k : order) keys_[k].least = value_if(k, relation::below) == 1;
+    found.on_ties = value_if(0, relation::equal) == 1;
+    found.on_nan = keys_.size() == 1 && is_float(keys_[0].best->type) && value_if(0, relation::unordered) == 1;
+    found.rounds = rounds_;
+    do {
+      if (!agrees(found, order, 0, std::nullopt)) continue;
+      for (const std::size_t k : order) found.keys.push_back(keys_[k]);
+      return true;
+    } while (std::ranges::next_permutation(order).found);
+    return false;
+  }
+
+private:
+  enum class relation : std::uint8_t { below, equal, above, unordered };
+  struct atom {
+    std::size_t key = 0;
+    int best_side = 0;
   };
-  tally(state.body, 1);
-  for (const branch* update : updates) {
-    tally(update->then, -1);
-    visit(update->condition,
-          [&](const expr& e) { reads_elsewhere[e->variable] -= e->variable && keys.contains(e->variable) ? 1 : 0; });
+
+  void find_keys(const expr& e, const update& u, const running_state& state) {
+    const auto& x = e->operands;
+    const bool compares =
+        e->op >= op::equal && e->op <= op::less_equal && state.is_read_by(x[0]) != state.is_read_by(x[1]);
+    if (compares && add_if_key(e, state.is_read_by(x[0]) ? 0 : 1, u)) return;
+    for (const expr& operand : x) find_keys(operand, u, state);
   }
-  variable_set group = keys;
-  bool contained = true;
-  std::set<const variable*> exposed;
-  for (const branch* update : updates) exposed.merge(read_before_written(without_doubts(update->then, state)));
-  for (const branch* update : updates) {
-    walk(without_doubts(update->then, state), [&](const stmt& s) {
-      const auto* a = s.as<assign>();
-      if (!a) return;
-      contained &= reads_elsewhere[a->target] == 0 && !exposed.contains(a->target);
-      if (state.results.contains(a->target)) group.insert(a->target);
-    });
-  }
-  for (const branch* update : updates)
-    for (const variable* member : group) {
-      const std::set<const variable*> kept = find_liveness(without_doubts(update->then, state), {member}).at_start;
-      contained &= writes_elsewhere[member] == 0 && !kept.contains(member);
+
+  bool add_if_key(const expr& comparison, int side, const update& u) {
+    const expr best = bare(comparison->operands[side]), candidate = comparison->operands[1 - side];
+    const expr stored = u.after(best);
+    if (!stored) return false;
+    const auto is_candidate = [&](const expr& e) {
+      return is_same_value(e, candidate) || is_same_value(u.spelled(e), u.spelled(candidate));
+    };
+    if (!is_candidate(stored)) {
+      // Rounding keeps the order of numbers, which truncating an integer does not.
+      if (stored->op != op::convert || !is_float(stored->type) || !is_candidate(stored->operands[0])) return false;
+      rounds_ = true;
     }
-  return contained ? std::optional(group) : std::nullopt;
-}
-
-std::optional<contest> contest_in(const expr& condition, const std::function<bool(const expr&)>& is_tainted) {
-  if (condition->op == op::logical_and) {
-    const expr &a = condition->operands[0], &b = condition->operands[1];
-    return is_tainted(a) == is_tainted(b) ? std::nullopt : contest_in(is_tainted(a) ? a : b, is_tainted);
+    const auto known = std::ranges::find_if(keys_, [&](const selection::key& k) { return same(k.best, best); });
+    atoms_[comparison] = {static_cast<std::size_t>(known - keys_.begin()), side};
+    if (known == keys_.end()) keys_.push_back({best, convert(best->type, bare(candidate))});
+    return true;
   }
-  const bool negated = condition->op == op::logical_not;
-  const expr& test = negated ? condition->operands[0] : condition;
-  if (test->op != op::less && test->op != op::less_equal) return std::nullopt;
-  const expr &a = test->operands[0], &b = test->operands[1];
-  if (is_tainted(a) == is_tainted(b)) return std::nullopt;
-  return contest{.best = bare(is_tainted(a) ? a : b),
-                 .candidate = is_tainted(a) ? b : a,
-                 .least = is_tainted(b) != negated,
-                 .on_ties = (test->op == op::less_equal) != negated,
-                 .on_nan = negated};
+
+  std::optional<std::int64_t> value() const {
+    return constant_of(rewrite(condition_, [&](const expr& e) {
+      const auto found = atoms_.find(e);
+      if (found == atoms_.end()) return e;
+      const relation supposed = supposed_.at(found->second.key);
+      const bool ascends = supposed == (found->second.best_side == 1 ? relation::below : relation::above);
+      if (e->op == op::not_equal) return boolean(supposed != relation::equal);
+      return boolean((ascends && e->op != op::equal) || (supposed == relation::equal && e->op != op::less));
+    }));
+  }
+
+  /// With all other keys equal.
+  std::optional<std::int64_t> value_if(std::size_t key, relation supposed) {
+    supposed_.fill(relation::equal);
+    supposed_.at(key) = supposed;
+    return value();
+  }
+
+  /// Tries every relation for the keys from `rank` on. `wins` is set if an earlier key has decided.
+  bool agrees(const selection& rule, const std::vector<std::size_t>& order, std::size_t rank,
+              std::optional<bool> wins) {
+    if (rank == order.size()) return value() == (wins.value_or(rule.on_ties) ? 1 : 0);
+    const selection::key& k = keys_[order[rank]];
+    // A NaN in a later key would make the order of the candidates matter.
+    if (rank > 0 && is_float(k.best->type)) return false;
+    return std::ranges::all_of(
+        std::array{relation::below, relation::equal, relation::above, relation::unordered}, [&](relation each) {
+          if (each == relation::unordered && !is_float(k.best->type)) return true;
+          supposed_.at(order[rank]) = each;
+          const bool is_better = each == relation::unordered ? rule.on_nan : (each == relation::below) == k.least;
+          return agrees(rule, order, rank + 1, wins || each == relation::equal ? wins : is_better);
+        });
+  }
+
+  expr condition_;
+  std::vector<selection::key> keys_;
+  std::map<expr, atom, expr_order> atoms_;
+  std::array<relation, most_keys> supposed_{};
+  bool rounds_ = false;
+};
+
+} // namespace
+
+expr selection::is_better(const expr& breaks_tie) const {
+  expr wins = breaks_tie;
+  for (const key& k : std::views::reverse(keys)) {
+    const type t = widened(k.best->type);
+    const expr low = convert(t, k.least ? k.candidate : k.best), high = convert(t, k.least ? k.best : k.candidate);
+    wins = constant_of(wins) == 1 ? less_equal(low, high) : either(less(low, high), both(equal(low, high), wins));
+  }
+  return wins;
 }
 
-bool is_candidate(const contest& c, const expr& value, const block& body) {
-  const definitions known(body, false);
-  const auto matches = [&](const expr& stored) {
-    return is_same_value(stored, c.candidate) || is_same_value(known.expanded(stored), known.expanded(c.candidate));
+bool selection::ranks_like(const selection& other) const {
+  const auto kind = [](const key& k) { return std::pair(k.best->type, k.least); };
+  return on_ties == other.on_ties && on_nan == other.on_nan && !is_empty == !other.is_empty &&
+         std::ranges::equal(keys, other.keys, {}, kind, kind);
+}
+
+update update_of(const branch& choice, const running_state& state, const available_values& before) {
+  available_values stored(nullptr, [](const array*) { return true; });
+  for (const stmt& s : choice.then) stored.step(s);
+  std::map<expr, expr, expr_order> values;
+  for (const auto& [place, value] : stored.values()) {
+    const auto is_late = [&](const expr& e) { return e->variable && assigns(choice.then, e->variable); };
+    if (state.is_place(place) && !any_of(value, is_late)) values[before.expanded(place)] = value;
+  }
+  const auto after = [=](const expr& e) {
+    const expr changed = rewrite(e, [&](const expr& part) {
+      const auto found = state.is_place(part) ? values.find(before.expanded(part)) : values.end();
+      return found == values.end() ? part : found->second;
+    });
+    return state.is_read_by(changed) ? nullptr : changed;
   };
-  // Rounding keeps the order of numbers, which truncating an integer does not.
-  return matches(value) || (value->op == op::convert && is_float(value->type) && matches(value->operands[0]));
+  return {choice.condition, after, [=](const expr& e) { return before.expanded(e); }};
 }
 
-bool match_selection(carried_state& state, variable* v, reductions& found) {
-  std::vector<update_site> sites;
-  if (v->type == type::f16 || !find_updates(state.body, state, v, sites) || sites.empty()) return false;
-  const contest rule = sites[0].rule;
-  const auto differs = [&](const update_site& site) {
-    return std::tie(site.rule.least, site.rule.on_ties, site.rule.on_nan) !=
-           std::tie(rule.least, rule.on_ties, rule.on_nan);
-  };
-  std::vector<branch*> updates;
-  std::ranges::transform(sites, std::back_inserter(updates), &update_site::where);
-  const auto group = std::ranges::any_of(sites, differs) ? std::nullopt : followers(state, updates, {v});
-  if (!group) return false;
+std::optional<selection> match_selection(const update& u, const running_state& state) {
+  selection guarded;
+  for (const expr& term : terms_of(u.condition, op::logical_and)) {
+    expr& part = state.is_read_by(term) ? guarded.test : guarded.test ? guarded.late_guard : guarded.guard;
+    part = part ? both(part, term) : term;
+  }
+  if (!guarded.test) return std::nullopt;
 
-  symbols& names = *state.region.symbols;
-  const location& where = state.region.where;
-  // When a NaN wins, it wipes out all that came before. A copy then starts as NaN, and `when` is 1 once it has
-  // seen a value and 2 once it has seen a NaN.
-  variable* when = names.new_variable(v->name + "_when", type::i64);
-  for (const update_site& site : sites) {
-    const expr seen =
-        maximum(use(when), select(call(type::boolean, intrinsic::isnan, {use(v)}), integer(2), integer(1)));
-    site.where->then.push_back(
-        {assign{when, rule.on_nan ? seen : use(state.region.position)}, site.where->then[0].where});
+  // The first attempt has no term for an empty state.
+  const std::vector<expr> terms = terms_of(guarded.test, op::logical_or);
+  for (std::size_t empty = terms.size() + 1; empty-- > 0;) {
+    selection found = guarded;
+    expr comparison = boolean(false);
+    for (std::size_t k = 0; k < terms.size(); ++k)
+      if (k == empty) found.is_empty = terms[k];
+      else comparison = either(comparison, terms[k]);
+    if (truth_table(comparison, u, state).ranks(found)) return found;
   }
-  const expr other_when = found.add(names, when, integer(-1), integer(-1));
-  block take{{assign{when, rule.on_nan ? maximum(use(when), other_when) : other_when}, where}};
-  expr other;
-  std::string others;
-  for (variable* member : *group) {
-    const expr start = state.starts.contains(member) ? state.starts.at(member) : zero(member->type);
-    const expr identity = member == v && rule.on_nan ? real(std::numeric_limits<double>::quiet_NaN(), v->type) : start;
-    const expr theirs = found.add(names, member, start, identity);
-    take.push_back({assign{member, theirs}, where});
-    if (member == v) other = theirs;
-    else others += fmt::format("{} '{}'", others.empty() ? ", along with" : " and", member->name);
-  }
-  const type wide = size_of(v->type) < 4 ? type::i32 : v->type;
-  const expr low = convert(wide, rule.least ? other : use(v)), high = convert(wide, rule.least ? use(v) : other);
-  const expr tie_break = rule.on_ties ? less(use(when), other_when) : less(other_when, use(when));
-  const expr wins = rule.on_nan ? either(equal(other_when, integer(2)),
-                                         negation(rule.on_ties ? less(high, low) : less_equal(high, low)))
-                                : either(less(low, high), both(equal(low, high), tie_break));
-  found.combine.push_back({branch{both(less_equal(integer(0), other_when), wins), std::move(take)}, where});
-  found.order = std::max(found.order, rule.on_nan ? order::contiguous : order::increasing);
-  found.explanation.push_back(
-      fmt::format("'{}' is reduced as a {}{}", v->name, rule.least ? "minimum" : "maximum", others));
-  if (rule.on_nan)
-    found.explanation.push_back(fmt::format("a NaN would replace '{}', so the order matters; std::f{} is faster",
-                                            v->name, rule.least ? "min" : "max"));
-  return true;
+  guarded.is_empty = guarded.test;
+  return guarded;
 }
 
 } // namespace pcc::parallelise

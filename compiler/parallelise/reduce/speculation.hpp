@@ -1,25 +1,35 @@
-// Each copy of a search takes its branch for the best that it has seen, which the serial loop may have passed over.
+// Each copy of a reduction evaluates code that the serial loop may have passed over. That code must not trap.
 #pragma once
 
 #include "analysis/definitions.hpp"
-#include "parallelise/reduce/reductions.hpp"
+#include "ir/region.hpp"
 
 namespace pcc::parallelise {
 
 /// Whether evaluating the node `e` may fail for an iteration's data: it divides by data, or indexes with data.
-bool may_trap(const ir::expr& e, const analysis::definitions& known, const ir::region& r);
+bool may_trap(const ir::expr& e, const analysis::definitions& known,
+              const std::function<bool(const ir::expr&)>& is_invariant);
 
-/// Whether the node `e` indexes with data where the array's end is not known.
-bool is_unbounded_look_up(const ir::expr& e, const analysis::definitions& known, const ir::region& r);
+class speculation {
+public:
+  speculation(const ir::region& r, const ir::block& body) : region_(r), known_(body, true) {}
 
-/// The node `e`, or 0 where it would trap. An unbounded look-up stays as it is.
-ir::expr harmless(const ir::expr& e, const analysis::definitions& known, const ir::region& r);
+  bool may_trap(const ir::expr& e) const;
+  /// Whether `e` indexes with data where the array's end is not known.
+  bool has_unbounded_look_up(const ir::expr& e) const;
 
-/// Keeps such branches from failing where the serial loop would not take them. Returns what the host must do for the
-/// winners, once the accumulators have their last values.
-ir::block make_winners_harmless(carried_state& state, reductions& found);
+  /// `e` with 0 for each part that would trap, but for an unbounded look-up. What `tested` evaluates is safe already.
+  ir::expr harmless(const ir::expr& e, const ir::expr& tested = ir::boolean(true)) const;
+  /// The same for all of `body`. Returns false if an unbounded look-up remains.
+  bool make_harmless(ir::block& body, const ir::expr& tested = ir::boolean(true)) const;
 
-/// What `body` does unless it stops at an error path that make_winners_harmless has taken over.
-ir::block without_doubts(ir::block body, const carried_state& state);
+private:
+  bool is_risky(const ir::expr& node) const;
+  ir::expr extent_of(const ir::array* a) const;
+  ir::expr guarded(const ir::expr& e, const ir::expr& tested, bool& is_safe) const;
+
+  const ir::region& region_;
+  analysis::definitions known_;
+};
 
 } // namespace pcc::parallelise

@@ -20,7 +20,7 @@ constexpr blocking in_vectors{32, 32, loop_hint::vectorise};
 constexpr blocking in_pairs{2, 64, loop_hint::unroll};
 
 /// Whole blocks of lanes, each lane with state of its own, and then the rest of the loop as it was.
-std::optional<block> in_blocks(context& c, const ir::counted_loop& loop, const inner_reduction& reduction,
+std::optional<block> in_blocks(context& c, const ir::counted_loop& loop, const parallelise::reducer& reduction,
                                const blocking& shape) {
   const int width = shape.width;
   variable *first = c.new_index(loop.index->name + "_first"), *lane = c.new_index("lane");

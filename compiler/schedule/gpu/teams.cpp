@@ -87,7 +87,7 @@ private:
     return after;
   }
 
-  std::optional<inner_reduction> worth_spreading(const ir::counted_loop& loop, const variable_set& live) const {
+  std::optional<parallelise::reducer> worth_spreading(const ir::counted_loop& loop, const variable_set& live) const {
     if (constant_of(loop.count).value_or(shortest_loop) < shortest_loop) return std::nullopt;
     // In a nest of reductions, the loop that walks through memory is the one to share.
     for (const stmt& s : loop.body)
@@ -118,7 +118,7 @@ private:
   /// The kernel's accumulators stay spread over the work-items until the end.
   bool is_own(const ir::accumulator& a) const { return !c_->accumulators().contains(a.value); }
 
-  block spread(const ir::counted_loop& loop, const inner_reduction& reduction) {
+  block spread(const ir::counted_loop& loop, const parallelise::reducer& reduction) {
     counts.push_back(loop.count);
     variable *count = c_->new_variable("count", type::i64), *index = loop.index;
     block out{set(count, maximum(loop.count, integer(0)))};
@@ -147,7 +147,7 @@ private:
 
   /// Where the loop runs out, this repeats its last iteration and drops the result: branches would keep the loads
   /// apart.
-  block partial_round(const ir::counted_loop& loop, const inner_reduction& reduction, const expr& count) const {
+  block partial_round(const ir::counted_loop& loop, const parallelise::reducer& reduction, const expr& count) const {
     variable *last = c_->new_index("last"), *iteration = c_->new_index("iteration");
     variable *wanted = c_->new_index("wanted"), *taken = c_->new_index("taken");
     block before{set(wanted, use(iteration) * use(size)), set(taken, minimum(use(wanted), use(last)))}, after;
@@ -160,7 +160,7 @@ private:
             repeat(iteration, integer(depth_), each, loop_hint::unroll)};
   }
 
-  block collect(inner_reduction reduction) const {
+  block collect(parallelise::reducer reduction) const {
     std::erase_if(reduction.state, [&](const ir::accumulator& a) { return !is_own(a); });
     std::erase_if(reduction.combine, [&](const stmt& s) { return !is_own({s.as<ir::assign>()->target}); });
     return reduction.state.empty()

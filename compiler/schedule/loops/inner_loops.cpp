@@ -2,7 +2,7 @@
 
 #include "ir/polynomial.hpp"
 #include "ir/updates.hpp"
-#include "schedule/loops/inner_winners.hpp"
+#include "parallelise/reduce/speculation.hpp"
 
 namespace pcc::schedule {
 namespace {
@@ -50,73 +50,42 @@ expr spans_apart(const context& c, variable* index, const std::vector<ir::touch>
   return stride->constant() && constant_of(apart) != 1 ? nullptr : apart;
 }
 
-/// How an assignment folds a value into a variable.
-struct fold {
-  op operation = op::add;
-  bool by_comparison = false; ///< a floating-point minimum or maximum that keeps a NaN that it starts with
-  bool operator==(const fold&) const = default;
-};
-
-/// `if (v < x) v = x` and its mirror images. Forms that take a NaN from `x` depend on the order.
-std::optional<fold> comparison_fold(const expr& condition, const expr& if_true, const expr& if_false, variable* v) {
-  if (condition->op != op::less && condition->op != op::less_equal) return std::nullopt;
-  const bool keeps_if_true = if_true->variable == v;
-  const expr &kept = keeps_if_true ? if_true : if_false, &x = keeps_if_true ? if_false : if_true;
-  if (kept->variable != v || mentions(x, v) || (keeps_if_true && is_float(v->type))) return std::nullopt;
-  const auto& sides = condition->operands;
-  const bool v_first = sides[0]->variable == v;
-  if (sides[v_first ? 0 : 1]->variable != v || !same(sides[v_first ? 1 : 0], x)) return std::nullopt;
-  return fold{v_first != keeps_if_true ? op::maximum : op::minimum, is_float(v->type)};
-}
-
-/// A change of signedness or of precision, which at most rounds any fold but a minimum or a maximum.
-bool keeps_kind(const expr& e) {
-  if (e->op != op::convert) return false;
-  const type from = e->operands[0]->type;
-  if (is_float(e->type)) return is_float(from) && e->type != type::f16 && from != type::f16;
-  return is_integer(e->type) && is_integer(from) && size_of(e->type) == size_of(from);
-}
-
-bool is_extremum(const fold& how) { return how.operation == op::minimum || how.operation == op::maximum; }
-
-std::optional<fold> fold_of(const expr& e, variable* v) {
-  const auto& operands = e->operands;
-  if (keeps_kind(e)) {
-    const std::optional<fold> inner = fold_of(operands[0], v);
-    return inner && !is_extremum(*inner) ? inner : std::nullopt;
+/// A member that rises with the loop's index, and so tells which of two equal candidates came first.
+variable* position_among(const parallelise::selected_variables& selected, const ir::counted_loop& loop) {
+  const variable_set changing = assigned_in(loop.body);
+  const parallelise::update& effect = selected.sites[0].effect;
+  for (variable* v : selected.members) {
+    const expr stored = effect.after(use(v)), value = stored ? effect.spelled(stored) : nullptr;
+    if (!value || !is_integer(v->type) || mentions_any(value, changing) || reads_memory(value)) continue;
+    const auto stride = polynomial::of(convert(type::i64, value)).stride_of(loop.index);
+    if (stride && stride->constant().value_or(0) > 0) return v;
   }
-  if (e->op == op::select) {
-    if (mentions(operands[0], v)) return comparison_fold(operands[0], operands[1], operands[2], v);
-    if (operands[1]->variable == v) return fold_of(operands[2], v);
-    return operands[2]->variable == v ? fold_of(operands[1], v) : std::nullopt;
-  }
-  const auto holds_v = [&](const expr& operand) { return mentions(operand, v); };
-  if (std::ranges::count_if(operands, holds_v) != 1) return std::nullopt;
-  const auto place = std::ranges::find_if(operands, holds_v) - operands.begin();
-  fold own{e->op};
-  if (e->op == op::subtract && place == 0) own.operation = op::add;
-  if (e->callee == intrinsic::fma && place == 2) own.operation = op::add;
-  if (e->callee == intrinsic::fmin) own.operation = op::minimum;
-  if (e->callee == intrinsic::fmax) own.operation = op::maximum;
-  const bool commutes = own.operation == op::add || own.operation == op::multiply ||
-                        (own.operation >= op::bit_and && own.operation <= op::maximum);
-  const expr& running =
-      keeps_kind(operands[place]) && !is_extremum(own) ? operands[place]->operands[0] : operands[place];
-  return commutes && (running->variable == v || fold_of(running, v) == own) ? std::optional(own) : std::nullopt;
+  return nullptr;
 }
 
-/// False if `body` does anything with `v` but fold values into it, always in the same way.
-bool find_fold(const block& body, variable* v, std::optional<fold>& found) {
-  const auto agree = [&](std::optional<fold> next) { return next && found.emplace(found.value_or(*next)) == *next; };
-  return std::ranges::all_of(body, [&](const stmt& s) {
-    if (const auto* a = s.as<ir::assign>(); a && a->target == v) return agree(fold_of(a->value, v));
-    if (const auto* b = s.as<ir::branch>(); b && mentions(b->condition, v)) {
-      const auto* a = b->then.size() == 1 && b->otherwise.empty() ? b->then[0].as<ir::assign>() : nullptr;
-      return a && a->target == v && agree(comparison_fold(b->condition, a->value, use(v), v));
-    }
-    return std::ranges::none_of(exprs_of(s), [&](const expr* e) { return mentions(*e, v); }) &&
-           std::ranges::all_of(blocks_of(s), [&](const block* inner) { return find_fold(*inner, v, found); });
+/// Whether `key` is that of a search like `if (x < best) best = x, place = k`. If so, it adds the search to `found`.
+bool add_search(const context& c, ir::counted_loop loop, variable* key, const variable_set& outlive,
+                parallelise::reducer& found) {
+  const auto selected = parallelise::find_selection(loop.body, key, outlive);
+  if (!selected || selected->sites.size() > 1) return false;
+  const auto& [place, rule, effect] = selected->sites[0];
+  const auto is_variable = [](const parallelise::selection::key& k) { return k.best->variable != nullptr; };
+  bool is_plain = !rule.is_empty && !rule.on_ties && !rule.on_nan && std::ranges::all_of(rule.keys, is_variable) &&
+                  constant_of(rule.late_guard) == 1 && only_assigns(place->as<ir::branch>()->then);
+  // Each lane takes the branch for a best of its own.
+  const analysis::definitions known(loop.body, true);
+  visit(place->as<ir::branch>()->then, [&](const expr& e) {
+    is_plain &= !parallelise::may_trap(e, known, [&](const expr& divisor) { return c.is_launch_constant(divisor); }) ||
+                any_of(rule.test, [&](const expr& tested) { return same(tested, e); });
   });
+  parallelise::value_map members;
+  for (variable* v : selected->members) {
+    is_plain &= size_of(v->type) >= 4 && !c.accumulators().contains(v);
+    members[v] = use(v);
+  }
+  variable* position = is_plain ? position_among(*selected, loop) : nullptr;
+  if (position) found.add_selection(members, rule, position);
+  return position != nullptr;
 }
 
 } // namespace
@@ -135,40 +104,45 @@ expr touches_apart(const context& c, variable* index, const block& body) {
   return all;
 }
 
-std::optional<inner_reduction> as_spreadable(const context& c, const ir::counted_loop& loop,
-                                             const variable_set& live_after) {
+std::optional<parallelise::reducer> as_spreadable(const context& c, const ir::counted_loop& loop,
+                                                  const variable_set& live_after) {
   const expr apart = touches_apart(c, loop.index, loop.body);
   if (!apart || constant_of(apart) != 1 || escapes(loop.body)) return std::nullopt;
-  inner_reduction result;
-  block rest = loop.body;
-  take_winners(c, loop.index, rest, result);
-  const variable_set inputs = inputs_of(rest), accumulators = c.accumulators();
-  for (variable* v : assigned_in(rest)) {
-    if (!inputs.contains(v) && !live_after.contains(v) && !accumulators.contains(v)) continue;
-    std::optional<fold> how;
-    if (!find_fold(rest, v, how) || !how || size_of(v->type) < 4) return std::nullopt;
-    if (c.kernel.strict_fp && is_float(v->type)) return std::nullopt;
-    variable* other = c.new_variable(v->name + "_other", v->type);
-    result.state.push_back({v, is_extremum(*how) ? use(v) : identity_of(how->operation, v->type), other});
-    const expr beats = how->operation == op::maximum ? less(use(v), use(other)) : less(use(other), use(v));
-    result.combine.push_back(
-        set(v, how->by_comparison ? select(beats, use(other), use(v)) : operate(how->operation, use(v), use(other))));
+  variable_set outlive = assigned_in(loop.body);
+  const variable_set inputs = inputs_of(loop.body), accumulators = c.accumulators();
+  std::erase_if(outlive, [&](variable* v) {
+    return !inputs.contains(v) && !live_after.contains(v) && !accumulators.contains(v);
+  });
+  parallelise::reducer found(*c.kernel.symbols);
+  for (variable* v : outlive) {
+    if (found.has(v) || !inputs.contains(v)) continue;
+    const auto how = parallelise::match_fold(loop.body, v, outlive);
+    if (how && how->operation && !how->is_logical() && size_of(v->type) >= 4 &&
+        !(c.kernel.strict_fp && is_float(v->type)))
+      found.add_fold(v, *how, use(v));
+    else if (!add_search(c, loop, v, outlive, found)) return std::nullopt;
   }
-  return result;
+  return found.state.size() == outlive.size() ? std::optional(found) : std::nullopt;
 }
 
 bool compare_as_numbers(block& body, variable* v) {
-  std::optional<fold> how;
-  if (!find_fold(body, v, how) || !how || !how->by_comparison) return false;
-  rewrite(body, [&](const expr& e) {
-    const bool compares = e->op == op::select && mentions(e->operands[0], v);
-    return compares ? operate(how->operation, use(v), e->operands[1]) : e;
+  const auto how = is_float(v->type) ? parallelise::match_fold(body, v, {}) : std::nullopt;
+  if (!how || !how->compares) return false;
+  block changed = body;
+  walk(changed, [&](stmt& s) {
+    const auto* b = s.as<ir::branch>();
+    if (b && mentions(b->condition, v) && b->then[0].as<ir::assign>()->target == v)
+      s = set(v, select(b->condition, b->then[0].as<ir::assign>()->value, use(v)));
   });
-  walk(body, [&](stmt& s) {
-    if (const auto* b = s.as<ir::branch>(); b && mentions(b->condition, v))
-      s.kind = ir::assign{v, operate(how->operation, use(v), b->then[0].as<ir::assign>()->value)};
+  bool is_plain = parallelise::derived_from({v}, body).size() == 1;
+  rewrite(changed, [&](const expr& e) {
+    const auto& x = e->operands;
+    if (e->op != op::select || !mentions(x[0], v)) return e;
+    is_plain &= (x[0]->op == op::less || x[0]->op == op::less_equal) && x[2]->variable == v;
+    return is_plain ? operate(how->operation.value(), x[2], x[1]) : e;
   });
-  return true;
+  if (is_plain) body = std::move(changed);
+  return is_plain;
 }
 
 variable_set live_after(const block& body, std::size_t position, const variable_set& at_end) {

@@ -1,6 +1,7 @@
 // Which loops inside an iteration could run in any order. All of this assumes that arrays do not overlap.
 #pragma once
 
+#include "parallelise/reduce/reducer.hpp"
 #include "schedule/loops/context.hpp"
 
 namespace pcc::schedule {
@@ -9,16 +10,10 @@ namespace pcc::schedule {
 /// or both update it atomically. Null if that is unknown or unlikely.
 expr touches_apart(const context& c, variable* index, const block& body);
 
-/// What one iteration of a loop hands to the next, if all of it is reductions.
-struct inner_reduction {
-  /// The identity of a minimum or a maximum is the variable's own starting value.
-  std::vector<ir::accumulator> state;
-  block combine;
-};
-
-/// Set if the iterations of `loop` can be dealt out to lanes in any way. `live_after` are read later.
-std::optional<inner_reduction> as_spreadable(const context& c, const ir::counted_loop& loop,
-                                             const variable_set& live_after);
+/// Set if the iterations of `loop` can be dealt out to lanes in any way: what each hands to the next. An identity may
+/// be the variable itself, for its value before the loop. `live_after` are read later.
+std::optional<parallelise::reducer> as_spreadable(const context& c, const ir::counted_loop& loop,
+                                                  const variable_set& live_after);
 
 /// If all that `body` does with `v` is like `if (x < v) v = x` on floating point, makes that fmin or fmax, which is one
 /// instruction on a GPU. The caller must see to it that a NaN in `v` at the start is still there at the end.
