@@ -91,8 +91,7 @@ private:
     const expr value = rewrite(available_values().expanded(with_values(e, members_)), [&](const expr& part) {
       const auto global = std::ranges::find(region_.globals, part->array, &region::global::array);
       if (part->op != op::load || global == region_.globals.end() || !global->address ||
-          !region_.is_invariant(part->operands[0]) ||
-          written.contains(part->array))
+          !region_.is_invariant(part->operands[0]) || written.contains(part->array))
         return part;
       region_.host.push_back({.kind = host_value::kind::loaded,
                               .target = new_variable(part->array->name, part->type),

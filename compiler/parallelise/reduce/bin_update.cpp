@@ -214,7 +214,7 @@ std::vector<bin_updates> find_bin_updates(const region& r, counted_loop& loop) {
   visit(loop.body, [&](const expr& e) { reads_bins |= bins.is_place(e); });
   variable_set results = assigned_in(loop.body);
   std::erase_if(results, [live = r.live_out()](const variable* v) { return !live.contains(v); });
-if (!reads_bins || normalise_updates(r, loop.body, bins, results, update_form::branch)) return {};
+  if (!reads_bins || normalise_updates(r, loop.body, bins, results, update_form::branch)) return {};
 
   std::vector<bin_updates> found;
   int updates = 0;

@@ -122,11 +122,10 @@ bool has_serial_values(const region& r, const block& early, const block& whole,
     if (const auto* start = s.as<assign>(); start && inputs.contains(start->target) && assigns(whole, start->target))
       return false;
   bool is_sound = !uses_results_of(early, whole);
- auto end = whole.begin();
+  auto end = whole.begin();
   for (auto s = whole.begin(); s != whole.end(); ++s) {
     const auto see = [&](const stmt& inner) {
       if (std::ranges::count(updates, &inner, &bin_update::place) != 0) end = std::next(s);
-      
     };
     see(*s);
     for (const block* part : blocks_of(*s)) walk(*part, see);

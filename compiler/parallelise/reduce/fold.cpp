@@ -63,7 +63,9 @@ bool fold::carries_choice(const expr& condition, const expr& value, const expr& 
   expr place = kept;
   while (place->op == op::convert) place = place->operands[0];
   const auto after = [&](const expr& e) { return same(e, place) ? convert(place->type, value) : nullptr; };
-  const auto spelled = [&](const expr& e) { return definitions::exact(*body_, [](const expr& part) { return part->op != op::load; }).expanded(e); };
+  const auto spelled = [&](const expr& e) {
+    return definitions::exact(*body_, [](const expr& part) { return part->op != op::load; }).expanded(e);
+  };
   const auto rule = running_.is_read_by(value) ? std::nullopt : match_selection({condition, after, spelled}, running_);
   if (!rule) return false;
   // `if (ok && c) ok = x` can only clear it, and `if (!found && c) found = x` can only set it.

@@ -145,7 +145,7 @@ bool walks_own_row(const access& a, const counted_loop& loop, const region& r) {
 std::set<std::string> find_histograms(const region& r, counted_loop& loop) {
   update_joiner(r, loop.body).run(loop.body);
   const array_set written = written_in(loop.body);
-const auto holds_element = [&](const expr& place, const expr& value) {
+  const auto holds_element = [&](const expr& place, const expr& value) {
     return place->variable && value->array && written.contains(value->array);
   };
 

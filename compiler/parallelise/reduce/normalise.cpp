@@ -47,11 +47,12 @@ private:
     const variable_set elsewhere = read_elsewhere(whole, original_);
     const std::set<const variable*> inputs = read_before_written(whole);
     variable_set needed = assigned_in(whole);
-    std::erase_if(needed, [&](variable* v) { return !elsewhere.contains(v) && !outlive_.contains(v) && !inputs.contains(v); });
+    std::erase_if(needed,
+                  [&](variable* v) { return !elsewhere.contains(v) && !outlive_.contains(v) && !inputs.contains(v); });
     return needed;
   }
 
-/// For `x > best && guard` and `found || test`.
+  /// For `x > best && guard` and `found || test`.
   expr with_harmless_guards(const expr& whole) const {
     return rewrite(whole, [&](const expr& e) {
       const auto& x = e->operands;

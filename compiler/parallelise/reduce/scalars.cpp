@@ -23,7 +23,7 @@ public:
       if (exposed.contains(v) && loop_.starts.contains(v)) carried_.insert(v);
       if (carried_.contains(v) || results.contains(v)) loop_.outlive.insert(v);
     }
-for (variable* v : r.failure) carried_.erase(v);
+    for (variable* v : r.failure) carried_.erase(v);
   }
 
   scalar_reductions run() {
