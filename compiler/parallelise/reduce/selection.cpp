@@ -26,6 +26,13 @@ bool is_same_value(const expr& a, const expr& b) {
   return same(bare(a), bare(b));
 }
 
+/// Whether `e` picks one of a few constants.
+bool is_three_way(const expr& e) {
+  const expr value = bare(e);
+  const auto is_outcome = [](const expr& part) { return part->op == op::constant || is_three_way(part); };
+  return value->op == op::select && is_outcome(value->operands[1]) && is_outcome(value->operands[2]);
+}
+
 /// A condition as a function of how each of the candidate's keys compares with the best one.
 class truth_table {
 public:
@@ -61,7 +68,9 @@ private:
     const auto& x = e->operands;
     const bool compares =
         e->op >= op::equal && e->op <= op::less_equal && state.is_read_by(x[0]) != state.is_read_by(x[1]);
-    if (compares && add_if_key(e, state.is_read_by(x[0]) ? 0 : 1, u)) return;
+    // The result of a three-way comparison is no key, even where a constant candidate makes it known.
+    if (compares && !is_three_way(x[0]) && !is_three_way(x[1]) && add_if_key(e, state.is_read_by(x[0]) ? 0 : 1, u))
+      return;
     for (const expr& operand : x) find_keys(operand, u, state);
   }
 
