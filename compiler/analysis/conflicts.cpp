@@ -94,15 +94,15 @@ conflict find_conflict(const access& a, const access& b, std::size_t levels, con
   conflict none{.at_level = std::vector<expr>(levels, boolean(false)), .always_at_level = std::vector<bool>(levels)};
   none.analysed = are_different_members(a, b) || sweep_apart(a, b, levels, r);
   if (none.analysed) return none;
+  const auto parts = worth_solving ? split_offsets(a, b, r) : std::nullopt;
   try {
     conflict found;
-    const auto parts = worth_solving ? split_offsets(a, b, r) : std::nullopt;
     if (parts && within_quota([&] { found = solve(a, b, levels, *parts, r); })) return found;
   } catch (const not_affine&) {
     return none;
   }
-  // What isl is not asked, or gives up on, is left to the launch.
-  none.analysed = is_affine(a, r) && is_affine(b, r);
+  // What isl gives up on is left to the launch, and so are boxes that it is not asked about.
+  none.analysed = parts || (is_affine(a, r) && is_affine(b, r));
   none.undecided = boolean(true);
   return none;
 }

@@ -1,6 +1,7 @@
 #include "analysis/problem.hpp"
 
 #include <algorithm>
+#include <isl/constraint.h>
 #include <isl/options.h>
 #include <stdexcept>
 
@@ -10,10 +11,15 @@ using namespace ir;
 
 namespace {
 
+template <auto Free, class T> using owned = std::unique_ptr<T, std::integral_constant<decltype(Free), Free>>;
+
+/// Thrown for an answer that a launch could not test, or only with pages of code.
+struct too_large {};
+
 isl_ctx* context() {
   constexpr unsigned long most_operations = 300'000;
   static const auto shared = [] {
-    std::unique_ptr<isl_ctx, decltype(&isl_ctx_free)> made(isl_ctx_alloc(), isl_ctx_free);
+    owned<isl_ctx_free, isl_ctx> made(isl_ctx_alloc());
     isl_options_set_on_error(made.get(), ISL_ON_ERROR_CONTINUE);
     isl_ctx_set_max_operations(made.get(), most_operations);
     return made;
@@ -21,39 +27,28 @@ isl_ctx* context() {
   return shared.get();
 }
 
-expr translate(const isl::ast_expr& tree, const std::function<expr(const isl::id&)>& value_of) {
-  if (tree.isa<isl::ast_expr_id>()) return value_of(tree.as<isl::ast_expr_id>().id());
-  if (tree.isa<isl::ast_expr_int>()) {
-    const isl::val number = tree.as<isl::ast_expr_int>().val();
-    if (number.abs().gt(INT64_MAX)) throw not_affine();
-    return integer(number.num_si());
-  }
-  const auto operation = tree.as<isl::ast_expr_op>();
-  std::vector<expr> x(operation.n_arg());
-  for (int k = 0; k < std::ssize(x); ++k) x[k] = translate(operation.arg(k), value_of);
-  static const std::map<isl_ast_expr_op_type, op> plain{
-      {isl_ast_expr_op_and, op::logical_and},  {isl_ast_expr_op_and_then, op::logical_and},
-      {isl_ast_expr_op_or, op::logical_or},    {isl_ast_expr_op_or_else, op::logical_or},
-      {isl_ast_expr_op_max, op::maximum},      {isl_ast_expr_op_min, op::minimum},
-      {isl_ast_expr_op_add, op::add},          {isl_ast_expr_op_sub, op::subtract},
-      {isl_ast_expr_op_mul, op::multiply},     {isl_ast_expr_op_div, op::divide},
-      {isl_ast_expr_op_pdiv_q, op::divide},    {isl_ast_expr_op_pdiv_r, op::remainder},
-      {isl_ast_expr_op_zdiv_r, op::remainder}, {isl_ast_expr_op_eq, op::equal},
-      {isl_ast_expr_op_le, op::less_equal},    {isl_ast_expr_op_lt, op::less}};
-  const isl_ast_expr_op_type kind = isl_ast_expr_op_get_type(tree.get());
-  switch (kind) {
-  case isl_ast_expr_op_minus: return integer(0) - x[0];
-  case isl_ast_expr_op_ge: return less_equal(x[1], x[0]);
-  case isl_ast_expr_op_gt: return less(x[1], x[0]);
-  case isl_ast_expr_op_fdiv_q: return select(less(x[0], integer(0)), x[0] - x[1] + integer(1), x[0]) / x[1];
-  case isl_ast_expr_op_cond:
-  case isl_ast_expr_op_select: return select(convert(type::boolean, x[0]), x[1], x[2]);
-  default: break;
-  }
-  const op o = plain.at(kind);
-  const type t = o == op::logical_and || o == op::logical_or ? type::boolean : type::i64;
-  for (std::size_t k = 1; k < x.size(); ++k) x[0] = binary(o, convert(t, x[0]), convert(t, x[k]));
-  return x[0];
+expr integer_of(const isl::val& number) {
+  if (number.abs().gt(INT64_MAX)) throw too_large();
+  return integer(number.num_si());
+}
+
+/// `form`, rounded down.
+expr floor_of(const isl::aff& form, const std::function<expr(const isl::id&)>& value_of) {
+  const isl::val denominator = isl::manage(isl_aff_get_denominator_val(form.get()));
+  const isl::aff whole = form.scale(denominator);
+  expr sum = integer(0);
+  for (const isl_dim_type kind : {isl_dim_param, isl_dim_div})
+    for (int k = 0; k < isl_aff_dim(whole.get(), kind); ++k) {
+      const isl::val coefficient = isl::manage(isl_aff_get_coefficient_val(whole.get(), kind, k));
+      if (coefficient.is_zero()) continue;
+      const expr factor = kind == isl_dim_div
+                              ? floor_of(isl::manage(isl_aff_get_div(whole.get(), k)), value_of)
+                              : value_of(isl::manage(isl_space_get_dim_id(whole.space().get(), kind, k)));
+      sum = binary(coefficient.is_neg() ? op::subtract : op::add, sum, integer_of(coefficient.abs()) * factor);
+    }
+  sum = sum + integer_of(whole.constant_val());
+  const expr divisor = integer_of(denominator);
+  return select(less(sum, integer(0)), sum - (divisor - integer(1)), sum) / divisor;
 }
 
 } // namespace
@@ -65,6 +60,8 @@ bool within_quota(const std::function<void()>& ask) {
     ask();
     if (isl_ctx_last_error(context()) != isl_error_none) isl::exception::throw_last_error(context());
     return true;
+  } catch (const too_large&) {
+    return false;
   } catch (const isl::exception& error) {
     // Running out may show as whatever error follows from it, but then isl refuses to allocate.
     isl_val* probe = isl_val_zero(context());
@@ -177,13 +174,29 @@ bool problem::holds_whenever(const isl::set& values, const isl::set& extra) cons
   return !usual.is_empty() && usual.is_subset(values);
 }
 
+// Not through isl's AST builder, which frees memory twice if the quota runs out inside it.
 expr problem::condition(const isl::set& values) const {
   if (values.is_empty()) return boolean(false);
+  if (truth(true).is_subset(values)) return boolean(true);
   const auto value_of = [&](const isl::id& name) {
     return std::ranges::find(*names_, name.get(), [](const named_value& each) { return each.name.get(); })->value;
   };
-  const auto build = isl::ast_build::from_context(isl::set::universe(values.space()));
-  return convert(type::boolean, translate(build.expr_from(values.coalesce()), value_of));
+  expr any = boolean(false);
+  const isl::set plain = isl::manage(isl_set_remove_redundancies(values.coalesce().release()));
+  isl::manage(isl_set_compute_divs(plain.copy())).foreach_basic_set([&](const isl::basic_set& part) {
+    const owned<isl_constraint_list_free, isl_constraint_list> list(isl_basic_set_get_constraint_list(part.get()));
+    expr all = boolean(true);
+    for (int k = 0; k < isl_constraint_list_size(list.get()); ++k) {
+      const owned<isl_constraint_free, isl_constraint> each(isl_constraint_list_get_at(list.get(), k));
+      const expr sum = floor_of(isl::manage(isl_constraint_get_aff(each.get())), value_of);
+      const bool is_equality = isl_constraint_is_equality(each.get()) == isl_bool_true;
+      all = both(all, binary(is_equality ? op::equal : op::less_equal, integer(0), sum));
+    }
+    any = either(any, all);
+  });
+  constexpr int most_nodes = 2000;
+  if (node_count(any) > most_nodes) throw too_large();
+  return any;
 }
 
 } // namespace pcc::analysis

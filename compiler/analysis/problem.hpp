@@ -14,8 +14,8 @@ struct not_affine {};
 /// Which of two iterations an index belongs to.
 enum class side : std::uint8_t { first, second };
 
-/// Runs `ask` with a new allowance of isl's time. Returns false if that ran out, and then no answer may be used.
-/// Any other error of isl's is an internal error.
+/// Runs `ask` with a new allowance of isl's time. Returns false if that ran out or a condition was too large, and then
+/// no answer may be used. Any other error of isl's is an internal error.
 bool within_quota(const std::function<void()>& ask);
 
 /// Constraints on two iterations. Copies share their names, so their sets can be combined.

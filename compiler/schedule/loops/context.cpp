@@ -30,6 +30,12 @@ variable* context::new_index(std::string name) {
   return *indices_.insert(new_variable(std::move(name), type::i64)).first;
 }
 
+expr context::estimate(const expr& count) const {
+  // A remainder may stay far below its divisor.
+  const auto wraps = [&](const expr& e) { return e->op == op::remainder && !is_launch_constant(e); };
+  return any_of(count, wraps) ? nullptr : bounds_.greatest(count);
+}
+
 expr context::derive(const std::string& name, const expr& value) {
   if (constant_of(value) || is_derived(value->variable)) return value;
   for (const stmt& s : derived_)

@@ -43,7 +43,7 @@ public:
   void set_count(variable* index, const expr& count) { bounds_.add_loop(index, count); }
 
   /// No less than any value of `count`, as a launch constant. Null if it depends on data, or has no close bound.
-  expr estimate(const expr& count) const { return bounds_.greatest(count); }
+  expr estimate(const expr& count) const;
 
   /// A variable for the launch constant `value`, which is a count.
   expr derive(const std::string& name, const expr& value);

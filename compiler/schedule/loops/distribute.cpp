@@ -91,9 +91,7 @@ public:
 private:
   /// Makes an axis of a loop around `body`, which is all that the nest does.
   std::optional<phases> join(const nest& n, variable* index, const expr& count, const block& body) {
-    // A remainder may stay far below its divisor.
-    const auto wraps = [&](const expr& e) { return e->op == op::remainder && !c_->is_launch_constant(e); };
-    const expr bound = any_of(count, wraps) ? nullptr : c_->estimate(count);
+    const expr bound = c_->estimate(count);
     if (!bound || constant_of(bound).value_or(longest_short_loop + 1) <= longest_short_loop) return std::nullopt;
     if (!hands_on_nothing(n, body)) return std::nullopt;
     expr apart = touches_apart(*c_, index, body);
