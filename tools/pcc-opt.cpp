@@ -27,6 +27,10 @@ cl::opt<bool> pipeline("pipeline", cl::desc("Run what the translator runs, from 
                        cl::cat(category));
 cl::opt<std::string> schedule("schedule", cl::value_desc("name"),
                               cl::desc("Apply this schedule or loop transformation to each kernel"), cl::cat(category));
+cl::opt<int> sub_group_size("sub-group-size", cl::init(pcc::schedule::target().sub_group_size),
+                            cl::desc("Schedule for sub-groups of so many work-items"), cl::cat(category));
+cl::opt<int> group_size("group-size", cl::init(pcc::schedule::target().group_size),
+                        cl::desc("Schedule for work-groups of so many work-items"), cl::cat(category));
 cl::opt<bool> locations("locations", cl::desc("Print where each part of the IR comes from"), cl::cat(category));
 cl::opt<bool> list("list", cl::desc("List the passes and then the schedules, whose names have a '/'"),
                    cl::cat(category));
@@ -49,6 +53,13 @@ const driver::named_schedule* chosen_schedule() {
   return &*found;
 }
 
+pcc::schedule::target chosen_target() {
+  const pcc::schedule::target gpu{.sub_group_size = sub_group_size, .group_size = group_size};
+  if (!gpu.is_supported())
+    throw bad_usage("--sub-group-size takes 8, 16, 32 or 64, and --group-size takes 64, 128 or 256");
+  return gpu;
+}
+
 void check_options() {
   if (pipeline && !passes.empty()) throw bad_usage("--pipeline and --passes cannot be combined");
   std::set<std::string_view> earlier;
@@ -60,6 +71,7 @@ void check_options() {
     earlier.insert(name);
   }
   chosen_schedule();
+  chosen_target();
 }
 
 void prepare(driver::pass_manager& run, const driver::pass& next) {
@@ -75,7 +87,7 @@ void prepare(driver::pass_manager& run, const driver::pass& next) {
 std::string run_schedule(const driver::named_schedule& wanted, const ir::kernel& k) {
   const ir::activity current(k.where, wanted.name);
   try {
-    return fmt::format("// {} on {}\n{}", wanted.name, k.name, wanted.run(k));
+    return fmt::format("// {} on {}\n{}", wanted.name, k.name, wanted.run(k, chosen_target()));
   } catch (const ir::broken_ir& broken) {
     ir::internal_error(fmt::format("the result breaks a rule: {}", broken.what()));
   }
@@ -84,6 +96,7 @@ std::string run_schedule(const driver::named_schedule& wanted, const ir::kernel&
 std::string transformed(pcc::emit::compilation& c, ir::stage reached) {
   driver::debug_settings settings = driver::debug_settings::from_environment();
   settings.verifies = true;
+  c.target = chosen_target();
   driver::pass_manager run(c, reached, settings);
   if (pipeline) {
     c.wants_code = [](const auto&) { return false; };

@@ -57,8 +57,8 @@ template <class Result> std::string shown(const context& c, const std::optional<
   return result ? shown(c, *result) : std::string(does_not_apply);
 }
 
-template <auto Schedule, auto... Arguments> std::string on_nest(const ir::kernel& k) {
-  context c(k);
+template <auto Schedule, auto... Arguments> std::string on_nest(const ir::kernel& k, const target& gpu) {
+  context c(k, gpu);
   nest n = nest_of(c, k.loop, k.collapsed_loops);
   return shown(c, Schedule(c, n, Arguments...));
 }

@@ -1,6 +1,7 @@
 // The disk cache, tuning, specialisation and the settings.
 #include "fixture.hpp"
 
+#include "device/device_code.hpp"
 #include "device/disk_cache.hpp"
 #include "support/settings.hpp"
 
@@ -185,6 +186,12 @@ TEST(kernels, a_hot_loop_finds_its_fastest_schedule_and_the_next_run_starts_with
   EXPECT_EQ(first.run(10, 1e9), "sample");
   for (int round = 0; round < 30; ++round) first.run(10, 1e9);
   EXPECT_THAT(new_gpu(first.gpu.version).run(10, 1e9), HasSubstr("other"));
+}
+
+TEST(kernels, damaged_device_code_is_an_error) {
+  const pcc_blob blob{1, "not a frame", 11};
+  runtime::blob_reader reader;
+  EXPECT_THROW(reader.find({&blob, 1}, PCC_LANGUAGE_CUDA, PCC_VARIANT_NARROW), pcc::error);
 }
 
 TEST(kernels, sizes_that_repeat_get_a_variant_if_it_is_faster) {

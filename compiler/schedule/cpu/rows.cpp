@@ -74,9 +74,10 @@ bool only_adds_up(const ir::counted_loop& loop) {
 bool vectorise_inner_loops(context& c, block& body, const variable_set& live_at_end) {
   bool changed = false;
   const block original = std::exchange(body, {});
+  std::vector<variable_set> lives = live_after_each(original, live_at_end);
   for (std::size_t k = 0; k < original.size(); ++k) {
     stmt s = original[k];
-    variable_set live = live_after(original, k, live_at_end);
+    variable_set& live = lives[k];
     auto* loop = s.as<ir::counted_loop>();
     const bool math = loop && has_vector_math(c, loop->body);
     const bool has_vectors = math || (loop && streams(*loop));

@@ -16,7 +16,7 @@ namespace {
 constexpr int most_item_bytes = 64, most_pair_operations = 400, record_bytes = 16;
 
 struct all_pairs : single_loop {
-  std::vector<operand> items; ///< what each iteration loads, whatever the iteration
+  std::vector<operand> items; ///< what the inner loop loads, which is the same in every iteration of the nest
 };
 
 std::optional<all_pairs> as_all_pairs(const context& c, const nest& n) {

@@ -5,10 +5,13 @@
 namespace pcc::schedule {
 namespace {
 
+/// So many statements are searched for a call's partner, so that the time for a long body stays linear.
+constexpr std::size_t farthest_partner = 64;
+
 /// The expressions that the first statements evaluate themselves, up to the one that may change `angle`.
 std::vector<expr*> exprs_while_steady(std::span<stmt> rest, const expr& angle) {
   std::vector<expr*> all;
-  for (stmt& s : rest) {
+  for (stmt& s : rest.first(std::min(rest.size(), farthest_partner))) {
     std::ranges::copy(exprs_of(s), std::back_inserter(all));
     bool changes = mentions_any(angle, assigned_in({s}));
     walk(block{s}, [&](const stmt& inner) { changes = changes || (reads_memory(angle) && changes_memory(inner)); });

@@ -37,11 +37,13 @@ public:
       touched_.merge(touched_in(part));
     };
     const expr leads = is_zero(use(member));
+    const std::vector<variable_set> lives = live_after_each(body, live_at_end);
+    const std::size_t shared = outermost ? end_of_work_to_share(body, lives) : body.size();
     for (std::size_t k = 0; k < body.size(); ++k) {
       const stmt& s = body[k];
-      const variable_set live = live_after(body, k, live_at_end);
-      const block rest(body.begin() + static_cast<std::ptrdiff_t>(k), body.end());
-      if (outermost && !has_work_to_share(rest, live_at_end)) {
+      const variable_set& live = lives[k];
+      if (k == shared) {
+        const block rest(body.begin() + static_cast<std::ptrdiff_t>(k), body.end());
         emit(rest);
         append(pending, when(leads, rest));
         break;
@@ -103,16 +105,16 @@ private:
   /// All teams of a group must run such a loop equally often.
   bool shares_inside(const ir::counted_loop& loop, const variable_set& live) const {
     return c_->is_launch_constant(loop.count) && !escapes(loop.body) &&
-           has_work_to_share(loop.body, live_in(loop, live));
+           end_of_work_to_share(loop.body, live_after_each(loop.body, live_in(loop, live))) > 0;
   }
 
-  bool has_work_to_share(const block& body, const variable_set& live_at_end) const {
-    for (std::size_t k = 0; k < body.size(); ++k)
-      if (const auto* loop = body[k].as<ir::counted_loop>()) {
-        const variable_set live = live_after(body, k, live_at_end);
-        if (shares_inside(*loop, live) || worth_spreading(*loop, live)) return true;
-      }
-    return false;
+  /// The position after the last statement that has any, or 0.
+  std::size_t end_of_work_to_share(const block& body, const std::vector<variable_set>& lives) const {
+    for (std::size_t k = body.size(); k-- > 0;)
+      if (const auto* loop = body[k].as<ir::counted_loop>();
+          loop && (shares_inside(*loop, lives[k]) || worth_spreading(*loop, lives[k])))
+        return k + 1;
+    return 0;
   }
 
   /// The kernel's accumulators stay spread over the work-items until the end.

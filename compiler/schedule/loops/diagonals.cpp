@@ -70,7 +70,7 @@ expr open_diagonals(const context& c, nest& n) {
     block guarded = *found->body, opened;
     for (const operand& o : extract_operands(c, guarded, "pair", is_shared, is_shared))
       opened.push_back(set(o.name, o.value));
-    variable_set kept = live_after(n.body, k, c.accumulators());
+    variable_set kept = live_after_each(n.body, c.accumulators())[k];
     kept.merge(inputs_of(loop->body));
     std::erase_if(kept, [&](variable* v) { return v == loop->index || !of_inner.contains(v); });
     loop->body = sequence(std::move(opened), without_branch(c, found->test, guarded, kept));

@@ -28,8 +28,8 @@ block combine_team(context& c, const std::vector<ir::accumulator>& state, const 
 
   const bool wide = std::ranges::any_of(state, [](const ir::accumulator& a) { return size_of(a.value->type) == 8; });
   const type word = wide ? type::u64 : type::u32;
-  const auto iteration = static_cast<std::int64_t>(std::min(state.size(), values_at_once));
-  array* slots = c.slots(word, iteration * group_size);
+  const auto rows = static_cast<std::int64_t>(std::min(state.size(), values_at_once));
+  array* slots = c.slots(word, rows * group_size);
   block by_memory{find_distance};
   for (std::size_t first = 0; first < state.size(); first += values_at_once) {
     block give, take;

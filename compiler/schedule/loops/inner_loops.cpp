@@ -145,8 +145,14 @@ bool compare_as_numbers(block& body, variable* v) {
   return is_plain;
 }
 
-variable_set live_after(const block& body, std::size_t position, const variable_set& at_end) {
-  return inputs_of({body.begin() + static_cast<std::ptrdiff_t>(position) + 1, body.end()}, at_end);
+std::vector<variable_set> live_after_each(const block& body, const variable_set& at_end) {
+  std::vector<variable_set> lives(body.size(), at_end);
+  for (std::size_t k = body.size(); k-- > 1;) {
+    const block next{body[k]};
+    lives[k - 1] = inputs_of(next, lives[k]);
+    if (escapes(next)) lives[k - 1].insert(at_end.begin(), at_end.end());
+  }
+  return lives;
 }
 
 } // namespace pcc::schedule

@@ -19,7 +19,7 @@ std::optional<parallelise::reducer> as_spreadable(const context& c, const ir::co
 /// instruction on a GPU. The caller must see to it that a NaN in `v` at the start is still there at the end.
 bool compare_as_numbers(block& body, variable* v);
 
-/// The variables that matter after statement `position`, where `at_end` matter after the whole block.
-variable_set live_after(const block& body, std::size_t position, const variable_set& at_end);
+/// The variables that matter after each statement, where `at_end` matter after the whole block.
+std::vector<variable_set> live_after_each(const block& body, const variable_set& at_end);
 
 } // namespace pcc::schedule

@@ -55,11 +55,12 @@ std::vector<axis> in_memory_order(const context& c, const nest& n) {
 
 bool runs_along_rows(const context& c, const nest& n) {
   variable* across = in_memory_order(c, n).back().index;
+  const variable_set assigned = assigned_in(n.body);
   int balance = 0;
   walk(n.body, [&](const stmt& s) {
     const auto* loop = s.as<ir::counted_loop>();
     if (!loop) return;
-    const variable_set assigned = assigned_in(n.body), inner = assigned_in({s});
+    const variable_set inner = assigned_in({s});
     for (const ir::touch& t : touches_of(loop->body)) {
       if (!is_in_memory(t.array)) continue;
       const pace along = pace_of(t, loop->index), between = pace_of(t, across);
