@@ -1,4 +1,5 @@
 #include "driver/passes.hpp"
+#include "analysis/size_limit.hpp"
 #include "emit/launch/launcher.hpp"
 #include "parallelise/inspect/keep_index_checks.hpp"
 #include "parallelise/inspector_kernel.hpp"
@@ -25,6 +26,11 @@ template <auto Pass> bool on_loop(compilation& c) { return Pass(c.region, c.loop
 bool remove_dead_code(compilation& c) {
   ir::region& r = c.region;
   return simplify::remove_dead_code(r.body, r.live_out(), {r.loop_label, r.index});
+}
+
+bool check_size(compilation& c) {
+  analysis::check_size(c.region, c.region.loop());
+  return false;
 }
 
 bool privatise_scratch(compilation& c) {
@@ -102,6 +108,7 @@ constexpr std::array passes{
     pass{"inline-loads", on_region<simplify::inline_values, true>, any_code},
     pass{"promote-uniform-loads", on_region<simplify::promote_uniform_loads, false>, with_pointers},
     pass{"promote-uniform-elements", on_region<simplify::promote_uniform_loads, true>, with_pointers},
+    pass{"check-size", check_size, counted},
     pass{"privatise-scratch", privatise_scratch, counted},
     pass{"reduce-bins", reduce_bins, counted},
     pass{"arg-reduce-bins", arg_reduce_bins, counted},

@@ -23,7 +23,7 @@ void run_pipeline(emit::compilation& c, pass_manager& run) {
 
   // Parallelise: make the iterations independent, or find what a launch must test for that.
   const bool is_as_written = r.launch || r.only_checks_rows;
-  if (!is_as_written) run({"privatise-scratch", "reduce-bins"});
+  if (!is_as_written) run({"check-size", "privatise-scratch", "reduce-bins"});
   for (repeats = 0; may_repeat() && run({"remove-dead-code", "inline-loads", "simplify-control"});) {
   }
   if (r.only_checks_rows) run("keep-index-checks");

@@ -1,11 +1,14 @@
 #include "emit/checked_variant.hpp"
 
 #include "emit/bytecode/assembler.hpp"
+#include "emit/entries.hpp"
 #include "ir/updates.hpp"
 #include "schedule/cpu/schedules.hpp"
 #include "schedule/loops/exchange.hpp"
 #include "schedule/loops/private_arrays.hpp"
 #include "schedule/loops/work_groups.hpp"
+
+#include <fmt/format.h>
 
 namespace pcc::emit {
 namespace {
@@ -13,6 +16,8 @@ namespace {
 using namespace schedule;
 
 constexpr std::int64_t most_private_bytes = 64 << 10;
+constexpr std::size_t most_compiled_sites = 16;
+constexpr int most_compiled_operations = 400;
 constexpr int first_flag_kind = 6;
 
 class check_writer {
@@ -20,27 +25,55 @@ public:
   explicit check_writer(context& c)
       : context_(c), kernel_(c.kernel), shared_(kernel_.arrays), done_(kernel_.symbols->new_label()) {}
 
-  table::checked_variant write() {
+  checked_code write(const std::string& name, bool is_needed) {
     walk(kernel_.loop.body, [&](const stmt& s) {
       orders_ |= s.as<ir::barrier>() && s.as<ir::barrier>()->role == ir::barrier::role::fence;
     });
     block loop = kernel_.grid && kernel_.grid->cooperates ? groups() : iterations();
     const ir::kernel::counter_facts& counter = kernel_.counter;
     const expr first = counter.step != 0 ? counter.first : integer(0);
-    variable* scratch = context_.new_variable("scratch", type::i64);
+    const expr start = ir::call_external(type::i64, "start_check", {first, scratch_bytes_});
     block body = context_.with_derived(
-        sequence(set(scratch, ir::call_external(type::i64, "start_check", {first, scratch_bytes_})),
-                 start_accumulators(context_), stmt{ir::scope{done_, std::move(loop)}}));
+        sequence(set(scratch_, start), start_accumulators(context_), stmt{ir::scope{done_, std::move(loop)}}));
     rewrite(body, [](const expr& e) { return e->callee == intrinsic::groups_x ? integer(1, e->type) : e; });
 
-    assembler code(static_cast<int>(kernel_.scalars.size()));
-    for (reg input = 0; const variable* v : kernel_.scalars) code.bind(v, code.from_slot(v->type, input++));
-    code.bind(context_.scratch, code.value_of(use(scratch)));
-    code.add(body);
-    return {std::move(sites_), counter.name, counter.step, code.finish()};
+    const bool is_short =
+        sites_.size() <= most_compiled_sites && operations_in(kernel_.loop.body) <= most_compiled_operations;
+    checked_code out{{std::move(sites_), counter.name, counter.step}};
+    if (is_needed && is_short) return out.text = compiled(name, std::move(body)), out;
+    out.table.program = assembled(body);
+    out.text = fmt::format("constexpr pcc_check {} = nullptr;\n", name);
+    return out;
   }
 
 private:
+  bytecode::program assembled(const block& body) const {
+    assembler code(static_cast<int>(kernel_.scalars.size()));
+    for (reg input = 0; const variable* v : kernel_.scalars) code.bind(v, code.from_slot(v->type, input++));
+    code.bind(context_.scratch, code.value_of(use(scratch_)));
+    code.add(body);
+    return code.finish();
+  }
+
+  /// The calls become members of `checked_calls`, in <pcc/checked.hpp>.
+  std::string compiled(const std::string& name, block body) const {
+    printer p(host_dialect());
+    const auto member_for = [&](const ir::node& n) {
+      const auto service = std::ranges::find(bytecode::service_names, n.name) - bytecode::service_names.begin();
+      if (n.name == "checked_load") return fmt::format("checked_load<{}>", p.type(n.type));
+      if (n.name == "checked_store") return fmt::format("checked_store<{}>", p.type(n.operands.back()->type));
+      return fmt::format("{}<{}>", n.name == "check_offset" ? n.name : "serve", service);
+    };
+    rewrite(body, [&](const expr& e) {
+      return e->callee == intrinsic::external ? ir::call_external(e->type, "calls." + member_for(*e), e->operands) : e;
+    });
+    p.declare(context_.scratch, fmt::format("to_pointer({})", p.declare(scratch_)));
+    const std::string scalars = unpack_scalars(p, kernel_, body, "scalars");
+    return fmt::format("PCC_BASELINE(\"off\") void {}(const pcc_slot* scalars, pcc_checked_run* run, "
+                       "const pcc_window* windows) {{\n  checked_calls calls{{run, windows}};\n  pcc_i64 {};\n{}{}}}\n",
+                       name, p.name(scratch_), scalars, p.print(body));
+  }
+
   stmt call(std::string function, std::vector<expr> arguments, const ir::location& where = {}) const {
     return {ir::assign{unused_, ir::call_external(type::i64, std::move(function), std::move(arguments))}, where};
   }
@@ -224,6 +257,7 @@ private:
   std::vector<array*> shared_; ///< the kernel's arrays, then its local ones
   expr who_, scratch_bytes_;
   variable* unused_ = context_.new_variable("unused", type::i64);
+  variable* scratch_ = context_.new_variable("scratch", type::i64); ///< the address of that array
   int done_;
   bool orders_ = false;
   std::map<expr, int, ir::expr_order> flag_kinds_; ///< by the value that is stored
@@ -232,6 +266,8 @@ private:
 
 } // namespace
 
-table::checked_variant checked_variant_of(schedule::context& c) { return check_writer(c).write(); }
+checked_code checked_variant_of(schedule::context& c, const std::string& name, bool is_needed) {
+  return check_writer(c).write(name, is_needed);
+}
 
 } // namespace pcc::emit

@@ -7,6 +7,13 @@
 
 namespace pcc::emit {
 
-table::checked_variant checked_variant_of(schedule::context& c);
+struct checked_code {
+  table::checked_variant table;
+  std::string text; ///< C++ that defines a pcc_check, which is null if the table has the program
+};
+
+/// A variant is interpreted, which costs the host compiler nothing. A short one that `is_needed` for every launch in
+/// checking mode is compiled instead, which costs little and runs three times as fast. `name` is that of the pcc_check.
+checked_code checked_variant_of(schedule::context& c, const std::string& name, bool is_needed);
 
 } // namespace pcc::emit

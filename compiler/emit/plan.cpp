@@ -29,6 +29,17 @@ std::optional<plan_input> input_for(const ir::expr& e) {
   }
 }
 
+bool is_size_free(const ir::expr& condition) {
+  return !any_of(condition, [](const ir::expr& e) { return e->variable || e->array; });
+}
+
+bool is_size_free(const choice& options) {
+  return std::ranges::all_of(options, [](const option& o) {
+    return is_size_free(o.condition) && o.step && o.step->groups->name == "task_count" &&
+           constant_of(o.step->scratch_bytes) == 0;
+  });
+}
+
 /// Writes the program for the host or for devices.
 class plan_writer {
 public:
@@ -144,6 +155,10 @@ planned_kernel plan_kernel(const schedule::kernel_schedule& schedules) {
   const schedule::context& c = *schedules.context;
   planned_kernel out{describe_kernel(c.kernel)};
   if (!c.kernel.only_inspects) out.table.packable = c.packable;
+  const schedule::strategies& host = schedules.host;
+  if (is_size_free(host.may_tune) && is_size_free(host.fallback) &&
+      std::ranges::all_of(host.tuned, [](const choice& stage) { return is_size_free(stage); }))
+    out.table.flags |= PCC_SIZE_FREE_PLAN;
   out.table.host_plan = plan_writer(c, out, false).write(schedules.host, nullptr);
   out.table.device_plan = plan_writer(c, out, true).write(schedules.device, schedules.fits_32_bits);
   return out;

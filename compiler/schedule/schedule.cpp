@@ -142,8 +142,15 @@ nest in_order(context& c, const nest& outer) {
   return {{{c.new_index("only"), integer(1)}}, {repeat(marked.index, marked.extent, outer.body)}};
 }
 
+/// Statements without loops, and with far more accesses than there are registers. Comparing those would take long.
+bool is_long_sequence(const block& body) {
+  constexpr std::size_t most_accesses = 256;
+  return !has_loop(body) && touches_of(body).size() > most_accesses;
+}
+
 phases with_registers(const context& c, phases all) {
   for (nest& n : all.nests) {
+    if (is_long_sequence(n.body)) continue;
     all.condition = both(all.condition, replace_scalars(c, n));
     all.condition = both(all.condition, open_diagonals(c, n));
   }
@@ -254,7 +261,8 @@ kernel_schedule choose_schedules(context& c) {
   result.host.allows_overlap = suits_all_sizes && on_host.nests.size() == 1 &&
                                on_host.nests[0].axes.size() == collapsed.axes.size() && is_elementwise(c, collapsed);
   if (result.host.allows_overlap) on_host.nests = {collapsed};
-  else offer(result.host.fallback, if_any(in_place_tasks(c, collapsed)), both(all_independent, has_vectors()));
+  else if (!is_long_sequence(collapsed.body))
+    offer(result.host.fallback, if_any(in_place_tasks(c, collapsed)), both(all_independent, has_vectors()));
   add_fallback(outer, ir::boolean(true), true);
   for (option& o : result.host.fallback)
     if (instructions& level = o.step.value().instructions; suits_all_sizes && level == instructions::baseline)

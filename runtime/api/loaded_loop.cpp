@@ -1,6 +1,5 @@
 #include "api/loaded_loop.hpp"
 
-#include "check/checked_run.hpp"
 #include "execute/loop.hpp"
 #include "support/settings.hpp"
 
@@ -44,9 +43,11 @@ loaded_loop::loaded_loop(const pcc_loop& source, const char* bytes) {
   const auto array_count = static_cast<int>(table.arrays.size());
   plan_ = {&table.kernel, source.code.tasks, array_count, static_cast<double>(source.work_scale)};
   kernel = kernel_of(table.kernel, source.code, source.id, plan_);
-  kernel.check = interpret_checked;
-  kernel.check_state = &table.checked;
-  if (bytes == source.row_table) return;
+  const bool is_for_rows = bytes == source.row_table;
+  check_ = {&table.checked, is_for_rows ? source.check_rows : source.check};
+  kernel.check = run_checked_variant;
+  kernel.check_state = &check_;
+  if (is_for_rows) return;
 
   kernel.inspect = source.inspect;
   kernel.test_dependences = source.test_dependences;

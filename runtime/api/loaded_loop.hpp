@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/plan.hpp"
+#include "check/checked_run.hpp"
 
 #include <atomic>
 #include <memory>
@@ -21,6 +22,7 @@ struct loaded_loop {
 
 private:
   plan_source plan_, inspector_plan_;
+  check_source check_;
   pcc_kernel inspector_kernel_{};
   std::vector<pcc_inspected> inspector_targets_;
   pcc_inspector inspector_{};

@@ -13,12 +13,14 @@ pcc_checker::pcc_checker(const pcc_call& call, std::span<const range> bounds, bo
     arrived_.resize(call.grid.local[0] * call.grid.local[1] * call.grid.local[2]);
 }
 
-const pcc_checker::window* pcc_checker::start(std::span<const site_facts> sites, const std::string& counter,
-                                              pcc_i64 first, pcc_i64 step) {
-  sites_ = sites;
+void pcc_checker::name_iterations(const std::string& counter, pcc_i64 first, pcc_i64 step) {
   counter_ = counter;
   counter_first_ = first;
   counter_step_ = step;
+}
+
+const pcc_window* pcc_checker::start(std::span<const site_facts> sites) {
+  sites_ = sites;
   for (const site_facts& site : sites)
     while (site.array >= std::ssize(arrays_)) arrays_.push_back({.is_local = true});
 

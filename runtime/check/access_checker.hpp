@@ -6,7 +6,6 @@
 #pragma once
 
 #include "check/shadow.hpp"
-#include "support/interpreter.hpp"
 #include "support/ranges.hpp"
 
 #include <pcc/detail/call.h>
@@ -17,14 +16,15 @@
 
 struct pcc_checker {
 public:
-  using window = pcc::runtime::access_window;
   using site_facts = pcc::table::site;
 
   /// `bounds` has the offsets that each array of the call may have. With `may_overlap`, two of them may be one memory.
   pcc_checker(const pcc_call& call, std::span<const pcc::runtime::range> bounds, bool may_overlap, bool finds_races);
 
-  /// Messages call iteration k `counter` = first + k * step, if `step` is not 0. Returns a window for each site.
-  const window* start(std::span<const site_facts> sites, const std::string& counter, pcc_i64 first, pcc_i64 step);
+  /// Returns a window for each site.
+  const pcc_window* start(std::span<const site_facts> sites);
+  /// Messages call iteration k `counter` = first + k * step, if `step` is not 0.
+  void name_iterations(const std::string& counter, pcc_i64 first, pcc_i64 step);
   void size_local_array(int number, pcc_i64 bytes);
 
   [[noreturn]] void report_outside(int site, pcc_i64 offset, pcc::runtime::range bounds, pcc_i64 who) const;
@@ -53,7 +53,7 @@ private:
     array target;
     shadow::mark first; ///< Its mark for ticket 0.
   };
-  using toucher = decltype(window::load);
+  using toucher = decltype(pcc_window::load);
 
   void give_records();
   template <bool Stores> static toucher toucher_for(const route& way);
@@ -82,7 +82,7 @@ private:
   std::span<const site_facts> sites_;
   std::vector<array> arrays_;
   std::vector<route> routes_;
-  std::vector<window> windows_;
+  std::vector<pcc_window> windows_;
   std::deque<shadow> shadows_;
   std::string counter_;
   pcc_i64 counter_first_ = 0, counter_step_ = 0;

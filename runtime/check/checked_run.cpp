@@ -3,54 +3,65 @@
 #include "check/access_checker.hpp"
 #include "support/interpreter.hpp"
 
+/// The services of checked variants.
+struct pcc_checked_run {
+  const pcc::table::checked_variant& variant;
+  pcc_checker& checker;
+  std::vector<pcc_slot> scratch;
+};
+
+pcc_i64 pcc_serve_check(pcc_checked_run* run, int service, const pcc_i64* arguments) {
+  using enum pcc::bytecode::service;
+  pcc_checker& checker = run->checker;
+  switch (static_cast<pcc::bytecode::service>(service)) {
+  case start_check: // (the counter's first value, scratch bytes)
+    checker.name_iterations(run->variant.counter, arguments[0], run->variant.counter_step);
+    run->scratch.resize((arguments[1] / sizeof(pcc_slot)) + 1);
+    return pcc::runtime::address_of(run->scratch.data());
+  case check_offset: // (site, offset, size, bytes, who), for an array that nobody else can reach
+    if (arguments[1] < 0 || arguments[1] > arguments[3] - arguments[2])
+      checker.report_outside(static_cast<int>(arguments[0]), arguments[1], {0, arguments[3]}, arguments[4]);
+    return arguments[1];
+  case size_local_array: return checker.size_local_array(static_cast<int>(arguments[0]), arguments[1]), 0;
+  case start_group: return checker.start_group(), 0;
+  case arrive: return checker.arrive(arguments[0]), 0;
+  case pass_barrier: return checker.pass_barrier(static_cast<int>(arguments[0])), 0;
+  default: __builtin_unreachable();
+  }
+}
+
 namespace pcc::runtime {
 namespace {
 
-class checked_run final : interpreter {
+class check_interpreter final : interpreter {
 public:
-  checked_run(const table::checked_variant& variant, pcc_checker& checker)
-      : interpreter(variant.program), variant_(variant), checker_(checker) {}
+  explicit check_interpreter(pcc_checked_run& services) : interpreter(services.variant.program), services_(services) {}
 
-  void run_with(std::span<const pcc_slot> scalars) {
+  void run_with(std::span<const pcc_slot> scalars, const pcc_window* windows) {
     std::ranges::copy(scalars, &slot(0));
+    set_windows(windows);
     run();
   }
 
 private:
-  pcc_i64 serve(bytecode::service wanted, std::span<const bytecode::reg> x) override {
-    const auto number = [&](int k) { return static_cast<int>(integer(x[k])); };
-    switch (wanted) {
-    case bytecode::service::start_check:
-      set_windows(checker_.start(variant_.sites, variant_.counter, integer(x[0]), variant_.counter_step));
-      scratch_.resize((integer(x[1]) / sizeof(pcc_slot)) + 1);
-      return address_of(scratch_.data());
-    case bytecode::service::check_offset:
-      return check_offset(number(0), integer(x[1]), integer(x[2]), integer(x[3]), integer(x[4]));
-    case bytecode::service::size_local_array: checker_.size_local_array(number(0), integer(x[1])); break;
-    case bytecode::service::start_group: checker_.start_group(); break;
-    case bytecode::service::arrive: checker_.arrive(integer(x[0])); break;
-    case bytecode::service::pass_barrier: checker_.pass_barrier(number(0)); break;
-    default: __builtin_unreachable();
-    }
-    return 0;
+  pcc_i64 serve(bytecode::service wanted, std::span<const bytecode::reg> arguments) override {
+    constexpr std::size_t most_arguments = 5;
+    std::array<pcc_i64, most_arguments> values{};
+    std::ranges::transform(arguments, values.begin(), [this](bytecode::reg each) { return integer(each); });
+    return pcc_serve_check(&services_, static_cast<int>(wanted), values.data());
   }
 
-  /// For an array of so many `bytes` that nobody else can reach.
-  [[nodiscard]] pcc_i64 check_offset(int site, pcc_i64 offset, pcc_i64 size, pcc_i64 bytes, pcc_i64 who) const {
-    if (offset < 0 || offset > bytes - size) checker_.report_outside(site, offset, {0, bytes}, who);
-    return offset;
-  }
-
-  const table::checked_variant& variant_;
-  pcc_checker& checker_;
-  std::vector<pcc_slot> scratch_;
+  pcc_checked_run& services_;
 };
 
 } // namespace
 
-void interpret_checked(const void* variant, const pcc_call* call, pcc_checker* checker) {
-  checked_run(*static_cast<const table::checked_variant*>(variant), *checker)
-      .run_with({call->scalars, static_cast<std::size_t>(call->kernel->scalar_count)});
+void run_checked_variant(const void* source, const pcc_call* call, pcc_checker* checker) {
+  const auto& [variant, compiled] = *static_cast<const check_source*>(source);
+  pcc_checked_run services{*variant, *checker};
+  const pcc_window* windows = checker->start(variant->sites);
+  if (compiled != nullptr) return compiled(call->scalars, &services, windows);
+  check_interpreter(services).run_with({call->scalars, static_cast<std::size_t>(call->kernel->scalar_count)}, windows);
 }
 
 } // namespace pcc::runtime

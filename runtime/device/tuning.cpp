@@ -82,7 +82,6 @@ void tuner::save(tuning_record& decided) {
 
 choice tuner::choose_plan(const pcc_call& call, std::int64_t bytes_touched, const pcc_frame& frame,
                           const pcc_target& target, pcc_plan& plan, program_cache* ahead) {
-  constexpr double too_short_to_tune = 1e5;
   const settings& wanted = current_settings();
   const auto bytes = static_cast<double>(bytes_touched);
   choice chosen{.work = call.operations + bytes + 1};

@@ -9,6 +9,9 @@
 
 namespace pcc::runtime {
 
+/// In operations and bytes.
+inline constexpr double too_short_to_tune = 1e5;
+
 /// Fills `plan` with a candidate, or with the last one if there are fewer. Returns its number.
 int make_plan(const pcc_kernel& kernel, const pcc_frame& frame, const pcc_target& target, int candidate,
               pcc_plan& plan);

@@ -14,6 +14,19 @@ struct host_tuner : tuner {
   host_tuner() : tuner([] { return concat(cpu::properties().name, "\n", cpu::threads()); }) {}
 };
 
+choice plan_on_host(const loop& work, const pcc_frame& frame, short_plans& recent, pcc_plan& plan) {
+  const short_plans::key subject{work.kernel().plan_state, cpu::threads(), work.independent_loops, work.aliased};
+  if (recent.recall(work.call, subject, plan)) return {};
+  pcc_target target = work.target();
+  target.language = PCC_LANGUAGE_HOST;
+  target.compute_units = subject.threads;
+  target.max_group_size = cpu::max_group_size;
+  target.local_memory = cpu::local_memory;
+  const choice chosen = immortal<host_tuner>().choose_plan(work.call, work.bytes_touched(), frame, target, plan);
+  if (chosen.work < too_short_to_tune) recent.keep(work.call, subject, plan);
+  return chosen;
+}
+
 } // namespace
 
 void bring_to_host(const loop& work) {
@@ -28,15 +41,9 @@ void run_on_host(const loop& work, workspace& space) {
   if (work.call.grid.flags != 0) check_grid_on(nullptr, work.call);
   bring_to_host(work);
 
-  pcc_target target = work.target();
-  target.language = PCC_LANGUAGE_HOST;
-  target.compute_units = cpu::threads();
-  target.max_group_size = cpu::max_group_size;
-  target.local_memory = cpu::local_memory;
   pcc_frame frame = space.frame.of(work.call);
   pcc_plan plan;
-  tuner& tuning = immortal<host_tuner>();
-  const choice chosen = tuning.choose_plan(work.call, work.bytes_touched(), frame, target, plan);
+  const choice chosen = plan_on_host(work, frame, space.host_plans, plan);
 
   if (const std::size_t bytes = plan.scratch_bytes + scratch_alignment; space.scratch.size() < bytes)
     space.scratch = std::vector<char>(bytes);
@@ -54,7 +61,7 @@ void run_on_host(const loop& work, workspace& space) {
     const host_task task{step.task, frame, step.groups[0]};
     cpu::for_each(task.count, task.count > 1 ? space.host_tasks.share(task, work.call) : task, kind);
   }
-  if (chosen.timed != nullptr) tuning.record(chosen, seconds_now() - start);
+  if (chosen.timed != nullptr) immortal<host_tuner>().record(chosen, seconds_now() - start);
   if (work.kernel().result_count > 0)
     work.kernel().combine(frame.scalars, frame.partials, plan.partial_count, work.call.results);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "execute/host_task.hpp"
+#include "execute/short_plans.hpp"
 #include "inspect/footprint.hpp"
 #include "inspect/host_frame.hpp"
 #include "inspect/inspection.hpp"
@@ -62,6 +63,7 @@ struct workspace {
   std::vector<pcc_slot> partials;
   std::vector<char> scratch;
   host_task_table host_tasks;
+  short_plans host_plans;
   plain_memory plain;
   reservation reserved;
 };

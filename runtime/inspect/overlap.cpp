@@ -213,7 +213,8 @@ verdict test_overlaps(const pcc_call& call, bool inspected) {
     return {.reason = call.obstacle != nullptr ? call.obstacle : "its iterations may depend on each other"};
   int loops = call.independent_loops;
   bool aliased = false;
-  const int compared = call.array_count > 1 && arrays_may_collide(call) ? call.access_count : 0;
+  constexpr int few_accesses = 4;
+  const int compared = call.access_count <= few_accesses || arrays_may_collide(call) ? call.access_count : 0;
   for (int second = 1; second < compared; ++second)
     for (int first = 0; first < second; ++first) {
       const located a(call, first), b(call, second);

@@ -23,7 +23,7 @@ template <class Word> void store_word(pcc_slot address, pcc_slot value) {
   std::memcpy(from_slot<void*>(address), &word, sizeof word);
 }
 
-[[gnu::always_inline]] inline pcc_slot load_through(const access_window& window, pcc_slot offset, pcc_i64 who) {
+[[gnu::always_inline]] inline pcc_slot load_through(const pcc_window& window, pcc_slot offset, pcc_i64 who) {
   if (offset - window.low >= window.count) return window.load(window.state, from_slot<pcc_i64>(offset), who, 0);
   const pcc_slot address = to_slot(window.base) + offset;
   return window.size == 4   ? load_word<std::uint32_t>(address)

@@ -11,17 +11,6 @@
 
 namespace pcc::runtime {
 
-/// The way in for one access of a checked variant. The `count` offsets from `low` on can be read in place.
-struct access_window {
-  const char* base = nullptr;
-  pcc_i64 low = 0;
-  pcc_u64 count = 0;
-  int size = 0;
-  void* state = nullptr;
-  pcc_slot (*load)(void* state, pcc_i64 offset, pcc_i64 who, pcc_slot unused) = nullptr;
-  pcc_slot (*store)(void* state, pcc_i64 offset, pcc_i64 who, pcc_slot value) = nullptr;
-};
-
 /// One execution of a program. Each user of bytecode adds the services that its programs call.
 class interpreter {
 public:
@@ -45,13 +34,13 @@ protected:
 
   virtual pcc_i64 serve(bytecode::service wanted, std::span<const bytecode::reg> arguments) = 0;
 
-  void set_windows(const access_window* windows) { windows_ = windows; }
+  void set_windows(const pcc_window* windows) { windows_ = windows; }
 
 private:
   const bytecode::program& program_;
   inline_buffer<pcc_slot, 256> memory_;
   pcc_slot* registers_;
-  const access_window* windows_ = nullptr;
+  const pcc_window* windows_ = nullptr;
 };
 
 } // namespace pcc::runtime

@@ -21,7 +21,8 @@ void host_values::require(const expr& e) {
   switch (const host_value& value = *found->second; value.kind) {
   case host_value::kind::root: return code.bind(e->variable, value.root);
   case host_value::kind::computed: return code.bind(e->variable, (*this)(value.value));
-  case host_value::kind::loaded: return code.bind(e->variable, code.from_slot(e->type, read(value)));
+  case host_value::kind::loaded:
+    return code.bind(e->variable, code.from_slot(e->type, slots_[e->variable] = read(value)));
   }
 }
 
@@ -50,6 +51,12 @@ void host_values::check_bounds(const host_value& uniform, reg address) {
 reg host_values::operator()(const expr& e) {
   visit(e, [&](const expr& part) { require(part); });
   return code.value_of(e);
+}
+
+reg host_values::slot_of(const expr& e) {
+  const reg value = (*this)(e);
+  const auto loaded = slots_.find(e->variable);
+  return loaded != slots_.end() ? loaded->second : code.to_slot(e->type, value);
 }
 
 block host_values::prepare(block body) {

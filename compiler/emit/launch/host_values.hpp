@@ -15,7 +15,7 @@ public:
 
   /// The register of `e`.
   reg operator()(const ir::expr& e);
-  reg slot_of(const ir::expr& e) { return code.to_slot(e->type, (*this)(e)); }
+  reg slot_of(const ir::expr& e);
 
   /// `body` with calls in place of its loads, once the host values that it uses are defined.
   ir::block prepare(ir::block body);
@@ -36,6 +36,7 @@ private:
   const ir::region& region_;
   std::map<const ir::variable*, const ir::host_value*> values_;
   std::set<const ir::variable*> defined_;
+  std::map<const ir::variable*, reg> slots_; ///< of the uniform loads
 };
 
 } // namespace pcc::emit

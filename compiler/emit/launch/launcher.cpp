@@ -6,6 +6,7 @@
 #include "emit/plan.hpp"
 #include "emit/printer.hpp"
 
+#include <pcc/detail/call.h>
 #include <pcc/detail/encoding.hpp>
 
 #include <fmt/ranges.h>
@@ -34,8 +35,9 @@ std::string generate_launcher(const ir::region& r, const parallelise::parallel_l
   const access_table listed(loop);
   const inspectors on_host = write_inspectors(r, loop, listed);
   table::loop all = describe_call(r, loop, listed, on_host);
-  all.checked = checked_variant_of(*schedules.context);
-  std::string text = on_host.text;
+  checked_code checked = checked_variant_of(*schedules.context, "check", (all.kernel.flags & PCC_PROVEN) == 0);
+  all.checked = std::move(checked.table);
+  std::string text = on_host.text + checked.text;
 
   const planned_kernel planned = plan_kernel(schedules);
   const int launch_flags = std::exchange(all.kernel, planned.table).flags;
@@ -57,7 +59,8 @@ std::string generate_launcher(const ir::region& r, const parallelise::parallel_l
   };
   add_replay(loop.kernel.output != nullptr, "replay", r.recorded_paths);
   add_replay(may_fail(r, loop.kernel), "fail", r.error_paths);
-  return text + fmt::format("pcc_loop loop = {{PCC_ABI_VERSION, PCC_WORK_SCALE, kernel_id,\n{},\nrow_table, {}}};\n",
+  return text + fmt::format("pcc_loop loop = {{PCC_ABI_VERSION, PCC_WORK_SCALE, kernel_id,\n{},\nrow_table, check, "
+                            "check_rows, {}}};\n",
                             literal_of(all), fmt::join(members, ", "));
 }
 
@@ -66,8 +69,9 @@ std::string generate_row_table(const ir::region& r, const parallelise::parallel_
   table::loop all = describe_call(r, loop, access_table(loop), {});
   all.kernel = describe_kernel(k);
   schedule::context c(k);
-  all.checked = checked_variant_of(c);
-  return literal_of(all);
+  checked_code checked = checked_variant_of(c, "check_rows", true);
+  all.checked = std::move(checked.table);
+  return checked.text + fmt::format("constexpr const char* row_table = {};\n", literal_of(all));
 }
 
 } // namespace pcc::emit

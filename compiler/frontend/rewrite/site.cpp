@@ -92,13 +92,14 @@ std::optional<std::pair<clang::SourceLocation, clang::SourceLocation>> movable_i
   return std::pair(editor.after(counted->getLParenLoc()), end);
 }
 
-/// The table of a second variant of the loop, in which checking mode tests the indices of rows and spans, or null.
+/// Defines `row_table` and `check_rows`, for the variant in which checking mode tests the indices of rows and spans.
 std::string row_table_of(const instance& each, site_context& context) {
   const ir::region& region = each.lowered.region;
-  if ((!each.lowered.has_inner_rows && !each.compiled->loop.rows) || region.is_fused) return "nullptr";
+  const char* none = "constexpr const char* row_table = nullptr;\nconstexpr pcc_check check_rows = nullptr;\n";
+  if ((!each.lowered.has_inner_rows && !each.compiled->loop.rows) || region.is_fused) return none;
   instance second{.loop = each.loop, .host_runs_init = each.host_runs_init};
   const bool has_table = compile(second, true, context) && second.lowered.roots.size() == each.lowered.roots.size();
-  return has_table ? second.compiled->launcher : "nullptr";
+  return has_table ? second.compiled->launcher : none;
 }
 
 /// Returns the name of the kernel's namespace.
@@ -106,8 +107,7 @@ std::string emit_kernel(const instance& each, site_context& context) {
   const parallelise::parallel_loop& compiled = each.compiled->loop;
   const ir::region& region = each.lowered.region;
   const emit::kernel_code& code = each.compiled->code;
-  const std::string launch =
-      fmt::format("constexpr const char* row_table = {};\n{}", row_table_of(each, context), each.compiled->launcher);
+  const std::string launch = row_table_of(each, context) + each.compiled->launcher;
   const std::uint64_t id = llvm::xxh3_64bits(code.host + launch);
   std::string name = fmt::format("{}_{:016x}", compiled.kernel.name, id);
   if (!context.code.names.insert(name).second) return name;

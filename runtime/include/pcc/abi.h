@@ -167,6 +167,22 @@ enum { PCC_OUTPUT_HEAD = 16, PCC_LARGEST_RECORD = 4096 };
 
 /* ---- What a program calls -------------------------------------------------------------------------------------- */
 
+/* The way in for one access of a checked variant. The `count` offsets from `low` on can be read in place. */
+typedef struct pcc_window {
+  const char* base;
+  pcc_i64 low;
+  pcc_u64 count;
+  int size;
+  void* state;
+  pcc_slot (*load)(void* state, pcc_i64 offset, pcc_i64 who, pcc_slot unused);
+  pcc_slot (*store)(void* state, pcc_i64 offset, pcc_i64 who, pcc_slot value);
+} pcc_window;
+
+/* A checked variant that is compiled. It asks for the services of <pcc/detail/bytecode.hpp> by their numbers. */
+typedef struct pcc_checked_run pcc_checked_run;
+typedef void (*pcc_check)(const pcc_slot* scalars, pcc_checked_run* run, const pcc_window* windows);
+PCC_API pcc_i64 pcc_serve_check(pcc_checked_run* run, int service, const pcc_i64* arguments);
+
 /* The parts of a kernel that are compiled. */
 typedef struct pcc_code {
   pcc_device_code device;
@@ -182,6 +198,7 @@ typedef struct pcc_loop {
   pcc_u64 id;     /* a hash of all the rest */
   /* All that is not compiled, as <pcc/detail/loop_table.hpp> has it; and the same for the variant that tests rows. */
   const char *table, *row_table;
+  pcc_check check, check_rows; /* in place of the programs of those tables' checked variants */
   pcc_code code, inspector_code;
   /* Widens ranges[k] to hold what inspectable access k touches in iterations [first, end). */
   void (*inspect)(const pcc_frame* frame, pcc_i64 first, pcc_i64 end, pcc_range* ranges);

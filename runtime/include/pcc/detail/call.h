@@ -128,7 +128,9 @@ enum pcc_kernel_flags {
   PCC_FUSED = 8,        /* it stands for several loops: where it cannot run, pcc_launch does nothing and returns 0 */
   PCC_PROVEN = 16,      /* its accesses describe it exactly, so `check` finds nothing that the tests of those do not */
   PCC_RACE_FREE = 32,   /* an OpenMP directive says so, for any team of several threads */
-  PCC_HAS_UNSOLVED = 64 /* some of its accesses are PCC_UNSOLVED */
+  PCC_HAS_UNSOLVED = 64, /* some of its accesses are PCC_UNSOLVED */
+  /* On the host, sizes decide only how many tasks its plan has, and any number is right. It needs no scratch memory. */
+  PCC_SIZE_FREE_PLAN = 128
 };
 
 /* What is the same in every launch of a loop. */

@@ -92,7 +92,7 @@ struct checked_variant {
   std::vector<site> sites;
   std::string counter;           ///< what messages call the iteration
   std::int64_t counter_step = 0; ///< 0 if they give its number instead
-  bytecode::program program;
+  bytecode::program program;     ///< empty if the variant is compiled
   auto members() { return std::tie(sites, counter, counter_step, program); }
 };
 
