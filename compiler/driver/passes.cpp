@@ -47,9 +47,9 @@ bool reduce_bins(compilation& c) {
 }
 
 bool arg_reduce_bins(compilation& c) {
-  c.loop.winners = parallelise::find_bin_winners(c.region, c.region.loop());
-  c.loop.explain(c.loop.winners.explanation);
-  return !c.loop.winners.explanation.empty();
+  c.loop.arg_reduction = parallelise::arg_reduce_bins(c.region, c.region.loop());
+  c.loop.explain(c.loop.arg_reduction.explanation);
+  return !c.loop.arg_reduction.explanation.empty();
 }
 
 bool lay_out_grid(compilation& c) {

@@ -18,7 +18,7 @@ struct pass {
   std::string_view name;
   bool (*run)(emit::compilation&); ///< returns whether it may have changed anything
   driver::stages stages;
-  std::string_view after; ///< the pass whose findings it reads, if that may not have run at its stage
+  std::string_view after; ///< the pass whose results it reads, if that may not have run at its stage
 };
 
 std::span<const pass> all_passes();

@@ -34,7 +34,7 @@ std::string reductions_text(const ir::kernel& k, code_writer& writer) {
   return text + section(fmt::format("combine {}", word_for(ir::text::orders, k.order)), k.combine, writer);
 }
 
-std::string findings_text(const parallelise::parallel_loop& loop, code_writer& writer) {
+std::string analyses_text(const parallelise::parallel_loop& loop, code_writer& writer) {
   std::string text = section("afterwards", loop.afterwards, writer);
   if (!loop.nest.loops.empty()) text += fmt::format("collapsed loops: {}\n", loop.kernel.collapsed_loops);
   for (const auto& [condition, loops, reason] : loop.dependences.limits)
@@ -58,7 +58,7 @@ std::string report(const emit::compilation& c, ir::stage reached, bool with_loca
   const bool is_outlined = reached >= ir::stage::outlined;
   std::string text = is_outlined ? to_string(c.loop.kernel, writer) : to_string(c.region, writer);
   if (!is_outlined) text += as_comments(reductions_text(c.loop.kernel, writer));
-  text += as_comments(findings_text(c.loop, writer));
+  text += as_comments(analyses_text(c.loop, writer));
   return c.loop.device_inspector ? text + to_string(c.loop.device_inspector->kernel, wanted) : text;
 }
 

@@ -53,7 +53,7 @@ void find_independent_loops(region& r, parallel_loop& out) {
     out.nest = find_nest(r, out.kernel.accumulators);
     out.dependences = analysis::find_dependences(r, r.loop(), out.accesses.list, out.nest.loops.size());
   }
-  out.winners.spare_dependence_tests(out.dependences, out.accesses.list);
+  out.arg_reduction.spare_dependence_tests(out.dependences, out.accesses.list);
   out.dependences.limits.insert(out.dependences.limits.end(), earlier_limits.begin(), earlier_limits.end());
   out.kernel.collapsed_loops = static_cast<int>(out.dependences.collapsed_loops);
   out.explain(out.dependences.explanation);

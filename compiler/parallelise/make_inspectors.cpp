@@ -35,7 +35,7 @@ void make_inspectors(region& r, parallel_loop& out) {
   if (out.rows) out.dependences.suspects.erase(out.rows);
   for (const auto& [suspect, found] : out.dependences.suspects) {
     out.dependence_tests[suspect] = make_dependence_test(r, r.loop(), found.accesses, list, out.kernel.accumulators);
-    if (!out.winners.decides(list[*found.accesses.begin()]))
+    if (!out.arg_reduction.decides(list[*found.accesses.begin()]))
       out.explanation.push_back(
           fmt::format("iterations may share an element of '{}' that they change, so the host looks "
                       "for that before a launch; [[parallel(\"independent\")]] says that none do",

@@ -4,7 +4,7 @@
 #include "analysis/alternatives.hpp"
 #include "analysis/dependences.hpp"
 #include "parallelise/inspect/inspector.hpp"
-#include "parallelise/reduce/bin_winners.hpp"
+#include "parallelise/reduce/bin_arg_reduction.hpp"
 #include "parallelise/reduce/running_state.hpp"
 
 namespace pcc::parallelise {
@@ -27,7 +27,7 @@ struct parallel_loop {
   analysis::accesses accesses;
   std::map<std::size_t, analysis::alternatives> alternatives; ///< of the accesses whose offsets conditions pick
   analysis::dependences dependences;
-  bin_winners winners;
+  bin_arg_reduction arg_reduction;
   std::map<std::size_t, ir::block> inspectors; ///< one iteration's, for the accesses that may need one
   std::set<std::size_t> steering_reads;
   std::optional<inspector_kernel> device_inspector;

@@ -44,7 +44,7 @@ public:
     return launch(built.call) && finish(built.call);
   }
 
-  /// For a loop that first finds which iteration wins each of its bins.
+  /// For a loop with an arg-reduction in each of its bins.
   [[gnu::noinline]] bool launch_in_passes() {
     std::vector<pcc_bins> bins;
     bins.reserve(table_.passes.bins.size());
@@ -124,7 +124,7 @@ private:
     case open_output: return pcc_open_output(integer(x[0]));
     case open_record: return open_record_number(integer(x[0]), integer(x[1]));
     case pass_number: return passes_->number == 0 ? PCC_LAST_PASS : passes_->number;
-    case pass_has_no_winners: return passes_->number == 0 || passes_->has_no_winners != 0 ? 1 : 0;
+    case pass_selects_nothing: return passes_->number == 0 || passes_->selects_nothing != 0 ? 1 : 0;
     default: return describe_bins(wanted, passes_->bins[integer(x[0])]);
     }
   }

@@ -98,11 +98,11 @@ void pcc_checker::judge(shadow::mark earlier, shadow::mark now, pcc_i64 offset) 
 
 [[gnu::always_inline]] inline void pcc_checker::change(shadow::cell cell, shadow::mark now, pcc_i64 offset) {
   const shadow::mark changer = cell.changer(), observer = cell.observer();
-  const bool contested = is_concurrent(changer, now);
-  if (contested) judge(changer, now, offset);
+  const bool concurrent = is_concurrent(changer, now);
+  if (concurrent) judge(changer, now, offset);
   if (is_concurrent(observer, now) || (observer.has_company() && observer.ticket() == now.ticket()))
     judge(observer, now, offset);
-  if (!contested || !now.is_atomic() || !changer.is_atomic()) cell.set_changer(now);
+  if (!concurrent || !now.is_atomic() || !changer.is_atomic()) cell.set_changer(now);
 }
 
 template <class Word, bool Stores>

@@ -1,4 +1,4 @@
-// Loops that first find which iteration wins each of their bins.
+// The passes of a loop with an arg-reduction in each of its bins.
 #include "execute/device_inspection.hpp"
 #include "execute/loop.hpp"
 #include "inspect/overlap.hpp"
@@ -40,7 +40,7 @@ bool is_spoilt(const pcc_bins& each) {
 }
 
 void give_up_passes(pcc_passes& passes) {
-  passes.has_no_winners = 1;
+  passes.selects_nothing = 1;
   start_pass(passes, PCC_LAST_PASS);
 }
 

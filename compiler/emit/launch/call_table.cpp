@@ -183,9 +183,9 @@ private:
 
   void describe_effects() {
     out_.operations = values_(convert(type::f64, loop_.count) * operations_in(kernel_.loop.body, region_));
-    for (const auto& [bins, period] : loop_.winners.contested) out_.passes.bins.push_back({number_of(bins), period});
-    out_.passes.needs_first = loop_.winners.needs_first_pass;
-    out_.passes.may_be_spoilt = loop_.winners.may_be_spoilt;
+    for (const auto& [bins, period] : loop_.arg_reduction.arrays) out_.passes.bins.push_back({number_of(bins), period});
+    out_.passes.needs_first = loop_.arg_reduction.needs_first_pass;
+    out_.passes.may_be_spoilt = loop_.arg_reduction.may_be_spoilt;
     // What follows the launch needs the values from before it.
     const block afterwards = values_.prepare(loop_.afterwards);
     describe_uniforms();

@@ -81,7 +81,7 @@ void check_exclusive_sections(const lowered_loop& lowered, const parallelise::pa
     });
   };
   for (const analysis::access& write : all) {
-    if (!write.writes || !is_protected(write) || compiled.winners.decides(write)) continue;
+    if (!write.writes || !is_protected(write) || compiled.arg_reduction.decides(write)) continue;
     for (const analysis::access& other : all)
       if (other.array == write.array && is_protected(other) && !(write.atomic && write.atomic == other.atomic) &&
           !(is_analysed(write, lowered.region) && is_analysed(other, lowered.region)))

@@ -35,7 +35,7 @@ variable_set doubt_error_paths(reducing_loop& loop, const variable_set& keys) {
         loop.found.faults.emplace_back(
             doubt,
             fmt::format("a test on line {} fails for a candidate that the search on line {} may or may not take; "
-                        "make that test for every candidate, or for the winner after the loop",
+                        "make that test for every candidate, or for the selected one after the loop",
                         s.where.line, update.where.line));
         s.kind = assign{doubt, boolean(true)};
       });
@@ -137,21 +137,21 @@ private:
             .of_devices();
   }
 
-  /// With a bare pointer, `label = names[index[i]]` becomes a copy of `i`. Returns the host's look-ups for the winner.
+  /// With a bare pointer, `label = names[index[i]]` becomes a copy of `i`. Returns the host's look-ups for the result.
   block defer_look_ups() {
     // Any element that the loop stores to may be the memory that the host reads afterwards.
     const auto is_store = [](const touch& t) { return t.writes && t.array->space == space::global; };
     const auto is_element = [](const host_value& uniform) { return uniform.current && uniform.root < 0; };
     if (std::ranges::any_of(touches_of(loop_.body), is_store) || std::ranges::any_of(region_.host, is_element))
       return {};
-    variable* winning_site = new_variable("winning_site", type::i32);
+    variable* selected_site = new_variable("selected_site", type::i32);
     block for_host;
     for (int number = 0; const auto& site : sites_) {
-      const expr is_winner = equal(use(winning_site), integer(++number, type::i32));
+      const expr is_selected = equal(use(selected_site), integer(++number, type::i32));
       block copies;
       const auto copy_of = [&](const expr& e) {
         if (!e->variable || region_.is_invariant(e)) return e;
-        variable* copy = new_variable("winner_" + e->variable->name, e->type);
+        variable* copy = new_variable("selected_" + e->variable->name, e->type);
         members_[copy] = zero(e->type);
         copies.push_back(set(copy, e));
         return use(copy);
@@ -162,17 +162,17 @@ private:
         const expr value = members_.contains(v) && !mentions(loop_.body, v) ? site.effect.after(use(v)) : nullptr;
         const auto is_private = [](const expr& e) { return e->array && e->array->space != space::global; };
         if (!value || !speculation_.has_unbounded_look_up(value) || any_of(value, is_private)) continue;
-        for_host.push_back({branch{is_winner, {set(v, rewrite(value, copy_of))}}, where_});
+        for_host.push_back({branch{is_selected, {set(v, rewrite(value, copy_of))}}, where_});
         copies.push_back(set(v, zero(v->type)));
       }
       append(then, copies);
     }
     if (for_host.empty()) return {};
-    members_[winning_site] = zero(type::i32);
+    members_[selected_site] = zero(type::i32);
     std::set<const variable*> kept;
     for (const auto& member : members_) kept.insert(member.first);
     for (int number = 0; const auto& site : sites_) {
-      site.choice().then.push_back(set(winning_site, integer(++number, type::i32)));
+      site.choice().then.push_back(set(selected_site, integer(++number, type::i32)));
       if (only_assigns(site.choice().then)) simplify::remove_dead_code(site.choice().then, kept);
     }
     return for_host;

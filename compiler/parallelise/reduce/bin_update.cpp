@@ -146,7 +146,7 @@ private:
     return bin_.is_read_by(e) && is_fixed(update_.spelled(e));
   }
 
-  /// `if (!seen[k]) seen[k] = true` needs no winner.
+  /// `if (!seen[k]) seen[k] = true` is no arg-reduction.
   bool sets_only_flags() const {
     return std::ranges::all_of(choice_.then, [&](const stmt& s) {
       const auto* write = s.as<store>();

@@ -116,10 +116,10 @@ void flat_product(float* c, const float* a, const float* b, unsigned long n) {
   }
 }
 
-// CHECK-LABEL: in 'row_winners'
+// CHECK-LABEL: in 'row_arg_max'
 // CHECK:       a team of threads
 // CHECK:       with vector inner loops
-void row_winners(int* out, const float* a, int n) {
+void row_arg_max(int* out, const float* a, int n) {
   [[parallel]] for (int i = 0; i < n; ++i) {
     float best = a[i * n];
     int place = 0;

@@ -53,7 +53,7 @@ using reg = std::int32_t;
 #define PCC_BYTECODE_SERVICES(service)                                                                              \
   /* Launchers: runtime/api/launcher.cpp */                                                                         \
   service(read_uniform) service(check_uniform) service(open_output) service(open_record) service(pass_number)       \
-  service(pass_has_no_winners) service(bins_low) service(bins_raised) service(bins_earlier)                         \
+  service(pass_selects_nothing) service(bins_low) service(bins_raised) service(bins_earlier)                         \
   service(bins_raised_bytes) service(bins_earlier_bytes)                                                            \
   /* Plans: runtime/api/plan.cpp */                                                                                 \
   service(choose) service(task_count) service(set_variant) service(add_step)                                        \

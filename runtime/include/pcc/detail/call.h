@@ -124,10 +124,10 @@ struct pcc_checker;
 enum pcc_kernel_flags {
   PCC_STRICT_FP = 1, /* the device's compiler must not fuse multiply-adds */
   PCC_USES_DOUBLE = 2,
-  PCC_HOST_ONLY = 4,    /* [[parallel("cpu")]] */
-  PCC_FUSED = 8,        /* it stands for several loops: where it cannot run, pcc_launch does nothing and returns 0 */
-  PCC_PROVEN = 16,      /* its accesses describe it exactly, so `check` finds nothing that the tests of those do not */
-  PCC_RACE_FREE = 32,   /* an OpenMP directive says so, for any team of several threads */
+  PCC_HOST_ONLY = 4,     /* [[parallel("cpu")]] */
+  PCC_FUSED = 8,         /* it stands for several loops: where it cannot run, pcc_launch does nothing and returns 0 */
+  PCC_PROVEN = 16,       /* its accesses describe it exactly, so `check` finds nothing that the tests of those do not */
+  PCC_RACE_FREE = 32,    /* an OpenMP directive says so, for any team of several threads */
   PCC_HAS_UNSOLVED = 64, /* some of its accesses are PCC_UNSOLVED */
   /* On the host, sizes decide only how many tasks its plan has, and any number is right. It needs no scratch memory. */
   PCC_SIZE_FREE_PLAN = 128
@@ -232,8 +232,8 @@ typedef struct pcc_passes {
   pcc_bins* bins;
   int count;
   int needs_first, may_be_spoilt;
-  int number;         /* the call for pass 0 is the loop as it was written, and only shows what that touches */
-  int has_no_winners; /* then the last pass is the loop as it was written */
+  int number;          /* the call for pass 0 is the loop as it was written, and only shows what that touches */
+  int selects_nothing; /* then the last pass is the loop as it was written */
 } pcc_passes;
 /* These go before and after the launch. If one returns 0, the caller describes the call again, for the next pass. */
 int pcc_begin_pass(pcc_passes* passes, pcc_call* call);

@@ -1,4 +1,4 @@
-#include "parallelise/reduce/bin_winners.hpp"
+#include "parallelise/reduce/bin_arg_reduction.hpp"
 
 #include "analysis/liveness.hpp"
 #include "ir/updates.hpp"
@@ -56,7 +56,7 @@ public:
 
   bool has_long_key() const { return !model_.rule.keys.empty() && size_of(model_.rule.keys[0].best->type) == 8; }
 
-  expr is_winner(const bin_update& update) const {
+  expr is_selected(const bin_update& update) const {
     return equal(convert(type::u32, load(type::u64, earlier_, place_of(update), where_)), convert(type::u32, ticket_));
   }
 
@@ -168,31 +168,32 @@ void rename_variables(block& body, symbols& names) {
 
 } // namespace
 
-bin_winners find_bin_winners(region& r, counted_loop& original) {
+bin_arg_reduction arg_reduce_bins(region& r, counted_loop& original) {
   if (!r.is_invariant(original.count) || r.attribute == attribute::independent) return {};
   counted_loop loop = original;
   const std::vector<bin_updates> groups = find_bin_updates(r, loop);
   if (groups.empty()) return {};
 
-  bin_winners found;
+  bin_arg_reduction found;
   const expr pass = use(r.on_host(call_external(type::i64, "pass_number"), "pass"));
-  found.is_open = not_equal(use(r.on_host(call_external(type::i64, "pass_has_no_winners"), "no_winners")), integer(0));
+  found.is_open =
+      not_equal(use(r.on_host(call_external(type::i64, "pass_selects_nothing"), "selects_nothing")), integer(0));
   std::map<const stmt*, block> entries;
   std::map<const stmt*, expr> conditions;
   std::vector<bin_update> updates;
   for (const bin_updates& rivals : groups) {
-    const bin_passes each(r, loop, rivals, found.contested.size());
+    const bin_passes each(r, loop, rivals, found.arrays.size());
     for (const bin_update& update : rivals) {
       const expr& condition = update.place->as<branch>()->condition;
       entries[update.place] = {{branch{condition, each.enter(update, pass)}, update.place->where}};
       conditions[update.place] =
-          both(both(both(update.rule.guard, either(found.is_open, each.is_winner(update))), update.rule.test),
+          both(both(both(update.rule.guard, either(found.is_open, each.is_selected(update))), update.rule.test),
                update.rule.late_guard);
       found.may_be_spoilt |= constant_of(update.spoils) != 0;
       std::ranges::copy(update.stores, std::back_inserter(found.decided));
       updates.push_back(update);
     }
-    found.contested.push_back({rivals[0].bin.array, each.period});
+    found.arrays.push_back({rivals[0].bin.array, each.period});
     found.needs_first_pass |= each.has_long_key();
     found.explanation.push_back(fmt::format("each bin of '{}' keeps its {} candidate, which the loop finds in a pass "
                                             "of its own",
@@ -208,7 +209,7 @@ bin_winners find_bin_winners(region& r, counted_loop& original) {
     if (!conditions.contains(&s)) return;
     branch& choice = *s.as<branch>();
     const expr tested = std::exchange(choice.condition, conditions.at(&s));
-    // The winning iteration also takes its lesser candidates, which the serial loop may have passed over.
+    // The selected iteration also takes its lesser candidates, which the serial loop may have passed over.
     is_safe &= !repeated.contains(&s) || speculated.make_harmless(choice.then, tested);
   });
   if (!is_safe) return {};
@@ -216,12 +217,12 @@ bin_winners find_bin_winners(region& r, counted_loop& original) {
   return found;
 }
 
-bool bin_winners::decides(const access& a) const {
+bool bin_arg_reduction::decides(const access& a) const {
   return std::ranges::any_of(decided,
                              [&](const touch& member) { return may_meet({a.array, a.offset, a.type}, member); });
 }
 
-void bin_winners::spare_dependence_tests(dependences& found, const std::vector<access>& all) const {
+void bin_arg_reduction::spare_dependence_tests(dependences& found, const std::vector<access>& all) const {
   for (auto& entry : found.suspects)
     if (std::ranges::all_of(entry.second.accesses, [&](std::size_t k) { return decides(all[k]); }))
       entry.second.condition = both(is_open, entry.second.condition);

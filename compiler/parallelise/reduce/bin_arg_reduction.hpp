@@ -6,16 +6,16 @@
 namespace pcc::parallelise {
 
 /// No atomic operation changes several words, so such a loop runs in passes, as pcc_passes describes. The early ones
-/// only find which iteration wins each bin. In the last, the whole loop runs, and only the winner looks at the bin.
-struct bin_winners {
+/// reduce the iteration numbers of each bin to one. In the last, the whole loop runs, and only that one sees the bin.
+struct bin_arg_reduction {
   struct bins {
     ir::array* array = nullptr;
     std::int64_t period = 0; ///< the offsets of different bins are multiples of this apart
   };
-  std::vector<bins> contested; ///< as pcc_passes lists them
+  std::vector<bins> arrays; ///< as pcc_passes lists them
   bool needs_first_pass = false, may_be_spoilt = false;
-  ir::expr is_open;               ///< the passes have found no winners, so every iteration looks at its bin
-  std::vector<ir::touch> decided; ///< the members that only a winner stores to
+  ir::expr is_open;               ///< the passes have selected nothing, so every iteration looks at its bin
+  std::vector<ir::touch> decided; ///< the members that only the selected iteration stores to
   std::vector<std::string> explanation;
 
   bool decides(const analysis::access& a) const;
@@ -24,6 +24,6 @@ struct bin_winners {
 };
 
 /// Rewrites `loop` to run in passes, if it has such bins.
-bin_winners find_bin_winners(ir::region& r, ir::counted_loop& loop);
+bin_arg_reduction arg_reduce_bins(ir::region& r, ir::counted_loop& loop);
 
 } // namespace pcc::parallelise
