@@ -1,7 +1,7 @@
 // Reads C++'s integer arithmetic, which wraps, as arithmetic on plain integers.
 #pragma once
 
-#include "analysis/accesses.hpp"
+#include "analysis/domain.hpp"
 
 namespace pcc::analysis {
 
