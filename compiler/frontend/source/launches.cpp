@@ -23,19 +23,6 @@ std::vector<const clang::FunctionDecl*> launch_instances(clang::ASTContext& cont
   return instances;
 }
 
-void refuse_indirect_launches(const std::vector<const clang::FunctionDecl*>& instances, const found_loops& found) {
-  std::set<const clang::FunctionDecl*> called;
-  for (const marked_loop& each : found.loops)
-    if (each.launch()) called.insert(each.launch()->getDirectCallee());
-  for (const clang::FunctionDecl* instance : instances) {
-    if (called.contains(instance)) continue;
-    clang::DiagnosticsEngine& engine = instance->getASTContext().getDiagnostics();
-    engine.Report(instance->getPointOfInstantiation(),
-                  engine.getCustomDiagID(clang::DiagnosticsEngine::Error,
-                                         "pcc::launch must be called by its name, in the body of a function"));
-  }
-}
-
 const clang::FunctionDecl* work_item_function(const clang::CallExpr* call) {
   const clang::FunctionDecl* function = call->getDirectCallee();
   for (const std::string_view next : {"run", "run_serially", "run_work_item"})

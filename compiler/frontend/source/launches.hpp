@@ -1,7 +1,6 @@
 // The calls of pcc::launch.
 #pragma once
 
-#include "frontend/source/marked_loop.hpp"
 #include "frontend/source/source_editor.hpp"
 
 namespace pcc::frontend {
@@ -10,9 +9,6 @@ bool is_launch(const clang::CallExpr* call);
 
 /// Every instantiation of pcc::launch that the program uses.
 std::vector<const clang::FunctionDecl*> launch_instances(clang::ASTContext& context);
-
-/// Reports the instantiations that no call among `found` names, since their kernels would run serially.
-void refuse_indirect_launches(const std::vector<const clang::FunctionDecl*>& instances, const found_loops& found);
 
 /// The function of <pcc/launch.hpp> that runs one work-item of this call. It takes the grid, the kernel and a pointer.
 const clang::FunctionDecl* work_item_function(const clang::CallExpr* call);

@@ -73,6 +73,20 @@ private:
   std::set<const clang::Stmt*> seen_;
 };
 
+/// Reports the instantiations that no call among `found` names, since their kernels would run serially.
+void refuse_indirect_launches(const std::vector<const clang::FunctionDecl*>& instances, const found_loops& found) {
+  std::set<const clang::FunctionDecl*> called;
+  for (const marked_loop& each : found.loops)
+    if (each.launch()) called.insert(each.launch()->getDirectCallee());
+  for (const clang::FunctionDecl* instance : instances) {
+    if (called.contains(instance)) continue;
+    clang::DiagnosticsEngine& engine = instance->getASTContext().getDiagnostics();
+    engine.Report(instance->getPointOfInstantiation(),
+                  engine.getCustomDiagID(clang::DiagnosticsEngine::Error,
+                                         "pcc::launch must be called by its name, in the body of a function"));
+  }
+}
+
 } // namespace
 
 found_loops find_marked_loops(clang::ASTContext& context) {

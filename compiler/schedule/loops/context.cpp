@@ -1,6 +1,6 @@
 #include "schedule/loops/context.hpp"
 
-#include "schedule/loops/packed_columns.hpp"
+#include "schedule/loops/packable_arrays.hpp"
 
 #include <ranges>
 
