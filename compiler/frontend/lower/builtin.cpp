@@ -31,7 +31,9 @@ std::optional<lowering::returned> lowering::builtin(const clang::CallExpr* e, co
   // Clang knows these, and so never instantiates them.
   if (callee->isInStdNamespace() && callee->getBuiltinID() != 0) return same_object(e->getArg(0));
   const bool from_c = callee->isExternC() && is_library(callee);
-  if (callee->hasBody() || (callee->getBuiltinID() == 0 && !from_c && !is_in_namespace(callee, "pcc_prelude")))
+  // The body that _FORTIFY_SOURCE gives a function of the C library only adds a check.
+  const bool has_own_body = callee->hasBody() && !callee->isInlineBuiltinDeclaration();
+  if (has_own_body || (callee->getBuiltinID() == 0 && !from_c && !is_in_namespace(callee, "pcc_prelude")))
     return std::nullopt;
   if (name.starts_with("__builtin_")) name.remove_prefix(std::string_view("__builtin_").size());
 

@@ -20,6 +20,14 @@ ir::expr lowering::evaluate(const clang::Expr* e) const {
   return constant(result.Val, e->getType());
 }
 
+/// For a pointer into a string that the compiler makes, such as `__builtin_FILE()`.
+ir::expr lowering::evaluate_text(const clang::Expr* e) {
+  clang::Expr::EvalResult result;
+  if (!e->EvaluateAsRValue(result, context_) || result.HasSideEffects || !result.Val.isLValue()) return nullptr;
+  const auto* text = dyn_cast_or_null<clang::StringLiteral>(result.Val.getLValueBase().dyn_cast<const clang::Expr*>());
+  return text ? string_place(text).at(result.Val.getLValueOffset().getQuantity()).pointer : nullptr;
+}
+
 ir::expr lowering::constant(const clang::APValue& value, clang::QualType type) const {
   const ir::type t = required_type(type);
   if (value.isInt()) return ir::integer(static_cast<std::int64_t>(value.getInt().extOrTrunc(64).getZExtValue()), t);

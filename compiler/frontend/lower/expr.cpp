@@ -23,6 +23,12 @@ ir::op op_of(clang::BinaryOperatorKind kind) {
   return ops.at(kind);
 }
 
+/// As `int line = __builtin_LINE()` does, whose value is lost without the call around it.
+bool names_its_use(const clang::CXXDefaultArgExpr* argument) {
+  return argument->hasRewrittenInit() && argument->isPRValue() && argument->getType()->isScalarType() &&
+         argument->isEvaluatable(argument->getParam()->getASTContext());
+}
+
 } // namespace
 
 const clang::Expr* lowering::unwrap(const clang::Expr* e) const {
@@ -32,7 +38,8 @@ const clang::Expr* lowering::unwrap(const clang::Expr* e) const {
     else if (const auto* fixed = dyn_cast<clang::ConstantExpr>(e); fixed && !evaluate(fixed)) e = fixed->getSubExpr();
     else if (const auto* bound = dyn_cast<clang::CXXBindTemporaryExpr>(e)) e = bound->getSubExpr();
     else if (const auto* parameter = dyn_cast<clang::SubstNonTypeTemplateParmExpr>(e)) e = parameter->getReplacement();
-    else if (const auto* argument = dyn_cast<clang::CXXDefaultArgExpr>(e)) e = argument->getExpr();
+    else if (const auto* argument = dyn_cast<clang::CXXDefaultArgExpr>(e); argument && !names_its_use(argument))
+      e = argument->getExpr();
     else if (const auto* rewritten = dyn_cast<clang::CXXRewrittenBinaryOperator>(e)) e = rewritten->getSemanticForm();
     else if (const auto* list = dyn_cast<clang::InitListExpr>(e); list && list->isTransparent()) e = list->getInit(0);
     else return e;
@@ -73,6 +80,7 @@ ir::expr lowering::scalar(const clang::Expr* e) {
   }
   required_type(e->getType());
   if (expr value = evaluate(e)) return value;
+  if (expr text = evaluate_text(e)) return text;
   unsupported(e);
 }
 

@@ -150,6 +150,7 @@ private:
   bool initialize_constant(const place& to, const clang::Expr* e);
   std::optional<place> constant_place(const clang::VarDecl* variable);
   bool put_bytes(const clang::APValue& value, clang::QualType type, std::uint8_t* to) const;
+  expr evaluate_text(const clang::Expr* e);
   place string_place(const clang::StringLiteral* text);
 
   // expr.cpp
