@@ -59,7 +59,9 @@ void run_on_host(const loop& work, workspace& space) {
   const double start = chosen.timed != nullptr ? seconds_now() : 0;
   for (const pcc_step& step : std::span(plan.steps, plan.step_count)) {
     const host_task task{step.task, frame, step.groups[0]};
-    cpu::for_each(task.count, task.count > 1 ? space.host_tasks.share(task, work.call) : task, kind);
+    if (task.count > 1 && kind == cpu::code::generated && current_settings().reverses_tasks)
+      for (std::int64_t number = task.count; number-- > 0;) task(number);
+    else cpu::for_each(task.count, task.count > 1 ? space.host_tasks.share(task, work.call) : task, kind);
   }
   if (chosen.timed != nullptr) immortal<host_tuner>().record(chosen, seconds_now() - start);
   if (work.kernel().result_count > 0)

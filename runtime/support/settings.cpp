@@ -118,6 +118,7 @@ settings read_settings() {
           .cache_limit = size("PCC_CACHE_LIMIT", std::int64_t{1} << 30),
           .local_rank = local_rank(),
           .candidate = number("PCC_CANDIDATE"),
+          .reverses_tasks = flag("PCC_REVERSE_TASKS", false),
           .specialize = specialize(),
           .check = flag("PCC_CHECK", false),
           .profile = flag("PCC_PROFILE", false),

@@ -17,6 +17,7 @@ struct settings {
   std::int64_t memory_limit = 0, cache_limit = 0;
   int local_rank = 0;
   std::optional<int> candidate; ///< Forces one of each loop's schedules, so that tests reach them all.
+  bool reverses_tasks = false;  ///< Runs the CPU's tasks last first, so that in tests no dependence passes by luck.
   specialization specialize = specialization::automatic;
   bool check = false, profile = false, reproducible = false, tune = true;
   kernel_format opencl_format = kernel_format::automatic;

@@ -1,0 +1,146 @@
+#!/usr/bin/env python3
+"""Runs arbitrary marked loops, which must give the serial answer or be refused. See docs/testing.md."""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from generate import MARK, make_body, without_mark
+
+FOLDER = Path(__file__).resolve().parent
+sys.path += [str(FOLDER.parent), str(FOLDER.parents[1] / "support")]
+from batch import execute
+from runner import add_build_options
+from settings import SIMULATORS
+
+FAILURES = ("wrong", "crashed", "broke the build")
+
+
+def settings_of(device: str) -> list[list[str]]:
+    if device == "cpu":
+        return [["PCC_DEVICE=cpu", "PCC_REVERSE_TASKS=1"], ["PCC_DEVICE=cpu", "OMP_NUM_THREADS=4"]]
+    return [["PCC_DEVICE=opencl", *SIMULATORS[device]] if device in SIMULATORS else [f"PCC_DEVICE={device}"]]
+
+
+class Batch:
+    """Many programs in one file. Each is there twice, with its marks and without."""
+
+    def __init__(self, seeds: range | list[int], options: argparse.Namespace, name: str = "seeds") -> None:
+        self.bodies = {seed: make_body(seed) for seed in seeds}
+        self.options = options
+        self.executable = options.out / f"{name}{seeds[0]}"
+        self.source = self.executable.with_suffix(".cpp")
+        self.counts: Counter[str] = Counter()
+
+    def write(self) -> dict[int, tuple[int, int]]:
+        """Returns, for each line of a marked loop, the seed and the place of its mark."""
+        lines, marks = ['#include "world.hpp"'], {}
+        for seed, body in self.bodies.items():
+            lines += [f"void serial{seed}(world& w) {{", *map(without_mark, body), "}"]
+            lines.append(f"void marked{seed}(world& w) {{")
+            mark = None
+            for k, line in enumerate(body):
+                lines.append(f"  {line}")
+                mark = k if MARK in line else mark
+                if mark is not None:
+                    marks[len(lines)] = seed, mark
+            lines.append("}")
+        table = ", ".join(f"{{{seed}, serial{seed}, marked{seed}}}" for seed in self.bodies)
+        lines.append(f"int main(int, char** words) {{ compare(std::atoi(words[1]), {{{table}}}); }}\n")
+        self.source.write_text("\n".join(lines))
+        return marks
+
+    def build(self) -> str:
+        """A loop that is refused loses its mark. Returns what went wrong in any other way."""
+        marks = self.write()
+        flags = ["-std=c++20", "-w", f"-I{FOLDER}", "-include", FOLDER.parent / "quick.hpp"]
+        command = [self.options.compiler, "--host", self.options.host, "-s", *flags, self.source]
+        status, output = execute([*command, self.options.out / "world.o", "-o", self.executable])
+        if status == 0:
+            return ""
+        refused = set()
+        for error in re.split(r"^(?=\S+: error: )", output, flags=re.MULTILINE)[1:]:
+            lines = re.findall(rf"{self.source.name}:(\d+):", error.split(": warning: ")[0].rsplit("\n", 1)[0])
+            refused |= {marks[int(line)] for line in lines[:1] if int(line) in marks}
+        refused = {(seed, mark) for seed, mark in refused if MARK in self.bodies[seed][mark]}
+        if status != 1 or not refused or "internal compiler error" in output:
+            return output[-1500:]
+        for seed, mark in refused:
+            self.bodies[seed][mark] = without_mark(self.bodies[seed][mark])
+        self.counts["loops refused"] += len(refused)
+        return self.build()
+
+    def report(self, seed: int, verdict: str, detail: str) -> None:
+        self.counts[verdict] += 1
+        alone = Batch([seed], self.options, "failure")
+        alone.bodies[seed] = self.bodies[seed]
+        alone.write()
+        print(f"seed {seed} {verdict}: {detail}\n  see {alone.source}", flush=True)
+
+    def run(self, device: str, settings: list[str]) -> None:
+        statistics = self.executable.with_suffix(".json")
+        first = min(self.bodies)
+        while first <= max(self.bodies):
+            statistics.unlink(missing_ok=True)
+            status, output = execute([self.executable, str(first)], [*settings, f"PCC_STATS={statistics}"])
+            for seed, verdict in re.findall(r"^verdict (\d+) (\w+)$", output, flags=re.MULTILINE):
+                if verdict == "wrong":
+                    self.report(int(seed), verdict, " ".join(settings))
+                elif settings == settings_of(device)[0]:
+                    self.counts[f"{verdict} on {device}"] += 1
+            if status == 0:
+                launches = json.loads(statistics.read_text())["launches"] if statistics.exists() else {}
+                self.counts["launches in order"] += launches.pop("serial", 0)
+                self.counts["launches in parallel"] += sum(launches.values())
+                return
+            last = int([first, *re.findall(r"^start (\d+)$", output, flags=re.MULTILINE)][-1])
+            self.report(last, "crashed", f"{' '.join(settings)}: status {status}: {output[-300:]}")
+            first = last + 1
+
+
+def fuzz(seeds: range, options: argparse.Namespace) -> Counter[str]:
+    batch = Batch(seeds, options)
+    if failure := batch.build():
+        if len(seeds) > 1:
+            return fuzz(seeds[: len(seeds) // 2], options) + fuzz(seeds[len(seeds) // 2 :], options)
+        batch.report(seeds[0], "broke the build", failure)
+        return batch.counts
+    for device in options.device.split(","):
+        for settings in settings_of(device):
+            batch.run(device, settings)
+    batch.executable.unlink()
+    return batch.counts
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=0, help="of the first program; the others follow it")
+    parser.add_argument("--count", type=int, default=200, help="how many programs")
+    parser.add_argument("--batch", type=int, default=100, help="programs in one file")
+    parser.add_argument("--device", default="cpu", help="values of PCC_DEVICE, or `oclgrind`")
+    parser.add_argument("--host", default=os.environ.get("PCC_CXX", "clang++-22"), help="the host compiler")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    add_build_options(parser, "arbitrary", in_stages=False)
+    options = parser.parse_args()
+    options.out.mkdir(parents=True, exist_ok=True)
+    os.environ |= {"PCC_CACHE_DIR": str(options.out / "cache"), "POCL_CACHE_DIR": str(options.out / "pocl")}
+    os.environ.setdefault("PCC_VERIFY_IR", "1")
+    harness = [options.host, "-std=c++20", "-O2", "-c", FOLDER / "world.cpp", "-o", options.out / "world.o"]
+    subprocess.run(harness, check=True)
+
+    seeds = range(options.seed, options.seed + options.count)
+    batches = [seeds[k : k + options.batch] for k in range(0, len(seeds), options.batch)]
+    with ThreadPoolExecutor(options.jobs) as pool:
+        totals = sum(pool.map(lambda batch: fuzz(batch, options), batches), Counter[str]())
+    print(f"seeds {seeds.start} to {seeds.stop - 1}:", ", ".join(f"{n} {what}" for what, n in sorted(totals.items())))
+    return 1 if any(totals[each] for each in FAILURES) or not totals["launches in parallel"] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
