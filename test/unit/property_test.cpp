@@ -250,7 +250,9 @@ TEST(overlaps, no_dependence_is_missed_and_few_are_imagined) {
       for (const auto& y : b.points)
         if (x.bytes.overlaps(y.bytes)) truth = std::min(truth, x.i != y.i ? 0 : x.j != y.j ? 1 : 2);
     std::array accesses{a.access, b.access};
-    const pcc_call call{.array_count = 2,
+    const pcc_kernel kernel{};
+    const pcc_call call{.kernel = &kernel,
+                        .array_count = 2,
                         .arrays = arrays_at_zero.data(),
                         .access_count = 2,
                         .accesses = accesses.data(),
