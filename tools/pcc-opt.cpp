@@ -66,8 +66,9 @@ void check_options() {
   for (const std::string& name : passes) {
     const driver::pass* found = driver::find_pass(name);
     if (!found) throw bad_usage(fmt::format("there is no pass '{}'; see --list", name));
-    if (!found->after.empty() && !earlier.contains(found->after))
-      throw bad_usage(fmt::format("'{}' needs '{}' to run before it", name, found->after));
+    for (const std::string_view needed : found->after)
+      if (!needed.empty() && !earlier.contains(needed))
+        throw bad_usage(fmt::format("'{}' needs '{}' to run before it", name, needed));
     earlier.insert(name);
   }
   chosen_schedule();

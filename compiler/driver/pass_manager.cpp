@@ -135,7 +135,7 @@ void pass_manager::dump_before(const pass& next) {
     passes_since_ += fmt::format(",{}", next.name);
   }
   if (!is_wanted) return;
-  const bool needs_only_kernel = stage_ == ir::stage::outlined && next.after.empty();
+  const bool needs_only_kernel = stage_ == ir::stage::outlined && next.after[0].empty();
   fmt::print(stderr, "// RUN: %pcc-opt %s --passes={}\n{}\n", needs_only_kernel ? next.name : passes_since_,
              needs_only_kernel ? to_string(subject_.loop.kernel, ir::detail::locations) : last_whole_text_);
 }

@@ -117,16 +117,16 @@ constexpr std::array passes{
     pass{"reduce-scalars", on_loop<parallelise::reduce_scalars>, isolated},
     pass{"write-out-offsets", on_loop<parallelise::write_out_offsets>, isolated},
     pass{"find-independent-loops", on_loop<parallelise::find_independent_loops>, isolated},
-    pass{"make-inspectors", on_loop<parallelise::make_inspectors>, isolated, "find-independent-loops"},
+    pass{"make-inspectors", on_loop<parallelise::make_inspectors>, isolated, {"find-independent-loops"}},
     pass{"outline-kernel",
          on_loop<parallelise::outline_kernel>,
          {stage::isolated, stage::isolated, stage::outlined},
-         "find-independent-loops"},
+         {"find-independent-loops"}},
     pass{"lay-out-grid", lay_out_grid, isolated},
-    pass{"outline-inspector", outline_inspector, outlined, "outline-kernel"},
+    pass{"outline-inspector", outline_inspector, outlined, {"outline-kernel"}},
     pass{"schedule-kernels", schedule_kernels, outlined},
-    pass{"emit-kernels", emit_kernels, outlined, "schedule-kernels"},
-    pass{"emit-launcher", emit_launcher, outlined, "outline-kernel"},
+    pass{"emit-kernels", emit_kernels, outlined, {"schedule-kernels"}},
+    pass{"emit-launcher", emit_launcher, outlined, {"outline-kernel", "schedule-kernels"}},
 };
 
 } // namespace

@@ -4,6 +4,7 @@
 #include "emit/compilation.hpp"
 #include "ir/verify.hpp"
 
+#include <array>
 #include <span>
 
 namespace pcc::driver {
@@ -18,7 +19,7 @@ struct pass {
   std::string_view name;
   bool (*run)(emit::compilation&); ///< returns whether it may have changed anything
   driver::stages stages;
-  std::string_view after; ///< the pass whose results it reads, if that may not have run at its stage
+  std::array<std::string_view, 2> after; ///< the passes whose results it reads, if they may not have run at its stage
 };
 
 std::span<const pass> all_passes();
