@@ -2,6 +2,8 @@
 
 #include "analysis/effects.hpp"
 #include "analysis/index_arithmetic.hpp"
+#include "analysis/single_bits.hpp"
+#include "ir/updates.hpp"
 
 #include <algorithm>
 
@@ -10,9 +12,21 @@ namespace {
 
 using namespace ir;
 
+/// `p` with `x` in place of `x / d * d + x % d`.
+polynomial rejoined(const polynomial& p) {
+  for (const auto& [unknowns, coefficient] : p.terms()) {
+    if (unknowns.size() != 1 || unknowns[0]->op != op::remainder) continue;
+    const expr &x = unknowns[0]->operands[0], &divisor = unknowns[0]->operands[1];
+    const polynomial parts = polynomial::unknown(unknowns[0]) + polynomial::of(x / divisor * divisor);
+    polynomial whole = p + ((polynomial::of(x) - parts) * polynomial(coefficient));
+    if (!any_of(whole.to_expr(), [&](const expr& e) { return same(e, x / divisor); })) return whole;
+  }
+  return p;
+}
+
 class collector {
 public:
-  explicit collector(const region& r) : region_(r) {}
+  collector(const region& r, const block& body) : region_(r), body_(body), bits_(body) {}
 
   void statement(const counted_loop& loop, const location& where) {
     const domain outside = domain_;
@@ -46,7 +60,9 @@ private:
       if (const auto* update = s.as<atomic_update>()) {
         const op operation = update->by_user ? op::exchange : update->operation;
         expr& offset = plain[&update->offset];
-        offset = note({update->target, offset, update->value->type, true, operation, {}, {}, s.where});
+        access made{update->target, offset, update->value->type, true, operation, {}, {}, s.where};
+        made.commuting = commuting_operation(*update);
+        offset = note(std::move(made), bits_.mask_of(*update));
       }
       inner_loops_.push_back(&s);
       if (const auto* loop = s.as<counted_loop>()) statement(*loop, s.where);
@@ -85,12 +101,16 @@ private:
     }
   }
 
-  expr expression(const expr& e) {
+  /// `word` is a load in `e` of which only one bit counts.
+  expr expression(const expr& e, single_bits::read word = {}) {
     if (!reads_memory(e)) return e;
+    const expr mask = e == word.load ? word.mask : nullptr;
+    if (!word.load || mask) word = bits_.read_by(e);
     std::vector<expr> x = e->operands;
     for (std::size_t k = 0; k < x.size(); ++k) {
       if (k < certain_operands(e) || !reads_memory(x[k])) {
-        x[k] = expression(x[k]);
+        const bool has_word = word.load && any_of(x[k], [&](const expr& part) { return part == word.load; });
+        x[k] = expression(x[k], has_word ? word : single_bits::read());
         continue;
       }
       conditions_.push_back(guard_of_operand(e, k, x[0]));
@@ -98,12 +118,23 @@ private:
       conditions_.pop_back();
     }
     if (e->op == op::load)
-      x[0] = note({.array = e->array, .offset = x[0], .type = e->type, .name = e->name, .where = e->where});
+      x[0] = note({.array = e->array, .offset = x[0], .type = e->type, .name = e->name, .where = e->where}, mask);
     return with_operands(e, std::move(x));
   }
 
-  /// Returns the offset, written out.
-  expr note(access made) {
+  expr bit_offset_of(const expr& offset, const expr& mask, const location& where) {
+    if (!steady_) steady_ = definitions::exact(body_, [](const expr& e) { return e->op != op::load; });
+    const expr shift = shift_of(steady_->expanded(mask));
+    if (!shift || !is_closed(shift, domain_, region_) || !is_closed(offset, domain_, region_)) return nullptr;
+    std::vector<assumption> needed;
+    const polynomial bit = index_arithmetic(region_, domain_, where, needed).value(shift);
+    const auto is_made = [&](const assumption& each) { return std::ranges::count(found.assumptions, each) != 0; };
+    if (!std::ranges::all_of(needed, is_made)) return nullptr;
+    return rejoined(polynomial::of(offset) * polynomial(8) + bit).to_expr();
+  }
+
+  /// Returns the offset, written out. `mask` is as in single_bits.
+  expr note(access made, const expr& mask = nullptr) {
     const bool is_global = made.array->space == space::global;
     made.offset = (is_global ? arithmetic(made.where).value(made.offset) : polynomial::of(made.offset)).to_expr();
     const auto repeats = [&](std::size_t k) {
@@ -118,6 +149,7 @@ private:
     }
     if (!is_global) return made.offset;
     if (made.stored && is_closed(made.offset, domain_, region_)) sure_stores_.push_back(found.list.size());
+    if (mask) made.bit_offset = bit_offset_of(made.offset, mask, made.where);
     made.domain = domain_;
     made.owner = owner_;
     made.inner_loops = inner_loops_;
@@ -126,6 +158,9 @@ private:
   }
 
   const region& region_;
+  const block& body_;
+  single_bits bits_;
+  std::optional<definitions> steady_;
   domain domain_;
   const stmt* owner_ = nullptr;
   std::vector<const stmt*> inner_loops_;
@@ -140,7 +175,7 @@ bool is_affine(const access& a, const region& r) {
 }
 
 accesses find_accesses(const region& r, const counted_loop& loop) {
-  collector pass(r);
+  collector pass(r, loop.body);
   pass.statement(loop, r.where);
   return std::move(pass.found);
 }

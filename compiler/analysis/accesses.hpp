@@ -19,6 +19,8 @@ struct access {
   std::vector<const ir::stmt*> inner_loops; ///< all those around it, inside the marked loop
   /// The tests within the owner's own expressions under which a load is evaluated.
   std::vector<ir::expr> conditions;
+  std::optional<ir::op> commuting; ///< for an atomic update: its ir::commuting_operation
+  ir::expr bit_offset;             ///< if it touches one bit, and indices and host values tell which: its number
 };
 
 inline bool have_same_domain(const access& a, const access& b) { return a.domain == b.domain; }

@@ -1,7 +1,7 @@
 #include "analysis/dependences.hpp"
 
 #include "analysis/conflicts.hpp"
-#include "analysis/shared_updates.hpp"
+#include "analysis/idempotent_stores.hpp"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -31,18 +31,26 @@ refusal proven_dependence(const region& r, const access& writer, const access& o
 
 bool commute(const region& r, const access& a, const access& b) {
   if (a.type != b.type) return false;
-  return (a.atomic && a.atomic == b.atomic) ||
+  return (shared_operation(r, a) && shared_operation(r, a) == shared_operation(r, b)) ||
          (a.stored && b.stored && same(a.stored, b.stored) && r.is_invariant(a.stored));
+}
+
+/// The same access, to an array with a byte for each bit.
+access in_bits(access a) {
+  a.offset = a.bit_offset;
+  a.type = type::u8;
+  return a;
 }
 
 class judge {
 public:
   judge(const region& r, const counted_loop& loop, const std::vector<access>& accesses, std::size_t levels)
-      : result{.collapsed_loops = levels}, region_(r), accesses_(accesses), updates_(r, loop) {
+      : result{.collapsed_loops = levels}, region_(r), accesses_(accesses), loop_(loop) {
     std::map<expr, std::vector<std::size_t>, expr_order> by_offset;
     for (const access& a : accesses) {
       const auto is_alike = [&](std::size_t k) {
-        return accesses[k].array == a.array && accesses[k].type == a.type && have_same_domain(accesses[k], a);
+        const access& b = accesses[k];
+        return b.array == a.array && b.type == a.type && have_same_domain(a, b) && !a.bit_offset && !b.bit_offset;
       };
       std::vector<std::size_t>& known = by_offset[a.offset];
       const auto found = std::ranges::find_if(known, is_alike);
@@ -58,43 +66,26 @@ public:
     const conflict& c = conflict_of(first, second);
     const bool overruled = region_.attribute == attribute::independent;
     const bool exact = a.domain.exact && b.domain.exact;
-    if (c.always_at_level[0] && exact && !overruled) throw proven_dependence(region_, a, b, c.distance);
-    const expr may_meet = c.analysed ? c.at_level[0] : boolean(true);
-    if (!overruled && !(c.analysed && exact) && constant_of(may_meet) != 0 && updates_.is_update(a, b, c.analysed))
-      suspect(may_meet, first, second);
-    if (!c.analysed) return stop_at(1, a);
+    // A loop that orders its iterations with atomic operations of its own is no mistake.
+    const bool is_meant = overruled || (a.atomic == op::exchange && b.atomic == op::exchange);
+    if (c.always_at_level[0] && exact && !is_meant) throw proven_dependence(region_, a, b, c.distance);
+    if (!c.analysed) {
+      suspect(boolean(true), first, second);
+      return stop_at(1, a);
+    }
     for (std::size_t level = 1; level < result.collapsed_loops; ++level)
       if (c.always_at_level[level]) stop_at(level, a);
 
-    // Where data decides whether an access happens, the attribute is the user's word for the marked loop.
-    const bool on_trust = overruled || !exact;
-    // What isl could not express, the launch's test of two boxes could not either.
-    if (!on_trust && c.approximate) suspect(either(c.undecided, c.at_level[0]), first, second);
-    const bool is_settled = on_trust || c.approximate;
-    for (std::size_t level = is_settled ? 1 : 0; level < result.collapsed_loops; ++level)
+    // Otherwise the conditions only say that the accesses may meet.
+    const bool is_decided = exact && !c.approximate && !is_meant;
+    for (std::size_t level = is_decided ? 0 : 1; level < result.collapsed_loops; ++level)
       limit(c.at_level[level], level, a, b);
-    if (is_settled) limit(c.undecided, 1, a, b);
-    else if (constant_of(c.undecided) != 0) result.pairs.push_back({c.undecided, first, second});
-  }
-
-  /// The other stores of a branch that makes a suspect update, such as `at[k] = i`, belong to that update.
-  void suspect_followers(const block& body) {
-    std::map<const stmt*, const block*> side_of;
-    walk(body, [&](const stmt& s) {
-      for (const block* side : s.as<branch>() ? blocks_of(s) : std::vector<const block*>())
-        for (const stmt& inner : *side) side_of[&inner] = side;
-    });
-    std::map<const block*, expr> conditions;
-    for (const auto& entry : result.suspects)
-      for (const std::size_t k : entry.second.accesses)
-        if (accesses_[k].writes && side_of.contains(accesses_[k].owner))
-          conditions[side_of[accesses_[k].owner]] = entry.second.condition;
-    for (std::size_t k = 0; k < accesses_.size(); ++k) {
-      const access& a = accesses_[k];
-      if (a.writes && !a.atomic && !commute(region_, a, a) && !is_affine(a, region_) &&
-          conditions.contains(side_of[a.owner]))
-        suspect(conditions[side_of[a.owner]], k, k);
+    if (is_decided && is_affine(a, region_) && is_affine(b, region_)) {
+      if (constant_of(c.undecided) != 0) result.pairs.push_back({c.undecided, first, second});
+      return;
     }
+    limit(c.undecided, 1, a, b);
+    suspect(is_decided ? c.undecided : either(c.undecided, c.at_level[0]), first, second);
   }
 
   dependences result;
@@ -120,11 +111,26 @@ private:
     const auto question = question_of(first, second);
     if (const auto known = solved_.find(question); known != solved_.end()) return known->second;
     const bool may_solve = std::ssize(solved_) < most_solved_pairs;
-    conflict found = find_conflict(accesses_[first], accesses_[second], result.collapsed_loops, region_, may_solve);
+    const access &a = accesses_[first], &b = accesses_[second];
+    conflict found = a.bit_offset && b.bit_offset
+                         ? find_conflict(in_bits(a), in_bits(b), result.collapsed_loops, region_, may_solve)
+                         : find_conflict(a, b, result.collapsed_loops, region_, may_solve);
     return (may_solve ? solved_[question] : unsolved_) = std::move(found);
   }
 
-  void suspect(const expr& condition, std::size_t first, std::size_t second) {
+  /// Whether the array is where the kernel records calls, in an order that the host puts right.
+  bool is_output(const array* a) const {
+    return region_.output && std::ranges::find(region_.globals, a, &region::global::array)->address == region_.output;
+  }
+
+  void suspect(const expr& may_meet, std::size_t first, std::size_t second) {
+    if (constant_of(may_meet) == 0 || is_output(accesses_[first].array)) return;
+    if (region_.is_vouched_for()) {
+      result.rests_on_word = true;
+      return;
+    }
+    if (!stores_) stores_.emplace(region_, loop_);
+    const expr condition = both(may_meet, stores_->may_matter(accesses_[first], accesses_[second]));
     if (constant_of(condition) == 0) return;
     dependences::suspect& known = result.suspects[accesses_[first].array];
     if (!any_of(known.condition, [&](const expr& part) { return part->op != op::constant && same(part, condition); }))
@@ -152,7 +158,8 @@ private:
 
   const region& region_;
   const std::vector<access>& accesses_;
-  shared_updates updates_;
+  const counted_loop& loop_;
+  std::optional<idempotent_stores> stores_;
   struct access_facts {
     std::size_t first_alike = 0;
     bool is_box = false; ///< a launch can compare it with any other such access, and nothing excuses a meeting
@@ -165,6 +172,10 @@ private:
 
 } // namespace
 
+std::optional<op> shared_operation(const region& r, const access& a) {
+  return r.is_vouched_for() ? a.atomic : a.commuting;
+}
+
 dependences find_dependences(const region& r, const counted_loop& loop, const std::vector<access>& accesses,
                              std::size_t levels) {
   judge pass(r, loop, accesses, levels);
@@ -175,7 +186,6 @@ dependences find_dependences(const region& r, const counted_loop& loop, const st
         const access &a = accesses[first], &b = accesses[second];
         if (a.writes && b.writes == both_write && a.array == b.array && !commute(r, a, b)) pass.compare(first, second);
       }
-  pass.suspect_followers(loop.body);
   std::erase_if(pass.result.limits,
                 [&](const auto& limit) { return limit.independent_loops >= pass.result.collapsed_loops; });
   return std::move(pass.result);

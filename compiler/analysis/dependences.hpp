@@ -28,15 +28,20 @@ struct dependences {
   /// There were too many pairs of these to solve. The launch must compare any two of them to one array that overlap.
   std::set<std::size_t> unsolved;
 
-  /// While `condition` holds, the launch must find out whether iterations meet in these accesses to one array.
+  /// While `condition` holds, the run-time dependence test must show that iterations do not meet in these accesses.
   struct suspect {
     ir::expr condition = ir::boolean(false);
     std::set<std::size_t> accesses;
   };
   std::map<const ir::array*, suspect, ir::by_id> suspects;
 
+  bool rests_on_word = false; ///< some accesses would be suspect, had the program not vouched for the loop
+
   std::vector<std::string> explanation;
 };
+
+/// Set for an atomic update. Iterations may share an element if all their accesses to it have the same.
+std::optional<ir::op> shared_operation(const ir::region& r, const access& a);
 
 /// Looks at no more than `levels` loops. Throws a refusal if it proves a dependence in the marked one.
 dependences find_dependences(const ir::region& r, const ir::counted_loop& loop, const std::vector<access>& accesses,

@@ -114,7 +114,8 @@ void pass_manager::verify() const {
   if (!subject_.region.body.empty()) ir::verify_arguments(subject_.region, subject_.loop.kernel);
   ir::verify(subject_.loop.kernel);
   if (subject_.loop.device_inspector) ir::verify(subject_.loop.device_inspector->kernel);
-  for (const schedule::kernel_schedule* each : {&subject_.schedules, &subject_.inspector_schedules})
+  if (subject_.loop.dependence_test) ir::verify(subject_.loop.dependence_test->kernel);
+  for (const auto* each : {&subject_.schedules, &subject_.inspector_schedules, &subject_.test_schedules})
     if (each->context) schedule::verify(*each);
 }
 
@@ -123,6 +124,7 @@ void pass_manager::read_back() const {
   if (stage_ < ir::stage::outlined) return check_round_trip(subject_.region, stage_);
   check_round_trip(subject_.loop.kernel);
   if (subject_.loop.device_inspector) check_round_trip(subject_.loop.device_inspector->kernel);
+  if (subject_.loop.dependence_test) check_round_trip(subject_.loop.dependence_test->kernel);
 }
 
 void pass_manager::dump_before(const pass& next) {

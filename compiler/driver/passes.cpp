@@ -67,23 +67,28 @@ bool schedule_kernels(compilation& c) {
   c.schedules = schedule::schedule_kernel(c.loop.kernel, c.target);
   if (c.loop.device_inspector)
     c.inspector_schedules = schedule::schedule_kernel(c.loop.device_inspector->kernel, c.target);
+  if (c.loop.dependence_test) c.test_schedules = schedule::schedule_kernel(c.loop.dependence_test->kernel, c.target);
   return true;
 }
 
 bool emit_kernels(compilation& c) {
   if (c.region.only_checks_rows) return false;
   c.code = emit::generate_kernel_code(c.schedules);
-  if (!c.loop.device_inspector) return false;
-  const emit::kernel_code more = emit::generate_kernel_code(c.inspector_schedules);
-  c.code.host += fmt::format("namespace on_device {{\n{}}}\n", more.host);
-  std::ranges::copy(more.device, std::back_inserter(c.code.device));
+  const auto add = [&](schedule::kernel_schedule& schedules, const char* scope) {
+    if (!schedules.context) return;
+    const emit::kernel_code more = emit::generate_kernel_code(schedules);
+    c.code.host += fmt::format("namespace {} {{\n{}}}\n", scope, more.host);
+    std::ranges::copy(more.device, std::back_inserter(c.code.device));
+  };
+  add(c.inspector_schedules, "on_device");
+  add(c.test_schedules, "dependence_test");
   return false;
 }
 
 bool emit_launcher(compilation& c) {
   c.launcher = c.region.only_checks_rows
                    ? emit::generate_row_table(c.region, c.loop)
-                   : emit::generate_launcher(c.region, c.loop, c.schedules, c.inspector_schedules);
+                   : emit::generate_launcher(c.region, c.loop, c.schedules, c.inspector_schedules, c.test_schedules);
   return false;
 }
 
@@ -117,6 +122,7 @@ constexpr std::array passes{
     pass{"reduce-scalars", on_loop<parallelise::reduce_scalars>, isolated},
     pass{"write-out-offsets", on_loop<parallelise::write_out_offsets>, isolated},
     pass{"find-independent-loops", on_loop<parallelise::find_independent_loops>, isolated},
+    pass{"make-dependence-test", on_loop<parallelise::make_dependence_test>, isolated, {"find-independent-loops"}},
     pass{"make-inspectors", on_loop<parallelise::make_inspectors>, isolated, {"find-independent-loops"}},
     pass{"outline-kernel",
          on_loop<parallelise::outline_kernel>,

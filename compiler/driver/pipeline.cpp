@@ -31,7 +31,7 @@ void run_pipeline(emit::compilation& c, pass_manager& run) {
   run({"isolate-loop", "reduce-scalars"});
   if (r.launch) run("lay-out-grid");
   run({"write-out-offsets", "find-independent-loops"});
-  if (!r.only_checks_rows) run("make-inspectors");
+  if (!r.only_checks_rows) run({"make-dependence-test", "make-inspectors"});
   run({"outline-kernel", "outline-inspector"});
   if (!c.wants_code(c.loop)) return;
 

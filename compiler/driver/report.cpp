@@ -41,8 +41,6 @@ std::string analyses_text(const parallelise::parallel_loop& loop, code_writer& w
     text += fmt::format("only {} loops are independent if {}: {}\n", loops, writer.text(condition), reason);
   for (const auto& [access, slice] : loop.inspectors)
     text += section("inspector for " + writer.name(loop.accesses.list[access].array), slice, writer);
-  for (const auto& [suspect, test] : loop.dependence_tests)
-    text += section("dependence test for " + writer.name(suspect), test.exact, writer);
   for (const std::string& sentence : loop.explanation) text += sentence + "\n";
   return text;
 }
@@ -51,14 +49,19 @@ std::string analyses_text(const parallelise::parallel_loop& loop, code_writer& w
 
 std::string report(const emit::compilation& c, ir::stage reached, bool with_locations) {
   if (!c.code.host.empty() || !c.launcher.empty()) return c.code.host + c.launcher;
-  if (c.schedules.context)
-    return to_string(c.schedules) + (c.inspector_schedules.context ? to_string(c.inspector_schedules) : "");
+  if (c.schedules.context) {
+    std::string all;
+    for (const auto* each : {&c.schedules, &c.inspector_schedules, &c.test_schedules})
+      if (each->context) all += to_string(*each);
+    return all;
+  }
   const ir::detail wanted = with_locations ? ir::detail::locations : ir::detail::code;
   code_writer writer(wanted, c.region.where.file);
   const bool is_outlined = reached >= ir::stage::outlined;
   std::string text = is_outlined ? to_string(c.loop.kernel, writer) : to_string(c.region, writer);
   if (!is_outlined) text += as_comments(reductions_text(c.loop.kernel, writer));
   text += as_comments(analyses_text(c.loop, writer));
+  if (c.loop.dependence_test) text += to_string(c.loop.dependence_test->kernel, wanted);
   return c.loop.device_inspector ? text + to_string(c.loop.device_inspector->kernel, wanted) : text;
 }
 

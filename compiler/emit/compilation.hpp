@@ -17,7 +17,7 @@ struct compilation {
   std::function<bool(const parallelise::parallel_loop&)> wants_code = [](const auto&) { return true; };
 
   parallelise::parallel_loop loop;
-  schedule::kernel_schedule schedules, inspector_schedules;
+  schedule::kernel_schedule schedules, inspector_schedules, test_schedules;
   kernel_code code;
   std::string launcher;
 };

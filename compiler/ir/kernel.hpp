@@ -63,7 +63,8 @@ struct kernel {
   location where;
   bool strict_fp = false; ///< no fusing, and no reordering except across the iterations of the collapsed loops
   bool host_only = false;
-  bool only_inspects = false; ///< it gets one fallback schedule, for devices
+  bool only_inspects = false; ///< it gets one fallback schedule for devices
+  bool only_tests = false;    ///< it gets that, and one for the host
 
   /// The arguments, which the body never assigns. Scalars 0 and 1 are i64: the launch runs the iterations of the
   /// marked loop from the first up to the second.

@@ -69,8 +69,12 @@ struct loop_request {
   ir::attribute attribute = attribute::plain;
   bool strict_fp = false;
   bool is_race_free = false;     ///< an OpenMP directive says that threads may run its iterations, with no help
+  bool has_directive = false;    ///< an OpenMP directive vouches that its iterations do not meet in memory
   bool is_fused = false;         ///< it stands for several loops, which run one by one if it cannot
   bool only_checks_rows = false; ///< it is checking mode's copy of a loop, with `checked_index` around inner indices
+
+  /// Whether the program has given its word for what the analysis cannot decide.
+  bool is_vouched_for() const { return attribute == attribute::independent || has_directive; }
 };
 
 /// What messages need to know of the source.

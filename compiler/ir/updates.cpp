@@ -45,6 +45,12 @@ block without_atomicity(const stmt& s) {
   return plain;
 }
 
+std::optional<op> commuting_operation(const atomic_update& update) {
+  if (update.result && update.operation == op::bit_or && constant_of(update.value) == 0) return op::load;
+  if (update.result || update.expected || update.operation == op::exchange) return std::nullopt;
+  return update.operation;
+}
+
 expr without_trap(const expr& e) {
   if ((e->op != op::divide && e->op != op::remainder) || is_float(e->type)) return e;
   const expr &a = e->operands[0], &b = e->operands[1];

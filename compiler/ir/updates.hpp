@@ -16,6 +16,9 @@ expr updated(const atomic_update& update, const expr& old);
 /// The same as the atomic update `s`, for memory that no other thread touches.
 block without_atomicity(const stmt& s);
 
+/// The operation of `update`, if those of its kind give the same results in any order. `load` for one that only reads.
+std::optional<op> commuting_operation(const atomic_update& update);
+
 /// The type in which arithmetic on `t` is done.
 type widened(type t);
 

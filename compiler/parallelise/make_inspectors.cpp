@@ -31,22 +31,11 @@ void make_inspectors(region& r, parallel_loop& out) {
     if (const analysis::access& a = list[k]; !a.atomic && !analysis::is_affine(a, r))
       if (auto body = inspect(r, r.loop(), a, list, out.kernel.accumulators)) out.inspectors[k] = std::move(*body);
 
-  // Gathering shows where iterations meet in rows.
-  if (out.rows) out.dependences.suspects.erase(out.rows);
-  for (const auto& [suspect, found] : out.dependences.suspects) {
-    out.dependence_tests[suspect] = make_dependence_test(r, r.loop(), found.accesses, list, out.kernel.accumulators);
-    if (!out.arg_reduction.decides(list[*found.accesses.begin()]))
-      out.explanation.push_back(
-          fmt::format("iterations may share an element of '{}' that they change, so the host looks "
-                      "for that before a launch; [[parallel(\"independent\")]] says that none do",
-                      suspect->name));
-  }
   if (!out.rows) return;
   std::vector<const block*> slices;
-  slices.reserve(out.inspectors.size() + (2 * out.dependence_tests.size()));
+  slices.reserve(out.inspectors.size() + 1);
   for (const auto& entry : out.inspectors) slices.push_back(&entry.second);
-  for (const auto& entry : out.dependence_tests)
-    slices.insert(slices.end(), {&entry.second.quick, &entry.second.exact});
+  if (out.dependence_test) slices.push_back(&out.dependence_test->kernel.loop.body);
   out.steering_reads = find_steering_reads(r, r.loop(), list, out.rows, slices);
 }
 

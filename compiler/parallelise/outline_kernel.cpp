@@ -1,3 +1,4 @@
+#include "parallelise/inspect/shadow_marks.hpp"
 #include "parallelise/passes.hpp"
 #include "parallelise/translate_addresses.hpp"
 #include "simplify/passes.hpp"
@@ -51,6 +52,7 @@ void outline_kernel(region& r, parallel_loop& out) {
     if (r.output && g.address == r.output && std::ranges::count(k.arrays, g.array) != 0) k.output = g.array;
   if (!r.failure.empty() && assigns(r.body, r.failure[0])) k.failure = r.failure[0];
   k.loop = r.loop();
+  if (out.dependence_test) keep_last_stores(r, *out.dependence_test, k);
   if (out.rows) translate_addresses(k, out.rows);
 }
 

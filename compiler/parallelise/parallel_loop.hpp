@@ -3,6 +3,7 @@
 
 #include "analysis/alternatives.hpp"
 #include "analysis/dependences.hpp"
+#include "parallelise/inspect/dependence_test.hpp"
 #include "parallelise/inspect/inspector.hpp"
 #include "parallelise/reduce/bin_arg_reduction.hpp"
 #include "parallelise/reduce/running_state.hpp"
@@ -31,8 +32,8 @@ struct parallel_loop {
   std::map<std::size_t, ir::block> inspectors; ///< one iteration's, for the accesses that may need one
   std::set<std::size_t> steering_reads;
   std::optional<inspector_kernel> device_inspector;
-  std::map<const ir::array*, dependence_test, ir::by_id> dependence_tests; ///< of the suspect arrays
-  std::vector<ir::expr> starts;                                            ///< of the kernel's accumulators
+  std::optional<parallelise::dependence_test> dependence_test; ///< of the suspect arrays
+  std::vector<ir::expr> starts;                                ///< of the kernel's accumulators
   ir::block afterwards; ///< gives the loop's variables their last values, from the accumulators
 
   ir::array* rows = nullptr; ///< memory behind the pointers that the kernel loads, which each launch gathers

@@ -17,7 +17,10 @@ void write_out_offsets(ir::region& r, parallel_loop& out);
 /// Finds the accesses, how many of the nested loops are independent, and what a launch must test for that.
 void find_independent_loops(ir::region& r, parallel_loop& out);
 
-/// Slices the loop for the ranges and the dependences that only its data can show.
+/// Slices the loop for the dependences that only its data can show. A loop that cannot be tested runs in order.
+void make_dependence_test(ir::region& r, parallel_loop& out);
+
+/// Slices it for the ranges that only its data can show.
 void make_inspectors(ir::region& r, parallel_loop& out);
 
 /// Collapses the independent loops, and gives the kernel its body and its arguments.

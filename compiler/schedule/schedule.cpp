@@ -225,10 +225,17 @@ void offer_placed(context& c, const nest& n, choice& options) {
   options.insert(options.begin(), std::move(placed));
 }
 
+kernel_schedule schedule_inspector(context& c, const nest& outer) {
+  kernel_schedule result;
+  if (!c.kernel.host_only) result.device.fallback = {one_iteration_each(c, outer, c.gpu.fallback_group_size)};
+  if (c.kernel.only_tests) result.host.fallback = {serial_tasks(c, outer)};
+  return result;
+}
+
 kernel_schedule choose_schedules(context& c) {
   const ir::kernel& k = c.kernel;
   const nest outer = nest_of(c, k.loop, 1), collapsed = nest_of(c, k.loop, k.collapsed_loops);
-  if (k.only_inspects) return {.device = {.fallback = {one_iteration_each(c, outer, c.gpu.fallback_group_size)}}};
+  if (k.only_inspects) return schedule_inspector(c, outer);
   if (k.grid && k.grid->cooperates) return schedule_cooperation(c, collapsed);
   const expr all_independent =
       collapsed.axes.size() == 1

@@ -1,12 +1,12 @@
 // What becomes of a call: the tests that decide whether it is parallel, and then its execution.
 #include "check/checking.hpp"
 #include "device/thread_state.hpp"
+#include "execute/dependence_test.hpp"
 #include "execute/device_inspection.hpp"
 #include "execute/dispatch.hpp"
 #include "execute/graph.hpp"
 #include "execute/grid.hpp"
 #include "execute/host_run.hpp"
-#include "inspect/dependence_test.hpp"
 #include "inspect/overlap.hpp"
 #include "memory/host_access.hpp"
 #include "memory/jobs.hpp"
@@ -78,11 +78,11 @@ bool launch(pcc_call& call) {
   if (found.independent_loops == 0 && call.independent_loops > 0 && work.touched.sharpen(call))
     found = test_overlaps(call, true);
   if (call.grid.flags != 0) judge_grid(call, work.touched.inspected, found);
-  if (call.kernel->test_dependences != nullptr && !is_vouched_for(*call.kernel))
-    test_suspects(call, work.touched, found);
   // Under `auto` that is asked only of a loop that goes to the GPU.
   if (placement >= 0 && found.independent_loops > 0 && call.grid.flags == 0 && work.touched.unknown.empty())
     if (std::string hole = work.touched.find_hole(call); !hole.empty()) found = {.reason = std::move(hole)};
+  std::optional<dependence_test> test;
+  if (call.kernel->dependence_test != nullptr && found.independent_loops > 0) test.emplace(call, work.touched, found);
   if (is_fused && (found.independent_loops == 0 || !work.touched.unknown.empty())) return false;
   work.call = call;
   work.aliased = found.aliased || (call.kernel->flags & has_unknown_rows) != 0;
@@ -95,7 +95,9 @@ bool launch(pcc_call& call) {
     prepare_to_run_in_order(work, found.reason);
     return false;
   }
-  if (should_defer(work)) {
+  const bool needs_marks = test && test->has_repeats();
+  if (needs_marks) test->keep_last_stores(work);
+  if (!needs_marks && should_defer(work)) {
     submit(std::make_unique<deferred_loop>(work));
   } else {
     await_jobs(work.touched.regions);

@@ -3,6 +3,7 @@
 #include "execute/gather.hpp"
 #include "execute/gpu_start.hpp"
 #include "execute/output.hpp"
+#include "inspect/shadow_array.hpp"
 #include "memory/jobs.hpp"
 #include "memory/registry.hpp"
 #include "memory/tracking_start.hpp"
@@ -64,6 +65,7 @@ void leave_devices() {
   finish_work();
   drop_idle_output();
   drop_packed_rows();
+  shadow_array::drop_spare();
   for (const auto& data : all_storages()) {
     const std::lock_guard lock(data->mutex);
     for (device* each : open_devices()) record_failure_of([&] { data->evict(*each); });

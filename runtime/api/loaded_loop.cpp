@@ -50,7 +50,6 @@ loaded_loop::loaded_loop(const pcc_loop& source, const char* bytes) {
   if (is_for_rows) return;
 
   kernel.inspect = source.inspect;
-  kernel.test_dependences = source.test_dependences;
   kernel.slot_count = table.gathers ? 0 : static_cast<int>(table.scalars.size());
   for (const table::inspector& each : table.inspector) {
     inspector_plan_ = {&each.kernel, nullptr, array_count};
@@ -58,6 +57,11 @@ loaded_loop::loaded_loop(const pcc_loop& source, const char* bytes) {
     for (const auto& [array, sources] : each.targets) inspector_targets_.push_back({array, sources});
     inspector_ = {&inspector_kernel_, each.slots.data(), inspector_targets_.data()};
     kernel.inspector = &inspector_;
+  }
+  for (const table::dependence_test& each : table.dependence_test) {
+    test_plan_ = {&each.kernel, source.test_code.tasks, static_cast<int>(each.arrays.size()) + 2, plan_.work_scale};
+    test_ = {&each, kernel_of(each.kernel, source.test_code, ~source.id + 1, test_plan_)};
+    kernel.dependence_test = &test_;
   }
   if (source.row_table != nullptr && current_settings().check)
     rows = std::make_unique<const loaded_loop>(source, source.row_table);

@@ -3,6 +3,7 @@
 
 #include "api/plan.hpp"
 #include "check/checked_run.hpp"
+#include "execute/dependence_test.hpp"
 
 #include <atomic>
 #include <memory>
@@ -21,11 +22,12 @@ struct loaded_loop {
   std::unique_ptr<const loaded_loop> rows; ///< in checking mode: the variant that tests the indices of rows, if any
 
 private:
-  plan_source plan_, inspector_plan_;
+  plan_source plan_, inspector_plan_, test_plan_;
   check_source check_;
   pcc_kernel inspector_kernel_{};
   std::vector<pcc_inspected> inspector_targets_;
   pcc_inspector inspector_{};
+  pcc_dependence_test test_;
 };
 
 const loaded_loop& load_for_first_time(pcc_loop& source);

@@ -59,9 +59,10 @@ void check_accesses(const pcc_call& call) {
     if ((call.arrays[k].flags & PCC_ARRAY_OUTPUT) == 0) acquire_bytes_on_host(bytes, PCC_READS);
   }
 
-  // A loop that runs in order has no races.
+  // A loop that runs in order has no races, and so neither has one that its launch tests.
   const bool in_order = !found || found->independent_loops == 0;
-  pcc_checker checker(call, bounds, in_order || found->aliased, !in_order || call.grid.flags != 0);
+  const bool may_race = !in_order && (call.kernel->flags & PCC_ASSERTS_NOTHING) == 0;
+  pcc_checker checker(call, bounds, in_order || found->aliased, may_race || call.grid.flags != 0);
   call.kernel->check(call.kernel->check_state, &call, &checker);
 }
 

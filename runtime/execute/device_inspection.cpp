@@ -2,6 +2,7 @@
 
 #include "device/devices.hpp"
 #include "execute/device_run.hpp"
+#include "execute/host_run.hpp"
 #include "memory/jobs.hpp"
 #include "memory/registry.hpp"
 #include "support/settings.hpp"
@@ -77,33 +78,13 @@ private:
     while (results.size() < 2 * targets_.size())
       results.insert(results.end(), {pcc_slot(PCC_NO_LIMIT), pcc_slot(-PCC_NO_LIMIT)});
     std::vector<pcc_access> reads = reads_of(sources);
-    if (!run_on(holder, {inspector_.kernel, scalars.data(), results.data(), call_.array_count, call_.arrays,
-                         int(reads.size()), reads.data()}))
+    if (!run_inspector_on(&holder, {inspector_.kernel, scalars.data(), results.data(), call_.array_count, call_.arrays,
+                                    int(reads.size()), reads.data()}))
       return false;
     for (std::size_t entry = 0; entry < targets_.size(); ++entry)
       if (const range hull{std::int64_t(results[2 * entry]), std::int64_t(results[2 * entry + 1])}; !hull.empty())
         hulls_[targets_[entry].array] = hull;
     return true;
-  }
-
-  static bool run_on(device& holder, const pcc_call& call) {
-    const borrowed_workspace space;
-    loop& work = space->current = {call};
-    if (work.touched.find_owners(call) >= 0) return false;
-    await_jobs(work.touched.regions);
-    const timed_scope timed(*call.kernel, holder.id() + " inspector", 0);
-    bool fits = false;
-    std::optional<device_visit> visit;
-    device_run run(work, holder, *space);
-    try {
-      visit.emplace();
-      fits = run.start(false);
-    } catch (const error&) {
-      // The host can still inspect, and the loop's own launch reports a failure that lasts.
-      if (run.has_effects()) throw;
-    }
-    if (fits) run.finish();
-    return fits;
   }
 
   const pcc_call& call_;
@@ -115,6 +96,28 @@ private:
 };
 
 } // namespace
+
+bool run_inspector_on(device* target, const pcc_call& call) {
+  const borrowed_workspace space;
+  loop& work = space->current = {call};
+  if (work.touched.find_owners(call) >= 0 && target != nullptr) return false;
+  await_jobs(work.touched.regions);
+  const timed_scope timed(*call.kernel, (target != nullptr ? target->id() : "cpu") + " inspector", 0);
+  if (target == nullptr) return run_steps_on_host(work, *space), true;
+  bool fits = false;
+  std::optional<device_visit> visit;
+  device_run run(work, *target, *space);
+  try {
+    visit.emplace();
+    target->open();
+    fits = run.start(false);
+  } catch (const error&) {
+    // The host can still inspect, and the loop's own launch reports a failure that lasts.
+    if (run.has_effects()) throw;
+  }
+  if (fits) run.finish();
+  return fits;
+}
 
 std::optional<std::vector<range>> inspect_on_device(const pcc_call& call, std::span<const char> open) {
   // A work-item inspects a whole iteration, so a few long ones are quicker on the host.

@@ -36,9 +36,15 @@ void bring_to_host(const loop& work) {
 }
 
 void run_on_host(const loop& work, workspace& space) {
-  constexpr std::int64_t scratch_alignment = 64;
   const timed_scope call(work.kernel(), "cpu", is_profiling() ? work.bytes_touched() : 0);
   if (work.call.grid.flags != 0) check_grid_on(nullptr, work.call);
+  count_launch(backend::cpu);
+  this_thread().work->ran_on(nullptr);
+  run_steps_on_host(work, space);
+}
+
+void run_steps_on_host(const loop& work, workspace& space) {
+  constexpr std::int64_t scratch_alignment = 64;
   bring_to_host(work);
 
   pcc_frame frame = space.frame.of(work.call);
@@ -51,8 +57,6 @@ void run_on_host(const loop& work, workspace& space) {
   frame.scratch = pointer_to((address_of(space.scratch.data()) + scratch_alignment - 1) & -scratch_alignment);
   frame.partials = space.partials.data();
 
-  count_launch(backend::cpu);
-  this_thread().work->ran_on(nullptr);
   const timed_scope kernel(deed::kernel);
   const account_scope counted(&time_account::host_kernels);
   const cpu::code kind = (work.kernel().flags & PCC_HOST_ONLY) != 0 ? cpu::code::users : cpu::code::generated;

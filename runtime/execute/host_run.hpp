@@ -10,4 +10,7 @@ void bring_to_host(const loop& work);
 
 void run_on_host(const loop& work, workspace& space);
 
+/// The same for a kernel that does not count as one of the program's launches.
+void run_steps_on_host(const loop& work, workspace& space);
+
 } // namespace pcc::runtime

@@ -18,8 +18,8 @@ void check_version(int version);
 inline constexpr int stays_on_host = 1 << 16;    ///< It uses them as they are.
 inline constexpr int has_unknown_rows = 1 << 17; ///< Nobody has looked where they lead.
 
-/// Whether the program has promised that iterations do not meet, so that a test would only cost time. A program that
-/// has one thread may share more among them.
+/// Whether the program has promised that iterations do not meet, so that gathering rows only to test them would cost
+/// time. A program that has one thread may share more among them.
 bool is_vouched_for(const pcc_kernel& kernel);
 
 struct loop {

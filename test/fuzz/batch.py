@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TypedDict
 
 from cases import Case
-from settings import CHECKING, Setting
+from settings import Setting
 
 FOLDER = Path(__file__).resolve().parent
 # A device may turn down a bare pointer whose addresses the host cannot work out, and an iteration that does not fit.
@@ -87,7 +87,7 @@ class Program:
         self.manifest = self.executable.with_suffix(".json")
         self.flags = ["-std=c++20", "-Wno-attributes", f"-I{FOLDER}", str(self.source), str(tools.harness)]
         self.compared: Counter[str] = Counter()  # nests, by the title of the setting
-        self.reported: set[int] = set()  # the seeds whose planted dependence checking mode has found
+
 
     def write(self, cases: Sequence[Case]) -> list[int]:
         """Returns the first line of each case."""
@@ -95,7 +95,7 @@ class Program:
         for k, case in enumerate(cases):
             starts.append(text.count("\n") + 1)
             text += f"\n// seed {case.seed}\nvoid case{k}() {{\n{case.body}}}\n"
-        table = ", ".join(f"{{case{k}, {case.race == 'hidden':d}}}" for k, case in enumerate(cases))
+        table = ", ".join(f"{{case{k}}}" for k in range(len(cases)))
         self.source.write_text(f"{text}\nint main(int, char** words) {{ return run_cases(words, {{{table}}}); }}\n")
         return starts
 
@@ -152,12 +152,7 @@ class Program:
 
     def judge(self, entry: Entry, output: str, setting: Setting) -> str | None:
         """What is wrong with the output of one case, if anything. Counts its nests if it was compared."""
-        if entry["race"] == "affine" and setting is CHECKING and ("race on" in output or DEPENDENCE in output):
-            self.reported.add(entry["seed"])
-        if entry["race"] == "update" and setting is CHECKING:  # a race, though pcc gives the serial answer
-            return None
-        # A loop that runs in order has no race to report.
-        if entry["seed"] in self.reported or (entry["race"] == "hidden" and "runs in order" in output):
+        if entry["race"] == "affine" and DEPENDENCE in output:
             return None
         warning = re.search(r"pcc: warning: .*", output)
         if warning and not entry["may_run_in_order"]:
@@ -167,7 +162,7 @@ class Program:
         for got, wanted in pairs:
             if got != wanted:
                 return f"gives {got[:700]}\n  and not {wanted[:300]}"
-        if setting.title and (entry["race"] != "hidden" or setting is CHECKING):
+        if setting.title:
             self.compared[setting.title if pairs else "declined"] += entry["nests"]
         return None
 

@@ -26,14 +26,11 @@ void show_stack(int number) {
   std::raise(number);
 }
 
-/// A case with a hidden race runs only in checking mode, which must report it.
 void run(const test_case& each) {
   try {
-    if (each.has_hidden_race && std::getenv("PCC_CHECK") == nullptr) std::printf("race");
-    else each.body();
+    each.body();
   } catch (const std::exception& error) {
-    const bool is_wanted = each.has_hidden_race && std::string_view(error.what()).find("race on") != std::string::npos;
-    std::printf(is_wanted ? "race" : "threw: %s", error.what());
+    std::printf("threw: %s", error.what());
   }
 }
 

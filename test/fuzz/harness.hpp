@@ -94,7 +94,6 @@ U unseen_bytes(const void* first, std::size_t bytes);
 
 struct test_case {
   void (*body)();
-  bool has_hidden_race;
 };
 
 /// The arguments are the number of the first case, and how many runs each gets.

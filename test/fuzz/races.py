@@ -9,8 +9,9 @@ from tree import Parts
 
 class Races(InnerFolds):
     def hidden_race(self, outer: Scope) -> Parts:
-        """Iterations 0 and 1 meet, in a way that only the data shows. Checking mode must report it."""
+        """Iterations 0 and 1 meet, in a way that only the data shows."""
         self.declarations.append("std::vector<U> shared(n + 1);")
+        self.shown.append("digest(shared)")
         race = self.pick(
             [
                 "shared[clash(order, i)] = U(i) + 1;",
@@ -44,7 +45,7 @@ class Races(InnerFolds):
         return text, below + 1
 
     def dependence(self, outer: Scope) -> Parts:
-        """Affine accesses to one array. Unless pcc or checking mode reports a race, the answer must be right."""
+        """Affine accesses to one array. Unless pcc reports a dependence, the answer must be right."""
         array, scope, inner = self.out.plane, outer, ""
         if self.chance(0.6):
             inner = self.dependent_header("j", self.m, outer) if self.chance(0.2) else self.header("j", self.m, 0.2)

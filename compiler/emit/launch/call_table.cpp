@@ -15,6 +15,7 @@ namespace {
 
 using namespace ir;
 using analysis::access;
+using tested_array = parallelise::dependence_test::tested_array;
 
 /// Roughly how much arithmetic a block does. Loops of unknown length count as short ones.
 expr operations_in(const block& body, const region& r) {
@@ -66,10 +67,19 @@ private:
     for (const expr& start : loop_.starts) out_.starts.push_back(values_.slot_of(start));
   }
 
+  std::span<const tested_array> tested_arrays() const {
+    return loop_.dependence_test ? std::span(loop_.dependence_test->arrays) : std::span<const tested_array>();
+  }
+
+  int test_flags_of(const array* a) const {
+    const auto found = std::ranges::find(tested_arrays(), a, &tested_array::array);
+    if (found == tested_arrays().end()) return 0;
+    return (found->is_source ? PCC_ARRAY_TESTED : 0) | (found->is_exact_source ? PCC_ARRAY_TESTED_EXACTLY : 0);
+  }
+
   expr flags_of(const array* a) const {
     const int fixed = (inspectors_.inspected.contains(a) ? PCC_ARRAY_INSPECTED : 0) |
-                      (inspectors_.gathering.contains(a) ? PCC_ARRAY_GATHERING : 0) |
-                      (inspectors_.tested.contains(a) ? PCC_ARRAY_TESTED : 0) |
+                      (inspectors_.gathering.contains(a) ? PCC_ARRAY_GATHERING : 0) | test_flags_of(a) |
                       (a == kernel_.output ? PCC_ARRAY_OUTPUT : 0);
     const auto suspect = loop_.dependences.suspects.find(a);
     if (suspect == loop_.dependences.suspects.end()) return integer(fixed);
@@ -131,6 +141,11 @@ private:
       made.shape.flags = use | form | (loop_.inspectors.contains(k) ? PCC_INSPECTABLE : 0);
     }
     if (is_proven()) out_.kernel.flags |= PCC_PROVEN;
+    if (!region_.is_vouched_for() && !region_.launch) out_.kernel.flags |= PCC_ASSERTS_NOTHING;
+    // It reaches nothing until the dependence test has marks for it.
+    if (std::ranges::any_of(tested_arrays(), &tested_array::keeps_last))
+      out_.accesses.push_back({.array = number_of(kernel_.arrays.back()),
+                               .shape = {.flags = PCC_READS | PCC_UNBOUNDED, .offset = constant(0)}});
     // Gathering fills these in.
     if (loop_.rows)
       out_.accesses.insert(out_.accesses.end(), 2, {.shape = {.flags = PCC_UNBOUNDED, .offset = constant(0)}});
@@ -144,7 +159,7 @@ private:
       const auto f = footprint_of(polynomial::of(a.offset), a.domain, region_);
       return f && f->exact;
     };
-    return !region_.launch && region_.attribute != attribute::independent && loop_.dependence_tests.empty() &&
+    return !region_.launch && region_.attribute != attribute::independent && !loop_.dependences.rests_on_word &&
            std::ranges::all_of(loop_.accesses.list, is_exact) &&
            std::ranges::all_of(touches_of(kernel_.loop.body),
                                [](const touch& t) { return t.array->space == space::global; });

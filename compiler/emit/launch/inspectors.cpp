@@ -24,8 +24,8 @@ public:
     return fmt::format("pcc_touch(touches, {}, low, high, {})", index_, kind);
   }
 
-  /// `note` is what becomes of `low`, `high` and `kind`. Returns the arrays that it reads.
-  std::set<const array*> add(block body, const std::string& note, const std::string& condition = "") {
+  /// `note` is what becomes of `low` and `high`. Returns the arrays that it reads.
+  std::set<const array*> add(block body, const std::string& note) {
     visit(body, [&](const expr& e) { declare(e); });
     std::set<const array*> read;
     rewrite(body, [&](const expr& e) {
@@ -36,10 +36,10 @@ public:
                  ? call_external(e->type, fmt::format("read_local<{}>", printer_.type(e->type)), e->operands)
                  : e;
     });
-    loops_ += fmt::format(
-        "  {3}for (pcc_i64 {0} = first; {0} < end; ++{0}) {{\n"
-        "    const auto note = [&](pcc_i64, pcc_i64 low, pcc_i64 high, int kind = 0) {{ return {1}, 0; }};\n{2}  }}\n",
-        index_, note, printer_.print(body, 2), condition);
+    loops_ +=
+        fmt::format("  for (pcc_i64 {0} = first; {0} < end; ++{0}) {{\n"
+                    "    const auto note = [&](pcc_i64, pcc_i64 low, pcc_i64 high) {{ return {1}, 0; }};\n{2}  }}\n",
+                    index_, note, printer_.print(body, 2));
     return read;
   }
 
@@ -89,11 +89,16 @@ private:
   std::set<const void*> known_;
 };
 
+int slot_of(const variable* v, const parallelise::parallel_loop& loop, const inspectors& on_host) {
+  const auto place = std::ranges::find(on_host.scalars, v) - on_host.scalars.begin();
+  return static_cast<int>(std::ssize(loop.kernel.scalars) + place);
+}
+
 } // namespace
 
 inspectors write_inspectors(const region& r, const parallelise::parallel_loop& loop, const access_table& listed) {
   inspectors all;
-  inspector_function inspect(r, loop, all), gather(r, loop, all), dependence_test(r, loop, all);
+  inspector_function inspect(r, loop, all), gather(r, loop, all);
   const std::vector<analysis::access>& list = loop.accesses.list;
   const bool writes_rows =
       std::ranges::any_of(list, [&](const analysis::access& a) { return a.array == loop.rows && a.writes; });
@@ -107,24 +112,20 @@ inspectors write_inspectors(const region& r, const parallelise::parallel_loop& l
     const block& body = loop.inspectors.at(k);
     if (a.array == loop.rows && std::exchange(reached, depth) != depth) gather.stop_if("pcc_moves_addresses(touches)");
     const auto commutes = [&](const analysis::access& other) {
-      return other.array != a.array || !other.atomic || other.atomic == a.atomic || other.type != a.type ||
-             analysis::are_different_members(a, other);
+      return other.array != a.array || !other.atomic || shared_operation(r, other) == shared_operation(r, a) ||
+             other.type != a.type || analysis::are_different_members(a, other);
     };
-    const bool updates = a.atomic && std::ranges::all_of(list, commutes);
+    const bool updates = shared_operation(r, a) && std::ranges::all_of(list, commutes);
     const char* read = loop.steering_reads.contains(k) ? "PCC_STEERS" : "PCC_READS";
     if (a.array != loop.rows) all.inspected.merge(inspect.add_range(body, listed.place_of(k)));
     else if (!writes_rows) all.gathering.merge(gather.add_joined_reads(body));
     else all.gathering.merge(gather.add(body, gather.touch(updates ? "PCC_UPDATES" : a.writes ? "PCC_WRITES" : read)));
   }
-  for (const auto& [suspect, bodies] : loop.dependence_tests) {
-    const std::size_t number = number_of(suspect, loop);
-    all.tested.merge(dependence_test.add(bodies.quick, dependence_test.touch("kind"),
-                                         fmt::format("if (array == {} && !exact) ", number)));
-    dependence_test.add(bodies.exact, dependence_test.touch("kind"), fmt::format("if (array == {} && exact) ", number));
-  }
+  if (loop.dependence_test)
+    for (variable* v : loop.dependence_test->inputs)
+      if (std::ranges::count(all.scalars, v) == 0) all.scalars.push_back(v);
   inspect.finish("inspect", "pcc_range* ranges");
   gather.finish("gather", "pcc_touches* touches");
-  dependence_test.finish("test_dependences", "pcc_touches* touches, int array, int exact");
   return all;
 }
 
@@ -137,10 +138,18 @@ table::inspector describe_device_inspector(const parallelise::parallel_loop& loo
     for (const std::size_t read : sources) mask |= std::uint64_t{1} << listed.place_of(read);
     made.targets.push_back({static_cast<int>(place), mask});
   }
-  for (variable* v : std::span(k.scalars).subspan(made.slots.size())) {
-    const auto place = std::ranges::find(on_host.scalars, v) - on_host.scalars.begin();
-    made.slots.push_back(static_cast<int>(std::ssize(loop.kernel.scalars) + place));
-  }
+  for (const variable* v : std::span(k.scalars).subspan(made.slots.size()))
+    made.slots.push_back(slot_of(v, loop, on_host));
+  return made;
+}
+
+table::dependence_test describe_dependence_test(const parallelise::parallel_loop& loop, const inspectors& on_host) {
+  const parallelise::dependence_test& test = loop.dependence_test.value();
+  table::dependence_test made{.class_bits = test.class_bits, .has_exact_form = test.has_exact_form};
+  for (const auto& each : test.arrays)
+    made.arrays.push_back({static_cast<int>(number_of(each.array, loop)), each.mark_bits, each.is_buffered,
+                           each.keeps_last, each.array == loop.rows});
+  for (const variable* v : test.inputs) made.slots.push_back(slot_of(v, loop, on_host));
   return made;
 }
 

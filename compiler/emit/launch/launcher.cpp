@@ -21,9 +21,13 @@ std::string literal_of(table::loop& all) {
   return quote(out.bytes);
 }
 
+std::string task_table(const planned_kernel& k) {
+  return k.tasks.empty() ? "" : fmt::format("const pcc_task tasks[] = {{{}}};\n", fmt::join(k.tasks, ", "));
+}
+
 /// The braces that initialise a pcc_code.
 std::string code_members(const std::string& scope, const planned_kernel& k) {
-  return fmt::format("{{{}device_code, {}, {}}}", scope, k.tasks.empty() ? "nullptr" : "tasks",
+  return fmt::format("{{{}device_code, {}, {}}}", scope, k.tasks.empty() ? "nullptr" : scope + "tasks",
                      k.table.result_count == 0 ? "nullptr" : scope + "combine");
 }
 
@@ -31,7 +35,8 @@ std::string code_members(const std::string& scope, const planned_kernel& k) {
 
 std::string generate_launcher(const ir::region& r, const parallelise::parallel_loop& loop,
                               const schedule::kernel_schedule& schedules,
-                              const schedule::kernel_schedule& inspector_schedules) {
+                              const schedule::kernel_schedule& inspector_schedules,
+                              const schedule::kernel_schedule& test_schedules) {
   const access_table listed(loop);
   const inspectors on_host = write_inspectors(r, loop, listed);
   table::loop all = describe_call(r, loop, listed, on_host);
@@ -42,7 +47,7 @@ std::string generate_launcher(const ir::region& r, const parallelise::parallel_l
   const planned_kernel planned = plan_kernel(schedules);
   const int launch_flags = std::exchange(all.kernel, planned.table).flags;
   all.kernel.flags |= launch_flags;
-  if (!planned.tasks.empty()) text += fmt::format("const pcc_task tasks[] = {{{}}};\n", fmt::join(planned.tasks, ", "));
+  text += task_table(planned);
   std::vector<std::string> members{code_members("", planned), "{}"};
   if (loop.device_inspector) {
     const planned_kernel inspector = plan_kernel(inspector_schedules);
@@ -51,7 +56,16 @@ std::string generate_launcher(const ir::region& r, const parallelise::parallel_l
     members.back() = code_members("on_device::", inspector);
   }
 
-  for (const char* name : {"inspect", "gather", "test_dependences"})
+  members.emplace_back("{}");
+  if (loop.dependence_test) {
+    const planned_kernel test = plan_kernel(test_schedules);
+    all.dependence_test = {describe_dependence_test(loop, on_host)};
+    all.dependence_test[0].kernel = test.table;
+    text += fmt::format("namespace dependence_test {{\n{}}}\n", task_table(test));
+    members.back() = code_members("dependence_test::", test);
+  }
+
+  for (const char* name : {"inspect", "gather"})
     members.emplace_back(on_host.functions.contains(name) ? name : "nullptr");
   const auto add_replay = [&](bool is_needed, const char* name, const auto& paths) {
     if (is_needed) text += replay_function(name, r, paths);

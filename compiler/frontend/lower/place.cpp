@@ -22,22 +22,31 @@ std::pair<const clang::FieldDecl*, std::int64_t> find_member(const clang::CXXRec
   return {};
 }
 
-/// The smallest aligned integer that holds a bit-field.
+/// An integer that holds `width` bits of a bit-field, from its own bit `shift` and the field's bit `position` on.
 struct bit_unit {
   ir::type type = ir::type::u8;
   std::int64_t offset = 0;
-  int shift = 0, width = 0;
-
-  explicit bit_unit(const clang::FieldDecl* field) : width(static_cast<int>(field->getBitWidthValue())) {
-    const auto first = static_cast<std::int64_t>(field->getASTContext().getFieldOffset(field));
-    for (const ir::type candidate : {ir::type::u8, ir::type::u16, ir::type::u32, ir::type::u64}) {
-      const std::int64_t size = ir::size_of(type = candidate);
-      offset = first / (8 * size) * size;
-      shift = static_cast<int>(first - (8 * offset));
-      if (shift + width <= 8 * size) return;
-    }
-  }
+  int shift = 0, width = 0, position = 0;
 };
+
+/// The smallest aligned integer that holds the field. In a packed struct, which that might leave, the field's bytes.
+std::vector<bit_unit> units_of(const clang::FieldDecl* field) {
+  const clang::ASTContext& context = field->getASTContext();
+  const auto first = static_cast<std::int64_t>(context.getFieldOffset(field));
+  const auto width = static_cast<int>(field->getBitWidthValue());
+  for (const ir::type candidate : {ir::type::u8, ir::type::u16, ir::type::u32, ir::type::u64}) {
+    const int size = ir::size_of(candidate), shift = static_cast<int>(first % (std::int64_t{8} * size));
+    if (shift + width <= 8 * size &&
+        size <= context.getASTRecordLayout(field->getParent()).getAlignment().getQuantity())
+      return {{candidate, (first - shift) / 8, shift, width}};
+  }
+  std::vector<bit_unit> bytes;
+  for (int position = 0; position < width; position += bytes.back().width) {
+    const int shift = static_cast<int>((first + position) % 8);
+    bytes.push_back({ir::type::u8, (first + position) / 8, shift, std::min(8 - shift, width - position), position});
+  }
+  return bytes;
+}
 
 } // namespace
 
@@ -367,11 +376,16 @@ std::int64_t lowering::base_offset(const clang::CXXRecordDecl* derived, const cl
 ir::expr lowering::read(const place& from, ir::type type, bool live_object) {
   if (from.function) refuse("keep a pointer to a function", "pass a lambda instead");
   if (from.bit_field) {
-    const bit_unit unit(from.bit_field);
+    const auto width = static_cast<int>(from.bit_field->getBitWidthValue());
+    expr top; // the field, in the highest bits
+    for (const bit_unit& unit : units_of(from.bit_field)) {
+      expr part = ir::binary(ir::op::shift_left, ir::convert(ir::type::u64, read(from.at(unit.offset), unit.type)),
+                             ir::integer(64 - unit.shift - unit.width));
+      top =
+          top ? ir::binary(ir::op::bit_or, part, ir::binary(ir::op::shift_right, top, ir::integer(unit.width))) : part;
+    }
     const ir::type wide = ir::is_signed(type) ? ir::type::i64 : ir::type::u64;
-    const expr top = ir::binary(ir::op::shift_left, ir::convert(ir::type::u64, read(from.at(unit.offset), unit.type)),
-                                ir::integer(64 - unit.shift - unit.width));
-    return ir::convert(type, ir::binary(ir::op::shift_right, ir::convert(wide, top), ir::integer(64 - unit.width)));
+    return ir::convert(type, ir::binary(ir::op::shift_right, ir::convert(wide, top), ir::integer(64 - width)));
   }
   const expr value = keep(ir::dereference(
       {.type = type, .name = from.name, .sure = live_object, .unaligned = from.unaligned, .where = here_},
@@ -381,13 +395,17 @@ ir::expr lowering::read(const place& from, ir::type type, bool live_object) {
 
 void lowering::write(const place& to, expr value) {
   if (!to.bit_field) return emit(ir::store{nullptr, to.pointer, std::move(value), to.unaligned, to.name});
-  const bit_unit unit(to.bit_field);
-  const place holder = to.at(unit.offset);
   const auto wide = [](expr e) { return ir::convert(ir::type::u64, std::move(e)); };
-  const expr mask = wide(ir::integer(static_cast<std::int64_t>(~0ULL >> (64 - unit.width) << unit.shift)));
-  const expr others = ir::binary(ir::op::bit_and, wide(read(holder, unit.type)), ir::unary(ir::op::bit_not, mask));
-  const expr moved = ir::binary(ir::op::shift_left, wide(std::move(value)), ir::integer(unit.shift));
-  write(holder, ir::convert(unit.type, ir::binary(ir::op::bit_or, others, ir::binary(ir::op::bit_and, moved, mask))));
+  const std::vector<bit_unit> units = units_of(to.bit_field);
+  if (units.size() > 1) value = keep(std::move(value));
+  for (const bit_unit& unit : units) {
+    const place holder = to.at(unit.offset);
+    const expr mask = wide(ir::integer(static_cast<std::int64_t>(~0ULL >> (64 - unit.width) << unit.shift)));
+    const expr others = ir::binary(ir::op::bit_and, wide(read(holder, unit.type)), ir::unary(ir::op::bit_not, mask));
+    const expr rest = ir::binary(ir::op::shift_right, wide(value), ir::integer(unit.position));
+    const expr moved = ir::binary(ir::op::shift_left, rest, ir::integer(unit.shift));
+    write(holder, ir::convert(unit.type, ir::binary(ir::op::bit_or, others, ir::binary(ir::op::bit_and, moved, mask))));
+  }
 }
 
 } // namespace pcc::frontend

@@ -6,7 +6,7 @@
 namespace pcc::frontend {
 namespace {
 
-/// A dependence between accesses like this has been looked for. Between others it is taken on trust.
+/// A dependence between accesses like this has been looked for. Between others only a launch could find one.
 bool is_analysed(const analysis::access& a, const ir::region& region) {
   return a.domain.exact && analysis::is_affine(a, region);
 }
@@ -48,12 +48,33 @@ bool only_shares_out(const openmp_directive& directive) {
          });
 }
 
+/// Whether iterations that meet in memory would race on any team of several threads. They would not where a lock orders
+/// them, or where each thread has memory of its own, which the iterations of a kernel share.
+bool vouches_for(const marked_loop& loop, const openmp_directive& directive, const lowered_loop& lowered) {
+  const auto is_harmless = [](const openmp_directive::clause& each) {
+    constexpr std::array harmless{"shared", "default",     "collapse",  "private", "proc_bind", "firstprivate",
+                                  "nowait", "lastprivate", "reduction", "simdlen", "aligned",   "schedule"};
+    return llvm::is_contained(harmless, each.name);
+  };
+  const openmp_region team = region_around(loop.loop, loop.function, *loop.openmp);
+  const auto is_per_thread = [&](const auto& root) {
+    if (!directive.has_word("parallel") && team.is_per_thread(root.variable)) return true;
+    const auto is_listed = [&](const char* clause) { return directive.lists(clause, root.variable); };
+    return root.variable &&
+           (is_listed("reduction") ? !root.type->isArithmeticType()
+                                   : !root.type->isScalarType() && (is_listed("private") || is_listed("lastprivate")));
+  };
+  return lowered.exclusive_sites.empty() && llvm::all_of(directive.clauses, is_harmless) &&
+         llvm::none_of(lowered.roots, is_per_thread);
+}
+
 } // namespace
 
 void apply_data_clauses(const marked_loop& loop, lowered_loop& lowered) {
   const openmp_directive& directive = loop.openmp->before(loop.loop).back();
   const auto* counted = dyn_cast<clang::ForStmt>(loop.loop);
   lowered.region.is_race_free = only_shares_out(directive) && lowered.exclusive_sites.empty();
+  lowered.region.has_directive = vouches_for(loop, directive, lowered);
   for (std::size_t k = 0; k < lowered.roots.size(); ++k) {
     const auto& [variable, type] = std::tie(lowered.roots[k].variable, lowered.roots[k].type);
     if (!variable) continue;

@@ -144,7 +144,7 @@ bool keeps_meaning(const lowered_loop& lowered, const parallelise::parallel_loop
   const auto is_handed_on = [&](const ir::host_value& uniform) {
     return uniform.current && std::popcount(users_of(uniform, lowered)) > 1;
   };
-  // What a single loop takes on trust is nobody's word here.
+  // A fused loop that needed a dependence test would often fail it.
   const std::vector<analysis::access>& all = compiled.accesses.list;
   const auto is_analysed = [&](const analysis::access& a) {
     const bool is_written =

@@ -1,7 +1,7 @@
 // The part of a loop that computes one access's addresses.
 #pragma once
 
-#include "analysis/accesses.hpp"
+#include "analysis/row_origins.hpp"
 
 namespace pcc::parallelise {
 
@@ -17,15 +17,14 @@ std::set<std::size_t> find_steering_reads(const ir::region& r, const ir::counted
                                           const std::vector<analysis::access>& all, const ir::array* rows,
                                           const std::vector<const ir::block*>& slices);
 
-/// Like `inspect`, for a dependence test of `targets`, which are places in `all`. A fourth argument of `note` is the
-/// kind that pcc_touch takes, and no offsets are noted that it does not touch. A test that reads the iteration's own
-/// stores counts as passed, and an address that does is left out.
-struct dependence_test {
-  ir::block quick; ///< takes a read for the write that may follow it, and so needs less data
-  ir::block exact;
-};
-dependence_test make_dependence_test(const ir::region& r, const ir::counted_loop& loop,
-                                     const std::set<std::size_t>& targets, const std::vector<analysis::access>& all,
-                                     const std::vector<ir::accumulator>& accumulators);
+/// Whether `a` stands for the memory behind pointers that the loop loads.
+bool is_gathered(const ir::region& r, const ir::array* a);
+
+/// Whether the load `e` may see what its own iteration has stored.
+bool may_follow_store(const ir::expr& e, const std::vector<analysis::access>& all, const ir::region& r,
+                      const analysis::row_origins& origins);
+
+/// Whether two compilers may round `body` differently: by fusing, by reordering a sum, or inside a math function.
+bool depends_on_rounding(const ir::block& body, bool strict);
 
 } // namespace pcc::parallelise

@@ -48,7 +48,7 @@ public:
     if (extent_) {
       const host_value* source = &base;
       while (source && source->root < 0) source = r.find_host(source->value->variable);
-      is_dead_after_ = source && r.roots[source->root].only_here;
+      is_only_here_ = source && r.roots[source->root].only_here;
     }
   }
 
@@ -73,6 +73,8 @@ public:
     gap = boolean(false);
     is_tracked_ = false;
     if (!std::ranges::all_of(reads_, [&](const access* read) { return can_read(*read, levels); })) return false;
+    // A read that its iteration has not covered may see what an earlier launch left.
+    is_dead_after_ = is_only_here_ && !is_tracked_ && constant_of(gap) == 0;
     if (is_tracked_ || is_dead_after_) return levels == 1 || !is_tracked_;
     // What any iteration writes, the last must write too.
     expr missed = boolean(false);
@@ -108,8 +110,7 @@ public:
     if (is_tracked_) {
       gap = either(gap, less_equal(integer(UINT32_MAX), nest[0]->count));
       const bool finds_stale = region_.attribute != attribute::independent;
-      track_scratch(region_, *nest[0],
-                    {shared_, own, low, bytes, word_size(nest[0]->body), !is_dead_after_, finds_stale});
+      track_scratch(region_, *nest[0], {shared_, own, low, bytes, word_size(nest[0]->body), finds_stale});
       return true;
     }
 
@@ -194,7 +195,7 @@ private:
   array* shared_;
   expr extent_;
   access_list reads_, writes_;
-  bool is_dead_after_ = false, is_tracked_ = false;
+  bool is_only_here_ = false, is_dead_after_ = false, is_tracked_ = false;
 };
 
 } // namespace

@@ -86,7 +86,7 @@ private:
     const expr differs = not_equal(convert(type::u32, use(value)), convert(type::u32, original(offset)));
     block each{{assign{value, load(word_type(), plan_.own, offset)}, where_},
                when(differs, {raise(use(k), offsetof(pcc_last_private, first), unary(op::bit_not, ticket_))})};
-    if (plan_.keeps_last) each.push_back(raise(use(k), offsetof(pcc_last_private, last), stamped));
+    each.push_back(raise(use(k), offsetof(pcc_last_private, last), stamped));
     const expr wanted = both(less(use(k), use(known_)), is_written(use(k)));
     return {counted_loop{k, has_extent ? use(known_) : words_, {when(wanted, std::move(each))}}, where_};
   }

@@ -10,7 +10,6 @@ struct tracking {
   ir::array *shared = nullptr, *own = nullptr;
   ir::expr low, bytes;     ///< the part of `shared` that `own` stands for
   int word = 1;            ///< at most 4 bytes, of which no access takes a part
-  bool keeps_last = true;  ///< something may read `shared` after the loop
   bool finds_stale = true; ///< the launch throws if an iteration needed what an earlier one left
 };
 

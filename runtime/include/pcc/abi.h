@@ -13,7 +13,7 @@ extern "C" {
 
 #define PCC_API __attribute__((visibility("default")))
 
-enum { PCC_ABI_VERSION = 6, PCC_MAX_RANK = 6, PCC_SPECIALISED_ID = 64 };
+enum { PCC_ABI_VERSION = 7, PCC_MAX_RANK = 6, PCC_SPECIALISED_ID = 64 };
 
 typedef long long pcc_i64;
 typedef unsigned long long pcc_u64;
@@ -199,15 +199,11 @@ typedef struct pcc_loop {
   /* All that is not compiled, as <pcc/detail/loop_table.hpp> has it; and the same for the variant that tests rows. */
   const char *table, *row_table;
   pcc_check check, check_rows; /* in place of the programs of those tables' checked variants */
-  pcc_code code, inspector_code;
+  pcc_code code, inspector_code, test_code;
   /* Widens ranges[k] to hold what inspectable access k touches in iterations [first, end). */
   void (*inspect)(const pcc_frame* frame, pcc_i64 first, pcc_i64 end, pcc_range* ranges);
   /* Calls pcc_touch for the addresses that those iterations reach through pointers which they load. */
   void (*gather)(const pcc_frame* frame, pcc_i64 first, pcc_i64 end, pcc_touches* touches);
-  /* Calls pcc_touch for the offsets in a suspect array that they would reach if each ran first. Unless it is `exact`,
-   * it may take a read for the write that can follow it. */
-  void (*test_dependences)(const pcc_frame* frame, pcc_i64 first, pcc_i64 end, pcc_touches* touches, int array,
-                           int exact);
   /* These make the calls of one record: of output, and of an error path. */
   void (*replay)(const pcc_slot* record);
   void (*fail)(const pcc_slot* record);

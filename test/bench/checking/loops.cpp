@@ -38,7 +38,7 @@ bench::result scatter_row() {
   std::iota(place.begin(), place.end(), 0);
   std::ranges::shuffle(place, std::minstd_rand());
   const auto ours = [&](floats& out) {
-    [[parallel]] for (int i = 0; i < n; ++i)
+    [[parallel("independent")]] for (int i = 0; i < n; ++i)
       out[place[i]] = in[i];
   };
   return row_for(n, n, ours, [&](floats& out) { serial_scatter(out.data(), in.data(), place.data(), n); });

@@ -1,5 +1,5 @@
 // A search or a bin that one iteration updates in several places.
-// SERIAL-LAUNCHES: 8
+// SERIAL-LAUNCHES: 7
 #include "case.hpp"
 #include <algorithm>
 #include <utility>

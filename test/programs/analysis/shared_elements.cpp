@@ -1,6 +1,6 @@
 // Updates of elements that only the data shows to be shared. Those that cannot be atomic run in order if they must.
 // SERIAL-LAUNCHES: 13
-// WARNS: several iterations use the same element of 'best'
+// WARNS: depend on each other through 'best'
 #include "case.hpp"
 #include <algorithm>
 #include <cmath>
@@ -24,14 +24,14 @@ void mixed(const std::vector<int>& a, const std::vector<int>& b) {
   show("sum and product", v);
   [[parallel]] for (int i = 0; i < n; ++i)
     if (i % 2) v[a[i]] |= 1U << i % 30;
-    else v[b[i] % 16] &= ~(1U << i / 2 % 30);
+    else v[b[i] % 15] &= ~(1U << i / 2 % 30);
   [[parallel]] for (int i = 0; i < n; ++i)
     if (i % 3) v[a[i] + 16] |= 1U << i % 29;
     else v[a[i] + 16] &= ~(1U << i % 29);
   show("set and clear", v);
   [[parallel]] for (int i = 0; i < n; ++i)
     if (i % 2) v[a[i]] += i;
-    else v[b[i] % 16] = 0;
+    else v[b[i] % 15] = 0;
   show("sum and store", v);
 
   [[parallel]] for (int i = 0; i < n; ++i) {

@@ -63,7 +63,7 @@ int main() {
   std::vector<int> histogram(5);
   float best = -1;
   long long longest = -1, flips = 0;
-  [[parallel]] for (int i = 0; i < n; ++i) {
+  [[parallel("independent")]] for (int i = 0; i < n; ++i) {
     std::atomic_ref(singles[i % 4]).fetch_add(0.5F);
     std::atomic_ref(doubles[i % 3]) -= i;
     histogram[i % 5] += i;
@@ -80,7 +80,7 @@ int main() {
   std::size_t length = 0;
   int last = -1, wins = 0;
   double clock = 0;
-  [[parallel]] for (int i = 0; i < n; ++i) {
+  [[parallel("independent")]] for (int i = 0; i < n; ++i) {
     if (i % 3 == 0) queue[std::atomic_ref(length)++] = i;
     int nobody = 0;
     if (std::atomic_ref(owners[i % 10]).compare_exchange_strong(nobody, i + 1)) ++wins;
@@ -94,7 +94,7 @@ int main() {
   // Neither the counters nor the list is scratch, though their indices do not depend on the loop's.
   std::vector<int> counters(20), list(20 * 100);
   int listed = 0;
-  [[parallel]] for (int i = 0; i < 100; ++i)
+  [[parallel("independent")]] for (int i = 0; i < 100; ++i)
     for (int j = 0; j < 20; ++j) {
       const int place = std::atomic_ref(listed)++;
       list[place] = std::atomic_ref(counters[j])++;

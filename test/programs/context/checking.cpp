@@ -35,7 +35,7 @@ void loops() {
   std::iota(place.begin(), place.end(), 0);
   constexpr int line = __LINE__;
   const auto scatter = [&](int* to) {
-    [[parallel]] for (int i = 10; i < 100; i += 2) {
+    [[parallel("independent")]] for (int i = 10; i < 100; i += 2) {
       int own[4] = {};
       own[in[i] % 8 / 2] = in[i];
       to[place[i]] = own[2] + own[3];
@@ -67,7 +67,7 @@ void indices() {
       particles[i + by].y = 1;
   };
   const auto follow = [&] {
-    [[parallel]] for (int i = 0; i < 9; ++i)
+    [[parallel("independent")]] for (int i = 0; i < 9; ++i)
       particles[i].x = particles[next[i]].x + 1;
   };
   const auto add_up = [&](int k) {
@@ -81,7 +81,7 @@ void indices() {
 
   // A histogram is no race, and neither is what runs in order.
   std::vector<int> counts(2);
-  [[parallel]] for (int i = 0; i < 10; ++i)
+  [[parallel("independent")]] for (int i = 0; i < 10; ++i)
     ++counts[next[i] % 2];
   int *from = next.data(), *to = from + 1;
   [[parallel]] for (int i = 0; i < 9; ++i)
@@ -93,17 +93,17 @@ void updates() {
   std::vector<int> bin{0, 1, 0, 1, 2}, seen(4), values(4, 1), rank(5);
   constexpr int line = __LINE__;
   const auto mix = [&] {
-    [[parallel]] for (int i = 0; i < 5; ++i)
+    [[parallel("independent")]] for (int i = 0; i < 5; ++i)
       values[bin[i]] += 2, values[bin[i] + 1] *= 3;
   };
   const auto number = [&] {
-    [[parallel]] for (int i = 0; i < 5; ++i)
+    [[parallel("independent")]] for (int i = 0; i < 5; ++i)
       rank[i] = values[bin[i]]++;
   };
   REQUIRE(reports(line + 3, {"race on index 1 of 'values'"}, mix));
   REQUIRE(reports(line + 7, {"race on index 0 of 'values'"}, number));
   bool changed = false;
-  [[parallel]] for (int i = 0; i < 5; ++i)
+  [[parallel("independent")]] for (int i = 0; i < 5; ++i)
     if (!seen[bin[i]]) seen[bin[i]] = 1, changed = true;
   REQUIRE(changed && seen[2] == 1 && seen[3] == 0);
 }

@@ -16,12 +16,14 @@ enum pcc_array_flags {
   PCC_ARRAY_INSPECTED = 1,
   /* It came from pcc_open_output. */
   PCC_ARRAY_OUTPUT = 2,
-  /* Iterations may update the same element of it, which the kernel's dependence test shows. */
+  /* Iterations may depend on each other through it, which the kernel's dependence test shows. */
   PCC_ARRAY_SUSPECT = 4,
-  /* A dependence test that is not exact reads this array. */
+  /* The quick form of that test reads this array. */
   PCC_ARRAY_TESTED = 8,
   /* The `gather` of pcc_launch_gathered reads this array. */
-  PCC_ARRAY_GATHERING = 16
+  PCC_ARRAY_GATHERING = 16,
+  /* The exact form of the dependence test reads this array. */
+  PCC_ARRAY_TESTED_EXACTLY = 32
 };
 
 /* The extent of an array with a null base, whose offsets are the host's addresses. */
@@ -120,6 +122,7 @@ typedef struct pcc_plan {
 
 struct pcc_call;
 struct pcc_checker;
+struct pcc_dependence_test;
 
 enum pcc_kernel_flags {
   PCC_STRICT_FP = 1, /* the device's compiler must not fuse multiply-adds */
@@ -130,7 +133,9 @@ enum pcc_kernel_flags {
   PCC_RACE_FREE = 32,    /* an OpenMP directive says so, for any team of several threads */
   PCC_HAS_UNSOLVED = 64, /* some of its accesses are PCC_UNSOLVED */
   /* On the host, sizes decide only how many tasks its plan has, and any number is right. It needs no scratch memory. */
-  PCC_SIZE_FREE_PLAN = 128
+  PCC_SIZE_FREE_PLAN = 128,
+  /* Nobody has vouched for it, so iterations that meet are no race: they run in order. */
+  PCC_ASSERTS_NOTHING = 256
 };
 
 /* What is the same in every launch of a loop. */
@@ -152,17 +157,16 @@ typedef struct pcc_kernel {
   /* As in pcc_code and pcc_loop. */
   void (*combine)(const pcc_slot* scalars, const pcc_slot* partials, pcc_i64 count, pcc_slot* results);
   void (*inspect)(const pcc_frame* frame, pcc_i64 first, pcc_i64 end, pcc_range* ranges);
-  void (*test_dependences)(const pcc_frame* frame, pcc_i64 first, pcc_i64 end, pcc_touches* touches, int array,
-                           int exact);
   /* Runs the whole loop on one thread, with every access through the checker. May be null. */
   void (*check)(const void* state, const struct pcc_call* call, struct pcc_checker* checker);
   const void* check_state;
   /* Bit k: an iteration may touch far places of array k, and on a device the kernel can run on a packed copy. */
   pcc_u64 packable;
-  /* Unless it is 0: the number of a call's scalars. What `inspect` and `test_dependences` find then depends only on the
-   * first two, on those after the kernel's own, and on the arrays that are flagged for them. */
+  /* Unless it is 0: the number of a call's scalars. What `inspect` and the dependence test find then depends only on
+   * the first two, on those after the kernel's own, and on the arrays that are flagged for them. */
   int slot_count;
-  const struct pcc_inspector* inspector; /* may be null */
+  const struct pcc_inspector* inspector;             /* may be null */
+  const struct pcc_dependence_test* dependence_test; /* likewise */
 } pcc_kernel;
 
 /* An inspector for devices. It takes the loop's arrays, and scalar k from the call's slot slots[k], but bit k of scalar

@@ -67,6 +67,33 @@ struct inspector {
   auto members() { return std::tie(kernel, slots, targets); }
 };
 
+/// A kernel that marks what each iteration would touch in a shadow array of u32, as shadow_marks.hpp describes.
+///
+/// Its arrays are `arrays`, then the marks, and then the values of the buffered arrays. Its scalars are the first
+/// iteration and the end; a bit for each array whose marks are wanted; whether to run the exact form; the epoch; for
+/// each array its lowest offset, its bytes and, if it has them, where its marks and its values start; and then `slots`.
+/// Its result has a bit for each array in which iterations meet, and the top bit if an iteration could not be followed.
+///
+/// If an array keeps its last store, the marks are the last array and the last access of the loop's own kernel. That
+/// has these last scalars: the rank of iteration 0's exclusive marks, or 0 if no store repeats; and for each such
+/// array, its lowest offset and where its marks start.
+struct dependence_test {
+  static constexpr std::size_t last_bit = 30; ///< the arrays from this one on share it
+
+  struct array {
+    int number = 0;    ///< among the call's
+    int mark_bits = 0; ///< so many of its bits share a mark; 0 if it has none
+    bool is_buffered = false, keeps_last = false, is_rows = false;
+    auto members() { return std::tie(number, mark_bits, is_buffered, keeps_last, is_rows); }
+  };
+  table::kernel kernel;
+  std::vector<array> arrays;
+  std::vector<int> slots; ///< of the call's scalars
+  int class_bits = 0;     ///< of a mark, below its rank
+  bool has_exact_form = false;
+  auto members() { return std::tie(kernel, arrays, slots, class_bits, has_exact_form); }
+};
+
 // ---- Checking mode -------------------------------------------------------------------------------------------------
 
 /// An access, a barrier or a shuffle.
@@ -234,7 +261,8 @@ struct epilogue {
 /// How to fill in a pcc_call.
 struct loop {
   table::kernel kernel;
-  std::vector<table::inspector> inspector; ///< at most one
+  std::vector<table::inspector> inspector;             ///< at most one
+  std::vector<table::dependence_test> dependence_test; ///< likewise
   checked_variant checked;
 
   /// Its inputs are the roots: the addresses of the user's variables. It stops early unless `count` is positive.
@@ -256,9 +284,9 @@ struct loop {
   table::epilogue epilogue;
 
   auto members() {
-    return std::tie(kernel, inspector, checked, program, root_count, count, operations, scalars, starts, arrays,
-                    accesses, assumptions, limits, pairs, uniforms, uniform_elements, grid, passes, gathers, tests_rows,
-                    epilogue);
+    return std::tie(kernel, inspector, dependence_test, checked, program, root_count, count, operations, scalars,
+                    starts, arrays, accesses, assumptions, limits, pairs, uniforms, uniform_elements, grid, passes,
+                    gathers, tests_rows, epilogue);
   }
 };
 
