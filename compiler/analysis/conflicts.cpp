@@ -68,7 +68,7 @@ conflict solve(const access& a, const access& b, std::size_t levels, const subsc
                         p.holds_whenever(values, long_enough(a, side::first).intersect(long_enough(b, side::second)));
     result.always_at_level.push_back(always);
     if (always && level == 0) {
-      const isl::pw_aff distance = second.sub(first).intersect_params(pairs);
+      const isl::pw_aff distance = second.sub(first).intersect_params(pairs).floor();
       const isl::val least = distance.min_val();
       if (least.is_int() && least.eq(distance.max_val())) result.distance = least.num_si();
     }

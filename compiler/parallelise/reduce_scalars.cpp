@@ -1,6 +1,7 @@
 #include "analysis/liveness.hpp"
 #include "parallelise/passes.hpp"
 #include "parallelise/reduce/scalars.hpp"
+#include "parallelise/reduce/speculation.hpp"
 
 namespace pcc::parallelise {
 
@@ -23,6 +24,11 @@ void reduce_scalars(region& r, parallel_loop& out) {
   out.kernel.order = reduced.order;
   out.starts = std::move(reduced.starts);
   for (const auto& [condition, reason] : reduced.obstacles) out.dependences.limits.push_back({condition, 0, reason});
+  if (const expr is_unbounded = bound_look_ups(r, r.loop().body); constant_of(is_unbounded) != 0)
+    out.dependences.limits.push_back(
+        {is_unbounded, 0,
+         "each thread would make look-ups that the serial loop skips, through a pointer whose bounds are not known; "
+         "pass a std::span, or mark the loop [[parallel(\"independent\")]] if they are safe in every iteration"});
   out.explain(reduced.explanation);
 }
 

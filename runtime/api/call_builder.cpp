@@ -2,6 +2,7 @@
 
 #include "inspect/measure.hpp"
 #include "inspect/overlap.hpp"
+#include "memory/registry.hpp"
 #include "support/ranges.hpp"
 
 #include <algorithm>
@@ -77,12 +78,19 @@ void call_builder::measure(const table::shape& shape, pcc_access& out) const {
   measure_within(out, {constraints.data(), shape.constraints.size()});
 }
 
-/// A guard on data can be trusted to keep an unsigned 32-bit index from wrapping below zero: no array is that long.
-bool call_builder::fails(const table::assumption& assumed, bool trusts_guards) const {
+/// An unsigned 32-bit index that wraps to a little below zero is past the end of any shorter array, so a guard on data
+/// must keep it from doing that.
+bool call_builder::fails(const table::assumption& assumed, bool counts_on_guards) const {
   pcc_access range;
   measure(assumed.value, range);
-  const bool is_guarded = trusts_guards && (range.flags & PCC_GUARDED) != 0 && assumed.most == UINT32_MAX;
-  return range.low < range.high && ((range.low < assumed.least && !is_guarded) || range.high - 1 > assumed.most);
+  if (range.low >= range.high || range.high - 1 > assumed.most) return range.low < range.high;
+  if (range.low >= assumed.least) return false;
+  const auto is_shorter = [&](const pcc_array& array) {
+    const auto block = array.extent < 0 ? allocation_around(address_of(array.base)) : nullptr;
+    return (block ? block->bytes().size() : array.extent) / array.element <= assumed.most + range.low;
+  };
+  return !counts_on_guards || (range.flags & PCC_GUARDED) == 0 || assumed.most != UINT32_MAX || range.low < INT32_MIN ||
+         !std::all_of(call.arrays, call.arrays + call.array_count, is_shorter);
 }
 
 void call_builder::add_accesses() {

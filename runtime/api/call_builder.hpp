@@ -20,7 +20,7 @@ private:
   void add_arguments();
   void add_accesses();
   void measure(const table::shape& shape, pcc_access& out) const;
-  [[nodiscard]] bool fails(const table::assumption& assumed, bool trusts_guards) const;
+  [[nodiscard]] bool fails(const table::assumption& assumed, bool counts_on_guards) const;
   void add_dependences();
   void add_grid(const table::grid& facts);
 

@@ -4,6 +4,7 @@
 #include "check/checking.hpp"
 #include "inspect/footprint.hpp"
 #include "inspect/overlap.hpp"
+#include "memory/registry.hpp"
 #include "support/interpreter.hpp"
 #include "support/messages.hpp"
 #include "support/ranges.hpp"
@@ -123,6 +124,7 @@ private:
       return check_element(table_.uniform_elements[integer(x[0])], integer(x[1]), integer(x[2]), integer(x[3])), 0;
     case open_output: return pcc_open_output(integer(x[0]));
     case open_record: return open_record_number(integer(x[0]), integer(x[1]));
+    case block_bytes: return bytes_of_block(integer(x[0]));
     case pass_number: return passes_->number == 0 ? PCC_LAST_PASS : passes_->number;
     case pass_selects_nothing: return passes_->number == 0 || passes_->selects_nothing != 0 ? 1 : 0;
     default: return describe_bins(wanted, passes_->bins[integer(x[0])]);
@@ -139,6 +141,12 @@ private:
     case bins_earlier_bytes: return bins.earlier != nullptr ? bins.bytes : 0;
     default: __builtin_unreachable();
     }
+  }
+
+  /// -1 unless the pointer is known to start an allocation.
+  static pcc_i64 bytes_of_block(pcc_i64 pointer) {
+    const auto data = allocation_around(pointer);
+    return data && data->bytes().low == pointer ? data->bytes().size() : -1;
   }
 
   static void check_element(const table::uniform_element& facts, pcc_i64 address, pcc_i64 base, pcc_i64 extent) {

@@ -169,7 +169,14 @@ private:
     std::set<std::string> assumptions, pairs;
     for (const analysis::assumption& assumed : loop_.accesses.assumptions) {
       const auto f = footprint_of(assumed.value, assumed.domain, region_);
-      if (!f) continue;
+      if (!f) {
+        // No launch can test it, so it counts as failed.
+        out_.assumptions.push_back(
+            {.value = {.width = 1, .offset = constant(1)},
+             .obstacle =
+                 fmt::format("an index on line {} may wrap around; use a signed or 64-bit type", assumed.where.line)});
+        continue;
+      }
       const std::size_t known = out_.assumptions.size();
       add_once(out_.assumptions, assumptions, {shape_of(*f, 1), assumed.least, assumed.most});
       if (out_.assumptions.size() > known)

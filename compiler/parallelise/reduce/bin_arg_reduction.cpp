@@ -1,5 +1,6 @@
 #include "parallelise/reduce/bin_arg_reduction.hpp"
 
+#include "analysis/conflicts.hpp"
 #include "analysis/liveness.hpp"
 #include "ir/updates.hpp"
 #include "parallelise/reduce/bin_update.hpp"
@@ -140,6 +141,30 @@ bool has_serial_values(const region& r, const block& early, const block& whole,
   return is_sound;
 }
 
+/// Whether one iteration may change what the early passes read for another. The dependence test would miss that, since
+/// the last pass reads it only for the selected candidates.
+bool may_change_candidates(const region& r, const counted_loop& loop, const block& early,
+                           const std::vector<bin_update>& updates) {
+  const std::vector<access> all = find_accesses(r, loop).list;
+  std::set<int> sites;
+  visit(early, [&](const expr& e) {
+    if (e->op == op::load) sites.insert(e->where.site);
+  });
+  return std::ranges::any_of(all, [&](const access& write) {
+    if (!write.writes || std::ranges::any_of(updates, [&](const bin_update& update) {
+          return std::ranges::any_of(update.members, [&](const touch& member) {
+            return may_meet({write.array, write.offset, write.type}, member);
+          });
+        }))
+      return false;
+    return std::ranges::any_of(all, [&](const access& read) {
+      if (read.writes || read.array != write.array || !sites.contains(read.where.site)) return false;
+      const conflict c = find_conflict(write, read, 1, r, true);
+      return !c.analysed || constant_of(c.at_level[0]) != 0 || constant_of(c.undecided) != 0;
+    });
+  });
+}
+
 /// The updates that may take several candidates of one iteration into one bin.
 std::set<const stmt*> repeated_updates(const block& body, const std::vector<bin_updates>& groups) {
   std::set<const stmt*> in_loops, repeated;
@@ -190,7 +215,9 @@ bin_arg_reduction arg_reduce_bins(region& r, counted_loop& original) {
           both(both(both(update.rule.guard, either(found.is_open, each.is_selected(update))), update.rule.test),
                update.rule.late_guard);
       found.may_be_spoilt |= constant_of(update.spoils) != 0;
-      std::ranges::copy(update.stores, std::back_inserter(found.decided));
+      // Rivals for a first candidate may differ in their effects, so that those of two bins can meet.
+      const bool are_alike = rivals.size() == 1 || !update.rule.keys.empty();
+      std::ranges::copy(are_alike ? update.stores_in_bin : update.members, std::back_inserter(found.decided));
       updates.push_back(update);
     }
     found.arrays.push_back({rivals[0].bin.array, each.period});
@@ -200,7 +227,7 @@ bin_arg_reduction arg_reduce_bins(region& r, counted_loop& original) {
                                             rivals[0].bin.array->name, rivals[0].rule.keys.empty() ? "first" : "best"));
   }
   block early = simplify::slice_for(loop.body, entries);
-  if (!has_serial_values(r, early, loop.body, updates)) return {};
+  if (!has_serial_values(r, early, loop.body, updates) || may_change_candidates(r, loop, early, updates)) return {};
   rename_variables(early, *r.symbols);
   const speculation speculated(r, loop.body);
   const std::set<const stmt*> repeated = repeated_updates(loop.body, groups);

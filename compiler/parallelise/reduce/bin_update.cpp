@@ -68,6 +68,8 @@ public:
         found_.spoils = either(
             found_.spoils, call(type::boolean, intrinsic::isnan, {convert(widened(key.best->type), key.candidate)}));
     }
+    for (const touch& write : found_.stores)
+      if (is_in_bin(write.offset)) found_.stores_in_bin.push_back(write);
     find_shape();
     return found_;
   }

@@ -12,6 +12,7 @@ struct bin_update {
   ir::touch bin;                          ///< a member of the bin, at an offset in values that the condition has
   ir::expr spoils;                        ///< whether this candidate would make the order of the others matter
   std::vector<ir::touch> members, stores; ///< what the test reads, and what the branch stores
+  std::vector<ir::touch> stores_in_bin;   ///< those of `stores` whose places follow from the bin's
   /// The test and the effects, with each place given by how it lies to `bin`. Empty if there is no such form.
   std::vector<ir::expr> shape;
 };

@@ -39,9 +39,14 @@ expr speculation::guarded(const expr& e, const expr& tested, bool& is_safe) cons
     if (total == part && !is_risky(part)) return part;
     const expr spelled = known_.expanded(part);
     if (any_of(known_.expanded(tested), [&](const expr& each) { return same(each, spelled); })) return part;
-    const expr extent = part->op == op::load ? extent_of(part->array) : nullptr;
-    is_safe &= part->op != op::load || extent != nullptr;
-    if (!extent) return total;
+    if (part->op != op::load) return total;
+    expr extent = extent_of(part->array);
+    is_safe &= extent != nullptr;
+    if (!extent && region_.is_vouched_for()) return total;
+    if (!extent) {
+      variable* address = std::ranges::find(region_.globals, part->array, &region::global::array)->address;
+      extent = call_external(type::i64, "block_bytes", {address ? use(address) : integer(0)});
+    }
     const expr &offset = part->operands[0], last = extent - integer(size_of(part->type));
     return select(both(less_equal(integer(0), offset), less_equal(offset, last)), part, zero(part->type));
   });
@@ -58,6 +63,17 @@ bool speculation::make_harmless(block& body, const expr& tested) const {
     for (expr* e : exprs_of(s)) *e = guarded(*e, tested, is_safe);
   });
   return is_safe;
+}
+
+expr bound_look_ups(region& r, block& body) {
+  std::set<variable*, by_id> sizes;
+  rewrite(body, [&](const expr& e) {
+    if (e->callee != intrinsic::external || e->name != "block_bytes") return e;
+    return use(*sizes.insert(r.on_host(e, "bytes")).first);
+  });
+  expr is_unknown = boolean(false);
+  for (variable* bytes : sizes) is_unknown = either(is_unknown, less(use(bytes), integer(0)));
+  return is_unknown;
 }
 
 } // namespace pcc::parallelise

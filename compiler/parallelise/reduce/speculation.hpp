@@ -18,9 +18,10 @@ public:
   /// Whether `e` indexes with data where the array's end is not known.
   bool has_unbounded_look_up(const ir::expr& e) const;
 
-  /// `e` with 0 for each part that would trap, but for an unbounded look-up. What `tested` evaluates is safe already.
+  /// `e` with 0 for each part that would trap. What `tested` evaluates is safe already. An unbounded look-up gets the
+  /// bounds of its allocation, for which see `bound_look_ups`.
   ir::expr harmless(const ir::expr& e, const ir::expr& tested = ir::boolean(true)) const;
-  /// The same for all of `body`. Returns false if an unbounded look-up remains.
+  /// The same for all of `body`. Returns false if it has an unbounded look-up.
   bool make_harmless(ir::block& body, const ir::expr& tested = ir::boolean(true)) const;
 
 private:
@@ -31,5 +32,9 @@ private:
   const ir::region& region_;
   analysis::definitions known_;
 };
+
+/// Leaves it to the host to find the bounds that `harmless` has given to unbounded look-ups. Returns the condition
+/// under which it finds none.
+ir::expr bound_look_ups(ir::region& r, ir::block& body);
 
 } // namespace pcc::parallelise

@@ -1,5 +1,5 @@
 // Dependences that no analysis proves. The run-time test finds each, and the loop runs in order.
-// SERIAL-LAUNCHES: 14
+// SERIAL-LAUNCHES: 17
 // WARNS: runs in order on the host: its iterations depend on each other through 's'
 // AGAIN: PCC_CHECK=1
 #include "case.hpp"
@@ -89,6 +89,35 @@ void flags(const std::vector<int>& key) {
   show("flags", first, queue, level[n - 1]);
 }
 
+void selections(const std::vector<int>& key) {
+  // The first candidates of different bins store to one element.
+  std::vector<int> seen(n), owner(n), best(16), at(16), x = key;
+  [[parallel]] for (int i = 0; i < n; ++i)
+    if (!seen[key[i]]) seen[key[i]] = 1, owner[key[i] / 2] = i;
+  // Only a candidate that did not seem to be the best is changed.
+  x[n - 1] = 0;
+  [[parallel]] for (int i = 0; i < n; ++i) {
+    if (x[i] > best[key[i] % 16]) best[key[i] % 16] = x[i], at[key[i] % 16] = i;
+    if (key[i] >= 0 && i == 5) x[n - 1 - key[i] % 1] = 9999;
+  }
+  show("bins", owner, best, at);
+}
+
+/// After the first hit, the indices lead far outside the table.
+bool has_hit(const int* table, const std::vector<int>& index) {
+  bool found = false;
+  [[parallel]] for (std::size_t i = 0; i < index.size(); ++i)
+    found = found || table[index[i]] == 5;
+  return found;
+}
+
+void wrapped_index(const std::vector<int>& key, unsigned back) {
+  std::vector<int> out(100);
+  [[parallel]] for (unsigned i = 0; i < 100; ++i)
+    if (key[i] >= 0) out[i] = key[i - back];
+  show("an index that wraps", out);
+}
+
 int main() {
   std::vector<int> key(n);
   unsigned state = 1;
@@ -97,4 +126,9 @@ int main() {
   indices(key);
   bits(key);
   flags(key);
+  selections(key);
+  std::vector<int> index(n, 2000000000), large(n, 5), small(4, 5);
+  index[0] = 1;
+  show("look-ups", has_hit(large.data(), index), has_hit(small.data(), index));
+  wrapped_index(key, -7U * unsigned(index[0]));
 }
