@@ -99,14 +99,13 @@ expr convert_constant(type t, const node& from) {
   return std::abs(from.real) < 0x1p63 ? integer(static_cast<std::int64_t>(from.real), t) : nullptr;
 }
 
-/// Whether every value of the integer or boolean type `from` is one of `to`.
+} // namespace
+
 bool holds_all_of(type to, type from) {
   if (!is_integer(to)) return false;
   if (from == type::boolean) return true;
   return is_integer(from) && size_of(to) > size_of(from) && (is_signed(to) || !is_signed(from));
 }
-
-} // namespace
 
 expr integer(std::int64_t value, type t) { return make({.type = t, .integer = wrapped(value, t)}); }
 expr real(double value, type t) {

@@ -23,6 +23,9 @@ bool is_signed(type t);   ///< a signed integer
 type unsigned_of(type t); ///< the unsigned integer of the same size
 std::string_view name_of(type t);
 
+/// Whether `to` is a wider integer that has every value of the integer or boolean type `from`.
+bool holds_all_of(type to, type from);
+
 /// A place in the user's source.
 struct location {
   const std::string* file = nullptr;

@@ -28,6 +28,7 @@ struct host_value {
   bool live_object = false;    ///< a pointer that is sure to be readable
   bool guarded = false;        ///< a uniform load that the serial loop might never touch
   bool before_loop = false;    ///< a uniform load that is read once, so that the loop is free to change it
+  bool assumed = false;        ///< a condition without which the count of the loop at `where` may be wrong
   variable* current = nullptr; ///< for a uniform load that the loop assigns: the variable that starts as `target`
   location where;
   variable* container = nullptr; ///< for a uniform load that is an element: the host value that has the extent
@@ -68,6 +69,7 @@ struct loop_request {
   location where;
   ir::attribute attribute = attribute::plain;
   bool strict_fp = false;
+  bool strict_aliasing = true;   ///< a store of one type leaves the values of other types alone
   bool is_race_free = false;     ///< an OpenMP directive says that threads may run its iterations, with no help
   bool has_directive = false;    ///< an OpenMP directive vouches that its iterations do not meet in memory
   bool is_fused = false;         ///< it stands for several loops, which run one by one if it cannot

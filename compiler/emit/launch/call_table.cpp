@@ -42,6 +42,7 @@ public:
     describe_arguments();
     describe_arrays();
     if (!region_.only_checks_rows) describe_accesses();
+    describe_counts();
     describe_dependences();
     if (kernel_.grid) describe_grid();
     if (!region_.only_checks_rows) describe_effects();
@@ -163,6 +164,16 @@ private:
            std::ranges::all_of(loop_.accesses.list, is_exact) &&
            std::ranges::all_of(touches_of(kernel_.loop.body),
                                [](const touch& t) { return t.array->space == space::global; });
+  }
+
+  void describe_counts() {
+    for (const host_value& each : region_.host)
+      if (each.assumed)
+        out_.assumptions.push_back(
+            {{.width = 1, .offset = values_(convert(type::i64, use(each.target)))},
+             1,
+             1,
+             fmt::format("a counter on line {} wraps around, or moves away from its limit", each.where.line)});
   }
 
   void describe_dependences() {

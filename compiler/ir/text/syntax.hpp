@@ -57,17 +57,20 @@ template <class Owner> struct flag {
 };
 template <class Owner> flag(bool Owner::*, const char*, bool = true) -> flag<Owner>;
 
-inline constexpr std::array region_flags{
-    flag{&loop_request::strict_fp, "strict_fp"}, flag{&loop_request::is_race_free, "race_free"},
-    flag{&loop_request::has_directive, "directive"}, flag{&loop_request::is_fused, "fused"},
-    flag{&loop_request::only_checks_rows, "only_checks_rows"}};
+inline constexpr std::array region_flags{flag{&loop_request::strict_fp, "strict_fp"},
+                                         flag{&loop_request::is_race_free, "race_free"},
+                                         flag{&loop_request::has_directive, "directive"},
+                                         flag{&loop_request::is_fused, "fused"},
+                                         flag{&loop_request::strict_aliasing, "types_alias", false},
+                                         flag{&loop_request::only_checks_rows, "only_checks_rows"}};
 inline constexpr std::array kernel_flags{flag{&kernel::strict_fp, "strict_fp"}, flag{&kernel::host_only, "host_only"},
                                          flag{&kernel::only_inspects, "only_inspects"},
                                          flag{&kernel::only_tests, "only_tests"}};
 inline constexpr std::array root_flags{flag{&root::read_later, "dead_after", false},
                                        flag{&root::may_alias, "unaliased", false}, flag{&root::only_here, "only_here"}};
 inline constexpr std::array host_flags{flag{&host_value::live_object, "live"}, flag{&host_value::guarded, "guarded"},
-                                       flag{&host_value::before_loop, "before_loop"}};
+                                       flag{&host_value::before_loop, "before_loop"},
+                                       flag{&host_value::assumed, "assumed"}};
 inline constexpr std::array grid_flags{flag{&grid::has_groups, "has_groups"}, flag{&grid::cooperates, "cooperates"}};
 
 /// Empty if the table has no word for it.
