@@ -20,12 +20,15 @@ struct call_parts {
   }
 };
 
-/// std::sort recurses, and then finishes by insertion. On a device the insertion does all of the work. Null for a call
-/// that is left out.
-const clang::FunctionDecl* without_recursion(const clang::FunctionDecl* callee) {
-  if (!callee->isInStdNamespace()) return callee;
-  if (identifier_of(callee) == "__introsort_loop") return nullptr;
-  if (identifier_of(callee) == "__final_insertion_sort")
+template <class Kind> const Kind* first_in(const clang::Stmt* code) {
+  const Kind* found = nullptr;
+  for_each_stmt(code, [&](const clang::Stmt* s) { found = found ? found : dyn_cast<Kind>(s); });
+  return found;
+}
+
+/// std::sort ends with an insertion sort, in two forms for speed. One is enough.
+const clang::FunctionDecl* simplest_form(const clang::FunctionDecl* callee) {
+  if (callee->isInStdNamespace() && identifier_of(callee) == "__final_insertion_sort")
     for_each_stmt(callee->getBody(), [&](const clang::Stmt* s) {
       const auto* inner = dyn_cast<clang::CallExpr>(s);
       const clang::FunctionDecl* part = inner ? inner->getDirectCallee() : nullptr;
@@ -46,8 +49,7 @@ lowering::returned lowering::call(const clang::CallExpr* e, const place* to) {
     if (auto result = (this->*special)(e, callee)) return *result;
   if (auto result = builtin(e, callee, to)) return *result;
   if (runs_on_host(callee)) return host_call(e, callee);
-  callee = without_recursion(callee);
-  if (!callee) return {};
+  callee = simplest_form(callee);
   // Clang's evaluator takes another path through the library's functions than a running program does.
   if (callee->isConstexpr() && !isa<clang::CXXMemberCallExpr>(e) && e->isPRValue() &&
       (e->getNumArgs() == 0 || !is_library(callee) || isa<clang::UserDefinedLiteral>(e))) {
@@ -160,6 +162,17 @@ int lowering::chain_into(const clang::FunctionDecl* callee) {
   return frames_.back().library ? frames_.back().call : sites_.add_call(here_, callee);
 }
 
+// std::sort partitions a long range recursively, and turns to heap sort where that goes too deep. A device turns to it
+// at once.
+void lowering::function_body(const clang::FunctionDecl* function) {
+  const bool partitions = function->isInStdNamespace() && identifier_of(function) == "__introsort_loop";
+  const auto* while_long = partitions ? first_in<clang::WhileStmt>(function->getBody()) : nullptr;
+  const auto* if_too_deep = while_long ? first_in<clang::IfStmt>(while_long->getBody()) : nullptr;
+  if (!if_too_deep || mentions_of(function->getParamDecl(2), if_too_deep->getCond()) == 0)
+    return statement(function->getBody());
+  choose(condition_of(while_long->getCond()), [&] { statement(if_too_deep->getThen()); }, [] {});
+}
+
 lowering::returned lowering::inline_call(const clang::FunctionDecl* callee, std::optional<place> self,
                                          const std::vector<place>& arguments, const place* to) {
   const clang::FunctionDecl* function = definition_of(callee);
@@ -197,7 +210,7 @@ lowering::returned lowering::inline_call(const clang::FunctionDecl* callee, std:
     const llvm::SaveAndRestore<std::optional<place>> object(initialized_object_, std::nullopt),
         list(aggregate_, std::nullopt);
     if (const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(function)) initialize_members(constructor);
-    emit(ir::scope{frames_.back().return_label, collect([&] { statement(function->getBody()); })});
+    emit(ir::scope{frames_.back().return_label, collect([&] { function_body(function); })});
     if (const auto* destructor = dyn_cast<clang::CXXDestructorDecl>(function))
       destroy_members(this_place(), destructor->getParent());
   }

@@ -217,6 +217,7 @@ private:
   const clang::FunctionDecl* callee_of(const clang::CallExpr* e);
   const clang::FunctionDecl* known_function(const clang::Expr* e);
   std::vector<place> arguments_for(const clang::FunctionDecl* callee, llvm::ArrayRef<const clang::Expr*> arguments);
+  void function_body(const clang::FunctionDecl* function);
   returned inline_call(const clang::FunctionDecl* callee, std::optional<place> self,
                        const std::vector<place>& arguments, const place* to);
   const clang::FunctionDecl* definition_of(const clang::FunctionDecl* callee) const;
