@@ -12,6 +12,7 @@
 #include "memory/jobs.hpp"
 #include "memory/mappings.hpp"
 #include "memory/registry.hpp"
+#include "support/float_state.hpp"
 #include "support/messages.hpp"
 #include "support/settings.hpp"
 #include "support/statistics.hpp"
@@ -67,6 +68,8 @@ void prepare_to_run_in_order(const loop& work, const std::string& reason) {
 bool launch(pcc_call& call) {
   const int placement = current_placement();
   if (call.grid.flags != 0) admit_grid(call, placement);
+  // Devices, vector math and the folding of constants all round to nearest.
+  else if (!float_state::rounds_to_nearest()) limit_independence(call, 0, "the program has changed the rounding mode");
   const bool is_fused = (call.kernel->flags & PCC_FUSED) != 0;
   if (is_fused && current_settings().check) return false;
   if (current_settings().check) check_accesses(call);

@@ -1,4 +1,5 @@
 // Math functions over arrays, from glibc's libmvec where it has them.
+#include "support/float_state.hpp"
 #include "support/instruction_sets.hpp"
 
 #include <pcc/vector_math.h>
@@ -6,6 +7,11 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+
+#define PCC_ARGUMENTS_v(T) static_cast<const T*>(x)[k]
+#define PCC_ARGUMENTS_vv(T) static_cast<const T*>(x)[k], static_cast<const T*>(y)[k]
+#define PCC_ONE_BY_ONE(name, T, shape)                                                                                 \
+  for (pcc_i64 k = 0; k < count; ++k) static_cast<T*>(results)[k] = ::name(PCC_ARGUMENTS_##shape(T))
 
 #if defined(__x86_64__) && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 235
 
@@ -46,13 +52,14 @@ PCC_DEFINE_LOOP(with_avx512, "avx512f")
 #define PCC_PARAMETERS_v(type) type
 #define PCC_PARAMETERS_vv(type) type, type
 
-// Only tasks that need AVX2 call these.
+// Only tasks that need AVX2 call these. libmvec is right only when it rounds to nearest.
 #define PCC_DEFINE(name, T, half, full, shape, second, ...)                                                            \
   extern "C" T##half _ZGVdN##half##shape##_##name(PCC_PARAMETERS_##shape(T##half));                                    \
   extern "C" T##full _ZGVeN##full##shape##_##name(PCC_PARAMETERS_##shape(T##full));                                    \
   int pcc_vector_##name(pcc_i64 count, void* results, __VA_ARGS__) {                                                   \
     const T *first = static_cast<const T*>(x), *other = static_cast<const T*>(second);                                 \
-    if (pcc::runtime::can_use_wide_vectors())                                                                          \
+    if (!pcc::runtime::float_state::rounds_to_nearest()) PCC_ONE_BY_ONE(name, T, shape);                               \
+    else if (pcc::runtime::can_use_wide_vectors())                                                                     \
       with_avx512(_ZGVeN##full##shape##_##name, count, static_cast<T*>(results), first, other);                        \
     else with_avx2(_ZGVdN##half##shape##_##name, count, static_cast<T*>(results), first, other);                       \
     return 0;                                                                                                          \
@@ -60,11 +67,9 @@ PCC_DEFINE_LOOP(with_avx512, "avx512f")
 
 #else
 
-#define PCC_ARGUMENTS_v(T) static_cast<const T*>(x)[k]
-#define PCC_ARGUMENTS_vv(T) static_cast<const T*>(x)[k], static_cast<const T*>(y)[k]
 #define PCC_DEFINE(name, T, half, full, shape, second, ...)                                                            \
   int pcc_vector_##name(pcc_i64 count, void* results, __VA_ARGS__) {                                                   \
-    for (pcc_i64 k = 0; k < count; ++k) static_cast<T*>(results)[k] = ::name(PCC_ARGUMENTS_##shape(T));                \
+    PCC_ONE_BY_ONE(name, T, shape);                                                                                    \
     return 0;                                                                                                          \
   }
 

@@ -22,7 +22,7 @@ std::vector<double> in, out;
 
 /// Returns how many products are zero.
 long scale(double by) {
-  // CHECK: float_state.cpp:[[@LINE+1]]: this loop runs on the CPU, since opencl:0 lacks the rounding mode
+  // CHECK: float_state.cpp:[[@LINE+1]]: this loop runs in order on the host: the program has changed the rounding mode
   [[parallel]] for (int i = 0; i < count; ++i) out[i] = in[i] * by;
   return std::ranges::count(out, 0.0);
 }
@@ -37,6 +37,9 @@ void rounding() {
   REQUIRE(scale(1e-300) == count);
   std::fesetround(FE_UPWARD);
   REQUIRE(scale(1e-300) == 0);
+  // CHECK: float_state.cpp:[[@LINE+1]]: this loop runs on the CPU, since opencl:0 lacks the rounding mode
+  pcc::launch(pcc::grid{count}, [&](pcc::kernel_context item) { out[item.global_id(0)] = in[item.global_id(0)] * 1e-30; });
+  REQUIRE(std::ranges::count(out, 0.0) == 0);
   std::fesetround(FE_TONEAREST);
   REQUIRE(scale(1e-300) == count);
 }
