@@ -5,19 +5,24 @@ add_executable(pcc-info pcc-info.cpp)
 target_link_libraries(pcc-info PRIVATE pcc)
 
 if(PCC_BUILD_TRANSLATOR)
-  add_executable(pcc-c++ pcc-c++.cpp driver/build.cpp driver/command_line.cpp driver/host_view.cpp driver/system.cpp)
+  add_library(pcc_arguments OBJECT driver/arguments.cpp)
+  target_compile_options(pcc_arguments PRIVATE -O1)
+  target_include_directories(pcc_arguments SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+
+  add_executable(pcc-c++ pcc-c++.cpp driver/build.cpp driver/command_line.cpp driver/host_view.cpp
+    driver/shared_options.cpp driver/system.cpp)
   target_compile_options(pcc-c++ PRIVATE -O1)
-  target_link_libraries(pcc-c++ PRIVATE pcc_llvm_support)
+  target_link_libraries(pcc-c++ PRIVATE pcc_arguments pcc_clang_options)
   set_property(TARGET pcc PROPERTY PCC_DRIVER ${PROJECT_BINARY_DIR}/bin/pcc-c++)
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   file(CREATE_LINK pcc ${PROJECT_BINARY_DIR}/bin/pcc-translate SYMBOLIC)
 endif()
 
 if(TARGET pcc_translator)
-  add_library(pcc_host_macros OBJECT driver/host_macros.cpp)
-  target_compile_options(pcc_host_macros PRIVATE -O1)
-  target_link_libraries(pcc_host_macros PRIVATE pcc_clang)
-  target_link_libraries(pcc_translator PRIVATE pcc_host_macros)
+  add_library(pcc_host_settings OBJECT driver/host_macros.cpp driver/semantic_options.cpp)
+  target_compile_options(pcc_host_settings PRIVATE -O1)
+  target_link_libraries(pcc_host_settings PRIVATE pcc_clang)
+  target_link_libraries(pcc_translator PRIVATE pcc_host_settings pcc_arguments)
 
   # libpcc runs it, and finds it by its place.
   add_executable(pcc-spirv pcc-spirv.cpp)

@@ -18,6 +18,7 @@ host compiler, other files go straight to it, and programs are linked with libpc
   --embed-spirv     embed SPIR-V, so that Level Zero needs no translator at run time; slow to build
   --no-spirv        embed none, which is the default; it overrides --embed-spirv
   --host COMMAND    the host compiler, up to the next option; by default $PCC_CXX, or else c++
+  --host-only=FLAG  pass on a flag that pcc does not know, and that means nothing to a kernel
 )";
 
 /// Set for child processes, to notice when the host compiler leads back to this program.
@@ -31,7 +32,7 @@ int run_driver(std::span<const char* const> arguments) {
     setenv(nesting_mark, "1", 1);
 
     command_line command = parse_command_line(arguments);
-    if (command.has({"--help"})) {
+    if (command.has({opt::OPT_help})) {
       std::fputs(usage, stdout);
       return 0;
     }

@@ -1,5 +1,6 @@
 // The translator: pcc in.cpp -o out.cpp [-p build] [-- compiler flags]
 #include "driver/pipeline.hpp"
+#include "driver/semantic_options.hpp"
 #include "emit/dialect.hpp"
 #include "frontend/rewrite/translation.hpp"
 #include "ir/internal_error.hpp"
@@ -109,7 +110,10 @@ std::string make_rule(const std::set<std::string>& dependencies) {
 /// Clang's OpenMP would outline each loop. The program must still see the macro.
 tooling::CommandLineArguments without_openmp(tooling::CommandLineArguments arguments, llvm::StringRef) {
   const auto enables = [](llvm::StringRef word) { return word == "-fopenmp" || word.starts_with("-fopenmp="); };
-  std::ranges::replace_if(arguments, enables, "-D_OPENMP=201511");
+  const char* macro = "-D_OPENMP=201511";
+  std::ranges::replace_if(arguments, enables, macro);
+  // It comes first, so that the host compiler's own value wins.
+  if (openmp) arguments.insert(std::next(arguments.begin()), {"-Wno-macro-redefined", macro});
   std::erase(arguments, "-fopenmp-simd");
   return arguments;
 }
@@ -130,10 +134,11 @@ tooling::ArgumentsAdjuster own_arguments(const char* program) {
 
 } // namespace
 
-int main(int argc, const char** argv) {
+int main(int argc, const char** argv) try {
   const llvm::InitLLVM stack_traces(argc, argv);
   llvm::setBugReportMsg("pcc has crashed. Please report this, with the source file and the trace below.\n");
   llvm::sys::AddSignalHandler([](void*) { pcc::ir::report_crash(); }, nullptr);
+  const pcc::driver::words flags(std::find(argv, argv + argc, llvm::StringRef("--")), argv + argc);
   std::string problem;
   std::unique_ptr<tooling::CompilationDatabase> commands =
       tooling::FixedCompilationDatabase::loadFromCommandLine(argc, argv, problem);
@@ -141,6 +146,8 @@ int main(int argc, const char** argv) {
   cl::SetVersionPrinter([](llvm::raw_ostream& out) { out << "pcc " PCC_VERSION "\n"; });
   cl::ParseCommandLineOptions(argc, argv,
                               "Translates the [[parallel]] loops of a C++ file into kernels and launches.\n");
+  // For an option that Clang does not know, this has the better message.
+  if (!problem.empty()) pcc::driver::read_semantic_options({std::next(flags.begin()), flags.end()});
   if (!problem.empty()) return fail(problem);
   if (const auto readable = llvm::MemoryBuffer::getFile(input); !readable)
     return fail("cannot read '" + input + "': " + readable.getError().message());
@@ -165,12 +172,14 @@ int main(int argc, const char** argv) {
                              tooling::getInsertArgumentAdjuster(extra, tooling::ArgumentInsertPosition::END),
                              tooling::ArgumentsAdjuster(without_openmp), own_arguments(argv[0])})
     arguments = adjust(arguments, command.Filename);
+  const pcc::driver::semantic_options meaning = pcc::driver::read_semantic_options(arguments);
   const llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> system(llvm::vfs::createPhysicalFileSystem().release());
   if (system->setCurrentWorkingDirectory(command.Directory)) return fail("cannot enter '" + command.Directory + "'");
   const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), system);
   const bool only_explains = explain && output.getNumOccurrences() == 0 && emit.empty();
   job state{{.compile = pcc::driver::compile,
-             .strict_fp = strict_fp,
+             .strict_fp = strict_fp || !meaning.may_fuse,
+             .strict_aliasing = meaning.strict_aliasing,
              .explain = explain,
              .openmp = openmp,
              .embed_spirv = embed_spirv && !no_spirv && !only_explains && emit.empty(),
@@ -184,4 +193,6 @@ int main(int argc, const char** argv) {
   if (only_explains || (only_kernels && !result.changed)) return 0;
   if (!depfile.empty() && write(depfile, make_rule(result.dependencies)) != 0) return 1;
   return write(output, emit.empty() ? result.source : result.listing);
+} catch (const pcc::driver::bad_option& cause) {
+  return fail(cause.what());
 }

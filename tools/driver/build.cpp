@@ -1,5 +1,6 @@
 #include "build.hpp"
 #include "host_view.hpp"
+#include "shared_options.hpp"
 #include "system.hpp"
 
 #include <llvm/Support/FileSystem.h>
@@ -29,9 +30,10 @@ class builder {
 public:
   builder(command_line command, fs::path prefix) : command_(std::move(command)), prefix_(std::move(prefix)) {
     // Naming the system's main folder would move it ahead of the C++ library, which breaks #include_next.
-    if (prefix_ != "/usr") command_.arguments.push_back({role::compiling, {"-isystem", prefix_ / "include"}});
+    if (prefix_ != "/usr") command_.arguments.push_back({{{"-isystem", prefix_ / "include"}}});
     // Standard input is compiled from a copy, but its #include lines still refer to the current folder.
-    if (command_.has({"-"})) command_.arguments.insert(command_.arguments.begin(), {role::compiling, {"-iquote", "."}});
+    if (std::ranges::any_of(command_.arguments, [](const argument& each) { return each.text[0] == "-"; }))
+      command_.arguments.insert(command_.arguments.begin(), {{{"-iquote", "."}}});
   }
 
   void build() {
@@ -40,8 +42,8 @@ public:
     const bool host_will_refuse = !links && sources > 1 && command_.output();
     if (!command_.compiles() || host_will_refuse) return run_last_command(command_.arguments);
 
-    std::vector<argument> rest;
-    for (argument& each : command_.arguments) {
+    std::vector<sorted_argument> rest;
+    for (sorted_argument& each : command_.arguments) {
       const std::optional<translation> translated = each.kind == role::source ? translate(each) : std::nullopt;
       if (!translated) {
         warn_if_preprocessed(each);
@@ -49,7 +51,7 @@ public:
       } else if (sources == 1) {
         return compile_in_place(each, *translated);
       } else if (const std::optional<fs::path> object = compile_alone(*translated)) {
-        rest.push_back({role::other_input, {*object}});
+        rest.push_back({{{*object}}, role::other_input});
       }
     }
     if (links || sources == 0 || std::ranges::any_of(rest, is_input)) run_last_command(rest);
@@ -61,7 +63,9 @@ private:
     words options; // make it compile as if it stood in the source's folder
   };
 
-  static bool is_input(const argument& each) { return each.kind == role::source || each.kind == role::other_input; }
+  static bool is_input(const sorted_argument& each) {
+    return each.kind == role::source || each.kind == role::other_input;
+  }
 
   int run_host(words arguments, const run_options& options = {}) {
     const auto add_size = [](std::size_t size, const std::string& word) { return size + word.size() + 1; };
@@ -79,7 +83,7 @@ private:
   host_view preprocess(const fs::path& source, const fs::path& folder) {
     const fs::path text = folder / "preprocessed.ii", log = folder / "log", marker = scratch_.new_folder();
     words arguments{"-isystem", marker};
-    append(arguments, command_.only({role::compiling}));
+    append(arguments, command_.only({role::compiling, role::host_only}));
     append(arguments, command_.dependency_options(source));
     append(arguments, {"-w", "-E", "-x", "c++", source, "-o", text});
 
@@ -90,6 +94,21 @@ private:
       throw child_failed{status};
     }
     return {read_file(text), read_file(log), marker};
+  }
+
+  /// With those that the host's own command has, as in PCC_CXX='g++ -fwrapv'.
+  std::vector<argument> compiling_options() const {
+    const auto is_option = [](const std::string& word) { return word.starts_with('-'); };
+    words text(std::ranges::find_if(command_.host, is_option), command_.host.end());
+    append(text, command_.only({role::compiling}));
+    return unwrapped_arguments(text);
+  }
+
+  /// Clang prints only an error.
+  std::string describe_gcc(const fs::path& file) {
+    run_host({"--help=optimizers", "--help=common", "--help=common,undocumented"},
+             {.output_file = file, .error_file = "/dev/null"});
+    return read_file(file);
   }
 
   /// Gives nothing for a file without kernels.
@@ -107,12 +126,14 @@ private:
     command.emplace_back("--");
     // The translator's messages may reach the terminal through a file.
     if (isatty(STDERR_FILENO) != 0) command.emplace_back("-fdiagnostics-color");
-    append(command, clang_flags(view, command_, folder));
+    const std::vector<argument> options = compiling_options();
+    append(command, clang_flags(view, options, folder));
+    append(command, shared_options(options, [&] { return describe_gcc(folder / "help"); }));
     if (uses_pcc) require_success(run(command));
     else try_to_translate_openmp(command, file, folder / "messages");
     if (!exists(output)) return std::nullopt;
 
-    if (command_.links() && command_.has({"-static", "-static-pie"}))
+    if (command_.links() && command_.has({opt::OPT_static, opt::OPT_static_pie}))
       throw std::runtime_error("a program with kernels cannot be linked statically, because it loads GPU drivers");
     // The map keeps the temporary folder's random name out of the object.
     const std::string map = "-ffile-prefix-map=" + (output.parent_path() / "").string() + "=" + (home / "").string();
@@ -127,7 +148,7 @@ private:
     const int status = run(command, {.error_file = log});
     std::string messages = read_file(log);
     if (status != 0) {
-      if (command_.has({"-w"})) return;
+      if (command_.has({opt::OPT_w})) return;
       const std::string_view word = "error: ";
       if (const std::size_t error = messages.find(word); error != std::string::npos) {
         messages.resize(messages.find('\n', error) + 1);
@@ -139,8 +160,8 @@ private:
     std::fputs(messages.c_str(), stderr);
   }
 
-  void warn_if_preprocessed(const argument& input) const {
-    if (input.kind != role::other_input || command_.has({"-w"})) return;
+  void warn_if_preprocessed(const sorted_argument& input) const {
+    if (input.kind != role::other_input || command_.has({opt::OPT_w})) return;
     const fs::path file = input.text[0];
     const bool is_preprocessed =
         input.language == "none" ? file.extension() == ".ii" : input.language == "c++-cpp-output";
@@ -161,16 +182,16 @@ private:
   /// One command does it all, so that files beside the output, such as those of --coverage, get their usual names.
   void compile_in_place(argument& source, const translation& translated) {
     source.text = {translated.file};
-    std::vector<argument> arguments{{role::compiling, translated.options}};
+    std::vector<sorted_argument> arguments{{{translated.options}}};
     std::ranges::copy_if(command_.arguments, std::back_inserter(arguments),
-                         [](const argument& each) { return each.kind != role::dependencies; });
+                         [](const sorted_argument& each) { return each.kind != role::dependencies; });
     run_last_command(arguments);
   }
 
   /// Keeps one source's options from the others. Gives an object if there is a link to come.
   std::optional<fs::path> compile_alone(const translation& translated) {
     words arguments = translated.options;
-    append(arguments, command_.only({role::compiling, role::reporting, role::stage}));
+    append(arguments, command_.only({role::compiling, role::host_only, role::reporting, role::stage}));
     append(arguments, {"-x", "c++", translated.file});
     std::optional<fs::path> object;
     if (command_.links()) {
@@ -181,9 +202,9 @@ private:
     return object;
   }
 
-  void run_last_command(const std::vector<argument>& arguments) {
+  void run_last_command(const std::vector<sorted_argument>& arguments) {
     words text = spell(arguments);
-    if (command_.links() && !command_.has({"-r", "-static", "-static-pie"})) {
+    if (command_.links() && !command_.has({opt::OPT_r, opt::OPT_static, opt::OPT_static_pie})) {
       // -Xlinker, because -Wl would split a path at its commas.
       const fs::path lib = prefix_ / "lib";
       append(text, {"-L" + lib.string(), "-Wl,--push-state,-Bdynamic,--as-needed", "-lpcc", "-Wl,--pop-state"});

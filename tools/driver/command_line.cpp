@@ -10,38 +10,22 @@
 namespace pcc::driver {
 namespace {
 
-using names = std::initializer_list<std::string_view>;
+using namespace opt;
 
-bool is_one_of(std::string_view word, names list) { return llvm::is_contained(list, word); }
-
-bool starts_with_one_of(std::string_view word, names list) {
-  return llvm::any_of(list, [&](std::string_view prefix) { return word.starts_with(prefix); });
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> list) {
+  return llvm::is_contained(list, word);
 }
 
-bool takes_next_word(std::string_view option) {
-  // clang-format off
-  return is_one_of(option, {
-      "-o", "-x", "-A", "-B", "-D", "-I", "-L", "-T", "-U", "-e", "-l", "-u", "-z", "-MF", "-MJ", "-MQ", "-MT",
-      "-idirafter", "-imacros", "-imultilib", "-include", "-include-pch", "-iprefix", "-iquote", "-isysroot",
-      "-isystem", "-isystem-after", "-cxx-isystem", "-iwithprefix", "-iwithprefixbefore", "-Xassembler", "-Xclang",
-      "-Xlinker", "-Xpreprocessor", "-aux-info", "-dumpbase", "-dumpbase-ext", "-dumpdir", "-mllvm", "-rpath",
-      "-specs", "-target", "-wrapper", "--param", "--sysroot", "--output", "--include", "--include-directory",
-      "--define-macro", "--undefine-macro", "--std", "--serialize-diagnostics"});
-  // clang-format on
-}
-
-role role_of_option(std::string_view option) {
-  if (starts_with_one_of(option, {"-o", "--output"})) return role::output;
-  if (is_one_of(option, {"-c", "-S", "-fsyntax-only"})) return role::stage;
-  if (starts_with_one_of(option, {"-MD", "-MMD", "-MP", "-MF", "-MT", "-MQ", "-Wp,-MD,", "-Wp,-MMD,"}))
-    return role::dependencies;
-  if (starts_with_one_of(option, {"-l", "-L", "-Wl,", "-fuse-ld=", "-shared", "-static"}) ||
-      is_one_of(option, {"-Xlinker", "-T", "-e", "-r", "-s", "-u", "-z", "-pie", "-no-pie", "-rdynamic", "-rpath"}))
-    return role::linking;
-  if (starts_with_one_of(option, {"-save-temps", "-fdiagnostics-format"}) ||
-      is_one_of(option, {"-v", "-H", "-P", "-C", "-CC", "-dM", "-MJ", "-fdirectives-only", "-fpch-preprocess"}))
+role role_of_option(const argument& option) {
+  if (option.is({OPT_o})) return role::output;
+  if (option.is({OPT_c, OPT_S, OPT_fsyntax_only})) return role::stage;
+  if (option.is({OPT_save_temps_EQ, OPT_fdiagnostics_format_EQ, OPT_v, OPT_H, OPT_P, OPT_C, OPT_CC, OPT_dM, OPT_MJ,
+                 OPT_fdirectives_only, OPT_fpch_preprocess}))
     return role::reporting;
-  return role::compiling;
+  if (option.is({OPT_M_Group}) || option.starts_with({"-Wp,-MD,", "-Wp,-MMD,"})) return role::dependencies;
+  // Those two are in the linker's group, and reach the compiler too.
+  const bool links = option.is({OPT_Link_Group, OPT_fuse_ld_EQ}) && !option.is({OPT_specs_EQ, OPT_coverage});
+  return links ? role::linking : role::compiling;
 }
 
 role role_of_input(const std::filesystem::path& file, const std::string& language) {
@@ -50,12 +34,12 @@ role role_of_input(const std::filesystem::path& file, const std::string& languag
   return language == "c++" || (language == "none" && by_name) ? role::source : role::other_input;
 }
 
-words expand_response_files(std::span<const char* const> argv) {
-  llvm::BumpPtrAllocator storage;
+llvm::SmallVector<const char*> expand_response_files(std::span<const char* const> argv,
+                                                     llvm::BumpPtrAllocator& storage) {
   llvm::SmallVector<const char*> expanded(argv.begin(), argv.end());
   llvm::cl::ExpansionContext context(storage, llvm::cl::TokenizeGNUCommandLine);
   if (llvm::Error error = context.expandResponseFiles(expanded)) throw std::runtime_error(toString(std::move(error)));
-  return {expanded.begin(), expanded.end()};
+  return expanded;
 }
 
 /// PCC_CXX holds a path, or a command with arguments such as `ccache g++`.
@@ -70,49 +54,49 @@ words default_host() {
   return parts.empty() ? words{"c++"} : words(parts.begin(), parts.end());
 }
 
-/// The value of an option that is written as `-ovalue`, `-o value` or `--output=value`.
-std::string value_of(const words& option) {
-  if (option.size() > 1) return option.back();
-  return option[0].substr(option[0].starts_with("--") ? option[0].find('=') + 1 : 2);
+/// Whether `rest` starts with one of pcc's own options, which is then taken from it.
+bool take_own_option(std::span<const char* const>& rest, command_line& command) {
+  llvm::StringRef word = rest[0];
+  std::size_t count = 1;
+  if (is_one_of(word, {"--strict-fp", "--explain", "--openmp", "--embed-spirv", "--no-spirv"})) {
+    command.translator_options.push_back(word.str());
+    if (word == "--openmp") command.arguments.insert(command.arguments.begin(), {{{"-fopenmp"}}});
+  } else if (word == "--host") {
+    for (; count < rest.size() && rest[count][0] != '-'; ++count) command.host.emplace_back(rest[count]);
+    if (command.host.empty()) throw std::runtime_error("'--host' needs the host compiler after it");
+  } else if (word.consume_front("--host-only=")) {
+    command.arguments.push_back({{{word.str()}}, role::host_only});
+  } else {
+    return false;
+  }
+  rest = rest.subspan(count);
+  return true;
 }
 
 } // namespace
 
 command_line parse_command_line(std::span<const char* const> argv) {
-  const words all = expand_response_files(argv);
+  llvm::BumpPtrAllocator storage;
+  const auto all = expand_response_files(argv, storage);
   command_line command;
   std::string language = "none";
-  for (auto next = all.begin(); next != all.end();) {
-    const std::string& word = *next++;
-    if (is_one_of(word, {"--strict-fp", "--explain", "--openmp", "--embed-spirv", "--no-spirv"})) {
-      command.translator_options.push_back(word);
-      if (word == "--openmp") command.arguments.insert(command.arguments.begin(), {role::compiling, {"-fopenmp"}});
-    } else if (word == "--host") {
-      while (next != all.end() && !next->starts_with('-')) command.host.push_back(*next++);
-      if (command.host.empty()) throw std::runtime_error("'--host' needs the host compiler after it");
-    } else if (word == "-" || !word.starts_with('-')) {
-      command.arguments.push_back({role_of_input(word, language), {word}, language});
-    } else {
-      words option{word};
-      if (takes_next_word(word)) {
-        if (next == all.end()) throw std::runtime_error("'" + word + "' needs a value after it");
-        option.push_back(*next++);
-      }
-      if (word.starts_with("-x")) language = value_of(option);
-      else command.arguments.push_back({role_of_option(word), std::move(option)});
-    }
+  for (std::span<const char* const> rest = all; !rest.empty();) {
+    if (take_own_option(rest, command)) continue;
+    const argument next = take_argument(rest);
+    if (next.is({OPT_x})) language = next.values[0];
+    else if (next.is({OPT_INPUT})) command.arguments.push_back({next, role_of_input(next.text[0], language), language});
+    else command.arguments.push_back({next, role_of_option(next)});
   }
   if (command.host.empty()) command.host = default_host();
   // With no input to apply it to, -x still says what `-E -v` and the like report on.
-  if (language != "none" && command.count(role::source) + command.count(role::other_input) == 0)
-    command.arguments.push_back({role::compiling, {"-x", language}});
+  if (language != "none" && !command.has({OPT_INPUT})) command.arguments.push_back({{{"-x", language}}});
   return command;
 }
 
-words spell(const std::vector<argument>& arguments) {
+words spell(const std::vector<sorted_argument>& arguments) {
   words result;
   std::string language = "none";
-  for (const argument& each : arguments) {
+  for (const sorted_argument& each : arguments) {
     if ((each.kind == role::source || each.kind == role::other_input) && each.language != language) {
       language = each.language;
       append(result, {"-x", language});
@@ -122,30 +106,31 @@ words spell(const std::vector<argument>& arguments) {
   return result;
 }
 
-bool command_line::has(names options) const {
-  return llvm::any_of(arguments, [&](const argument& each) { return is_one_of(each.text[0], options); });
+bool command_line::has(std::initializer_list<ID> options) const {
+  return llvm::any_of(arguments, [&](const sorted_argument& each) { return each.is(options); });
 }
 
 std::size_t command_line::count(role kind) const {
-  return llvm::count_if(arguments, [&](const argument& each) { return each.kind == kind; });
+  return llvm::count_if(arguments, [&](const sorted_argument& each) { return each.kind == kind; });
 }
 
 std::optional<std::string> command_line::output() const {
-  for (const argument& each : llvm::reverse(arguments))
-    if (each.kind == role::output) return value_of(each.text);
+  for (const sorted_argument& each : llvm::reverse(arguments))
+    if (each.kind == role::output) return each.values[0];
   return std::nullopt;
 }
 
 bool command_line::compiles() const {
+  // By their text, since Clang's tables lack many of these that g++ has.
   const auto only_prints = [](const argument& each) {
-    return starts_with_one_of(each.text[0], {"--help", "-print-", "--print-"}) ||
-           is_one_of(each.text[0], {"--version", "-dumpversion", "-dumpfullversion", "-dumpmachine", "-dumpspecs"});
+    return each.starts_with({"--help", "-print-", "--print-", "--version", "-dumpversion", "-dumpfullversion",
+                             "-dumpmachine", "-dumpspecs"});
   };
-  return !has({"-E", "-M", "-MM", "-###"}) && llvm::none_of(arguments, only_prints);
+  return !has({OPT_E, OPT_M, OPT_MM, OPT__HASH_HASH_HASH}) && llvm::none_of(arguments, only_prints);
 }
 
 bool command_line::links() const {
-  const auto is_linked = [](const argument& each) {
+  const auto is_linked = [](const sorted_argument& each) {
     if (each.kind != role::other_input) return each.kind == role::source;
     const std::filesystem::path extension = std::filesystem::path(each.text[0]).extension();
     if (each.language != "none") return !each.language.ends_with("-header");
@@ -156,20 +141,17 @@ bool command_line::links() const {
 
 words command_line::only(std::initializer_list<role> kinds) const {
   words result;
-  for (const argument& each : arguments)
+  for (const sorted_argument& each : arguments)
     if (llvm::is_contained(kinds, each.kind)) append(result, each.text);
   return result;
 }
 
 words command_line::dependency_options(const std::filesystem::path& source) const {
   words result = only({role::dependencies});
-  const auto given = [&](names options) {
-    return llvm::any_of(result, [&](const std::string& word) { return starts_with_one_of(word, options); });
-  };
-  if (!given({"-MD", "-MMD"})) return result;
+  if (!has({OPT_MD, OPT_MMD})) return result;
   std::filesystem::path target = output().value_or(source.filename().replace_extension(".o"));
-  if (!given({"-MT", "-MQ"})) append(result, {"-MQ", target});
-  if (!given({"-MF"})) append(result, {"-MF", target.replace_extension(".d")});
+  if (!has({OPT_MT, OPT_MQ})) append(result, {"-MQ", target});
+  if (!has({OPT_MF})) append(result, {"-MF", target.replace_extension(".d")});
   return result;
 }
 

@@ -1,17 +1,11 @@
 // What a command line for g++ or clang++ asks for.
 #pragma once
+#include "arguments.hpp"
+
 #include <filesystem>
-#include <initializer_list>
 #include <optional>
-#include <span>
-#include <string>
-#include <vector>
 
 namespace pcc::driver {
-
-using words = std::vector<std::string>;
-
-inline void append(words& to, const words& more) { to.insert(to.end(), more.begin(), more.end()); }
 
 enum class role {
   source,       // a C++ file
@@ -21,22 +15,21 @@ enum class role {
   dependencies, // -MD and its companions
   linking,      // matters only to the linker
   reporting,    // changes what the compiler prints or keeps, and would spoil its preprocessed output
+  host_only,    // the user has said that it means nothing to a kernel
   compiling     // everything else
 };
 
-/// An input, or an option with its value.
-struct argument {
-  role kind;
-  words text;
+struct sorted_argument : argument {
+  role kind = role::compiling;
   std::string language = "none"; // the -x in force at an input
 };
 
 struct command_line {
   words host;               // the host compiler, with any launcher before it
   words translator_options; // pcc's own options
-  std::vector<argument> arguments;
+  std::vector<sorted_argument> arguments;
 
-  bool has(std::initializer_list<std::string_view> options) const;
+  bool has(std::initializer_list<opt::ID> options) const;
   std::size_t count(role kind) const;
   std::optional<std::string> output() const;
 
@@ -54,6 +47,6 @@ struct command_line {
 command_line parse_command_line(std::span<const char* const> argv);
 
 /// Arguments as a compiler takes them, with -x wherever the language changes.
-words spell(const std::vector<argument>& arguments);
+words spell(const std::vector<sorted_argument>& arguments);
 
 } // namespace pcc::driver

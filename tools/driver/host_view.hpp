@@ -18,7 +18,8 @@ bool has_marked_loops(std::string_view preprocessed);
 bool may_use_pcc(const host_view& view);
 bool may_have_openmp_loops(const host_view& view, const command_line& command);
 
-/// Flags that give Clang the host's standard, macros and include paths. They may name files written to `folder`.
-words clang_flags(const host_view& view, const command_line& command, const std::filesystem::path& folder);
+/// Flags that give Clang the host's standard, macros, include paths and the headers that `options` include. They may
+/// name files written to `folder`.
+words clang_flags(const host_view& view, const std::vector<argument>& options, const std::filesystem::path& folder);
 
 } // namespace pcc::driver

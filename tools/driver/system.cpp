@@ -48,8 +48,9 @@ pid_t spawn(words command, const run_options& options) {
   words environment = environment_with(options.environment);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  if (!options.error_file.empty())
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, options.error_file.c_str(), O_WRONLY | O_CREAT, 0600);
+  for (const auto& [stream, file] :
+       {std::pair(STDOUT_FILENO, &options.output_file), std::pair(STDERR_FILENO, &options.error_file)})
+    if (!file->empty()) posix_spawn_file_actions_addopen(&actions, stream, file->c_str(), O_WRONLY | O_CREAT, 0600);
   pid_t child = 0;
   const int code = posix_spawnp(&child, command[0].c_str(), &actions, nullptr, pointers_to(command).data(),
                                 pointers_to(environment).data());

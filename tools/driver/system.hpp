@@ -1,6 +1,8 @@
 // Child processes and temporary files. Everything here throws std::system_error when the system refuses.
 #pragma once
-#include "command_line.hpp"
+#include "arguments.hpp"
+
+#include <filesystem>
 
 namespace pcc::driver {
 
@@ -15,6 +17,7 @@ void defer_signals();
 void raise_deferred_signal();
 
 struct run_options {
+  std::filesystem::path output_file;
   std::filesystem::path error_file; // takes standard error
   words environment;                // more NAME=value settings
 };

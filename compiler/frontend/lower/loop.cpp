@@ -27,6 +27,13 @@ std::string kernel_name(const clang::FunctionDecl* function, int line) {
   return fmt::format("loop_line{}", line);
 }
 
+/// In its debug mode, libstdc++ moves the plain containers to this namespace.
+bool has_debug_containers(clang::ASTContext& context) {
+  auto library = context.getTranslationUnitDecl()->lookup(&context.Idents.get("std"));
+  const auto* space = library.find_first<clang::NamespaceDecl>();
+  return space && !space->lookup(&context.Idents.get("__cxx1998")).empty();
+}
+
 } // namespace
 
 lowering::lowering(const marked_loop& loop, sites& places, function_cache& functions)
@@ -153,6 +160,8 @@ void lowering::refuse(const std::string& action, const std::string& fix) const {
   if (caller != frames_.rbegin())
     text = fmt::format("a device cannot run {}, which would have to {}", display_name(std::prev(caller)->function),
                        action);
+  if (caller != frames_.rbegin() && has_debug_containers(context_))
+    text += " (with -D_GLIBCXX_DEBUG; -D_GLIBCXX_ASSERTIONS gives the checks that a device can make)";
   const std::string general = loop_.launch() ? "move this out of the kernel"
                                              : R"(move this out of the loop, or mark the loop [[parallel("cpu")]])";
   throw ir::refusal({here_, text}, {{result_.region.where, fix.empty() || caller != frames_.rbegin() ? general : fix}})

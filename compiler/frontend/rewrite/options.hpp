@@ -14,6 +14,7 @@ enum class listing : std::uint8_t { none, ir, source, spirv };
 struct options {
   emit::loop_compiler compile = nullptr;
   bool strict_fp = false;
+  bool strict_aliasing = true;
   bool explain = false;
   bool openmp = false;
   bool embed_spirv = false;

@@ -8,7 +8,6 @@
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Lex/Preprocessor.h>
-#include <clang/Lex/PreprocessorOptions.h>
 #include <pcc/abi.h>
 
 namespace pcc::frontend {
@@ -18,18 +17,40 @@ constexpr std::string_view prelude =
 #include "frontend/rewrite/prelude.inc"
     ;
 
+/// The user's macros that may be defined before the first line of the file.
+std::set<std::string> early_macros(const clang::Preprocessor& preprocessor) {
+  const clang::SourceManager& sources = preprocessor.getSourceManager();
+  const clang::SourceLocation start = sources.getLocForStartOfFile(sources.getMainFileID());
+  std::set<std::string> names;
+  for (const auto& [name, state] : preprocessor.macros()) {
+    if (name->getName().starts_with('_') || name->getName().starts_with("PCC_")) continue;
+    for (const auto* each = preprocessor.getLocalMacroDirectiveHistory(name); each; each = each->getPrevious())
+      if (const clang::SourceLocation place = each->getLocation();
+          place.isValid() && !sources.isInSystemHeader(place) && sources.isBeforeInTranslationUnit(place, start))
+        names.insert(name->getName().str());
+  }
+  return names;
+}
+
+bool user_code_mentions(const clang::SourceManager& sources, llvm::StringRef word) {
+  for (auto file = sources.fileinfo_begin(); file != sources.fileinfo_end(); ++file) {
+    const clang::FileID id = sources.translateFile(file->first);
+    if (id.isValid() && !sources.isInSystemHeader(sources.getLocForStartOfFile(id)) &&
+        sources.getBufferData(id).contains(word))
+      return true;
+  }
+  return false;
+}
+
 class translator : public clang::ASTConsumer {
 public:
   translator(clang::Preprocessor& preprocessor, const options& settings, translation& result)
-      : settings_(settings), result_(result), editor_(preprocessor) {
+      : settings_(settings), result_(result), preprocessor_(preprocessor), editor_(preprocessor) {
     // Before the user's -D options, which could change its meaning.
     std::string predefines = preprocessor.getPredefines();
     predefines.insert(std::min(predefines.find("# 1 \"<command line>\""), predefines.size()), prelude);
     preprocessor.setPredefines(std::move(predefines));
     uses_of_attribute() = {};
-    for (const auto& [definition, is_undefined] : preprocessor.getPreprocessorOpts().Macros)
-      if (!definition.starts_with('_') && !definition.starts_with("PCC_"))
-        macros_.insert(definition.substr(0, definition.find_first_of("=(")));
     if (settings.openmp) openmp_.emplace(preprocessor, editor_.tokens);
   }
 
@@ -65,14 +86,16 @@ public:
     includes += fmt::format("static_assert(PCC_ABI_VERSION == {}, \"another version of pcc translated this file: \"\n"
                             "              \"translate it again with the pcc that these headers belong to\");\n",
                             int{PCC_ABI_VERSION});
+    if (settings_.openmp && user_code_mentions(ast.getSourceManager(), "_OPENMP"))
+      includes += "#ifndef _OPENMP\n#error \"pcc --openmp translated this file: add -fopenmp\"\n#endif\n";
     const std::string top = emit::blob_definition(code.device) + code.top;
     result_.source = without_macros(includes + enclosed(top)) + result_.source + enclosed(code.bottom);
   }
 
 private:
-  /// Generated code has names of its own, such as N and T, which the user's -D options may define.
+  /// Generated code has names of its own, such as N and T, which the user's -D and -include may define.
   std::string without_macros(std::string code) const {
-    for (const std::string& name : macros_)
+    for (const std::string& name : early_macros(preprocessor_))
       code = fmt::format("#pragma push_macro(\"{0}\")\n#undef {0}\n{1}#pragma pop_macro(\"{0}\")\n", name, code);
     return code;
   }
@@ -97,8 +120,8 @@ private:
 
   const options& settings_;
   translation& result_;
+  const clang::Preprocessor& preprocessor_;
   source_editor editor_;
-  std::set<std::string> macros_;
   std::optional<openmp_directives> openmp_;
 };
 
