@@ -153,7 +153,8 @@ private:
                        .root = holder.kind == host_value::kind::root ? holder.root : -1,
                        .live_object = uses.live_object && !guarded,
                        .guarded = guarded,
-                       .before_loop = !uses.in_loop && !uses.stored,
+                       // Each of several fused loops would read its start anew.
+                       .before_loop = !uses.in_loop && !uses.stored && !region_.is_fused,
                        .current = uses.stored ? region_.symbols->new_variable(name, key.type) : nullptr,
                        .where = uses.where,
                        .container = holder.extent ? holder.target : nullptr};

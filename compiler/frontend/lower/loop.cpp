@@ -127,7 +127,10 @@ void lowering::fused_bodies() {
 
 place lowering::root_place(const clang::ValueDecl* variable, clang::QualType type) {
   const auto [known, added] = outer_places_.try_emplace(variable);
-  for (root_source& root : result_.roots) root.users |= root.variable == variable ? 1U << fused_ : 0;
+  // The header stands for those of all the fused loops.
+  const auto [body_start, body_end] = result_.region.body_sites;
+  const unsigned users = body_start > body_end ? 1U << fused_ : (2U << loop_.fused.size()) - 1;
+  for (root_source& root : result_.roots) root.users |= root.variable == variable ? users : 0;
   if (!added) return known->second;
   ir::region& region = result_.region;
   const std::string name = variable ? variable->getNameAsString() : "this";
@@ -149,8 +152,7 @@ place lowering::root_place(const clang::ValueDecl* variable, clang::QualType typ
   named_in_loop |= is_local && declared->getDeclContext()->Encloses(loop_.function);
   const auto* closure =
       is_local && !named_in_loop ? cast<clang::CXXMethodDecl>(frames_.back().function)->getParent() : nullptr;
-  result_.roots.push_back(
-      {variable, named_in_loop, variable ? type.getNonReferenceType() : type, 1U << fused_, closure});
+  result_.roots.push_back({variable, named_in_loop, variable ? type.getNonReferenceType() : type, users, closure});
   return known->second = {ir::use(address), name};
 }
 

@@ -140,7 +140,8 @@ std::string with_early_variables(const marked_loop& loop, const std::string& lau
 bool keeps_meaning(const lowered_loop& lowered, const parallelise::parallel_loop& compiled) {
   const ir::region& r = lowered.region;
   if (!lowered.refusals.empty() || !r.error_paths.empty() || r.output || compiled.rows) return false;
-  // A later loop must see the last value of a scalar, and not that of the same iteration.
+  // A later loop must see the last value of a scalar, and not that of the same iteration. Its header counts as a user,
+  // so the same text gives the same range.
   const auto is_handed_on = [&](const ir::host_value& uniform) {
     return uniform.current && std::popcount(users_of(uniform, lowered)) > 1;
   };
@@ -149,7 +150,9 @@ bool keeps_meaning(const lowered_loop& lowered, const parallelise::parallel_loop
   const auto is_analysed = [&](const analysis::access& a) {
     const bool is_written =
         llvm::any_of(all, [&](const auto& other) { return other.writes && other.array == a.array; });
-    return a.inner_loops.empty() && (!is_written || (!a.atomic && a.domain.exact && analysis::is_affine(a, r)));
+    const bool is_header_effect = a.writes && !r.is_in_body(a.where);
+    return a.inner_loops.empty() && !is_header_effect &&
+           (!is_written || (!a.atomic && a.domain.exact && analysis::is_affine(a, r)));
   };
   return llvm::none_of(r.host, is_handed_on) && llvm::all_of(all, is_analysed);
 }
