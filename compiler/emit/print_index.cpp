@@ -13,7 +13,7 @@ using ir::expr;
 using ir::op;
 
 /// An index needs no widening to be added to a pointer.
-const expr& without_widening(const expr& e) {
+expr without_widening(const expr& e) {
   return e->op == op::convert && e->operands[0]->type == ir::type::i32 ? e->operands[0] : e;
 }
 

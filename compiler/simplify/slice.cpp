@@ -1,6 +1,8 @@
 #include "simplify/slice.hpp"
 #include "simplify/passes.hpp"
 
+#include <utility>
+
 namespace pcc::simplify {
 namespace {
 

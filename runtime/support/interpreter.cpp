@@ -74,6 +74,7 @@ template <class Real, class Word>
 
 // Each case jumps straight to the next one. Through one shared jump, the processor predicts far fewer of them.
 void interpreter::run(int entry) {
+// NOLINTBEGIN(bugprone-macro-parentheses): these make labels and jumps.
 #define PCC_CASE_ADDRESS(name) &&name,
   static const void* const cases[] = {PCC_BYTECODE_OPERATIONS(PCC_CASE_ADDRESS)};
 #undef PCC_CASE_ADDRESS
@@ -94,6 +95,7 @@ void interpreter::run(int entry) {
   name:                                                                                                                \
   __VA_ARGS__;                                                                                                         \
   PCC_GO_ON(1)
+  // NOLINTEND(bugprone-macro-parentheses)
 
   PCC_GO_ON(0);
   PCC_SET(move, r[at->a]);

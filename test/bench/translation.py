@@ -54,7 +54,9 @@ def simple_loops(count: int) -> str:
 
 def long_loop(statements: int) -> str:
     body = "".join(f"    a[{k} * n + i] += {k + 1} * x[i];\n" for k in range(statements))
-    return f"void f(double* a, const double* x, int n) {{\n  [[parallel]] for (int i = 0; i < n; ++i) {{\n{body}  }}\n}}\n"
+    return (
+        f"void f(double* a, const double* x, int n) {{\n  [[parallel]] for (int i = 0; i < n; ++i) {{\n{body}  }}\n}}\n"
+    )
 
 
 @dataclass

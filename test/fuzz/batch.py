@@ -88,7 +88,6 @@ class Program:
         self.flags = ["-std=c++20", "-Wno-attributes", f"-I{FOLDER}", str(self.source), str(tools.harness)]
         self.compared: Counter[str] = Counter()  # nests, by the title of the setting
 
-
     def write(self, cases: Sequence[Case]) -> list[int]:
         """Returns the first line of each case."""
         text, starts = '#include "support.hpp"\n', []

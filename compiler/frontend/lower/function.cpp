@@ -43,7 +43,7 @@ std::optional<lowering::returned> lowering::call_function(const clang::FunctionD
   for (std::size_t k = 0; k < arguments.size(); ++k)
     made.arguments.push_back(read(arguments[k], definition->getParamDecl(k)->getType()));
   if (const ir::variable* result = function->code->result) made.result = symbols_.new_variable("t", result->type, true);
-  const returned value{made.result ? ir::use(made.result) : nullptr};
+  returned value{made.result ? ir::use(made.result) : nullptr};
   add({std::move(made), sites_.add_copy(here_, function->places, chain_into(definition))});
   return value;
 }

@@ -1,5 +1,6 @@
 // The OpenMP directives on and inside a loop. The serial order is one that they all allow, so little is left to do.
 #include "frontend/lower/lowering.hpp"
+#include "frontend/source/effects.hpp"
 #include "frontend/source/openmp_directives.hpp"
 
 namespace pcc::frontend {

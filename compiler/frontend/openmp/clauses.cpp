@@ -2,6 +2,7 @@
 #include "frontend/openmp/clauses.hpp"
 
 #include "frontend/openmp/team.hpp"
+#include "frontend/source/variable_uses.hpp"
 
 namespace pcc::frontend {
 namespace {

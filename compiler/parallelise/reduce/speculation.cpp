@@ -35,7 +35,7 @@ bool speculation::has_unbounded_look_up(const expr& e) const {
 
 expr speculation::guarded(const expr& e, const expr& tested, bool& is_safe) const {
   return rewrite(e, [&](const expr& part) {
-    const expr total = without_trap(part);
+    expr total = without_trap(part);
     if (total == part && !is_risky(part)) return part;
     const expr spelled = known_.expanded(part);
     if (any_of(known_.expanded(tested), [&](const expr& each) { return same(each, spelled); })) return part;

@@ -29,7 +29,17 @@ INDICES = ["w.shuffled", "w.repeating", "w.once_repeated", "w.previous"]
 # For i in [1, n). The first kind never gives an element twice.
 DISTINCT = ["i", "i", "i", "i - 1", "i + 1", "i + n", "2 * i", "2 * i + 1", "n - i", "(i ^ 1)", "w.shuffled[i]"]
 DISTINCT += ["i / half * 2 * half + i % half", "i / half * 2 * half + i % half + half", "w.shuffled[w.shuffled[i]]"]
-OTHERS = ["i / 2", "i % 7", "0", "n / 2", "i * 6 % n", "(i | 1)", "std::min<long>(i, n - 3)", "(i & ~2)", "i - i % half"]
+OTHERS = [
+    "i / 2",
+    "i % 7",
+    "0",
+    "n / 2",
+    "i * 6 % n",
+    "(i | 1)",
+    "std::min<long>(i, n - 3)",
+    "(i & ~2)",
+    "i - i % half",
+]
 OTHERS += [f"{name}[i]" for name in INDICES] + ["w.previous[w.previous[i]]", "w.repeating[i - 1]"]
 HEADERS = [
     "for (int i = 1; i < n; ++i) {",
@@ -103,7 +113,9 @@ class Loop:
         kind = self.rng.random()
         if kind < 0.3:
             return self.rng.choice(["i % 3 != 0", "i > n / 2", "i == n - 2", "n > 5"])
-        return f"{self.value(0)} % {self.rng.choice('239')} != 0" if kind < 0.8 else f"{self.value(0)} < {self.value(0)}"
+        return (
+            f"{self.value(0)} % {self.rng.choice('239')} != 0" if kind < 0.8 else f"{self.value(0)} < {self.value(0)}"
+        )
 
     def update(self) -> str:
         rng, target, value = self.rng, self.element(), self.value()

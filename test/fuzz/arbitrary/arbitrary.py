@@ -13,12 +13,13 @@ from pathlib import Path
 
 from generate import MARK, make_body, without_mark
 
-FOLDER = Path(__file__).resolve().parent
-sys.path += [str(FOLDER.parent), str(FOLDER.parents[1] / "support")]
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+sys.path.append(str(Path(__file__).resolve().parents[2] / "support"))
 from batch import execute
 from runner import add_build_options
 from settings import SIMULATORS
 
+FOLDER = Path(__file__).resolve().parent
 FAILURES = ("wrong", "crashed", "broke the build")
 
 
