@@ -98,7 +98,7 @@ class Array:
 
     def as_unsigned(self, element: str) -> str:
         # Without the sign, it could be the type of a function.
-        return f"U(+long({element}))" if self.is_real else f"U({element})"
+        return f"U(+long({element}))" if self.is_real else f"U(+{element})"
 
     def read(self, index: object, below: Size | int) -> str:
         return self.as_unsigned(self.at(index, below))

@@ -60,7 +60,7 @@ class Batch:
     def build(self) -> str:
         """A loop that is refused loses its mark. Returns what went wrong in any other way."""
         marks = self.write()
-        flags = ["-std=c++20", "-w", f"-I{FOLDER}", "-include", FOLDER.parent / "quick.hpp"]
+        flags = ["-std=c++20", "-w", f"-I{FOLDER}", "-include", str(FOLDER.parent / "quick.hpp")]
         command = [self.options.compiler, "--host", self.options.host, "-s", *flags, self.source]
         status, output = execute([*command, self.options.out / "world.o", "-o", self.executable])
         if status == 0:
