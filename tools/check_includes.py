@@ -31,7 +31,7 @@ LAYERS = {
         "schedule",
         "emit",
         "frontend/source",
-        "frontend/lower",
+        "frontend/lower frontend/sharing",
         "frontend/openmp",
         "frontend/rewrite",
         "driver",

@@ -30,7 +30,7 @@ struct shared_loop {
     std::atomic<std::int64_t> oldest = no_iteration; ///< that this thread has taken and not finished
   };
 
-  bool waits = false, has_own_teams = false;
+  bool has_own_teams = false;
   std::vector<progress> threads;
   std::atomic<std::int64_t> next = 0, failed_at = no_iteration;
   std::mutex merging;
@@ -41,14 +41,26 @@ struct shared_loop {
 struct overtaken {};
 
 struct loop_worker {
+  using clock = std::chrono::steady_clock;
+
   shared_loop& loop;
   std::atomic<std::int64_t>& oldest;
   std::int64_t batch = 1;
-  std::chrono::steady_clock::time_point taken_at; ///< long ago at first, so that the first batch is one iteration
+  clock::time_point started_at;  ///< or resumed. Long ago at first, so that the first batch is one iteration
+  clock::duration before_wait{}; ///< how long the batch ran beside earlier ones, if it has waited
   std::unique_lock<std::mutex> merging{loop.merging, std::defer_lock};
   bool is_next = false;
   bool has_thread_number = false;
   int team_level = 0; ///< of its own team, if it has one
+
+  /// What follows a wait in a batch runs alone, so such batches are short. But where little comes before the wait,
+  /// threads gain less than it costs to pass the turn, and they pass it seldom.
+  void choose_batch() {
+    using namespace std::chrono_literals;
+    const clock::duration wanted = !is_next ? 20us : before_wait < 1us ? 1000us : 0us;
+    const auto now = clock::now();
+    batch = now - std::exchange(started_at, now) < wanted ? 2 * batch : (batch + 1) / 2;
+  }
 
   void await_earlier() const {
     for (const shared_loop::progress& other : loop.threads)
@@ -63,6 +75,13 @@ void warn_of_thread_number() {
   if (is_first_warning(topic::in_order))
     warn("a [[parallel(\"cpu\")]] loop runs in order, since it reaches an OpenMP worksharing loop or "
          "omp_get_thread_num, in a program that has OpenMP directives");
+}
+
+void note_overlap(const pcc_host_loop& site) {
+  count_serial_launch();
+  if (is_first_warning(topic::in_order, std::hash<std::string_view>()(site.file) + site.line))
+    warn(concat(site.file, ":", site.line,
+                ": this loop runs in order on the host: its iterations may use the same memory"));
 }
 
 void before_thread_number() {
@@ -111,9 +130,12 @@ using namespace pcc::runtime;
 void pcc_run_on_threads(const pcc_host_loop* site, void (*run)(const void*), const void* state) {
   check_version(site->version);
   if (current_worker == nullptr) await_jobs_on_exposed_memory();
-  count_launch(pcc::backend::cpu);
+  if (site->may_overlap == 0) count_launch(pcc::backend::cpu);
+  else note_overlap(*site);
   // Sums are repeatable only in one order.
-  int count = site->sums != 0 && current_settings().reproducible ? 1 : cpu::threads_for_users_code();
+  int count = site->may_overlap != 0 || (site->sums != 0 && current_settings().reproducible)
+                  ? 1
+                  : cpu::threads_for_users_code();
   const team_use teams = count > 1 ? watch_team_use(before_thread_number) : team_use::none;
   if (teams == team_use::unwatched) {
     if (is_first_warning(topic::in_order))
@@ -121,19 +143,15 @@ void pcc_run_on_threads(const pcc_host_loop* site, void (*run)(const void*), con
            "shared library");
     count = 1;
   }
-  shared_loop loop{site->waits != 0, teams == team_use::watched, std::vector<shared_loop::progress>(count)};
+  shared_loop loop{teams == team_use::watched, std::vector<shared_loop::progress>(count)};
   const account_scope counted(&time_account::host_kernels);
   cpu::for_each(count, [&](std::int64_t number) { work_on(loop, number, run, state); }, cpu::code::users);
   if (loop.failure) std::rethrow_exception(loop.failure);
 }
 
 pcc_range pcc_take_iterations() {
-  using namespace std::chrono_literals;
   loop_worker& self = *current_worker;
-  if (!self.loop.waits) {
-    const auto now = std::chrono::steady_clock::now();
-    self.batch = now - std::exchange(self.taken_at, now) < 20us ? 2 * self.batch : (self.batch + 1) / 2;
-  }
+  self.choose_batch();
   const std::int64_t count = self.batch;
   const std::int64_t first = self.loop.next.fetch_add(count);
   self.oldest = first;
@@ -146,8 +164,10 @@ pcc_range pcc_take_iterations() {
 void pcc_wait_ordered() {
   loop_worker* self = current_worker;
   if (self == nullptr || self->is_next) return;
+  self->before_wait = loop_worker::clock::now() - self->started_at;
   self->await_earlier();
   if (self->loop.failed_at < self->oldest) throw overtaken();
+  self->started_at = loop_worker::clock::now();
   self->is_next = true;
 }
 
@@ -155,3 +175,5 @@ void pcc_finish_iterations() {
   current_worker->oldest = no_iteration;
   current_worker->merging.lock();
 }
+
+void pcc_count_loop_in_order() { count_serial_launch(); }

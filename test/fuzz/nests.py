@@ -19,7 +19,7 @@ class Nests(Loops):
         """The marked loop is in a template, or runs on the host's threads."""
         if self.chance(0.3):
             scope = outer.with_values("unseen(U(i))") if self.chance(0.7) else outer
-            return ['[[parallel("cpu")]] ', self.header("i", self.n), self.block(scope)]
+            return ['[[parallel("cpu", "independent")]] ', self.header("i", self.n), self.block(scope)]
         return ["for_each_index(n, [&](auto i) ", self.block(replace(outer, exits=("return",))), ");"]
 
     def stream(self, outer: Scope) -> Parts:

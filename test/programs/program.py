@@ -107,7 +107,10 @@ class Program:
         flags = [word for word in self.words("FLAGS") if word.startswith(("-D", "-I", "-f"))]
         module = self.executable.with_suffix(".spv")
         arguments = [*own, str(self.source), "-o", str(module), "--", "-O2", f"-I{FOLDER}", *flags]
-        expect_success("pcc --emit=spirv", execute([translator, "--emit=spirv", *arguments]))
+        result = execute([translator, "--emit=spirv", *arguments])
+        if self.words("DEVICES") == ["cpu"] and "there is no kernel for a device" in result.stderr:
+            return
+        expect_success("pcc --emit=spirv", result)
         expect_success("spirv-val", execute(["spirv-val", module]))
         expect(not (faults := unportable_parts(module.read_bytes())), f"its SPIR-V has {', '.join(faults)}")
 

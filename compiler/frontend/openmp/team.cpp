@@ -1,7 +1,6 @@
 #include "frontend/openmp/team.hpp"
 
 #include "frontend/source/library_model.hpp"
-#include "frontend/source/types.hpp"
 #include "frontend/source/variable_uses.hpp"
 
 namespace pcc::frontend {
@@ -10,7 +9,8 @@ namespace {
 /// Whether a call prints, or updates a std::atomic.
 bool shows_each_call(const clang::FunctionDecl* callee) {
   const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
-  if (method && is_atomic(callee->getASTContext().getCanonicalTagType(method->getParent()))) return !method->isConst();
+  if (method && is_library(method) && identifier_of(method->getParent()).find("atomic") != std::string_view::npos)
+    return !method->isConst();
   return is_std(callee->getReturnType().getNonReferenceType(), {"basic_ostream"}) ||
          role_of(callee) >= c_role::prints_memory;
 }

@@ -1,9 +1,11 @@
-// Every thread steps through the whole loop, and runs the body for the iterations that it takes. What touches state
-// that iterations share waits for all earlier iterations, which gives it its serial meaning whatever it does.
+// Every thread steps through the whole loop, and runs the body for the iterations that it takes. Before it touches what
+// iterations may share, an iteration waits for all earlier ones. Where that is not enough, the loop stays as it is.
 #include "frontend/rewrite/cpu_loop.hpp"
 
+#include "emit/printer.hpp"
 #include "frontend/lower/lower.hpp"
-#include "frontend/source/shared_state.hpp"
+#include "frontend/rewrite/waits.hpp"
+#include "frontend/sharing/ordering.hpp"
 
 namespace pcc::frontend {
 namespace {
@@ -74,14 +76,15 @@ void refuse_exits(const clang::Stmt* s, const marked_loop& loop, bool can_break,
 
 variable_list counters_of(const marked_loop& loop, sites& places) {
   const auto* counted = dyn_cast<clang::ForStmt>(loop.loop);
-  if (!counted) return {cast<clang::CXXForRangeStmt>(loop.loop)->getLoopVariable()};
+  if (!counted) return {};
   variable_list counters;
   for (const clang::Expr* clause : {counted->getCond(), counted->getInc()})
     for (const clang::VarDecl* v : outer_variables(clause)) {
       const bool steps = !v->getType().isConstQualified() && !is_only_read(v, clause) &&
                          (v->getType()->isScalarType() || clause == counted->getInc());
       if (steps && !llvm::is_contained(counters, v)) counters.push_back(v);
-      if (v->getType()->isScalarType() && !is_only_read(v, counted->getBody()))
+      if (contains(counted->getBody(),
+                   [&](const clang::Stmt* s) { return target_of(s) && is_name_of(target_of(s), v); }))
         throw ir::refusal(
             {places.add(loop.marked),
              fmt::format("the body changes '{}', on which the parallel loop's condition depends", identifier_of(v))});
@@ -91,54 +94,77 @@ variable_list counters_of(const marked_loop& loop, sites& places) {
   return counters;
 }
 
-copies copies_for(const marked_loop& loop, site_context& context) {
+/// The scalars that are private if nothing else leads to them.
+copies copies_for(const marked_loop& loop, sites& places) {
   copies found;
   const clang::Stmt* body = body_of(loop.loop);
-  const variable_list counters = counters_of(loop, context.places);
-  for (const clang::VarDecl* v : isa<clang::ForStmt>(loop.loop) ? counters : variable_list()) {
-    if (v->getType()->isScalarType() && context.uses.has_other_names(loop, v))
-      throw ir::refusal(
-          {context.places.add(loop.marked),
-           fmt::format(
-               "each thread needs its own '{}', but a reference or a lambda from outside the loop may lead to it",
-               identifier_of(v))},
-          {{context.places.add(loop.marked), "declare the counter in the loop, and pass it as an argument"}});
-    found[v->getNameAsString()] = copy_kind::counter;
-  }
+  for (const clang::VarDecl* v : counters_of(loop, places)) found[v->getNameAsString()] = copy_kind::counter;
   for (const clang::VarDecl* v : outer_variables(body)) {
-    if (!v->getType()->isScalarType() || is_only_read(v, body) || !is_changed_only_by_name(v, loop.function) ||
-        mentions_of(v, loop.loop) > mentions_of(v, body) || llvm::is_contained(counters, v) ||
-        context.uses.has_other_names(loop, v))
+    if (!v->getType()->isScalarType() || v->getType().isVolatileQualified() || is_only_read(v, body) ||
+        !is_changed_only_by_name(v, loop.function) || mentions_of(v, loop.loop) > mentions_of(v, body))
       continue;
-    if (is_sum(v, body)) found[v->getNameAsString()] = copy_kind::sum;
-    else if (is_set_first(v, body)) found[v->getNameAsString()] = copy_kind::last_value;
+    if (is_sum(v, body)) found.emplace(v->getNameAsString(), copy_kind::sum);
+    else if (is_set_first(v, body)) found.emplace(v->getNameAsString(), copy_kind::last_value);
   }
   return found;
 }
 
-/// Returns the first place that waits, if any.
-const clang::Stmt* add_waits(const std::vector<marked_loop>& instances, const copies& copied, site_context& context) {
-  std::map<clang::SourceLocation, const clang::Expr*> waits;
+/// Takes the variables that turn out to be shared out of `copied`.
+sharing::ordering order_instance(const marked_loop& loop, copies& copied, bool may_test, site_context& context) {
+  sharing::thread_copies own{counters_of(loop, context.places)};
+  for (const clang::VarDecl* v : outer_variables(body_of(loop.loop)))
+    if (v->hasLocalStorage() && copied.contains(v->getNameAsString()) && !llvm::is_contained(own.counters, v))
+      own.others.push_back(v);
+  sharing::ordering found = sharing::order_iterations(loop, own, may_test, context.uses, context.places);
+  for (const clang::VarDecl* v : found.exposed)
+    if (!llvm::is_contained(own.counters, v)) copied.erase(v->getNameAsString());
+    else if (!found.in_order)
+      found.in_order = {
+          loop.loop,
+          fmt::format("each thread needs its own '{}', which is also used from outside the loop", identifier_of(v))};
+  return found;
+}
+
+/// One text serves all instantiations, so they must agree on its copies and tests.
+sharing::ordering order_instances(const std::vector<marked_loop>& instances, copies& copied, bool may_test,
+                                  site_context& context) {
+  const std::size_t count = copied.size();
+  sharing::ordering all;
   for (const marked_loop& loop : instances) {
-    const clang::Stmt* body = body_of(loop.loop);
-    variable_list own = outer_variables(body);
-    std::erase_if(own, [&](const clang::VarDecl* v) { return !copied.contains(v->getNameAsString()); });
-    const auto uses = uses_of_shared_state(body, counters_of(loop, context.places), own);
-    // A construction need not be written as an expression.
-    const auto is_written = [&](const clang::Expr* e) {
-      return !isa<clang::CXXConstructExpr>(e) && context.editor.before(e->getBeginLoc()).isValid();
-    };
-    if (!uses || !llvm::all_of(*uses, is_written)) {
-      context.editor.insert(context.editor.before(body->getBeginLoc()), "pcc_wait_ordered(); ");
-      return body;
-    }
-    for (const clang::Expr* e : *uses) waits.emplace(e->getBeginLoc(), e);
+    sharing::ordering found = order_instance(loop, copied, may_test, context);
+    if (copied.size() < count) return order_instances(instances, copied, may_test, context);
+    if (found.in_order) return found;
+    if (&loop != instances.data() && found.tests != all.tests)
+      return order_instances(instances, copied, false, context);
+    all.tests = found.tests;
+    all.waits.merge(found.waits);
+    llvm::append_range(all.unproved, found.unproved);
   }
-  for (const auto& [start, e] : waits) {
-    context.editor.insert(context.editor.before(start), "(pcc_wait_ordered(), ");
-    context.editor.insert(context.editor.after(e->getEndLoc()), ")", true);
-  }
-  return waits.empty() ? nullptr : waits.begin()->second;
+  return all;
+}
+
+void warn_of(const sharing::obstacle& cause, const std::string& effect, const marked_loop& loop, sites& places) {
+  std::vector<ir::remark> notes;
+  if (cause.can_be_vouched_for)
+    notes.push_back(
+        {places.add(loop.marked),
+         R"(if the iterations do not depend on each other through that, write [[parallel("cpu", "independent")]])"});
+  places.warn({places.add(cause.where), fmt::format("{}: {}", effect, cause.text)}, notes);
+}
+
+void explain(const marked_loop& loop, const sharing::ordering& order, site_context& context) {
+  const ir::location where = context.places.add(loop.marked);
+  std::string& text = context.result.explanation;
+  text += fmt::format("{}:{}: parallel loop in {}\n  its body stays C++, and runs {}\n", *where.file, where.line,
+                      display_name(loop.function),
+                      order.in_order ? "in order: " + order.in_order->text : "on the CPU's threads");
+  std::set<std::pair<int, std::string>> waits;
+  for (const sharing::site& each : order.waits)
+    waits.emplace(context.places.add(each.shown()).line, context.places.excerpt(each.shown()));
+  for (const auto& [line, excerpt] : waits)
+    text += fmt::format("  at '{}' on line {}, an iteration waits for all earlier ones\n", excerpt, line);
+  if (!order.tests.empty())
+    text += "  it runs in order if a test before the loop finds that iterations may use the same memory\n";
 }
 
 } // namespace
@@ -147,17 +173,28 @@ void translate_host_loop(const std::vector<marked_loop>& instances, site_context
   const marked_loop& first = instances[0];
   const ir::location where = context.places.add(first.marked);
   refuse_exits(body_of(first.loop), first, false, context.places);
-  copies copied = copies_for(first, context);
+  copies copied = copies_for(first, context.places);
   for (const marked_loop& other : llvm::drop_begin(instances)) {
-    const copies theirs = copies_for(other, context);
+    const copies theirs = copies_for(other, context.places);
     std::erase_if(copied, [&](const auto& entry) { return !llvm::is_contained(theirs, entry); });
   }
+  const sharing::ordering order = order_instances(instances, copied, true, context);
+  if (order.in_order) warn_of(*order.in_order, "this loop runs in order", first, context.places);
+  else
+    for (const sharing::obstacle& each : order.unproved)
+      warn_of(each, "iterations run in order from here", first, context.places);
   if (context.settings.only_diagnose) return;
   source_editor& editor = context.editor;
   const clang::SourceLocation start = editor.before(first.marked->getBeginLoc()), end = editor.after(first.loop);
   if (start.isInvalid() || end.isInvalid() || !editor.tokens.number_at(start))
     throw ir::refusal(
         {where, "pcc cannot rewrite this parallel loop, which is in a system header or in a macro with a _Pragma"});
+  context.code.headers.insert("host_loop");
+  if (context.settings.explain) explain(first, order, context);
+  if (order.in_order)
+    return editor.insert(start,
+                         fmt::format("switch ({}::pcc::detail::count_loop_in_order()) case 0: ",
+                                     first.function->isConstexpr() ? "__builtin_is_constant_evaluated() ? 0 : " : ""));
 
   std::string before, element;
   clang::SourceLocation close;
@@ -180,8 +217,8 @@ void translate_host_loop(const std::vector<marked_loop>& instances, site_context
     editor.insert(editor.before(range->getColonLoc()), "auto&& pcc_element ");
     editor.insert(editor.before(close), "pcc_range");
   }
-  editor.insert(editor.after(close), fmt::format(" if (pcc_worker.takes_next()) {{ {} ", element));
-  const clang::Stmt* waits = add_waits(instances, copied, context);
+  editor.insert(editor.after(close), " if (pcc_worker.takes_next()) { ");
+  insert_waits(order.waits, instances, editor, element);
 
   std::string captures, merges;
   for (const auto& [name, kind] : copied) {
@@ -195,22 +232,13 @@ void translate_host_loop(const std::vector<marked_loop>& instances, site_context
                     name);
   }
   const bool sums = llvm::any_of(copied, [](const auto& entry) { return entry.second == copy_kind::sum; });
-  editor.insert(start, fmt::format("{{ {} ::pcc::detail::run_on_threads({{PCC_ABI_VERSION, {}, {}}}, "
+  const std::string may_overlap = order.tests.empty() ? "0" : fmt::format("!({})", fmt::join(order.tests, " && "));
+  editor.insert(start, fmt::format("{{ {} ::pcc::detail::run_on_threads({{PCC_ABI_VERSION, {}, {}, {}, {}}}, "
                                    "[&{}](::pcc::detail::worker& pcc_worker) mutable {{ ",
-                                   before, waits != nullptr, sums, captures));
+                                   before, sums, may_overlap, emit::quote(*where.file), where.line, captures));
   // The end goes in place of the loop's last token, so that whatever is put after the loop stays outside.
   const clang::SourceLocation last = editor.before(editor.tokens[editor.tokens.number_at(end).value() - 1].start());
   editor.insert(last, fmt::format("{} }} pcc_worker.finish();{} }}); }}", editor.cut(last, end), merges));
-  context.code.headers.insert("host_loop");
-
-  if (!context.settings.explain) return;
-  context.result.explanation +=
-      fmt::format("{}:{}: parallel loop in {}\n  its body stays C++, and runs on the CPU's threads\n", *where.file,
-                  where.line, display_name(first.function));
-  if (waits)
-    context.result.explanation += fmt::format(
-        "  at '{}' on line {}, an iteration waits for all earlier ones, since they share what that changes\n",
-        context.places.text_at(context.places.add(waits)), context.places.add(waits).line);
 }
 
 } // namespace pcc::frontend

@@ -68,14 +68,6 @@ bool can_have_pages(const clang::VarDecl* variable) {
          llvm::none_of(variable->redecls(), has_attributes);
 }
 
-/// Clang reads the file without OpenMP, so it does not know which variables the host compiler makes thread-local.
-bool may_have_threadprivate(const clang::SourceManager& sources) {
-  return std::any_of(sources.fileinfo_begin(), sources.fileinfo_end(), [](const auto& file) {
-    const auto text = file.second->getBufferDataIfLoaded();
-    return text && text->contains("threadprivate");
-  });
-}
-
 class static_array_finder : public clang::DynamicRecursiveASTVisitor {
 public:
   bool TraverseDecl(clang::Decl* d) override {

@@ -13,7 +13,7 @@ public:
     static constexpr std::array<Spelling, 2> spellings{
         {{clang::ParsedAttr::AS_CXX11, "parallel"}, {clang::ParsedAttr::AS_CXX11, "pcc::parallel"}}};
     Spellings = spellings;
-    OptArgs = 1;
+    OptArgs = 2;
     IsStmt = 1;
   }
 
@@ -28,23 +28,23 @@ public:
 
   AttrHandling handleStmtAttribute(clang::Sema& sema, clang::Stmt*, const clang::ParsedAttr& attribute,
                                    clang::Attr*& result) const override {
-    std::string argument;
-    if (attribute.getNumArgs() > 0) {
-      const auto* text = attribute.isArgExpr(0) ? dyn_cast<clang::StringLiteral>(attribute.getArgAsExpr(0)) : nullptr;
-      if (text) argument = text->getBytes();
-      if (argument != "cpu" && argument != "independent") {
+    std::set<std::string> words;
+    for (unsigned k = 0; k < attribute.getNumArgs(); ++k) {
+      const auto* text = attribute.isArgExpr(k) ? dyn_cast<clang::StringLiteral>(attribute.getArgAsExpr(k)) : nullptr;
+      const std::string word = text ? text->getBytes().str() : "";
+      if ((word != "cpu" && word != "independent") || !words.insert(word).second) {
         auto& engine = sema.getDiagnostics();
         engine.Report(attribute.getLoc(),
                       engine.getCustomDiagID(clang::DiagnosticsEngine::Error,
-                                             R"([[parallel]] takes no argument, "cpu" or "independent")"));
+                                             R"([[parallel]] takes no argument, "cpu", "independent" or both)"));
         ++uses_of_attribute().errors;
         return AttributeNotApplied;
       }
     }
     uses_of_attribute().any = true;
     uses_of_attribute().in_system_header |= sema.getSourceManager().isInSystemHeader(attribute.getLoc());
-    result = clang::AnnotateAttr::Create(sema.Context, std::string(parallel_annotation) + argument, nullptr, 0,
-                                         attribute.getRange());
+    result = clang::AnnotateAttr::Create(sema.Context, fmt::format("{}{}", parallel_annotation, fmt::join(words, " ")),
+                                         nullptr, 0, attribute.getRange());
     return AttributeApplied;
   }
 

@@ -34,15 +34,23 @@ public:
 
   bool TraverseAttributedStmt(clang::AttributedStmt* marked) override {
     std::optional<ir::attribute> attribute;
+    bool is_vouched_for = false;
     for (const clang::Attr* each : marked->getAttrs()) {
       const auto* annotation = dyn_cast<clang::AnnotateAttr>(each);
       llvm::StringRef text = annotation ? annotation->getAnnotation() : "";
       if (!text.consume_front(parallel_annotation)) continue;
       found.attributes.push_back(each->getRange());
-      attribute = text == "cpu" ? ir::attribute::cpu : text.empty() ? ir::attribute::plain : ir::attribute::independent;
+      is_vouched_for = text.ends_with("independent");
+      attribute = text.starts_with("cpu") ? ir::attribute::cpu
+                  : text.empty()          ? ir::attribute::plain
+                                          : ir::attribute::independent;
     }
     if (attribute && !inside_loop_ && function_ && !function_->isDependentContext() && seen_.insert(marked).second)
-      found.loops.push_back({marked, marked->getSubStmt(), function_, *attribute});
+      found.loops.push_back({.marked = marked,
+                             .loop = marked->getSubStmt(),
+                             .function = function_,
+                             .attribute = *attribute,
+                             .is_vouched_for = is_vouched_for});
     const llvm::SaveAndRestore inside(inside_loop_, inside_loop_ || attribute);
     return TraverseStmt(marked->getSubStmt());
   }

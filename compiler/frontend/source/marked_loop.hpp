@@ -6,7 +6,7 @@
 
 namespace pcc::frontend {
 
-/// The annotation that the attribute leaves on a statement starts with this, and ends with its argument.
+/// The annotation that the attribute leaves on a statement starts with this, and ends with its sorted arguments.
 inline constexpr std::string_view parallel_annotation = "pcc::parallel:";
 
 class openmp_directives;
@@ -25,6 +25,7 @@ struct marked_loop {
   const openmp_directives* openmp = nullptr; ///< set if a directive marks it, and not the attribute
   std::string condition;                     ///< unless this is empty or true, the host runs the loop
   bool keeps_team = false;                   ///< every thread runs the OpenMP region around it
+  bool is_vouched_for = false;               ///< the attribute says "independent"
   std::vector<follower> fused;               ///< the loops after it whose bodies join its own
 
   /// Null for a loop.

@@ -55,6 +55,13 @@ std::string sites::text_at(const ir::location& where) const {
   return text.empty() ? text_of(sources.getExpansionRange(range)) : text;
 }
 
+std::string sites::excerpt(const clang::Stmt* s) {
+  constexpr std::size_t longest = 60;
+  const std::string text = text_at(add(s));
+  const std::size_t end = std::min(text.find('\n'), longest);
+  return end < text.size() ? text.substr(0, end) + " ..." : text;
+}
+
 void sites::say(clang::DiagnosticsEngine::Level level, clang::SourceLocation at, const std::string& text) {
   clang::DiagnosticsEngine& engine = context_.getDiagnostics();
   engine.Report(at, engine.getCustomDiagID(level, "%0")) << text;
@@ -77,9 +84,11 @@ void sites::report(const ir::refusal& refusal, const clang::FunctionDecl* functi
         display_name(function) + " is instantiated here");
 }
 
-void sites::warn(const ir::remark& remark) {
+void sites::warn(const ir::remark& remark, const std::vector<ir::remark>& notes) {
   const site place = site_of(remark.where);
-  if (reported_.insert(place.point).second) say(clang::DiagnosticsEngine::Warning, place.point, remark.text);
+  if (!reported_.insert(place.point).second || context_.getDiagnostics().getIgnoreAllWarnings()) return;
+  say(clang::DiagnosticsEngine::Warning, place.point, remark.text);
+  for (const ir::remark& note : notes) say(clang::DiagnosticsEngine::Note, site_of(note.where).point, note.text);
 }
 
 std::string display_name(const clang::FunctionDecl* function) {

@@ -24,12 +24,14 @@ public:
   ir::location add_copy(const ir::location& at, const sites& function, int call);
 
   std::string text_at(const ir::location& where) const;
+  /// The start of the text of `s`, short enough for a message.
+  std::string excerpt(const clang::Stmt* s);
 
   /// Reports the error, its notes, the chain of calls and the instantiation, unless that place already has an error.
   /// For a loop that stays OpenMP, it is a warning at the loop.
   void report(const ir::refusal& refusal, const clang::FunctionDecl* function = nullptr,
               const clang::Stmt* stays_openmp = nullptr);
-  void warn(const ir::remark& remark);
+  void warn(const ir::remark& remark, const std::vector<ir::remark>& notes = {});
 
 private:
   struct site {

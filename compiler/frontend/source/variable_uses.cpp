@@ -40,11 +40,19 @@ bool is_only_read(const clang::ValueDecl* variable, const clang::Stmt* code,
   return only_read;
 }
 
-/// As `push_back(i)` and `out << i`, and unlike `std::ref(i)`.
-bool gives_nothing_back(const clang::CallExpr* call) {
-  const clang::FunctionDecl* callee = call->getDirectCallee();
-  return (call->isPRValue() && (call->getType()->isVoidType() || call->getType()->isArithmeticType())) ||
-         (callee && is_library(callee) && isa<clang::CXXMemberCallExpr, clang::CXXOperatorCallExpr>(call));
+/// The container or array whose size or one of whose numbers `e` gives or changes, if it does nothing else with it.
+const clang::Expr* indexed_by(const clang::Expr* e) {
+  const auto* call = dyn_cast<clang::CXXMemberCallExpr>(e);
+  if (!call)
+    return e->getType()->isArithmeticType() && isa<clang::ArraySubscriptExpr, clang::CXXOperatorCallExpr>(e)
+               ? dyn_cast_or_null<clang::Expr>(whole_of(e))
+               : nullptr;
+  const bool is_plain =
+      call->getMethodDecl() && is_library(call->getMethodDecl()) &&
+      llvm::is_contained({"size", "empty", "resize", "reserve", "clear", "assign", "push_back"},
+                         identifier_of(call->getMethodDecl())) &&
+      llvm::all_of(call->arguments(), [](const auto* each) { return each->getType()->isArithmeticType(); });
+  return is_plain ? call->getImplicitObjectArgument() : nullptr;
 }
 
 } // namespace
@@ -75,20 +83,25 @@ bool is_from_pack(const clang::ValueDecl* variable) {
 struct variable_uses::function_facts {
   clang::AnalysisDeclContext context;
   std::map<const clang::ValueDecl*, int> mentions;
-  std::vector<const clang::DeclRefExpr*> escapes; ///< names to which a pointer or a reference may be kept
-  std::set<const clang::Stmt*> lent;              ///< arguments of calls that are not meant to keep them
+  std::vector<const clang::DeclRefExpr*> escapes;   ///< names to which a pointer or a reference may be kept
+  std::vector<const clang::DeclRefExpr*> addressed; ///< the same, but for captures, and for a container's elements too
   bool catches = false;
 
   explicit function_facts(const clang::FunctionDecl* function) : context(nullptr, function) {
-    std::set<const clang::Stmt*> plain;
+    std::set<const clang::Stmt*> plain, captured, indexed;
     for_each_stmt(function->getBody(), [&](const clang::Stmt* s) {
       catches |= isa<clang::CXXTryStmt>(s);
       ++mentions[named_by(s)];
       note_plain_uses(s, plain);
-      if (const auto* call = dyn_cast<clang::CallExpr>(s); call && gives_nothing_back(call))
-        for (const clang::Expr* each : call->arguments()) lent.insert(each->IgnoreParenImpCasts());
+      if (const auto* lambda = dyn_cast<clang::LambdaExpr>(s))
+        for (const auto& [capture, source] : llvm::zip(lambda->captures(), lambda->capture_inits()))
+          if (!lambda->isInitCapture(&capture)) captured.insert(source);
+      if (const auto* e = dyn_cast<clang::Expr>(s); e && indexed_by(e) && (e->isPRValue() || plain.contains(e)))
+        indexed.insert(indexed_by(e)->IgnoreParenImpCasts());
       const auto* name = dyn_cast<clang::DeclRefExpr>(s);
       if (name && (!plain.contains(name) || name->refersToEnclosingVariableOrCapture())) escapes.push_back(name);
+      if (name && !captured.contains(name) && !(name->getType()->isScalarType() ? plain : indexed).contains(name))
+        addressed.push_back(name);
     });
     context.getCFGBuildOptions().setAllAlwaysAdd().PruneTriviallyFalseEdges = false;
   }
@@ -131,26 +144,30 @@ struct variable_uses::function_facts {
   }
 };
 
-bool variable_uses::has_other_names(const marked_loop& loop, const clang::VarDecl* variable) {
+bool variable_uses::may_be_pointed_at(const marked_loop& loop, const clang::VarDecl* variable) {
   const clang::SourceManager& sources = variable->getASTContext().getSourceManager();
-  const auto* owner = cast<clang::FunctionDecl>(variable->getParentFunctionOrMethod());
-  // A name that is made after the loop counts only if the loop can come again.
+  const auto* owner = dyn_cast<clang::FunctionDecl>(variable->getDeclContext());
+  if (!owner || !owner->getBody() || isa<clang::DecompositionDecl>(variable) || variable->isInitCapture() ||
+      llvm::any_of(llvm::drop_end(code_of(owner)),
+                   [&](const clang::Stmt* s) { return mentions_of(variable, s) > 0 && !is_only_read(variable, s); }))
+    return true;
+  // A pointer that is made after the loop counts only if the loop can come again.
   bool may_repeat = owner != loop.function;
-  std::set<const clang::Stmt*> own;
   for_each_stmt(owner->getBody(), [&](const clang::Stmt* s) {
-    const auto is_around = [&] {
-      return sources.isPointWithin(loop.loop->getBeginLoc(), s->getBeginLoc(), s->getEndLoc());
-    };
-    may_repeat |= isa<clang::LabelStmt>(s) || (s != loop.loop && is_loop(s) && is_around());
-    if (const auto* lambda = dyn_cast<clang::LambdaExpr>(s); lambda && is_around())
-      own.insert(lambda->capture_init_begin(), lambda->capture_init_end());
+    may_repeat |=
+        isa<clang::LabelStmt>(s) || (s != loop.loop && is_loop(s) &&
+                                     sources.isPointWithin(loop.loop->getBeginLoc(), s->getBeginLoc(), s->getEndLoc()));
   });
-  const function_facts& facts = facts_of(owner);
-  for_each_stmt(loop.loop, [&](const clang::Stmt* s) { own.insert(s); });
-  return llvm::any_of(facts.escapes, [&](const clang::DeclRefExpr* name) {
-    const bool is_lent = facts.lent.contains(name) && !name->refersToEnclosingVariableOrCapture();
-    return name->getDecl() == variable && !own.contains(name) && !is_lent &&
-           (may_repeat || sources.isBeforeInTranslationUnit(name->getBeginLoc(), loop.loop->getBeginLoc()));
+  const auto* counted = dyn_cast<clang::ForStmt>(loop.loop);
+  const clang::Stmt* init = counted ? counted->getInit() : cast<clang::CXXForRangeStmt>(loop.loop)->getInit();
+  const auto* ranged = dyn_cast<clang::CXXForRangeStmt>(loop.loop);
+  std::set<const clang::Stmt*> in_iterations;
+  for (const clang::Stmt* part : loop.loop->children())
+    if (part != init && !(ranged && part == ranged->getRangeStmt() && !named_by(ranged->getRangeInit())))
+      for_each_stmt(part, [&](const clang::Stmt* s) { in_iterations.insert(s); });
+  return llvm::any_of(facts_of(owner).addressed, [&](const clang::DeclRefExpr* name) {
+    return name->getDecl() == variable && !in_iterations.contains(name) &&
+           (may_repeat || sources.isBeforeInTranslationUnit(name->getBeginLoc(), body_of(loop.loop)->getBeginLoc()));
   });
 }
 

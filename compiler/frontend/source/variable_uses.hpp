@@ -20,8 +20,9 @@ public:
   /// Fills in all of the root but its name.
   void describe(const marked_loop& loop, const clang::ValueDecl* variable, ir::root& root);
 
-  /// Whether, as the loop runs, a pointer, a reference or a capture that was made outside it may lead to the variable.
-  bool has_other_names(const marked_loop& loop, const clang::VarDecl* variable);
+  /// Whether, as the loop runs, a pointer or a reference that was made outside its iterations may lead into the local
+  /// variable. A lambda's capture does not count.
+  bool may_be_pointed_at(const marked_loop& loop, const clang::VarDecl* variable);
 
 private:
   struct function_facts;

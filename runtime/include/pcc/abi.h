@@ -220,13 +220,17 @@ PCC_API int pcc_run_loop(pcc_loop* loop, ...);
  * there until this one returns. Throws what the earliest failing iteration threw. */
 typedef struct pcc_host_loop {
   int version;
-  int waits; /* the body may call pcc_wait_ordered, which returns once all earlier iterations are over */
   int sums;
+  int may_overlap; /* a test has found that iterations may use the same memory, so one thread runs them all */
+  const char* file;
+  int line;
 } pcc_host_loop;
 PCC_API void pcc_run_on_threads(const pcc_host_loop* site, void (*run)(const void* state), const void* state);
 PCC_API pcc_range pcc_take_iterations(void);
-PCC_API void pcc_wait_ordered(void);
+PCC_API void pcc_wait_ordered(void); /* returns once all earlier iterations are over */
 PCC_API void pcc_finish_iterations(void);
+/* For such a loop that runs as it is written. */
+PCC_API void pcc_count_loop_in_order(void);
 
 /* A translated OpenMP region. The first call says how many threads to start, and each of those joins. Thread 0 returns
  * at once, and the others run the tasks of its launches until it dismisses them. The last call follows their end. */

@@ -31,6 +31,76 @@ private:
 
 template <class T> T zero_like(const T&) { return T(); }
 
+inline int count_loop_in_order() { return pcc_count_loop_in_order(), 0; }
+
+/// The least and the greatest value of an integer in the loop.
+struct interval {
+  pcc_i64 least, most;
+};
+
+template <class Integer> interval exactly(Integer value) {
+  return {static_cast<pcc_i64>(value), static_cast<pcc_i64>(value)};
+}
+inline interval below(interval limit, pcc_i64 stride) { return {0, maximum<pcc_i64>(limit.most - 1, 0) / stride}; }
+inline interval operator+(interval a, interval b) { return {a.least + b.least, a.most + b.most}; }
+inline interval operator*(interval a, interval b) {
+  const pcc_i64 p = a.least * b.least, q = a.least * b.most, r = a.most * b.least, s = a.most * b.most;
+  return {minimum(minimum(p, q), minimum(r, s)), maximum(maximum(p, q), maximum(r, s))};
+}
+/// A factor that turns an exact value into what is left of it in 32 bits.
+inline interval one_if_in_32_bits(interval exact) {
+  return exact.least >= 0 && exact.most <= __INT_MAX__ ? interval{1, 1} : interval{-2, 2};
+}
+
+/// Whether `a + stride * i` and `b + stride * j` differ for all different iterations.
+inline bool never_meet(interval a, interval b, interval stride, interval iterations = {0, PCC_NO_LIMIT}) {
+  const pcc_i64 step = maximum(stride.most, -stride.most);
+  const auto has_multiple = [&](pcc_i64 least, pcc_i64 most) {
+    if (step == 0) return least <= 0 && most >= 0;
+    const pcc_i64 first = maximum<pcc_i64>((least + step - 1) / step, 1);
+    return first <= iterations.most && first * step <= most;
+  };
+  return iterations.most == 0 || (stride.least == stride.most && !has_multiple(a.least - b.most, a.most - b.least) &&
+                                  !has_multiple(b.least - a.most, b.most - a.least));
+}
+
+/// The bytes that the loop may use of an array, and the address of its element 0.
+struct extent {
+  pcc_i64 origin, low, high;
+};
+
+template <class T> extent elements_at(T* pointer, interval indices) {
+  const pcc_i64 origin = reinterpret_cast<pcc_i64>(pointer), size = sizeof(T);
+  return {origin, origin + indices.least * size, origin + (indices.most + 1) * size};
+}
+/// Enough to tell whether it points into an allocation, or at its end.
+template <class T> extent elements_at(T* pointer) {
+  const pcc_i64 origin = reinterpret_cast<pcc_i64>(pointer);
+  return {origin, origin - 1, origin + 1};
+}
+template <class T> extent bytes_of(T& object) { return elements_at(__builtin_addressof(object), {0, 0}); }
+template <class Range> extent elements_of(const Range& range) {
+  return elements_at(range.data(), {0, static_cast<pcc_i64>(range.size()) - 1});
+}
+
+template <class Range> struct rows {
+  const Range& all;
+};
+template <class Range> rows<Range> rows_of(const Range& range) { return {range}; }
+
+/// A member that the loop's function has no access to.
+template <class Member, class Object> const Member& member_at(const Object& object, pcc_i64 offset) {
+  return *reinterpret_cast<const Member*>(reinterpret_cast<const char*>(__builtin_addressof(object)) + offset);
+}
+
+inline bool are_apart(extent a, extent b) { return minimum(a.high, b.high) <= maximum(a.low, b.low); }
+inline bool are_apart_or_same(extent a, extent b) { return a.origin == b.origin || are_apart(a, b); }
+template <class Range> bool are_apart(extent a, rows<Range> b) {
+  for (const auto& row : b.all)
+    if (!are_apart(a, elements_of(row))) return false;
+  return true;
+}
+
 template <class Loop> void run_on_threads(pcc_host_loop site, const Loop& loop) {
   const auto run = [](const void* original) {
     Loop own = *static_cast<const Loop*>(original);

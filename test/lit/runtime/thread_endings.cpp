@@ -50,7 +50,7 @@ struct witness {
 void* cancelled_in_loop(void*) {
   const witness outside;
   const pthread_t caller = pthread_self();
-  [[parallel("cpu")]] for (int i = 0; i < 1'000'000; ++i) {
+  [[parallel("cpu", "independent")]] for (int i = 0; i < 1'000'000; ++i) {
     if (i == 10) pthread_cancel(caller);
     usleep(1000);
   }
@@ -68,7 +68,7 @@ void* cancelled_before_launch(void*) {
 
 void end_a_worker() {
   const pthread_t caller = pthread_self();
-  [[parallel("cpu")]] for (int i = 0; i < 1'000'000; ++i) {
+  [[parallel("cpu", "independent")]] for (int i = 0; i < 1'000'000; ++i) {
     if (pthread_self() != caller) pthread_exit(nullptr);
     usleep(1000);
   }

@@ -10,7 +10,7 @@
 
 int main() {
   std::atomic<int> arrived = 0, numbers = 0;
-  [[parallel("cpu")]] for (int i = 0; i < 3; ++i) {
+  [[parallel("cpu", "independent")]] for (int i = 0; i < 3; ++i) {
     numbers |= 1 << omp_get_thread_num();
     ++arrived;
     while (arrived < 3) std::this_thread::yield();

@@ -97,13 +97,13 @@ void host_only(std::vector<double>& x, const shape& s, double (*f)(double), cons
     if (x[i] < 0) throw i;           // expected-error {{throw an exception}}
     asm("nop");                      // expected-error {{inline assembly}}
   }
-  [[parallel("cpu")]] for (int i = 0; i < n; ++i) x[i] = outer(i) + s.area() + f(i) + g(i) + factorial(i);
+  [[parallel("cpu")]] for (int i = 0; i < n; ++i) x[i] = outer(i) + s.area() + f(i) + g(i) + factorial(i); // expected-warning {{runs in order}} expected-note {{"independent"}}
 }
 
 void captured_counter(double* x, int n) {
   int i = 0;
   const auto current = [&] { return std::rand() + i; };
-  [[parallel("cpu")]] for (i = 0; i < n; ++i) x[i] = current(); // expected-error {{each thread needs its own 'i'}}
+  [[parallel("cpu")]] for (i = 0; i < n; ++i) x[i] = current(); // expected-warning {{each thread needs its own 'i'}}
 }
 
 void lengths(double* x, int n) {

@@ -1,6 +1,7 @@
 // [[parallel("cpu")]] takes any C++, and still gives the serial answer.
 // DEVICES: cpu
 // ENV: OMP_NUM_THREADS=4
+// SERIAL-LAUNCHES: 1
 #include "case.hpp"
 #include <algorithm>
 #include <atomic>

@@ -24,16 +24,16 @@ constexpr int rows = 7, length = 1000, calls = 50;
 
 void worksharing() {
   std::vector<int> values(rows * length);
-  [[parallel("cpu")]] for (int row = 0; row < rows; ++row)
+  [[parallel("cpu", "independent")]] for (int row = 0; row < rows; ++row)
     add_by_all_schedules(&values[row * length], length);
   REQUIRE(std::accumulate(values.begin(), values.end(), 0) == rows * (111 * length + 2000));
 }
 
 void thread_numbers(int first = 0) {
   int wrong = 0;
-  [[parallel("cpu")]] for (int i = first; i < first + calls; ++i)
+  [[parallel("cpu", "independent")]] for (int i = first; i < first + calls; ++i)
     wrong += through_own_scratch(i) != i;
-  [[parallel("cpu")]] for (int i = first; i < first + calls; ++i)
+  [[parallel("cpu", "independent")]] for (int i = first; i < first + calls; ++i)
     wrong += through_scratch_of(omp_get_thread_num(), i) != i;
   REQUIRE(wrong == 0);
 }
@@ -42,7 +42,7 @@ void thread_numbers(int first = 0) {
 void stacks_and_signals() {
   const pthread_t caller = pthread_self();
   std::atomic<int> arrived = 0;
-  [[parallel("cpu")]] for (int i = 0; i < 3; ++i) {
+  [[parallel("cpu", "independent")]] for (int i = 0; i < 3; ++i) {
     ++arrived;
     while (arrived < 3) std::this_thread::yield();
     REQUIRE(pthread_self() == caller || !blocks_signals_on_deep_stack());

@@ -61,7 +61,7 @@ int expected_threads = 0;
 /// No iteration ends before each has a thread.
 void require_whole_team() {
   std::atomic<int> arrived = 0;
-  [[parallel("cpu")]] for (int i = 0; i < expected_threads; ++i) {
+  [[parallel("cpu", "independent")]] for (int i = 0; i < expected_threads; ++i) {
     ++arrived;
     while (arrived < expected_threads) std::this_thread::yield();
   }
@@ -76,7 +76,7 @@ void block_whole_team() {
     require_whole_team();
     is_served = true;
   });
-  [[parallel("cpu")]] for (int i = 0; i < expected_threads; ++i) {
+  [[parallel("cpu", "independent")]] for (int i = 0; i < expected_threads; ++i) {
     ++arrived;
     while (!is_served) std::this_thread::yield();
   }

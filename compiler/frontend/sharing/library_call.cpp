@@ -1,0 +1,394 @@
+// Calls of library functions that have a summary.
+#include "frontend/sharing/interpreter.hpp"
+
+namespace pcc::frontend::sharing {
+namespace {
+
+bool is_named(const clang::FunctionDecl* function, std::initializer_list<std::string_view> names) {
+  return llvm::is_contained(names, function->getNameAsString());
+}
+
+mode mode_of_update(const clang::FunctionDecl* function) {
+  return is_named(function, {"operator++", "operator--", "operator+=", "operator-=", "fetch_add", "fetch_sub"})
+             ? mode::atomic_add
+         : is_named(function, {"operator&=", "fetch_and"}) ? mode::atomic_and
+         : is_named(function, {"operator|=", "fetch_or"})  ? mode::atomic_or
+         : is_named(function, {"operator^=", "fetch_xor"}) ? mode::atomic_xor
+                                                           : mode::write;
+}
+
+const location library_state{storage::library};
+
+} // namespace
+
+/// What a library function can get at.
+struct interpreter::reach {
+  location inside;    ///< stands for its own variables and allocations
+  locations all;      ///< the objects that it is given, by reference or through pointers and views
+  locations unlocked; ///< those that are not const
+  locations changed;  ///< those that it may assign to or move from
+  std::vector<std::pair<locations, clang::QualType>> holders; ///< the same, with their types
+  locations carried;                                          ///< what the pointers in all of them point at
+};
+
+value interpreter::call_library(const invocation& made, summary known) {
+  may_throw |= sharing::may_throw(made.callee);
+  switch (known) {
+  case summary::no_effect: return {};
+  case summary::identity: return made.arguments[0].value;
+  case summary::minimum: return minimum(made);
+  case summary::allocates: return {{}, {own(made.key, {}).vague()}};
+  case summary::aborts: return memory_.record({library_state}, mode::read), value();
+  case summary::throws:
+    return may_throw |= !is_named(made.callee, {"__throw_bad_alloc", "__throw_bad_array_new_length",
+                                                "__throw_length_error", "__throw_system_error"}),
+           value();
+  case summary::state: memory_.record({library_state}, mode::write); break;
+  default: break;
+  }
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(made.callee);
+  std::optional<value> result;
+  if (!made.arguments.empty() && (method ? !method->isStatic() : made.callee->isOverloadedOperator())) {
+    const clang::QualType type = made.arguments[0].type.getNonReferenceType();
+    if (method && model_of(type) == model::container) result = container_operation(made, type);
+    if (is_view(type)) result = view_operation(made, type);
+  }
+  return result ? *result : apply_summary(made, known);
+}
+
+/// The end of a block, as in `std::min(start + size, n)`, is some way below the operand that depends on the iteration.
+value interpreter::minimum(const invocation& made) {
+  const clang::QualType type = made.callee->getReturnType().getNonReferenceType();
+  const number first = memory_.load(made.arguments[0].value.targets, type).number;
+  const number second = memory_.load(made.arguments[1].value.targets, type).number;
+  const number below = negated(value_of(symbols_.inner(top().number, made.key)));
+  const locations result{own(made.key, type)};
+  memory_.put(result, {sum(first && !symbols_.is_uniform(first) ? first : second, below)}, lifetime::initial);
+  return {{}, result};
+}
+
+/// The result of a call whose value is `result`, which it may return in a view.
+value interpreter::give(const invocation& made, const value& result) {
+  if (made.result_object.empty()) return result;
+  memory_.store(made.result_object, result, lifetime::initial);
+  return {{}, made.result_object};
+}
+
+/// The start of a container, an array, a view or a pointer, with its size.
+value interpreter::first_of(const argument& source) {
+  const clang::QualType type = source.type.getNonReferenceType();
+  const locations& objects = source.value.targets;
+  if (model_of(type) != model::container && !type->isArrayType())
+    return source.type->isReferenceType() || type->isRecordType() ? memory_.load(objects, type) : source.value;
+  const auto* array = context_.getAsConstantArrayType(type);
+  return {array                 ? constant(array->getSExtSize())
+          : type->isArrayType() ? number()
+                                : memory_.size_of(objects),
+          each_of(objects, [&](const location& each) { return each.first_element(type); })};
+}
+
+std::optional<value> interpreter::container_operation(const invocation& made, clang::QualType type) {
+  const auto is = [&](std::initializer_list<std::string_view> names) { return is_named(made.callee, names); };
+  const auto element = [&](const number& index) {
+    return give(made, {{}, moved(first_of(made.arguments[0]), index).targets});
+  };
+  if (is({"size", "length"})) return value{first_of(made.arguments[0]).number};
+  if (is({"empty", "capacity"})) return first_of(made.arguments[0]), value();
+  if (is({"operator[]", "at"}) && !element_of(type).isNull()) {
+    // A const vector<bool> gives a value.
+    const value found = element(made.arguments[1].value.number);
+    return made.callee->getReturnType()->isBooleanType() ? (memory_.record(found.targets, mode::read), value()) : found;
+  }
+  if (made.arguments.size() > 1 || made.callee->getReturnType()->isBooleanType()) return std::nullopt;
+  if (is({"begin", "cbegin", "data", "c_str", "front"})) return element(constant(0));
+  if (is({"end", "cend", "back"}))
+    return element(sum(first_of(made.arguments[0]).number, constant(is({"back"}) ? -1 : 0)));
+  if (isa<clang::CXXConversionDecl>(made.callee)) return give(made, first_of(made.arguments[0]));
+  return std::nullopt;
+}
+
+std::optional<value> interpreter::view_operation(const invocation& made, clang::QualType type) {
+  const auto is = [&](std::initializer_list<std::string_view> names) { return is_named(made.callee, names); };
+  const locations& object = made.arguments[0].value.targets;
+  const std::size_t count = made.arguments.size();
+  const bool is_new = isa<clang::CXXConstructorDecl>(made.callee), owns = model_of(type) == model::smart_pointer;
+  const auto integer = [&](std::size_t place) {
+    return made.arguments[place].type->isIntegerType() ? made.arguments[place].value.number : std::nullopt;
+  };
+
+  if (is_new || (is({"operator="}) && !is_std(type, {"_Bit_reference"}))) {
+    value source;
+    if (count > 1) {
+      const argument& first = made.arguments[1];
+      const clang::QualType from = first.type.getNonReferenceType();
+      const bool is_callable =
+          is_std(type, {"function"}) && !are_related(from, type) && !from->isPointerType() && !from->isNullPtrType();
+      if (!is_callable && from->isRecordType() && model_of(from) == model::none) return std::nullopt;
+      source = is_callable ? first.value : first_of(first);
+      if (is_callable && from->isRecordType()) {
+        const location copy = own(made.key, from);
+        memory_.copy({copy}, first.value.targets, from, lifetime::initial);
+        if (!from.isTriviallyCopyableType(context_)) apply_summary(made, summary::arguments);
+        source = {{}, {copy}};
+      }
+      if (owns && first.type->isRValueReferenceType()) overwrite(first.value.targets, from);
+      if (owns && from->isPointerType()) memory_.record(source.targets, mode::write);
+      if (is_std(type, {"basic_string_view"}) && from->isPointerType() && count == 2)
+        memory_.record(each_of(source.targets, &location::blurred), mode::read);
+      if (count > 2)
+        source.number =
+            integer(2) ? integer(2) : distance({{}, source.targets}, {{}, first_of(made.arguments[2]).targets});
+      if (model_of(type) != model::range || (count > 2 && source.targets.empty())) source.number.reset();
+    }
+    if (owns && !is_new) overwrite(object, type);
+    memory_.store(object, source, is_new ? lifetime::initial : lifetime::assigned);
+    return value{{}, object};
+  }
+
+  if (is({"operator++", "operator--"})) {
+    const value old = advance(object, type, constant(is({"operator++"}) ? 1 : -1));
+    return count > 1 ? give(made, old) : value{{}, object};
+  }
+  if (is({"operator+=", "operator-="}))
+    return advance(object, type, is({"operator+="}) ? integer(1) : negated(integer(1))), value{{}, object};
+  const bool is_comparison =
+      is({"operator==", "operator!=", "operator<", "operator>", "operator<=", "operator>=", "operator<=>"});
+  if (is_std(type, {"_Bit_reference"}) || (is_comparison && model_of(type) == model::range)) return std::nullopt;
+  if (!is_comparison &&
+      !is({"operator()", "operator*", "operator->", "operator[]", "operator+", "operator-", "operator bool", "get",
+           "base",       "begin",     "cbegin",     "end",        "cend",      "data",      "front",         "back",
+           "at",         "size",      "length",     "empty",      "subspan",   "first"}))
+    return std::nullopt;
+
+  const value held = first_of(made.arguments[0]);
+  const auto element = [&](const number& index, const number& size = {}) {
+    const value found{size, moved(held, index).targets};
+    return made.callee->getReturnType()->isBooleanType() ? (memory_.record(found.targets, mode::read), value())
+                                                         : give(made, found);
+  };
+  if (is({"operator()"})) {
+    invocation inner = made;
+    inner.arguments.erase(inner.arguments.begin());
+    inner.callee = nullptr;
+    const value result = call_pointer(held.targets, type, inner);
+    const clang::QualType wanted = made.callee->getReturnType();
+    // What the target returns is converted, which may read it.
+    if (!wanted->isReferenceType() && !wanted->isPointerType() && !wanted->isVoidType())
+      memory_.record(narrowed(result.targets, wanted), mode::read);
+    return wanted->isRecordType() ? value{{}, made.result_object} : wanted->isArithmeticType() ? value() : result;
+  }
+  if (is_comparison || (is({"operator-"}) && made.result_object.empty())) {
+    const value other = first_of(made.arguments[1]);
+    return is_comparison ? give(made, {}) : value{distance(other, held)};
+  }
+  if (is({"size", "length"})) return value{held.number};
+  if (is({"empty", "operator bool"})) return value();
+  if (is({"base"})) {
+    const locations pointer{own(made.key, made.callee->getReturnType().getNonReferenceType())};
+    return memory_.put(pointer, held, lifetime::initial), value{{}, pointer};
+  }
+  if (is({"operator[]", "at", "operator+", "operator-"}))
+    return element(is({"operator-"}) ? negated(integer(1)) : integer(1));
+  if (is({"end", "cend", "back"})) return element(sum(held.number, constant(is({"back"}) ? -1 : 0)));
+  if (is({"subspan"}))
+    return count == 3 ? element(integer(1), integer(2) == constant(-1) ? number() : integer(2)) : element({});
+  return element(constant(0), is({"first"}) && count == 2 ? integer(1) : number());
+}
+
+void interpreter::overwrite(const locations& objects, clang::QualType type, mode how) {
+  memory_.record(objects, how);
+  if (how != mode::write || type.isNull()) return;
+  // Two streams may lead to one file, and a deleter or a destructor may be hidden in an owner.
+  const auto leads_further = [](clang::QualType part) {
+    return is_stream(part) || is_std(part, {"shared_ptr", "function"});
+  };
+  if (llvm::any_of(objects, std::mem_fn(&location::is_shared)) && llvm::any_of(with_parts(type), leads_further))
+    memory_.record({library_state}, mode::write);
+  if (model_of(type) != model::none && !is_stream(type)) destroy(objects, type);
+}
+
+void interpreter::use_argument(const invocation& made, summary known, std::size_t place, reach& reached) {
+  const clang::FunctionDecl* callee = made.callee;
+  const auto& [passed, declared] = made.arguments[place];
+  const clang::QualType type = declared.getNonReferenceType();
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
+  const bool has_object = method && !method->isStatic(), is_object = has_object && place == 0;
+  const bool is_forwarded =
+      !is_object && declared->isLValueReferenceType() && is_forwarding(callee, place - (has_object ? 1 : 0));
+  const auto use = [&](const locations& objects, clang::QualType used, bool is_const, bool changes,
+                       mode how = mode::write) {
+    add(reached.all, objects);
+    if (!is_const) add(reached.unlocked, objects);
+    if (changes) add(reached.changed, objects), reached.holders.emplace_back(objects, used);
+    if (changes) overwrite(objects, used, how);
+    else
+      memory_.record(objects,
+                     is_std(used.isNull() ? type : used, {"atomic", "__atomic_base"}) ? mode::atomic_read : mode::read);
+    add(reached.carried, memory_.pointees(objects, used));
+  };
+
+  if (declared->isReferenceType() || type->isRecordType()) {
+    const bool only_finds =
+        is_object && model_of(type) == model::container &&
+        is_named(callee, {"find", "at", "lower_bound", "upper_bound", "equal_range", "rbegin", "rend"});
+    const bool changes = !type.isConstQualified() && !type->isFunctionType() && !only_finds &&
+                         (declared->isReferenceType() || !is_view(type)) && !(is_forwarded && copies_arguments(callee));
+    const mode how =
+        is_object && made.is_discarded && is_std(type, {"__atomic_base"}) ? mode_of_update(callee) : mode::write;
+    use(passed.targets, type, type.isConstQualified(), changes, how);
+    const bool updates = how == mode::write && !isa<clang::CXXConstructorDecl>(callee) &&
+                         callee->getOverloadedOperator() != clang::OO_Equal;
+    if (changes && updates) memory_.record(passed.targets, mode::read);
+  }
+  const bool looks_through = (type->isPointerType() && (!declared->isReferenceType() || is_forwarded)) ||
+                             (is_view(type) && model_of(type) != model::smart_pointer);
+  if (!looks_through) return;
+  const clang::QualType pointee = pointee_of(type);
+  if (const clang::RecordDecl* record = pointee.isNull() ? nullptr : pointee->getAsRecordDecl();
+      record && identifier_of(record) == "_IO_FILE")
+    return;
+
+  const value first = first_of(made.arguments[place]);
+  number length = model_of(type) == model::range ? first.number : std::nullopt;
+  const bool is_source = known == summary::maps && place == 0;
+  if ((known == summary::range && place < 2) || (known == summary::maps && place < 3)) {
+    if (place == 1) return;
+    length = distance(first_of(made.arguments[0]), first_of(made.arguments[1]));
+  }
+  if (const number& bytes = made.arguments.back().value.number;
+      known == summary::bytes && bytes && first.targets.size() == 1)
+    if (const clang::QualType element = first.targets[0].type(); !element.isNull() && !element->isIncompleteType())
+      length = bytes->divided_by(std::max<std::int64_t>(context_.getTypeSizeInChars(element).getQuantity(), 1));
+  ir::variable* index = symbols_.inner(top().number, made.key, int(place));
+  symbols_[index].count = length;
+  const locations elements = each_of(first.targets, [&](const location& each) {
+    if (known == summary::scalars || length == constant(1) || each.storage == storage::function) return each;
+    if (length) return each.moved(value_of(index));
+    return known == summary::bytes ? each.moved(std::nullopt) : each.blurred();
+  });
+  // What follows the format of printf is only read.
+  const bool is_printed =
+      place >= callee->getNumParams() && identifier_of(callee).find("printf") != std::string_view::npos;
+  const bool is_const = (type->isPointerType() ? type->getPointeeType()
+                         : pointee.isNull()    ? type
+                                               : pointee)
+                            .isConstQualified();
+  use(elements, pointee.isNull() && !elements.empty() ? elements[0].type() : pointee, is_const,
+      !is_const && !is_printed && !is_source && !copies_arguments(callee));
+}
+
+value interpreter::apply_summary(const invocation& made, summary known) {
+  reach reached{memory_.own(top().number, static_cast<const char*>(made.key) + 1, {}).vague()};
+  for (std::size_t place = 0; place < made.arguments.size(); ++place) use_argument(made, known, place, reached);
+  const clang::QualType result = made.callee->getReturnType();
+  const bool makes_object = is_named(made.callee, {"make_unique", "make_shared"});
+
+  // It may keep a pointer to anything of the right type that it can reach.
+  const auto keep_pointers = [&](const locations& holders, clang::QualType type) {
+    locations kept;
+    for (const clang::QualType pointer : type.isNull() ? type_list() : pointers_in(type)) {
+      const clang::QualType pointee = pointee_of(pointer);
+      add(kept, aliases_anything(pointee) ? reached.carried : narrowed(reached.carried, pointee));
+      const bool is_made_here = !pointer->isPointerType() || model_of(type) == model::none || makes_object ||
+                                llvm::any_of(made.arguments, [](const argument& each) {
+                                  return each.type.getNonReferenceType()->isArrayType();
+                                });
+      if (is_made_here) add(kept, narrowed(reached.all, pointee));
+    }
+    memory_.put(each_of(holders, &location::vague), {{}, kept}, lifetime::assigned);
+  };
+  if (makes_object) keep_pointers({reached.inside}, pointee_of(result));
+  if (!indirect_.callbacks_of(made.callee).empty())
+    memory_.put({reached.inside}, {{}, reached.carried}, lifetime::assigned);
+  call_back(made, reached);
+  add(reached.carried, memory_.pointees({reached.inside}, {}));
+  // Strings are compared and printed through the views and pointers in a container.
+  locations texts = reached.carried;
+  std::erase_if(texts, [](const location& each) { return each.type().isNull() || !each.type()->isAnyCharacterType(); });
+  if (model_of(result) != model::smart_pointer) memory_.record(each_of(texts, &location::blurred), mode::read);
+  for (const auto& [objects, type] : reached.holders) keep_pointers(objects, type);
+  // Bytes may be a pointer that has no such type.
+  const auto is_alike = [&](const location& each) {
+    return !each.is_vague && are_related(each.type(), reached.all[0].type());
+  };
+  if (known == summary::bytes && !llvm::all_of(reached.all, is_alike)) {
+    memory_.escape(reached.carried);
+    for (const auto& [objects, type] : reached.holders)
+      if (type.isNull() || !pointers_in(type).empty())
+        memory_.put(each_of(objects, &location::vague), {{}, {location::anywhere({})}}, lifetime::assigned);
+  }
+
+  if (makes_object) return give(made, {{}, {reached.inside}});
+  if (!made.result_object.empty()) {
+    memory_.record(made.result_object, mode::write);
+    return keep_pointers(made.result_object, result), value{{}, made.result_object};
+  }
+  if (!result->isReferenceType() && !result->isPointerType()) return {};
+  const clang::QualType pointee = pointee_of(result);
+  locations found = result->isReferenceType() && !made.arguments.empty()
+                        ? narrowed(made.arguments[0].value.targets, pointee)
+                        : locations();
+  if (found.empty() || is_view(made.arguments[0].type.getNonReferenceType()) || !is_standard(made.callee)) {
+    add(found, narrowed(reached.all, pointee));
+    add(found, narrowed(reached.carried, pointee));
+  }
+  return {{}, found.empty() ? locations{location::anywhere(pointee)} : found};
+}
+
+void interpreter::call_back(const invocation& made, const reach& reached) {
+  const auto objects_for = [&](clang::QualType type, const locations& given) {
+    locations found = narrowed(given, type);
+    add(found, reached.inside);
+    return found;
+  };
+  const auto argument_for = [&](clang::QualType declared) -> argument {
+    const clang::QualType type = declared.getNonReferenceType();
+    if (declared->isRValueReferenceType()) return {{{}, objects_for(type, reached.changed)}, declared};
+    if (declared->isReferenceType())
+      return {{{}, objects_for(type, type.isConstQualified() ? reached.all : reached.unlocked)}, declared};
+    if (!type->isPointerType()) return {{{}, type->isRecordType() ? locations{reached.inside} : locations()}, declared};
+    locations found = objects_for(pointee_of(type), reached.all);
+    add(found, narrowed(reached.carried, pointee_of(type)));
+    return {{{}, found}, declared};
+  };
+
+  function_list callees = indirect_.callbacks_of(made.callee);
+  locations pointers = reached.all;
+  add(pointers, reached.carried);
+  const bool calls_pointer = std::erase(callees, nullptr) > 0;
+  bool has_known = false, has_unknown = false;
+  for (const location& each : pointers)
+    if (each.storage == storage::function) callees.push_back(cast<clang::FunctionDecl>(each.decl)), has_known = true;
+    else has_unknown |= each.is_shared() && !each.type().isNull() && each.type()->isFunctionType();
+  if (has_unknown ? calls_pointer || model_of(made.arguments[0].type.getNonReferenceType()) == model::closed
+                  : calls_pointer && !has_known)
+    unseen("pcc cannot see all that the library calls here");
+
+  for (const clang::FunctionDecl* callee : callees) {
+    ++branches_;
+    invocation inner{
+        callee, {}, made.key, callee->getReturnType()->isRecordType() ? locations{reached.inside} : locations()};
+    const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
+    if (method && method->isImplicitObjectMemberFunction()) {
+      const clang::QualType type = method->getFunctionObjectParameterReferenceType();
+      argument object = argument_for(type);
+      if (isa<clang::CXXConstructorDecl>(method)) object.value.targets = {reached.inside};
+      if (method->getOverloadedOperator() == clang::OO_Equal)
+        object.value.targets = objects_for(type.getNonReferenceType(), reached.changed);
+      // A copy of a function object does what the original would.
+      if (method->getOverloadedOperator() == clang::OO_Call && object.value.targets.size() > 1)
+        std::erase(object.value.targets, reached.inside);
+      inner.arguments.push_back(object);
+    }
+    for (const clang::ParmVarDecl* each : callee->parameters())
+      inner.arguments.push_back(argument_for(each->getType()));
+    if (callee == made.callee || frames_.size() + being_destroyed_.size() > 50)
+      return must_run_in_order("it calls too much code to analyse");
+    const value result = method && method->isVirtual() ? call_virtual(inner) : invoke(inner);
+    if (callee->getReturnType()->isReferenceType()) memory_.record(result.targets, mode::read);
+    if (callee->getReturnType()->isPointerType())
+      memory_.put({reached.inside}, {{}, result.targets}, lifetime::assigned);
+  }
+}
+
+} // namespace pcc::frontend::sharing
