@@ -71,10 +71,10 @@ def build(groups: list[Path], options: argparse.Namespace) -> None:
             call([*compilers[side], *directive(source, "FLAGS"), "-std=c++20", "-c", "-o", object_of(source), source])
 
     programs = {
-        (group, side): [FOLDER / "harness.cpp", group / "loops.cpp", FOLDER / f"peer_{side}{suffix}", peers]
+        (group, side): [FOLDER / "harness.cpp", group / "loops.cpp", FOLDER / f"peer_{side}{suffix}", *peers]
         for group in groups
         for side, suffix in sides.items()
-        if (peers := group / f"peers{suffix}").exists()
+        if (peers := list(group.glob(f"peers{suffix}"))) or not any(group.glob("peers*"))
     }
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         list(pool.map(compile_source, {source for sources in programs.values() for source in sources}))
