@@ -60,7 +60,8 @@ loaded_loop::loaded_loop(const pcc_loop& source, const char* bytes) {
   }
   for (const table::dependence_test& each : table.dependence_test) {
     test_plan_ = {&each.kernel, source.test_code.tasks, static_cast<int>(each.arrays.size()) + 2, plan_.work_scale};
-    test_ = {&each, kernel_of(each.kernel, source.test_code, ~source.id + 1, test_plan_)};
+    test_.facts = &each;
+    test_.kernel = kernel_of(each.kernel, source.test_code, ~source.id + 1, test_plan_);
     kernel.dependence_test = &test_;
   }
   if (source.row_table != nullptr && current_settings().check)

@@ -11,6 +11,7 @@
 namespace pcc::runtime {
 namespace {
 
+using pass = table::dependence_test::pass;
 using tested_array = table::dependence_test::array;
 
 constexpr unsigned result_bit(std::size_t array) { return 1U << std::min(array, table::dependence_test::last_bit); }
@@ -26,8 +27,8 @@ dependence_test::dependence_test(const pcc_call& call, footprint& touched, verdi
   if (wanted_ == 0 || call.scalars[1] == 1) return;
   std::string reason = find_obstacle(found.aliased);
   if (reason.empty()) {
-    if (recall(call, PCC_ARRAY_TESTED, int(wanted_)) ||
-        (facts_.has_exact_form && recall(call, PCC_ARRAY_TESTED_EXACTLY, int(wanted_))))
+    if ((facts_.has_quick_form && recall(call, PCC_ARRAY_TESTED, int(wanted_))) ||
+        recall(call, PCC_ARRAY_TESTED_EXACTLY, int(wanted_)))
       return;
     lay_out();
     reason = judge();
@@ -80,9 +81,11 @@ void dependence_test::lay_out() {
 std::string dependence_test::judge() {
   unsigned may_repeat = 0;
   for (std::size_t k = 0; k < facts_.arrays.size(); ++k) may_repeat |= facts_.arrays[k].keeps_last ? result_bit(k) : 0;
+  std::atomic<bool>& has_met = call_.kernel->dependence_test->has_met;
   int sources = PCC_ARRAY_TESTED;
-  std::optional<unsigned> met = run(sources);
-  if (met && (*met & ~may_repeat) != 0 && facts_.has_exact_form) met = run(sources = PCC_ARRAY_TESTED_EXACTLY);
+  std::optional<unsigned> met = facts_.has_quick_form && !has_met ? run(sources) : std::nullopt;
+  if (met != 0U) met = run(sources = PCC_ARRAY_TESTED_EXACTLY);
+  has_met = met != 0U;
   if (!met) return "it has too many iterations for a dependence test";
   if (*met == 0) touched_.inspections.push_back({sources, int(wanted_), {}});
   const unsigned conflicts = *met & ~may_repeat;
@@ -118,8 +121,8 @@ std::optional<unsigned> dependence_test::run(int sources) {
   return run_on(nullptr, sources);
 }
 
-std::vector<pcc_slot> dependence_test::scalars(bool is_exact) const {
-  std::vector<pcc_slot> all{0, call_.scalars[1], wanted_, is_exact ? 1U : 0U, epoch_};
+std::vector<pcc_slot> dependence_test::scalars() const {
+  std::vector<pcc_slot> all{0, call_.scalars[1], wanted_, pcc_slot(pass::exact), epoch_};
   for (std::size_t k = 0; k < layouts_.size(); ++k) {
     const auto& [offsets, marks, values] = layouts_[k];
     all.insert(all.end(), {pcc_slot(offsets.low), pcc_slot(offsets.size())});
@@ -132,11 +135,12 @@ std::vector<pcc_slot> dependence_test::scalars(bool is_exact) const {
 
 std::optional<unsigned> dependence_test::run_on(device* target, int sources) {
   const auto count = static_cast<std::int64_t>(call_.scalars[1]);
+  const density used = total_.marks / page_size < count ? density::dense : density::sparse;
   marks_.reset();
-  epoch_ =
-      marks_.emplace(target, shadow_array::role::marks, total_.marks).take_ranks((2 * count) + 1, facts_.class_bits);
+  epoch_ = marks_.emplace(target, shadow_array::role::marks, total_.marks, used)
+               .take_ranks((2 * count) + 1, facts_.class_bits);
   if (epoch_ == 0) return std::nullopt;
-  const shadow_array values(target, shadow_array::role::values, total_.values);
+  const shadow_array values(target, shadow_array::role::values, total_.values, used);
 
   std::vector<pcc_array> arrays;
   std::vector<pcc_access> accesses;
@@ -155,7 +159,7 @@ std::optional<unsigned> dependence_test::run_on(device* target, int sources) {
     accesses.push_back(access_to_all(int(arrays.size()), bytes, PCC_READS | PCC_WRITES));
     arrays.push_back({"the dependence test", start, bytes, 1});
   }
-  std::vector<pcc_slot> arguments = scalars(sources == PCC_ARRAY_TESTED_EXACTLY);
+  std::vector<pcc_slot> arguments = scalars();
   pcc_slot met = 0;
   const pcc_call test{&call_.kernel->dependence_test->kernel,
                       arguments.data(),
@@ -164,6 +168,11 @@ std::optional<unsigned> dependence_test::run_on(device* target, int sources) {
                       arrays.data(),
                       int(accesses.size()),
                       accesses.data()};
+  if (pcc_slot& which = arguments[3]; sources == PCC_ARRAY_TESTED) {
+    which = pcc_slot(pass::claim);
+    if (!run_inspector_on(target, test, false)) return std::nullopt;
+    which = pcc_slot(pass::verify);
+  }
   if (!run_inspector_on(target, test)) return std::nullopt;
   return static_cast<unsigned>(met);
 }

@@ -10,6 +10,7 @@
 struct pcc_dependence_test {
   const pcc::table::dependence_test* facts = nullptr;
   pcc_kernel kernel{};
+  mutable std::atomic<bool> has_met = false; ///< When it last ran, so the quick form would be in vain.
 };
 
 namespace pcc::runtime {
@@ -40,7 +41,7 @@ private:
   /// Returns the kernel's result, or nothing if the loop has too many iterations.
   std::optional<unsigned> run(int sources);
   std::optional<unsigned> run_on(device* target, int sources);
-  [[nodiscard]] std::vector<pcc_slot> scalars(bool is_exact) const;
+  [[nodiscard]] std::vector<pcc_slot> scalars() const;
   [[nodiscard]] device* choose_device(int sources) const;
 
   const pcc_call& call_;

@@ -97,7 +97,7 @@ private:
 
 } // namespace
 
-bool run_inspector_on(device* target, const pcc_call& call) {
+bool run_inspector_on(device* target, const pcc_call& call, bool wants_results) {
   const borrowed_workspace space;
   loop& work = space->current = {call};
   if (work.touched.find_owners(call) >= 0 && target != nullptr) return false;
@@ -115,7 +115,7 @@ bool run_inspector_on(device* target, const pcc_call& call) {
     // The host can still inspect, and the loop's own launch reports a failure that lasts.
     if (run.has_effects()) throw;
   }
-  if (fits) run.finish();
+  if (fits && wants_results) run.finish();
   return fits;
 }
 

@@ -2,7 +2,6 @@
 
 #include "device/devices.hpp"
 #include "memory/registry.hpp"
-#include "memory/zeros.hpp"
 #include "support/process.hpp"
 
 namespace pcc::runtime {
@@ -12,7 +11,8 @@ struct shadow_array::spare_list {
   std::vector<entry> entries;
 };
 
-shadow_array::shadow_array(const device* home, role purpose, std::int64_t bytes) : kept_{home, purpose} {
+shadow_array::shadow_array(const device* home, role purpose, std::int64_t bytes, density used)
+    : kept_{home, purpose}, used_(used) {
   if (bytes == 0) return;
   auto& spare = immortal<spare_list>();
   {
@@ -56,7 +56,7 @@ void shadow_array::drop_spare() {
 
 void shadow_array::allocate(std::int64_t bytes) {
   release(kept_);
-  kept_.data = allocate_zeros(bytes, 1, density::sparse);
+  kept_.data = allocate_zeros(bytes, 1, used_);
   kept_.unused_mark = 1;
 }
 

@@ -1,7 +1,7 @@
 // The memory in which dependence tests work. It stays where it was used, for the next test there.
 #pragma once
 
-#include "memory/storage.hpp"
+#include "memory/zeros.hpp"
 
 namespace pcc::runtime {
 
@@ -13,7 +13,7 @@ public:
   };
 
   /// Borrows one of at least so many bytes, for use on `home`.
-  shadow_array(const device* home, role purpose, std::int64_t bytes);
+  shadow_array(const device* home, role purpose, std::int64_t bytes, density used);
   shadow_array(const shadow_array&) = delete;
   shadow_array& operator=(const shadow_array&) = delete;
   ~shadow_array();
@@ -40,6 +40,7 @@ private:
   static void release(entry& old);
 
   entry kept_;
+  density used_;
 };
 
 } // namespace pcc::runtime

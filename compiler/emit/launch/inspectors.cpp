@@ -145,7 +145,7 @@ table::inspector describe_device_inspector(const parallelise::parallel_loop& loo
 
 table::dependence_test describe_dependence_test(const parallelise::parallel_loop& loop, const inspectors& on_host) {
   const parallelise::dependence_test& test = loop.dependence_test.value();
-  table::dependence_test made{.class_bits = test.class_bits, .has_exact_form = test.has_exact_form};
+  table::dependence_test made{.class_bits = test.class_bits, .has_quick_form = test.has_quick_form};
   for (const auto& each : test.arrays)
     made.arrays.push_back({static_cast<int>(number_of(each.array, loop)), each.mark_bits, each.is_buffered,
                            each.keeps_last, each.array == loop.rows});

@@ -52,7 +52,6 @@ public:
   }
 
   std::vector<marked_access> found;
-  bool has_guessed = false; ///< a read is marked for a write that may not happen
 
 private:
   static expr kind_of(op operation, type t) {
@@ -128,9 +127,7 @@ private:
           (twin.mask && !same(twin.mask, next.mask)))
         continue;
       if (!twin.kind || (next.kind && same(twin.kind, next.kind))) return;
-      const bool is_guess = k < sure || !is_certain;
-      if (is_guess && exact_) break;
-      has_guessed |= is_guess;
+      if (exact_ && (k < sure || !is_certain)) break;
       twin.kind = nullptr;
       return;
     }
@@ -164,15 +161,17 @@ public:
   bool run() {
     for (std::size_t known = 0;; known = buffered_.size()) {
       marked_.clear();
-      quick = slice(false);
-      exact = test_.has_exact_form ? slice(true) : quick;
+      exact = slice(true);
       visit(exact, [&](const expr& e) {
         if (e->op == op::load && e->array->space == space::global && may_follow_store(e, all_, region_, origins_))
           buffered_.insert(e->array);
       });
       if (std::ranges::any_of(buffered_, [&](const array* a) { return is_gathered(region_, a); })) return false;
-      if (buffered_.size() == known) return true;
+      if (buffered_.size() == known) break;
     }
+    test_.has_quick_form = buffered_.empty();
+    if (test_.has_quick_form) quick = slice(false);
+    return true;
   }
 
   /// Fills in the test's arrays, and returns what each note in the slices stands for.
@@ -193,7 +192,8 @@ public:
     std::vector<mark_site> sites;
     for (const marked_access& a : marked_) {
       const auto place = std::ranges::find(test_.arrays, a.place.array, &dependence_test::tested_array::array);
-      mark_site& site = sites.emplace_back(place - test_.arrays.begin(), size_of(a.place.type));
+      mark_site& site =
+          sites.emplace_back(place - test_.arrays.begin(), size_of(a.place.type), a.place.writes || !a.kind);
       if (!a.kind || place->keeps_last) continue;
       std::vector<expr>& known = kinds[a.place.array];
       const auto number = std::ranges::find_if(known, [&](const expr& e) { return same(e, a.kind); }) - known.begin();
@@ -210,7 +210,6 @@ public:
 private:
   block slice(bool is_exact) {
     access_finder accesses(region_, body_, test_, buffered_, is_exact);
-    if (!is_exact) test_.has_exact_form = accesses.has_guessed;
     std::map<const stmt*, block> notes;
     for (marked_access& a : accesses.found) {
       std::vector<expr> arguments{use(sink_), integer(std::ssize(marked_)), a.place.offset};

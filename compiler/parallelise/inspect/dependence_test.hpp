@@ -24,9 +24,9 @@ struct dependence_test {
   std::vector<ir::touch> suspects;   ///< what may meet one of these is marked
   std::vector<ir::variable*> inputs; ///< the host values among the kernel's scalars
   int class_bits = 0;
-  /// If so, the kernel has two forms. The quick one takes a read for the write that may follow it, and so needs less
-  /// data. Where that finds a conflict, the exact one decides.
-  bool has_exact_form = false;
+  /// The quick form needs no atomic operations, and takes a read for the write that may follow it, which needs less
+  /// data. Where it finds a conflict, the exact form decides.
+  bool has_quick_form = false;
   bool depends_on_rounding = false;
 
   bool is_marked(const ir::touch& t) const;

@@ -41,7 +41,7 @@ bool may_see(const expr& e, const std::vector<access>& all, const region& r, con
       if (is_seen(read, write)) return true;
     }
   }
-  return !is_listed;
+  return !is_listed && std::ranges::any_of(all, [&](const access& a) { return a.writes && a.array == e->array; });
 }
 
 /// Replaces a loop that only moves the address in even steps by the ends of that run.

@@ -12,6 +12,7 @@ namespace {
 
 using namespace ir;
 using tested_array = dependence_test::tested_array;
+using pass = table::dependence_test::pass;
 
 expr u32(std::int64_t value) { return integer(value, type::u32); }
 expr shifted_left(const expr& e, int bits) { return bits == 0 ? e : binary(op::shift_left, e, integer(bits)); }
@@ -40,7 +41,7 @@ public:
     scalar("first", type::i64);
     end_ = scalar("end", type::i64);
     wanted_ = scalar("wanted", type::u32);
-    is_exact_ = scalar("exact", type::u32);
+    pass_ = scalar("pass", type::u32);
     epoch_ = scalar("epoch", type::u32);
     for (const tested_array& each : test.arrays) add_array(each);
     kernel_.arrays.insert(kernel_.arrays.end(), {marks_, values_});
@@ -54,10 +55,9 @@ public:
     block body{set(rank_, epoch_ + convert(type::u32, use(index))),
                set(exclusive_, shifted_left(use(rank_) + convert(type::u32, end_) + u32(1), test_.class_bits)),
                set(fuel_, integer(most_trips))};
-    if (!test_.has_exact_form) append(body, instrumented(std::move(quick)));
-    else
-      body.push_back(
-          {branch{equal(is_exact_, u32(0)), instrumented(std::move(quick)), instrumented(std::move(exact))}, where_});
+    exact = instrumented(std::move(exact), true);
+    if (!test_.has_quick_form) append(body, std::move(exact));
+    else body.push_back({branch{is_in(pass::exact), std::move(exact), instrumented(std::move(quick), false)}, where_});
     body = {when(negation(has_any(use(met_), u32(~repeats_))), {{scope{done_, std::move(body)}, where_}})};
 
     analysis::variable_set inputs;
@@ -85,6 +85,7 @@ private:
   expr scalar(const std::string& name, type t) {
     return use(kernel_.scalars.emplace_back(names_.new_variable(name, t)));
   }
+  expr is_in(pass which) const { return equal(pass_, u32(static_cast<std::int64_t>(which))); }
   stmt set(variable* v, const expr& value) const { return {assign{v, value}, where_}; }
   stmt when(const expr& condition, block then) const { return {branch{condition, std::move(then)}, where_}; }
 
@@ -106,11 +107,11 @@ private:
   }
 
   /// Nothing in it can trap or go astray, whatever it reads.
-  block instrumented(block body) {
+  block instrumented(block body, bool is_exact) {
     rewrite(body, [&](const expr& e) { return e->op == op::load ? guarded(e) : without_trap(e); });
     replace_statements(body, [&](stmt& s, block& out) {
       if (const auto* a = s.as<assign>(); a && a->value->callee == intrinsic::note)
-        return append(out, mark_access(a->value->operands));
+        return append(out, mark_access(a->value->operands, is_exact));
       if (auto* loop = s.as<endless_loop>())
         loop->body.insert(loop->body.begin(), {set(fuel_, use(fuel_) - integer(1)),
                                                when(less(use(fuel_), integer(0)), report(has_given_up))});
@@ -155,7 +156,7 @@ private:
     return bit_cast(read->type, convert(unsigned_of(read->type), bits));
   }
 
-  block mark_access(const std::vector<expr>& arguments) {
+  block mark_access(const std::vector<expr>& arguments, bool is_exact) {
     const mark_site& site = sites_[arguments[1]->integer];
     const tested_array& a = test_.arrays[site.array];
     const layout& at = layouts_[site.array];
@@ -170,7 +171,8 @@ private:
     } else {
       each = {set(place, granule_at(a, use(distance)) + (piece ? use(piece) : integer(0)))};
     }
-    append(each, mark(at.marks + use(place) * integer(4), site));
+    const expr offset = at.marks + use(place) * integer(4);
+    append(each, is_exact ? mark(offset, site) : claim_or_verify(offset, site));
     if (a.is_buffered && arguments.size() > 3) {
       // The value may come from the very element that it replaces.
       variable* whole = names_.new_variable("value", arguments[3]->type);
@@ -185,7 +187,18 @@ private:
     if (piece) each = {{counted_loop{piece, integer(pieces), std::move(each)}, where_}};
     before.push_back(set(distance, arguments[2] - at.low));
     before.push_back({branch{fits(use(distance), site.size, at.bytes), std::move(each), report(has_given_up)}, where_});
-    return {when(has_any(wanted_, u32(bit_of(site.array))), std::move(before))};
+    const expr has_work = is_exact || site.claims ? boolean(true) : is_in(pass::verify);
+    return {when(both(has_any(wanted_, u32(bit_of(site.array))), has_work), std::move(before))};
+  }
+
+  block claim_or_verify(const expr& offset, const mark_site& site) {
+    const expr own = shifted_left(use(rank_), test_.class_bits);
+    variable* claim = names_.new_variable("claim", type::u32);
+    const expr is_taken =
+        both(less_equal(shifted_left(epoch_, test_.class_bits), use(claim)), not_equal(use(claim), own));
+    block verify{set(claim, load(type::u32, marks_, offset)), when(is_taken, report(has_given_up))};
+    if (!site.claims) return verify;
+    return {{branch{is_in(pass::claim), {{store{marks_, offset, own}, where_}}, std::move(verify)}, where_}};
   }
 
   // Whichever of two conflicting accesses raises the mark later sees that of the other. It takes a second step to make
@@ -230,7 +243,7 @@ private:
   kernel& kernel_;
   const std::vector<mark_site>& sites_;
   location where_;
-  expr end_, wanted_, is_exact_, epoch_;
+  expr end_, wanted_, pass_, epoch_;
   std::vector<layout> layouts_;
   std::int64_t repeats_ = 0; ///< the bits of the result that do not end the test
   int done_ = names_.new_label();

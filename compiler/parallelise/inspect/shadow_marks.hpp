@@ -7,6 +7,9 @@
 //   epoch + n            several iterations have, all in that class
 //   epoch + n + 1 + i    iteration i has it to itself
 //
+// The quick form takes two passes. In the first, each write claims its mark with a plain store of epoch + i. In the
+// second, each access makes sure that no other iteration's claim is there.
+//
 // What is lower was left by an earlier test, so the shadow array is seldom cleared.
 #pragma once
 
@@ -21,6 +24,7 @@ inline constexpr std::size_t last_result_bit = table::dependence_test::last_bit;
 struct mark_site {
   std::size_t array = 0; ///< among those of the test
   int size = 0;
+  bool claims = false; ///< in the quick form
   std::optional<int> sharing_class;
 };
 

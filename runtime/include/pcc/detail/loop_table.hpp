@@ -70,7 +70,7 @@ struct inspector {
 /// A kernel that marks what each iteration would touch in a shadow array of u32, as shadow_marks.hpp describes.
 ///
 /// Its arrays are `arrays`, then the marks, and then the values of the buffered arrays. Its scalars are the first
-/// iteration and the end; a bit for each array whose marks are wanted; whether to run the exact form; the epoch; for
+/// iteration and the end; a bit for each array whose marks are wanted; the pass; the epoch; for
 /// each array its lowest offset, its bytes and, if it has them, where its marks and its values start; and then `slots`.
 /// Its result has a bit for each array in which iterations meet, and the top bit if an iteration could not be followed.
 ///
@@ -79,6 +79,8 @@ struct inspector {
 /// array, its lowest offset and where its marks start.
 struct dependence_test {
   static constexpr std::size_t last_bit = 30; ///< the arrays from this one on share it
+
+  enum class pass : std::uint8_t { claim, verify, exact }; ///< the first two make up the quick form
 
   struct array {
     int number = 0;    ///< among the call's
@@ -90,8 +92,8 @@ struct dependence_test {
   std::vector<array> arrays;
   std::vector<int> slots; ///< of the call's scalars
   int class_bits = 0;     ///< of a mark, below its rank
-  bool has_exact_form = false;
-  auto members() { return std::tie(kernel, arrays, slots, class_bits, has_exact_form); }
+  bool has_quick_form = false;
+  auto members() { return std::tie(kernel, arrays, slots, class_bits, has_quick_form); }
 };
 
 // ---- Checking mode -------------------------------------------------------------------------------------------------
