@@ -69,10 +69,12 @@ struct loop_request {
   location where;
   ir::attribute attribute = attribute::plain;
   bool strict_fp = false;
-  bool strict_aliasing = true;   ///< a store of one type leaves the values of other types alone
-  bool is_race_free = false;     ///< an OpenMP directive says that threads may run its iterations, with no help
-  bool has_directive = false;    ///< an OpenMP directive vouches that its iterations do not meet in memory
-  bool is_fused = false;         ///< it stands for several loops, which run one by one if it cannot
+  bool strict_aliasing = true; ///< a store of one type leaves the values of other types alone
+  bool is_race_free = false;   ///< an OpenMP directive says that threads may run its iterations, with no help
+  bool has_directive = false;  ///< an OpenMP directive vouches that its iterations do not meet in memory
+  bool may_throw = false;      ///< one of its error paths may
+  bool is_caught = false;      ///< a `try` in its function is around it, and not around all the variables that it uses
+  bool is_fused = false;       ///< it stands for several loops, which run one by one if it cannot
   bool only_checks_rows = false; ///< it is checking mode's copy of a loop, with `checked_index` around inner indices
 
   /// Whether the program has given its word for what the analysis cannot decide.

@@ -38,7 +38,8 @@ struct parallel_loop {
 
   ir::array* rows = nullptr; ///< memory behind the pointers that the kernel loads, which each launch gathers
   std::vector<std::string> explanation;
-  std::vector<std::pair<ir::variable*, std::string>> faults; ///< as in scalar_reductions
+  std::vector<std::pair<ir::expr, std::string>> faults; ///< as in scalar_reductions
+  bool needs_undo = false;                              ///< likewise
 
   // For a pcc::launch.
   ir::expr repeats;                       ///< that of pcc_grid

@@ -2,6 +2,7 @@
 #include "api/call_builder.hpp"
 #include "api/loaded_loop.hpp"
 #include "check/checking.hpp"
+#include "execute/checkpoint.hpp"
 #include "inspect/footprint.hpp"
 #include "inspect/overlap.hpp"
 #include "memory/registry.hpp"
@@ -42,6 +43,7 @@ public:
   bool launch_once() {
     if (!has_iterations()) return false;
     call_builder built(table_, kernel_, &slot(0));
+    if (table_.epilogue.needs_checkpoint) save_arrays(built.call);
     return launch(built.call) && finish(built.call);
   }
 
@@ -57,6 +59,7 @@ public:
       while (has_iterations()) {
         call_builder built(table_, kernel_, &slot(0));
         if (pcc_begin_pass(&passes, &built.call) == 0) continue;
+        if (table_.epilogue.needs_checkpoint && passes.number == PCC_LAST_PASS) save_arrays(built.call);
         const bool launched = launch(built.call);
         if (pcc_end_pass(&passes, launched ? 1 : 0) != 0) return launched && finish(built.call);
       }
@@ -80,13 +83,20 @@ private:
                                table_.tests_rows ? 1 : 0) != 0;
   }
 
+  [[gnu::noinline]] void save_arrays(pcc_call& call) {
+    if (call.independent_loops > 0 && (table_.gathers || !saved_.emplace().save(call)))
+      limit_independence(call, 0, "it may have to be undone, and nothing shows all the memory that it writes");
+  }
+
   /// Returns false if the loop must start again, in order.
   bool finish(pcc_call& call) {
     const table::epilogue& after = table_.epilogue;
     for (const pcc_slot* result = call.results; const table::reg each : after.results) slot(each) = *result++;
+    if (!after.faults.empty()) run(after.faults_entry);
     for (const auto& [happened, message] : after.faults) {
       if (slot(happened) == 0) continue;
       if (!after.can_start_again) throw error(location(kernel_) + message);
+      if (saved_) saved_->restore();
       limit_independence(call, 0, message.c_str());
       return launch(call);
     }
@@ -165,6 +175,7 @@ private:
   const table::loop& table_;
   const pcc_kernel& kernel_;
   std::vector<last_private_record> records_;
+  std::optional<checkpoint> saved_;
   pcc_passes* passes_ = nullptr;
 };
 

@@ -250,8 +250,9 @@ private:
     table::epilogue& after = out_.epilogue;
     after.results.resize(kernel_.accumulators.size());
     for (reg& each : after.results) each = values_.code.new_register();
-    for (const auto& [happened, message] : loop_.faults) after.faults.push_back({result_for(happened), message});
-    after.can_start_again = std::ranges::none_of(loop_.accesses.list, &access::writes);
+    const bool writes = std::ranges::any_of(loop_.accesses.list, &access::writes);
+    after.needs_checkpoint = writes && loop_.needs_undo;
+    after.can_start_again = !writes || loop_.needs_undo;
     if (may_fail(region_, kernel_))
       for (const variable* v : region_.failure) after.failure.push_back(result_for(v));
     for (const auto& [shared, start, word] : region_.tracked)
@@ -260,11 +261,13 @@ private:
 
   void store_results(const block& afterwards) {
     assembler& code = values_.code;
-    out_.epilogue.entry = code.end_entry();
+    out_.epilogue.entry = out_.epilogue.faults_entry = code.end_entry();
     for (const host_value& uniform : region_.host)
       if (region_.is_result(uniform)) code.assign(uniform.current, values_(use(uniform.target)));
     for (const accumulator& a : kernel_.accumulators)
       code.assign(a.value, code.from_slot(a.value->type, result_for(a.value)));
+    for (const auto& [happened, message] : loop_.faults) out_.epilogue.faults.push_back({values_(happened), message});
+    if (!loop_.faults.empty()) out_.epilogue.entry = code.end_entry();
     code.add(afterwards);
     for (const host_value& uniform : region_.host)
       if (region_.is_result(uniform))

@@ -18,6 +18,13 @@ bool never_returns(const clang::FunctionDecl* function) {
   return function->isNoReturn() || (function->isInStdNamespace() && identifier_of(function).starts_with("__throw_"));
 }
 
+/// The C library says that `exit`, `abort` and a failed `assert` do not.
+bool may_throw(const clang::FunctionDecl* function) {
+  const auto* type = function->getType()->getAs<clang::FunctionProtoType>();
+  return function->getASTContext().getLangOpts().CXXExceptions && !function->hasAttr<clang::NoThrowAttr>() &&
+         !(type && type->isNothrow());
+}
+
 } // namespace
 
 bool lowering::ends_program(const clang::Stmt* s) const {
@@ -57,7 +64,10 @@ lowering::returned lowering::host_call(const clang::CallExpr* e, const clang::Fu
   const expr result =
       made.result ? ir::call(*made.result, ir::intrinsic::call_result, {ir::integer(std::ssize(calls))}) : nullptr;
   calls.push_back(std::move(made));
-  if (never_returns(callee)) end_error_path();
+  if (never_returns(callee)) {
+    result_.region.may_throw |= may_throw(callee);
+    end_error_path();
+  }
   if (!continues_path) error_path_ = outer;
   return {result};
 }

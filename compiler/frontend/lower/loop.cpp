@@ -27,6 +27,21 @@ std::string kernel_name(const clang::FunctionDecl* function, int line) {
   return fmt::format("loop_line{}", line);
 }
 
+/// Whether a handler in the loop's own function could see the variable after the loop has thrown. Null is `this`.
+bool outlasts_try(const clang::ValueDecl* variable, const marked_loop& loop) {
+  if (variable && variable->getType().isConstQualified() && variable->getType()->isArithmeticType()) return false;
+  const clang::SourceManager& sources = loop.function->getASTContext().getSourceManager();
+  bool outlasts = false;
+  for_each_stmt(loop.function->getBody(), [&](const clang::Stmt* s) {
+    const auto holds = [&](clang::SourceLocation place) {
+      return sources.isPointWithin(place, s->getBeginLoc(), s->getEndLoc());
+    };
+    outlasts |=
+        isa<clang::CXXTryStmt>(s) && holds(loop.loop->getBeginLoc()) && !(variable && holds(variable->getLocation()));
+  });
+  return outlasts;
+}
+
 /// In its debug mode, libstdc++ moves the plain containers to this namespace.
 bool has_debug_containers(clang::ASTContext& context) {
   auto library = context.getTranslationUnitDecl()->lookup(&context.Idents.get("std"));
@@ -142,6 +157,7 @@ place lowering::root_place(const clang::ValueDecl* variable, clang::QualType typ
                          .root = static_cast<int>(region.roots.size()),
                          .live_object = true});
   region.roots.push_back({.name = name});
+  region.is_caught = region.is_caught || outlasts_try(variable, loop_);
   bool named_in_loop = variable == nullptr;
   for_each_stmt(fused_ == 0 ? loop_.loop : loop_.fused[fused_ - 1].loop, [&](const clang::Stmt* s) {
     const auto* reference = dyn_cast<clang::DeclRefExpr>(s);

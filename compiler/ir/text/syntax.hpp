@@ -60,6 +60,8 @@ template <class Owner> flag(bool Owner::*, const char*, bool = true) -> flag<Own
 inline constexpr std::array region_flags{flag{&loop_request::strict_fp, "strict_fp"},
                                          flag{&loop_request::is_race_free, "race_free"},
                                          flag{&loop_request::has_directive, "directive"},
+                                         flag{&loop_request::may_throw, "may_throw"},
+                                         flag{&loop_request::is_caught, "caught"},
                                          flag{&loop_request::is_fused, "fused"},
                                          flag{&loop_request::strict_aliasing, "types_alias", false},
                                          flag{&loop_request::only_checks_rows, "only_checks_rows"}};

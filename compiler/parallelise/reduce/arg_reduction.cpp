@@ -13,13 +13,6 @@ namespace {
 using namespace analysis;
 using namespace ir;
 
-variable* add_flag(scalar_reductions& found, const std::string& name) {
-  variable* flag = found.names->new_variable(name, type::boolean);
-  found.add(flag, boolean(false), boolean(false));
-  found.combine.push_back({assign{flag, either(use(flag), found.other(use(flag)))}});
-  return flag;
-}
-
 /// Only the serial loop can tell whether it would reach an error path in the update of a key, so that sets a fault.
 variable_set doubt_error_paths(reducing_loop& loop, const variable_set& keys) {
   const std::vector<variable*>& failure = loop.region.failure;
@@ -31,9 +24,9 @@ variable_set doubt_error_paths(reducing_loop& loop, const variable_set& keys) {
       if (std::ranges::none_of(keys, [&](const variable* v) { return assigns(*side, v); })) continue;
       walk(*side, [&](stmt& s) {
         if (!s.as<branch>() || !mentions(s.as<branch>()->condition, failure[0])) return;
-        variable* doubt = *doubts.insert(add_flag(loop.found, "failed")).first;
+        variable* doubt = *doubts.insert(loop.found.add_flag("failed")).first;
         loop.found.faults.emplace_back(
-            doubt,
+            use(doubt),
             fmt::format("a test on line {} fails for a candidate that the search on line {} may or may not take; "
                         "make that test for every candidate, or for the selected one after the loop",
                         s.where.line, update.where.line));
@@ -184,7 +177,7 @@ private:
     variable* position = new_variable(name_ + "_position", type::i64);
     members_[position] = unset_position(rule_);
     block more{set(position, use(region_.position))};
-    variable* saw_nan = rule_.on_nan ? add_flag(found_, "saw_nan") : nullptr;
+    variable* saw_nan = rule_.on_nan ? found_.add_flag("saw_nan") : nullptr;
     if (saw_nan) {
       const expr& key = rule_.keys[0].best;
       more.push_back(set(
@@ -251,11 +244,12 @@ private:
   /// A candidate that leaves the search empty would make it start again.
   void watch_for_emptying(const expr& stays_empty, block& take) {
     if (stays_empty && constant_of(stays_empty) == 0) return;
-    variable* emptied = add_flag(found_, "emptied");
+    variable* emptied = found_.add_flag("emptied");
     found_.faults.emplace_back(
-        emptied, fmt::format("the search on line {} took a candidate that looks like none, so its iterations depend on "
-                             "each other; mark the empty search with a bool, or remove [[parallel]]",
-                             where_.line));
+        use(emptied),
+        fmt::format("the search on line {} took a candidate that looks like none, so its iterations depend on "
+                    "each other; mark the empty search with a bool, or remove [[parallel]]",
+                    where_.line));
     take.push_back(set(emptied, either(use(emptied), rule_.is_empty)));
   }
 

@@ -126,6 +126,7 @@ bool add_complex_product(reducing_loop& loop, variable* v) {
   append(found.combine, {{assign{first, select(is_factor, use(v) * p - use(w) * q, use(v))}},
                          {assign{w, select(is_factor, use(v) * q + use(w) * p, use(w))}},
                          {assign{v, use(first)}}});
+  loop.real_products.push_back({v, w});
   found.explanation.push_back(fmt::format("'{}' is reduced as a complex product", v->name));
   return true;
 }

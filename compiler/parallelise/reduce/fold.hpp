@@ -21,6 +21,8 @@ public:
   bool is_sound() const;
 
   bool is_logical() const;
+  /// In another order it easily overflows, or meets `0 * inf`.
+  bool is_real_product() const { return ir::is_float(type_) && operation == ir::op::multiply; }
   /// Null for an operation that leaves any value alone when it meets that value again.
   ir::expr identity() const;
   /// The operation on two values of the fold's type, with its treatment of NaN.

@@ -58,7 +58,8 @@ private:
     fold running(t, state, whole_);
     if (std::ranges::any_of(group, [&](variable* v) { return seen.contains(v) || region_.live_out().contains(v); }) ||
         state.is_read_by(write.offset) || !running.only_carries(part) || !running.carries(write.value) ||
-        !running.operation || !running.is_sound() || running.skips_nan || running.takes_nan)
+        !running.operation || !running.is_sound() || running.skips_nan || running.takes_nan ||
+        running.is_real_product())
       return;
     first->as<assign>()->value = neutral(*running.operation, t);
     write.value = running.apply(load(t, write.target, write.offset, read.value->where), write.value);
@@ -76,7 +77,8 @@ expr without_identity(const expr& e) {
 }
 
 /// `s` as an atomic update, if it only folds a value into an element. `loaded` has the variables that hold elements.
-std::optional<stmt> as_atomic_update(const stmt& s, const available_values& loaded, const block& whole) {
+std::optional<stmt> as_atomic_update(const stmt& s, const available_values& loaded, const block& whole,
+                                     const region& r) {
   const auto* choice = s.as<branch>();
   const stmt& inner = choice && choice->then.size() == 1 && choice->otherwise.empty() ? choice->then[0] : s;
   const auto* write = inner.as<store>();
@@ -91,6 +93,8 @@ std::optional<stmt> as_atomic_update(const stmt& s, const available_values& load
   if (!state.is_read_by(choice ? rewrite(choice->condition, as_element) : value)) return std::nullopt;
   fold running(t, state, whole);
   if (!running.carries(value) || !running.operation || !running.is_sound() || t == type::f16) return std::nullopt;
+  // Where no dependence test would keep its order, it must at least be atomic.
+  if (running.is_real_product() && r.attribute != attribute::independent && !r.has_directive) return std::nullopt;
 
   op o = *running.operation;
   if (running.is_logical()) {
@@ -155,7 +159,7 @@ std::set<std::string> find_histograms(const region& r, counted_loop& loop) {
   available_values(holds_element, [](const array*) {
     return true;
   }).walk(loop.body, [&](stmt& s, const available_values& loaded) {
-    const auto update = as_atomic_update(s, loaded, whole);
+    const auto update = as_atomic_update(s, loaded, whole, r);
     if (!update) return;
     stmt original = std::exchange(s, *update);
     originals[s.as<branch>() ? s.as<branch>()->otherwise.data() : &s] = {&s, std::move(original)};

@@ -4,6 +4,7 @@
 #include "parallelise/reduce/arg_reduction.hpp"
 #include "parallelise/reduce/complex_product.hpp"
 #include "parallelise/reduce/normalise.hpp"
+#include "parallelise/reduce/range_guards.hpp"
 #include <algorithm>
 #include <fmt/format.h>
 
@@ -38,6 +39,11 @@ public:
     for (variable* v : loop_.outlive)
       if (!found_.has(v) && !done.contains(v) && std::ranges::count(failure, v) == 0) add_last_value(v);
     if (!failure.empty() && assigns(loop_.body, failure[0])) add_first_failure();
+    // A directive allows any order.
+    if (!loop_.region.has_directive) {
+      for (variable* v : loop_.real_sums) guard_sum(loop_, v);
+      for (const variable_set& parts : loop_.real_products) guard_product(loop_, parts);
+    }
     for (stmt& s : found_.combine) s.where = loop_.region.where;
     return std::move(found_);
   }
@@ -98,6 +104,8 @@ private:
     const auto how = match_fold(body, v, loop_.outlive);
     if (!how) return false;
     found_.add_fold(v, *how, loop_.start_of(v));
+    if (is_float(v->type) && how->operation == op::add) loop_.real_sums.insert(v);
+    if (how->is_real_product()) loop_.real_products.push_back({v});
     found_.explanation.push_back(fmt::format("'{}' is reduced as {}", v->name, how->name()));
     loop_.body = std::move(body);
     return true;
@@ -131,6 +139,13 @@ private:
     for (variable* v : failure) members[v] = integer(v == failure[1] ? INT64_MAX : 0);
     found_.add_selection(members, {}, failure[1]);
     found_.explanation.emplace_back("the host takes an error path for the first iteration that reaches one");
+    const region& r = loop_.region;
+    const auto outlasts_throw = [&](const host_value& each) {
+      return r.is_result(each) && (each.root < 0 || r.roots[each.root].may_alias);
+    };
+    if (r.may_throw && (r.is_caught || std::ranges::any_of(r.host, outlasts_throw)))
+      found_.add_retry(not_equal(use(failure[0]), integer(0)),
+                       "an iteration throws, and what the earlier ones have left can be seen afterwards");
   }
 
   reducing_loop loop_;

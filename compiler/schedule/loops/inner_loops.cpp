@@ -117,7 +117,7 @@ std::optional<parallelise::reducer> as_spreadable(const context& c, const ir::co
   for (variable* v : outlive) {
     if (found.has(v) || !inputs.contains(v)) continue;
     const auto how = parallelise::match_fold(loop.body, v, outlive);
-    if (how && how->operation && !how->is_logical() && size_of(v->type) >= 4 &&
+    if (how && how->operation && !how->is_logical() && !how->is_real_product() && size_of(v->type) >= 4 &&
         !(c.kernel.strict_fp && is_float(v->type)))
       found.add_fold(v, *how, use(v));
     else if (!add_search(c, loop, v, outlive, found)) return std::nullopt;

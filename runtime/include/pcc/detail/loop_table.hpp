@@ -230,7 +230,7 @@ struct passes {
 
 /// What follows a launch, in this order.
 struct epilogue {
-  /// A reduction met something that it cannot combine.
+  /// The result is of no use: a reduction met something that it cannot combine, say.
   struct fault {
     reg happened = 0;
     std::string message;
@@ -251,13 +251,18 @@ struct epilogue {
   };
 
   std::vector<reg> results; ///< take the slots of the reductions
+  int faults_entry = 0;     ///< of the instructions that find them
   std::vector<fault> faults;
-  bool can_start_again = false; ///< after a fault, since it has stored nothing
-  std::vector<reg> failure;     ///< the number of the error path or 0, its position, and the arguments of its calls
+  bool can_start_again = false; ///< after a fault, since it has stored nothing, or from a checkpoint
+  bool needs_checkpoint = false;
+  std::vector<reg> failure; ///< the number of the error path or 0, its position, and the arguments of its calls
   std::vector<last_private> last_privates;
   int entry = 0; ///< of the instructions that give the stores their values
   std::vector<store> stores;
-  auto members() { return std::tie(results, faults, can_start_again, failure, last_privates, entry, stores); }
+  auto members() {
+    return std::tie(results, faults_entry, faults, can_start_again, needs_checkpoint, failure, last_privates, entry,
+                    stores);
+  }
 };
 
 /// How to fill in a pcc_call.
