@@ -170,8 +170,10 @@ class Program:
     def check_stats(self, text: str, backend: str) -> None:
         stats = json.loads(text)
         launches = {name: count for name, count in stats["launches"].items() if count}
-        serial, wanted_serial = launches.pop("serial", 0), int((self.words("SERIAL-LAUNCHES") or ["0"])[0])
-        expect(serial == wanted_serial, f"{serial} launches ran in order on the host, not {wanted_serial}")
+        serial, wanted_serial = launches.pop("serial", 0), (self.words("SERIAL-LAUNCHES") or ["0"])[0]
+        least, _, most = wanted_serial.partition("-")
+        is_expected = int(least) <= serial <= int(most or least)
+        expect(is_expected, f"{serial} launches ran in order on the host, not {wanted_serial}")
         expect(list(launches) == [backend], f"all launches should be on {backend}: {launches}")
         if backend != "cpu":
             for condition in self.directive("STATS"):

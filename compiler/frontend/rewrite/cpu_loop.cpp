@@ -223,13 +223,17 @@ void translate_host_loop(const std::vector<marked_loop>& instances, site_context
   std::string captures, merges;
   for (const auto& [name, kind] : copied) {
     before += fmt::format(" auto& pcc_outer_{0} = {0};", name);
-    captures +=
-        fmt::format(fmt::runtime(kind == copy_kind::counter ? ", {0}" : ", {0} = ::pcc::detail::zero_like({0})"), name);
-    merges +=
-        fmt::format(fmt::runtime(kind == copy_kind::sum          ? " pcc_outer_{0} += {0};"
-                                 : kind == copy_kind::last_value ? " if (pcc_worker.took_last()) pcc_outer_{0} = {0};"
-                                                                 : " pcc_outer_{0} = {0};"),
-                    name);
+    if (kind == copy_kind::sum) {
+      before += fmt::format(" auto pcc_total_{0} = ::pcc::detail::as_sum({0});", name);
+      captures += fmt::format(", {0} = ::pcc::detail::zero_like(pcc_total_{0})", name);
+      merges += fmt::format(" ::pcc::detail::merge_sum(pcc_outer_{0}, pcc_total_{0}, {0});", name);
+    } else if (kind == copy_kind::last_value) {
+      captures += fmt::format(", {0} = ::pcc::detail::zero_like({0})", name);
+      merges += fmt::format(" if (pcc_worker.took_last()) pcc_outer_{0} = {0};", name);
+    } else {
+      captures += ", " + name;
+      merges += fmt::format(" pcc_outer_{0} = {0};", name);
+    }
   }
   const bool sums = llvm::any_of(copied, [](const auto& entry) { return entry.second == copy_kind::sum; });
   const std::string may_overlap = order.tests.empty() ? "0" : fmt::format("!({})", fmt::join(order.tests, " && "));

@@ -31,6 +31,27 @@ private:
 
 template <class T> T zero_like(const T&) { return T(); }
 
+/// One thread's terms may overflow a float or a double where the serial sum does not.
+struct wide_sum {
+  long double value;
+
+  template <class Term> void operator+=(const Term& term) { value += static_cast<long double>(term); }
+  template <class Term> void operator-=(const Term& term) { value -= static_cast<long double>(term); }
+  void operator++() { ++value; }
+  void operator--() { --value; }
+  void operator++(int) { ++value; }
+  void operator--(int) { --value; }
+};
+
+template <class T> T as_sum(T start) { return start; }
+inline wide_sum as_sum(float start) { return {static_cast<long double>(start)}; }
+inline wide_sum as_sum(double start) { return {static_cast<long double>(start)}; }
+
+template <class T> void merge_sum(T& variable, T& total, T part) { variable = total += part; }
+template <class T> void merge_sum(T& variable, wide_sum& total, wide_sum part) {
+  variable = static_cast<T>(total.value += part.value);
+}
+
 inline int count_loop_in_order() { return pcc_count_loop_in_order(), 0; }
 
 /// The least and the greatest value of an integer in the loop.

@@ -1,5 +1,5 @@
 // Reordering may change rounding, but does not make a sum or a product overflow, or turn 0 into NaN.
-// SERIAL-LAUNCHES: 7
+// SERIAL-LAUNCHES: 5-7
 // WARNS: a part of the product 'p' is zero or out of range
 #include "case.hpp"
 #include <cmath>
