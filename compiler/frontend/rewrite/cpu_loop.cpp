@@ -115,7 +115,8 @@ sharing::ordering order_instance(const marked_loop& loop, copies& copied, bool m
   for (const clang::VarDecl* v : outer_variables(body_of(loop.loop)))
     if (v->hasLocalStorage() && copied.contains(v->getNameAsString()) && !llvm::is_contained(own.counters, v))
       own.others.push_back(v);
-  sharing::ordering found = sharing::order_iterations(loop, own, may_test, context.uses, context.places);
+  sharing::ordering found =
+      sharing::order_iterations(loop, own, {context.settings.strict_aliasing, may_test}, context.uses, context.places);
   for (const clang::VarDecl* v : found.exposed)
     if (!llvm::is_contained(own.counters, v)) copied.erase(v->getNameAsString());
     else if (!found.in_order)

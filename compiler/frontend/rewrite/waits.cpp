@@ -16,7 +16,12 @@ const clang::Expr* comma_operand(const clang::Expr* e) {
   }
   const auto* member = dyn_cast_or_null<clang::MemberExpr>(e);
   const clang::ValueDecl* named = member ? member->getMemberDecl() : named_by(e);
-  if (named) return named->isImplicit() || isa<clang::FunctionDecl>(named) ? nullptr : e;
+  // GCC does not assign to a bit-field through a comma.
+  if (member && member->refersToBitField()) return comma_operand(member->getBase());
+  // The name in `if (T name = ...)` is no expression, though it is tested.
+  if (named)
+    return named->isImplicit() || isa<clang::FunctionDecl>(named) || named->getLocation() == e->getExprLoc() ? nullptr
+                                                                                                             : e;
   return isa_and_nonnull<clang::ArraySubscriptExpr, clang::UnaryOperator, clang::CallExpr>(e) ? e : nullptr;
 }
 

@@ -5,7 +5,7 @@
 namespace pcc::frontend::sharing {
 namespace {
 
-constexpr std::size_t deepest_call = 100;
+constexpr int deepest_call = 64;
 
 bool has_object(const clang::FunctionDecl* function) {
   const auto* method = dyn_cast<clang::CXXMethodDecl>(function);
@@ -172,6 +172,8 @@ value interpreter::call_pointer(const locations& targets, clang::QualType type, 
 }
 
 value interpreter::invoke(const invocation& made) {
+  const llvm::SaveAndRestore deeper(depth_, depth_ + 1);
+  if (depth_ > deepest_call) must_run_in_order("its calls are nested too deeply to analyse");
   const clang::FunctionDecl* callee = made.callee;
   const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
   if (in_order) return {};
@@ -208,7 +210,7 @@ value interpreter::invoke(const invocation& made) {
 }
 
 value interpreter::enter(const clang::FunctionDecl* definition, const invocation& made) {
-  if (frames_.size() > deepest_call) return must_run_in_order("its calls are nested too deeply to analyse"), value();
+
   const auto active =
       std::find_if(frames_.begin() + 1, frames_.end(), [&](const frame& each) { return each.function == definition; });
   const bool is_recursive = active != frames_.end();

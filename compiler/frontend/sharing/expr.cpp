@@ -241,8 +241,16 @@ locations interpreter::self() {
 locations interpreter::member(const locations& objects, const clang::FieldDecl* field) {
   if (model_of(type_of(field->getParent())) != model::none)
     unseen(fmt::format("pcc cannot analyse this use of a std::{}", identifier_of(field->getParent())));
+  if (field->getParent()->isUnion() && field->getType()->getBaseElementTypeUnsafe()->isArithmeticType())
+    take_as_bytes(objects, type_of(field->getParent()));
   const locations members = each_of(objects, [&](const location& each) { return each.member(field); });
   return field->getType()->isReferenceType() ? memory_.peek(members, field->getType()).targets : members;
+}
+
+/// Arithmetic on the bytes of a pointer can make it point anywhere.
+void interpreter::take_as_bytes(const locations& objects, clang::QualType type) {
+  for (const location& each : objects)
+    if (each.storage == storage::own && !type.isNull() && !pointers_in(type).empty()) memory_.escape({each});
 }
 
 number interpreter::as_type(const number& exact, clang::QualType type) {
@@ -257,6 +265,8 @@ value interpreter::conversion(const clang::CastExpr* e, const locations* into) {
   const value source = evaluate(operand, into);
   const auto here = at(operand);
   const auto reinterpreted = [&](clang::QualType type) {
+    for (const location& each : source.targets)
+      if (!type.isNull() && type->isArithmeticType() && !each.is_vague) take_as_bytes({each}, each.type());
     return value{{}, each_of(source.targets, [&](const location& each) {
                    return type.isNull() ? each : each.reinterpreted(type);
                  })};

@@ -103,6 +103,7 @@ function_list indirect_calls::erased_in(const clang::CXXRecordDecl* function) {
   for (const clang::FunctionDecl* each : functions_of(function))
     if (isa<clang::CXXConstructorDecl>(each) && each->getPrimaryTemplate() && each->hasBody())
       llvm::append_range(found, callables_of(each->getParamDecl(0)->getType().getNonReferenceType()));
+  std::erase_if(found, [&](const clang::FunctionDecl* each) { return each->getDeclContext() == function; });
   return found;
 }
 

@@ -96,6 +96,7 @@ private:
   value unary(const clang::UnaryOperator* e);
   value binary(const clang::BinaryOperator* e, const locations* into);
   value advance(const locations& counter, clang::QualType type, const number& by);
+  void take_as_bytes(const locations& objects, clang::QualType type);
   number as_type(const number& exact, clang::QualType type);
   value conditional(const clang::AbstractConditionalOperator* e, const locations* into);
   void aggregate(const clang::Expr* list, llvm::ArrayRef<const clang::Expr*> inits, const locations& object);
@@ -146,7 +147,7 @@ private:
   const clang::Expr* discarded_ = nullptr;
   bool is_written_ = true; ///< the expression at hand stands in the loop's own text
   bool has_threadprivate_ = false;
-  int branches_ = 0, steps_ = 0;
+  int depth_ = 0, branches_ = 0, steps_ = 0;
 };
 
 } // namespace pcc::frontend::sharing

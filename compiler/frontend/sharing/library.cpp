@@ -35,7 +35,8 @@ summary summary_of_c_function(const clang::FunctionDecl* function) {
           .Cases({"clock", "time", "clock_gettime", "gettimeofday", "omp_get_wtime", "MPI_Wtime", "usleep", "sleep",
                   "nanosleep", "sched_yield"},
                  summary::scalars)
-          .Cases({"frexp", "frexpf", "frexpl", "modf", "modff", "modfl", "sincos", "sincosf", "remquo", "remquof"},
+          .Cases({"lgamma", "lgammaf", "lgammal", "frexp", "frexpf", "frexpl", "modf", "modff", "modfl", "sincos",
+                  "sincosf", "remquo", "remquof"},
                  summary::scalars)
           .Cases({"memcpy", "memmove", "memset", "memcmp"}, summary::bytes)
           .Cases({"malloc", "calloc", "aligned_alloc", "operator_new", "alloca"}, summary::allocates)
@@ -107,6 +108,7 @@ summary summary_of(const clang::FunctionDecl* function) {
               "sleep_for", "yield", "_Hash_bytes"},
              summary::arguments)
       .Cases({"sort", "stable_sort", "reverse", "fill", "iota"}, takes_range ? summary::range : summary::none)
+      .Cases({"accumulate", "count"}, takes_range ? summary::scans : summary::none)
       .Cases({"terminate", "__glibcxx_assert_fail"}, summary::aborts)
       .Default(summary::none);
 }

@@ -14,6 +14,7 @@ enum class summary : std::uint8_t {
   scalars,   ///< the same, but each pointer is to a single object
   bytes,     ///< the same, for as many bytes as its last argument says
   range,     ///< the same, for the elements between its first two arguments
+  scans,     ///< it only reads those
   maps,      ///< it reads those, and writes as many from its third argument on
   minimum,   ///< of two integers
   allocates,

@@ -103,6 +103,13 @@ std::optional<value> interpreter::container_operation(const invocation& made, cl
   if (is({"begin", "cbegin", "data", "c_str", "front"})) return element(constant(0));
   if (is({"end", "cend", "back"}))
     return element(sum(first_of(made.arguments[0]).number, constant(is({"back"}) ? -1 : 0)));
+  if (is({"rbegin", "crbegin", "rend", "crend"})) {
+    const clang::FieldDecl* current = *made.callee->getReturnType()->getAsRecordDecl()->field_begin();
+    const value first = first_of(made.arguments[0]);
+    memory_.store(member(made.result_object, current),
+                  {{}, moved(first, is({"rend", "crend"}) ? constant(0) : first.number).targets}, lifetime::initial);
+    return value{{}, made.result_object};
+  }
   if (isa<clang::CXXConversionDecl>(made.callee)) return give(made, first_of(made.arguments[0]));
   return std::nullopt;
 }
@@ -228,9 +235,8 @@ void interpreter::use_argument(const invocation& made, summary known, std::size_
   };
 
   if (declared->isReferenceType() || type->isRecordType()) {
-    const bool only_finds =
-        is_object && model_of(type) == model::container &&
-        is_named(callee, {"find", "at", "lower_bound", "upper_bound", "equal_range", "rbegin", "rend"});
+    const bool only_finds = is_object && model_of(type) == model::container &&
+                            is_named(callee, {"find", "at", "lower_bound", "upper_bound", "equal_range"});
     const bool changes = !type.isConstQualified() && !type->isFunctionType() && !only_finds &&
                          (declared->isReferenceType() || !is_view(type)) && !(is_forwarded && copies_arguments(callee));
     const mode how =
@@ -250,8 +256,8 @@ void interpreter::use_argument(const invocation& made, summary known, std::size_
 
   const value first = first_of(made.arguments[place]);
   number length = model_of(type) == model::range ? first.number : std::nullopt;
-  const bool is_source = known == summary::maps && place == 0;
-  if ((known == summary::range && place < 2) || (known == summary::maps && place < 3)) {
+  const bool is_source = (known == summary::scans || known == summary::maps) && place == 0;
+  if (((known == summary::range || known == summary::scans) && place < 2) || (known == summary::maps && place < 3)) {
     if (place == 1) return;
     length = distance(first_of(made.arguments[0]), first_of(made.arguments[1]));
   }
@@ -382,8 +388,7 @@ void interpreter::call_back(const invocation& made, const reach& reached) {
     }
     for (const clang::ParmVarDecl* each : callee->parameters())
       inner.arguments.push_back(argument_for(each->getType()));
-    if (callee == made.callee || frames_.size() + being_destroyed_.size() > 50)
-      return must_run_in_order("it calls too much code to analyse");
+
     const value result = method && method->isVirtual() ? call_virtual(inner) : invoke(inner);
     if (callee->getReturnType()->isReferenceType()) memory_.record(result.targets, mode::read);
     if (callee->getReturnType()->isPointerType())

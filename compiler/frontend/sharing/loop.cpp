@@ -41,7 +41,7 @@ bool is_repeatable(const clang::Expr* e) {
     return !is_standard(callee) ||
            !(made ? is_view(type_of(made->getParent())) && model_of(type_of(made->getParent())) != model::smart_pointer
                   : llvm::is_contained({clang::OO_Plus, clang::OO_Minus}, callee->getOverloadedOperator()) ||
-                        llvm::is_contained({"begin", "end", "cbegin", "cend", "rbegin", "data", "size"},
+                        llvm::is_contained({"begin", "end", "cbegin", "cend", "rbegin", "rend", "data", "size"},
                                            identifier_of(callee)));
   });
 }

@@ -74,13 +74,13 @@ public:
         if (write.writes() && (!other.writes() || &other >= &write) && !commute(write, other))
           if (overlap found = overlaps_.between(write, other); found.verdict != verdict::none)
             conflicts.emplace_back(&write, &other, std::move(found));
-    // Accesses that wait in any case need no warning and no test.
+    // Accesses that wait in any case need no warning. Their tests stay, for the values that are taken for uniform.
     std::ranges::stable_sort(conflicts, std::greater(),
                              [](const auto& each) { return std::get<overlap>(each).verdict; });
     for (const auto& [write, other, found] : conflicts) {
-      if (waits(*write) && waits(*other)) continue;
       if (found.verdict == verdict::tested) result_.tests.insert(found.tests.begin(), found.tests.end());
-      else if (found.verdict == verdict::shared || !loop_.is_vouched_for) order(*write, *other, found);
+      else if (found.verdict == verdict::shared || !(loop_.is_vouched_for || (waits(*write) && waits(*other))))
+        order(*write, *other, found);
     }
   }
 
@@ -130,8 +130,8 @@ private:
 
 } // namespace
 
-ordering order_iterations(const marked_loop& loop, const thread_copies& copies, bool may_test, variable_uses& uses,
-                          sites& places) {
+ordering order_iterations(const marked_loop& loop, const thread_copies& copies, analysis_options options,
+                          variable_uses& uses, sites& places) {
   for (locations changing;;) {
     symbols unknowns;
     memory store(unknowns, changing);
@@ -141,9 +141,9 @@ ordering order_iterations(const marked_loop& loop, const thread_copies& copies, 
     for (const access& each : store.accesses)
       if (each.writes() && is_in_header(each)) return {obstacle{loop.loop, "its header changes more than its counter"}};
 
-    const test_writer tests(loop, unknowns, may_test);
+    const test_writer tests(loop, unknowns, options.may_test);
     std::map<const clang::VarDecl*, bool> is_pointed_at;
-    const overlap_finder overlaps(unknowns, tests, [&](const clang::VarDecl* variable) {
+    const overlap_finder overlaps(unknowns, tests, options.strict_aliasing, [&](const clang::VarDecl* variable) {
       const auto [known, is_new] = is_pointed_at.try_emplace(variable);
       if (is_new)
         known->second = !variable->hasLocalStorage() || !starts_fresh(variable) ||

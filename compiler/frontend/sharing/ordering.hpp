@@ -16,7 +16,12 @@ struct ordering {
   std::set<std::string> tests;    ///< unless all hold, the loop must run on one thread
 };
 
-ordering order_iterations(const marked_loop& loop, const thread_copies& copies, bool may_test, variable_uses& uses,
-                          sites& places);
+struct analysis_options {
+  bool strict_aliasing = true;
+  bool may_test = true;
+};
+
+ordering order_iterations(const marked_loop& loop, const thread_copies& copies, analysis_options options,
+                          variable_uses& uses, sites& places);
 
 } // namespace pcc::frontend::sharing

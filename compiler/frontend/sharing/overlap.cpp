@@ -129,6 +129,10 @@ overlap overlap_finder::of_paths(llvm::ArrayRef<step> a, llvm::ArrayRef<step> b,
   return found;
 }
 
+bool overlap_finder::may_be_anything(clang::QualType type) const {
+  return aliases_anything(type) || (!strict_aliasing_ && !type.isDestructedType());
+}
+
 /// The pointer may lead into `whole`, or into what that owns.
 overlap overlap_finder::inside(const location& pointed, const location& whole) const {
   const std::size_t anchor = anchor_of(pointed);
@@ -136,7 +140,7 @@ overlap overlap_finder::inside(const location& pointed, const location& whole) c
   const clang::QualType type = whole.type();
   const auto may_be_in = [&](clang::QualType part) {
     return llvm::any_of(types_after(pointed, anchor),
-                        [&](clang::QualType each) { return aliases_anything(each) || may_hold(part, each); });
+                        [&](clang::QualType each) { return may_be_anything(each) || may_hold(part, each); });
   };
   if (found.verdict != verdict::tested || type.isNull() || !owns_memory(type) || !may_be_in(type)) return found;
   location exact = whole;
@@ -158,7 +162,7 @@ overlap overlap_finder::through_pointer(const location& pointed, const location&
   const auto* variable = anchor_of(other) == 0 ? dyn_cast_or_null<clang::VarDecl>(other.decl) : nullptr;
   if (anchor == 0 || (variable && !may_be_pointed_at_(variable))) return {};
   const type_list types = types_after(pointed, anchor);
-  if (aliases_anything(types[0])) return inside(pointed, other);
+  if (may_be_anything(types[0])) return inside(pointed, other);
 
   overlap found;
   const llvm::ArrayRef<step> ours = pointed.path, theirs = other.path;
@@ -168,18 +172,14 @@ overlap overlap_finder::through_pointer(const location& pointed, const location&
     const bool may_be_same = llvm::any_of(types_after(other, k), [&](clang::QualType their_type) {
       return llvm::any_of(types, [&](clang::QualType type) { return are_related(type, their_type); });
     });
-    // Numbers of different types are tested too where that is possible, for programs that ignore strict aliasing.
-    const bool may_be_punned = k == theirs.size() && types[0]->isArithmeticType() && !other.type().isNull() &&
-                               other.type()->isArithmeticType();
-    if (!may_be_same && !may_be_punned) continue;
+    if (!may_be_same) continue;
     const overlap if_same = of_paths(ours.drop_front(anchor), theirs.drop_front(k), false);
     const bool may_coincide =
-        may_be_same && is_element &&
+        is_element &&
         clang::ASTContext::hasSameUnqualifiedType(types[0],
                                                   theirs[k - 1].type.isNull() ? types[0] : theirs[k - 1].type) &&
         of_paths(ours.drop_front(anchor - 1), theirs.drop_front(k - 1), false).verdict == verdict::none;
-    const overlap here = either(if_same, tested_by(tests_.are_apart(pointed, anchor, other, k, may_coincide)));
-    if (may_be_same || here.verdict == verdict::tested) require(found, here);
+    require(found, either(if_same, tested_by(tests_.are_apart(pointed, anchor, other, k, may_coincide))));
   }
   const bool is_size = !theirs.empty() && theirs.back().kind == step::kind::size;
   if (!is_size && llvm::any_of(types, [&](clang::QualType type) { return may_hold(other.type(), type); }))

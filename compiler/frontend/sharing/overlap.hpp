@@ -21,9 +21,10 @@ struct overlap {
 class overlap_finder {
 public:
   /// `may_be_pointed_at` says whether a pointer that the analysis has not followed may lead into a variable.
-  overlap_finder(const symbols& unknowns, const test_writer& tests,
+  overlap_finder(const symbols& unknowns, const test_writer& tests, bool strict_aliasing,
                  std::function<bool(const clang::VarDecl*)> may_be_pointed_at)
-      : symbols_(unknowns), tests_(tests), may_be_pointed_at_(std::move(may_be_pointed_at)) {}
+      : symbols_(unknowns), tests_(tests), strict_aliasing_(strict_aliasing),
+        may_be_pointed_at_(std::move(may_be_pointed_at)) {}
 
   overlap between(const access& a, const access& b) const;
 
@@ -33,11 +34,13 @@ private:
   bool fits_in_stride(const ir::polynomial& a, const ir::polynomial& b, const ir::polynomial& stride) const;
   bool are_columns(const ir::polynomial& a, const ir::polynomial& b) const;
   number extreme(const ir::polynomial& index, bool is_greatest) const;
+  bool may_be_anything(clang::QualType type) const;
   overlap through_pointer(const location& pointed, const location& other) const;
   overlap inside(const location& pointed, const location& whole) const;
 
   const symbols& symbols_;
   const test_writer& tests_;
+  bool strict_aliasing_;
   std::function<bool(const clang::VarDecl*)> may_be_pointed_at_;
 };
 

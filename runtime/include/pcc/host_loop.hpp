@@ -62,6 +62,8 @@ struct interval {
 template <class Integer> interval exactly(Integer value) {
   return {static_cast<pcc_i64>(value), static_cast<pcc_i64>(value)};
 }
+/// Adding a large one subtracts.
+inline interval exactly(unsigned value) { return {static_cast<int>(value), value}; }
 inline interval below(interval limit, pcc_i64 stride) { return {0, maximum<pcc_i64>(limit.most - 1, 0) / stride}; }
 inline interval operator+(interval a, interval b) { return {a.least + b.least, a.most + b.most}; }
 inline interval operator*(interval a, interval b) {

@@ -1,6 +1,6 @@
 // Ordinary "cpu" bodies run on all threads, with no wait and no warning.
 // RUN: %pcc --explain %s -- -std=c++20 -isystem %include 2>&1 | FileCheck --implicit-check-not=warning --implicit-check-not=waits %s
-// CHECK-COUNT-43: its body stays C++, and runs on the CPU's threads
+// CHECK-COUNT-45: its body stays C++, and runs on the CPU's threads
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -377,4 +377,14 @@ void shared_owners(vector<int>& a, const vector<std::shared_ptr<record>>& r) {
 void buffers(const pcc::buffer<long>& in, pcc::buffer<long>& out, int n) {
   [[parallel("cpu")]] for (int i = 0; i < n; ++i)
     out[i] = digits(in[i]);
+}
+
+void backwards(vector<long>& a) {
+  [[parallel("cpu")]] for (auto it = a.rbegin(); it != a.rend(); ++it)
+    *it = digits(*it);
+}
+
+void row_sums(vector<long>& a, int n, int m) {
+  [[parallel("cpu")]] for (int i = 0; i < n; ++i)
+    a[i * m] = digits(std::accumulate(&a[i * m], &a[i * m] + m, 0L));
 }

@@ -1,7 +1,7 @@
 // In a "cpu" body, iterations that depend on each other run in order, however that is spelt.
 // DEVICES: cpu
 // ENV: OMP_NUM_THREADS=4
-// SERIAL-LAUNCHES: 4
+// SERIAL-LAUNCHES: 7
 #include "Inputs/lag.hpp"
 #include "case.hpp"
 
@@ -46,6 +46,11 @@ struct add_previous {
   explicit add_previous(long* p) : target(p) {}
 };
 
+union address {
+  long* pointer;
+  std::size_t bits;
+};
+
 #define PROBE(...)                                                                                                     \
   {                                                                                                                    \
     numbers a(2 * n + 2, 1);                                                                                           \
@@ -86,6 +91,8 @@ void spellings() {
   PROBE(const auto held = std::make_unique<cursor>(cursor{&a[i]}); a[i] = held->get() + x)
   PROBE(std::optional<std::reference_wrapper<long>> left; left = a[i - 1]; a[i] = left->get() + x)
   PROBE(const auto address = reinterpret_cast<std::size_t>(&a[i]); a[i] = *reinterpret_cast<long*>(address - 8) + x)
+  PROBE(address left{&a[i]}; left.bits -= sizeof(long); a[i] = *left.pointer + x)
+  PROBE(std::vector<std::function<void()>> tasks{[&] { a[i] = a[i - 1] + x; }}; tasks[0]())
   PROBE(a[i] = reinterpret_cast<unsigned char*>(&a[i])[-8] + x)
 }
 
@@ -108,6 +115,8 @@ void indices() {
   PROBE(for (int j = 0, k = 0; j < 2; ++j, k += 2) a[2 * i + k] = x)
   PROBE(for (int j = 2; j >= 0; --j) a[2 * i + j] = x)
   PROBE(for (int j = 0; j < std::min(i, 3); ++j) a[2 * i + j] = x)
+  unsigned back = -1;
+  PROBE(a[i] = a[i + back] + x)
   PROBE(a[0] = 1 - a[0]; a[i + a[0]] = x)
 }
 

@@ -60,6 +60,10 @@ template <> struct std::hash<key> {
 struct stamped {
   long x, at = note(x);
 };
+struct gate {
+  unsigned opened : 3 = 0;
+  explicit operator bool() const { return note(1) % 2 == 0; }
+};
 long by_default(long x, long at = note(1)) { return x + at; }
 thread_local int scale = 1;
 
@@ -91,6 +95,9 @@ void own_state() {
   PROBE(a[i] = std::hash<key>()({x}))
   PROBE(a[i] = stamped{x}.at)
   PROBE(a[i] = by_default(x))
+  PROBE(if (const gate each{}) a[i] = x)
+  gate shared;
+  PROBE(a[i] = shared.opened += x)
   PROBE(long both[] = {x, i}; std::transform(both, both + 2, both, note))
   std::atomic<long> next = 0;
   PROBE(a[i] = next += x)
