@@ -179,7 +179,7 @@ private:
   void describe_dependences() {
     std::set<std::string> assumptions, pairs;
     for (const analysis::assumption& assumed : loop_.accesses.assumptions) {
-      const auto f = footprint_of(assumed.value, assumed.domain, region_);
+      const auto f = footprint_within(assumed.value, assumed.domain, region_);
       if (!f) {
         // No launch can test it, so it counts as failed.
         out_.assumptions.push_back(

@@ -1,5 +1,7 @@
 #include "emit/launch/footprint.hpp"
 
+#include "analysis/bounds.hpp"
+
 #include <pcc/abi.h>
 
 #include <algorithm>
@@ -70,6 +72,17 @@ std::optional<footprint> footprint_of(const polynomial& offset, const analysis::
   }
   for (const expr& guard : in.guards) made.add_guard(guard);
   return std::move(made.result);
+}
+
+std::optional<footprint> footprint_within(const polynomial& offset, analysis::domain in, const region& r) {
+  if (auto found = footprint_of(offset, in, r)) return found;
+  analysis::bounds known(analysis::invariance_in(r));
+  for (auto& [index, count] : in.loops) {
+    known.add_loop(index, count);
+    if (const expr greatest = known.greatest(count)) count = greatest;
+  }
+  in.exact = false;
+  return footprint_of(offset, in, r);
 }
 
 std::optional<hull> hull_of(const analysis::alternatives& picked, const region& r) {

@@ -21,6 +21,9 @@ struct footprint {
 /// Nothing if the offset is not affine in loops whose counts are.
 std::optional<footprint> footprint_of(const ir::polynomial& offset, const analysis::domain& in, const ir::region& r);
 
+/// The same, or else over more iterations: with the greatest count of each loop.
+std::optional<footprint> footprint_within(const ir::polynomial& offset, analysis::domain in, const ir::region& r);
+
 /// The footprints of an access's alternatives, which each launch joins into one box.
 struct hull {
   struct assumption {
