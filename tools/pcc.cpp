@@ -8,6 +8,7 @@
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
+#include <clang/Lex/HeaderSearchOptions.h>
 #include <clang/Tooling/CompilationDatabase.h>
 #include <clang/Tooling/Tooling.h>
 #include <llvm/Support/CommandLine.h>
@@ -60,11 +61,24 @@ struct job {
   pcc::frontend::translation result;
 };
 
+/// Clang has <omp.h> only if its own OpenMP is installed. The GCC whose library it has found has one too.
+void add_openmp_header(clang::HeaderSearchOptions& search) {
+  for (const clang::HeaderSearchOptions::Entry& each : search.UserEntries)
+    for (llvm::StringRef path = each.Path; path.contains("/gcc/"); path = llvm::sys::path::parent_path(path))
+      if (const std::string folder = path.str() + "/include"; llvm::sys::fs::exists(folder + "/omp.h"))
+        return search.AddPath(folder, clang::frontend::After, false, true);
+}
+
 class translate_action : public clang::ASTFrontendAction {
 public:
   explicit translate_action(job& state) : state_(state) {}
 
 protected:
+  bool BeginInvocation(clang::CompilerInstance& compiler) override {
+    add_openmp_header(compiler.getHeaderSearchOpts());
+    return true;
+  }
+
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler, llvm::StringRef) override {
     return pcc::frontend::make_translator(compiler.getPreprocessor(), state_.settings, state_.result);
   }

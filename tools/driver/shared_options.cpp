@@ -28,7 +28,8 @@ bool is_only_for_host(const argument& option) {
       "-fvisibility", "-fext-numeric", "-fnonansi", "-mavx", "-msse", "-mabm", "-mhle", "-mmwait", "-mtune", "-mprefer",
       "-mstringop", "-mmemcpy", "-mmemset", "-minline-", "-mmove-max", "-mstore-max", "-mbranch-cost", "-mrecip",
       "-maccumulate", "-mpush-args", "-mveclibabi", "-mdirect-extern", "-mincoming-stack", "-malign-data",
-      "-malign-stringops", "-mlow-precision", "-mfix-", "-mtls"});
+      "-malign-stringops", "-mlow-precision", "-mfix-", "-mtls", "-m8bit-idiv", "-mcld", "-mforce-", "-mfused-madd",
+      "-mfancy-math", "-mmanual-endbr", "-mneeded", "-mprefetch", "-mrelax", "-mstv", "-freg-struct", "-fpcc-struct"});
   // clang-format on
 }
 
