@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstring>
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
 #define PCC_ARGUMENTS_v(T) static_cast<const T*>(x)[k]
 #define PCC_ARGUMENTS_vv(T) static_cast<const T*>(x)[k], static_cast<const T*>(y)[k]
 #define PCC_ONE_BY_ONE(name, T, shape)                                                                                 \
@@ -48,7 +49,6 @@ using float16 [[gnu::vector_size(64)]] = float;
 PCC_DEFINE_LOOP(with_avx2, "avx2")
 PCC_DEFINE_LOOP(with_avx512, "avx512f")
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
 #define PCC_PARAMETERS_v(type) type
 #define PCC_PARAMETERS_vv(type) type, type
 

@@ -1,6 +1,7 @@
 #include "parallelise/reduce/range_guards.hpp"
 
 #include "analysis/definitions.hpp"
+#include "ir/updates.hpp"
 
 #include <algorithm>
 #include <cfloat>
