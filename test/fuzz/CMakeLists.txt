@@ -16,3 +16,7 @@ add_test(NAME spirv/fuzz COMMAND ${PROJECT_SOURCE_DIR}/test/unit/level_zero/run 
   --device level_zero --host ${LLVM_TOOLS_BINARY_DIR}/clang++
   --shrink-seconds 0 --compiler ${PROJECT_BINARY_DIR}/bin/pcc-c++ --out ${CMAKE_CURRENT_BINARY_DIR}/spirv)
 set_tests_properties(spirv/fuzz PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT PCC_BUILD_DIR=${PROJECT_BINARY_DIR})
+
+add_test(NAME fuzz/arbitrary COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/arbitrary/arbitrary.py
+  --count 100 --device cpu --host ${LLVM_TOOLS_BINARY_DIR}/clang++
+  --compiler ${PROJECT_BINARY_DIR}/bin/pcc-c++ --out ${CMAKE_CURRENT_BINARY_DIR}/arbitrary)
