@@ -42,8 +42,9 @@ value interpreter::evaluate(const clang::Expr* e, const locations* into) {
   const clang::QualType type = e->getType();
   if (clang::Expr::EvalResult known; e->isPRValue() && type->isIntegralOrEnumerationType() &&
                                      !isa<clang::BinaryOperator>(e) && e->EvaluateAsInt(known, context_))
+    // A product gives up on a constant that is large enough to wrap.
     return {known.Val.getInt().isRepresentableByInt64()
-                ? sum(constant(0), product(constant(1), constant(known.Val.getInt().getExtValue())))
+                ? product(constant(1), constant(known.Val.getInt().getExtValue()))
                 : std::nullopt};
   if (const clang::Expr* inner = unwrapped(e)) {
     if (e == discarded_) discarded_ = inner;
@@ -151,7 +152,7 @@ value interpreter::unknown_result(clang::QualType type, const locations& object)
 }
 
 /// An address that leads nowhere in the last pass has come a way that the analysis does not know.
-const locations& interpreter::followed(const locations& objects) {
+locations interpreter::followed(locations objects) {
   if (objects.empty() && !lost_) lost_ = memory_.current;
   return objects;
 }
@@ -262,7 +263,7 @@ value interpreter::conversion(const clang::CastExpr* e, const locations* into) {
   const clang::Expr* operand = e->getSubExpr();
   const clang::QualType from = operand->getType(), to = e->getType();
   if (e->getCastKind() == clang::CK_ToVoid) return discard(operand), value();
-  const value source = evaluate(operand, into);
+  value source = evaluate(operand, into);
   const auto here = at(operand);
   const auto reinterpreted = [&](clang::QualType type) {
     for (const location& each : source.targets)
@@ -306,7 +307,7 @@ value interpreter::advance(const locations& counter, clang::QualType type, const
 }
 
 value interpreter::unary(const clang::UnaryOperator* e) {
-  const value operand = evaluate(e->getSubExpr());
+  value operand = evaluate(e->getSubExpr());
   if (e->isIncrementDecrementOp()) {
     const auto here = at(e->getSubExpr());
     const value old = advance(operand.targets, e->getSubExpr()->getType(), constant(e->isIncrementOp() ? 1 : -1));
@@ -327,7 +328,8 @@ value interpreter::binary(const clang::BinaryOperator* e, const locations* into)
   const clang::BinaryOperatorKind kind = e->getOpcode();
   if (kind == clang::BO_Comma) return discard(e->getLHS()), evaluate(e->getRHS(), into);
   if (e->isLogicalOp()) ++branches_;
-  const value left = evaluate(e->getLHS()), right = evaluate(e->getRHS());
+  value left = evaluate(e->getLHS());
+  const value right = evaluate(e->getRHS());
   const clang::QualType type = e->getType();
   if (e->isAssignmentOp()) {
     const auto here = at(e->getLHS());

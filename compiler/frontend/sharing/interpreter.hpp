@@ -83,7 +83,7 @@ private:
   /// An object of a class is made in `into`, if that is given.
   value evaluate(const clang::Expr* e, const locations* into = nullptr);
   value unknown_result(clang::QualType type, const locations& object);
-  const locations& followed(const locations& objects);
+  locations followed(locations objects);
   void discard(const clang::Expr* e);
   std::optional<bool> decided(const clang::Expr* condition) const;
   locations result_object(const clang::Expr* e, const locations* into);
@@ -117,15 +117,17 @@ private:
 
   // library_call.cpp
   value call_library(const invocation& made, summary known);
-  std::optional<value> container_operation(const invocation& made, clang::QualType type);
-  std::optional<value> view_operation(const invocation& made, clang::QualType type);
   value minimum(const invocation& made);
-  value first_of(const argument& source);
-  value give(const invocation& made, const value& result);
   value apply_summary(const invocation& made, summary known);
   void use_argument(const invocation& made, summary known, std::size_t place, reach& reached);
   void overwrite(const locations& objects, clang::QualType type, mode how = mode::write);
   void call_back(const invocation& made, const reach& reached);
+
+  // views.cpp
+  std::optional<value> container_operation(const invocation& made, clang::QualType type);
+  std::optional<value> view_operation(const invocation& made, clang::QualType type);
+  value first_of(const argument& source);
+  value give(const invocation& made, const value& result);
 
   frame& top() { return frames_.back(); }
   location own(const void* key, clang::QualType type) { return memory_.own(top().number, key, type); }

@@ -8,10 +8,6 @@
 namespace pcc::frontend::sharing {
 namespace {
 
-bool is_one_of(const clang::FunctionDecl* function, std::initializer_list<std::string_view> names) {
-  return llvm::is_contained(names, identifier_of(function));
-}
-
 summary summary_of_c_function(const clang::FunctionDecl* function) {
   llvm::StringRef name = identifier_of(function);
   name.consume_front("__builtin_");
@@ -54,24 +50,28 @@ summary summary_of_c_function(const clang::FunctionDecl* function) {
 
 summary summary_of_member(const clang::CXXMethodDecl* method) {
   const clang::QualType owner = type_of(method->getParent());
-  if (is_std(owner, {"steady_clock", "system_clock"}) && is_one_of(method, {"now"})) return summary::arguments;
+  if (is_std(owner, {"steady_clock", "system_clock"}) && is_named(method, {"now"})) return summary::arguments;
   if (model_of(owner) == model::none) return summary::none;
   // These show the timing of other threads, or join a stream to something else.
-  if (is_one_of(method, {"use_count", "unique", "try_lock", "wait", "rdbuf", "tie", "copyfmt", "register_callback"}))
+  if (is_named(method, {"use_count", "unique", "try_lock", "wait", "rdbuf", "tie", "copyfmt", "register_callback"}))
     return summary::none;
   const bool takes_more = is_std(owner, {"basic_istream", "basic_ostream", "basic_iostream", "basic_ios"}) ||
                           (is_std(owner, {"shared_ptr", "__shared_ptr"}) && method->getNumParams() > 1);
-  return takes_more && (isa<clang::CXXConstructorDecl>(method) || is_one_of(method, {"reset"})) ? summary::none
-                                                                                                : summary::arguments;
+  return takes_more && (isa<clang::CXXConstructorDecl>(method) || is_named(method, {"reset"})) ? summary::none
+                                                                                               : summary::arguments;
 }
 
 } // namespace
+
+bool is_named(const clang::FunctionDecl* function, std::initializer_list<std::string_view> names) {
+  return llvm::is_contained(names, function->getNameAsString());
+}
 
 summary summary_of(const clang::FunctionDecl* function) {
   const bool is_declared_by_library = is_library(function->getFirstDecl()) || function->getFirstDecl()->isImplicit();
   if (function->isReplaceableGlobalAllocationFunction() && !function->hasBody())
     return function->getReturnType()->isVoidType() ? summary::arguments : summary::allocates;
-  if (is_in_namespace(function, "pcc") && is_one_of(function, {"on_host_element"})) return summary::no_effect;
+  if (is_in_namespace(function, "pcc") && is_named(function, {"on_host_element"})) return summary::no_effect;
   if (!is_standard(function)) {
     if (function->hasBody() && !is_library(function->getDefinition())) return summary::none;
     const bool is_c = is_declared_by_library && function->getDeclContext()->getRedeclContext()->isTranslationUnit();
@@ -86,10 +86,10 @@ summary summary_of(const clang::FunctionDecl* function) {
     return model_of(each->getType().getNonReferenceType()) != model::none;
   });
   if (takes_modelled && (function->isOverloadedOperator() ||
-                         is_one_of(function, {"get", "get_if", "holds_alternative", "visit", "erase", "erase_if"})))
+                         is_named(function, {"get", "get_if", "holds_alternative", "visit", "erase", "erase_if"})))
     return summary::arguments;
   if (function->getNumParams() == 1 &&
-      is_one_of(function, {"move", "forward", "move_if_noexcept", "as_const", "addressof", "__addressof"}))
+      is_named(function, {"move", "forward", "move_if_noexcept", "as_const", "addressof", "__addressof"}))
     return summary::identity;
   const unsigned count = function->getNumParams();
   const auto is_iterator = [&](unsigned place) {
@@ -97,8 +97,8 @@ summary summary_of(const clang::FunctionDecl* function) {
     return type->isObjectPointerType() || model_of(type) == model::iterator;
   };
   const bool takes_range = count >= 2 && is_iterator(0), maps = takes_range && count >= 3 && is_iterator(2);
-  if (maps && count <= 4 && is_one_of(function, {count == 3 ? "copy" : "transform"})) return summary::maps;
-  if (count == 2 && is_one_of(function, {"min"}) && function->getReturnType()->isReferenceType() &&
+  if (maps && count <= 4 && is_named(function, {count == 3 ? "copy" : "transform"})) return summary::maps;
+  if (count == 2 && is_named(function, {"min"}) && function->getReturnType()->isReferenceType() &&
       function->getReturnType().getNonReferenceType()->isIntegerType())
     return summary::minimum;
   return llvm::StringSwitch<summary>(identifier_of(function))
@@ -129,8 +129,8 @@ bool may_throw(const clang::FunctionDecl* function) {
   if (!is_standard(function) || function->getType()->castAs<clang::FunctionProtoType>()->isNothrow()) return false;
   const auto* method = dyn_cast<clang::CXXMethodDecl>(function);
   const clang::QualType owner = method ? type_of(method->getParent()) : clang::QualType();
-  if (!method) return identifier_of(function).starts_with("sto") || is_one_of(function, {"get", "visit"});
-  if (is_std(owner, {"basic_regex"}) || is_one_of(function, {"at", "exceptions"})) return true;
+  if (!method) return identifier_of(function).starts_with("sto") || is_named(function, {"get", "visit"});
+  if (is_std(owner, {"basic_regex"}) || is_named(function, {"at", "exceptions"})) return true;
   // A position in a string is checked.
   const auto is_position = [](const clang::ParmVarDecl* each) { return identifier_of(each).starts_with("__pos"); };
   return is_std(owner, {"basic_string", "basic_string_view"}) && !function->isOverloadedOperator() &&

@@ -23,6 +23,9 @@ enum class summary : std::uint8_t {
   throws,
 };
 
+/// An operator has a name such as "operator++".
+bool is_named(const clang::FunctionDecl* function, std::initializer_list<std::string_view> names);
+
 summary summary_of(const clang::FunctionDecl* function);
 
 /// Whether the function only reads through the iterators, pointers and forwarding references that it is given.

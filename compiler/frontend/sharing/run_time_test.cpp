@@ -94,9 +94,9 @@ condition test_writer::object(const location& at, std::size_t steps) const {
     const clang::QualType type = type_after(at, k);
     const bool is_self = k == 0 && at.storage == storage::self;
     if (next.kind == step::kind::field) text = member(*text, type, next.field);
-    else if (next.kind == step::kind::pointee && (is_self || type->isReferenceType()) && ++k < steps &&
-             at.path[k].index == constant(0))
-      text = is_self ? "(*this)" : *text;
+    else if (next.kind == step::kind::pointee && (is_self || type->isReferenceType()) && k + 1 < steps &&
+             at.path[k + 1].index == constant(0))
+      text = is_self ? "(*this)" : *text, ++k;
     else text.reset();
   }
   return text;
