@@ -1,3 +1,4 @@
+#include "parallelise/inspect/slice_dependence_test.hpp"
 #include "parallelise/passes.hpp"
 
 #include <fmt/format.h>

@@ -1,7 +1,10 @@
 // The run-time dependence test: a kernel that finds out whether a loop's iterations meet in its suspect accesses.
 #pragma once
 
-#include "analysis/dependences.hpp"
+#include "analysis/available_values.hpp"
+#include "ir/region.hpp"
+
+#include <algorithm>
 
 namespace pcc::parallelise {
 
@@ -29,13 +32,9 @@ struct dependence_test {
   bool has_quick_form = false;
   bool depends_on_rounding = false;
 
-  bool is_marked(const ir::touch& t) const;
+  bool is_marked(const ir::touch& t) const {
+    return std::ranges::any_of(suspects, [&](const ir::touch& suspect) { return analysis::may_meet(t, suspect); });
+  }
 };
-
-/// Nothing if an address or a guard depends on `accumulators`, or on what the loop stores behind pointers that it
-/// loads.
-std::optional<dependence_test> slice_dependence_test(ir::region& r, const analysis::dependences& found,
-                                                     const std::vector<analysis::access>& all,
-                                                     const std::vector<ir::accumulator>& accumulators);
 
 } // namespace pcc::parallelise

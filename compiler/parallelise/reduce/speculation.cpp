@@ -1,6 +1,8 @@
 #include "parallelise/reduce/speculation.hpp"
+#include "ir/memory.hpp"
 #include "ir/updates.hpp"
 #include <algorithm>
+#include <set>
 
 namespace pcc::parallelise {
 

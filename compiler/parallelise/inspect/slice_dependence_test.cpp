@@ -1,4 +1,4 @@
-#include "parallelise/inspect/dependence_test.hpp"
+#include "parallelise/inspect/slice_dependence_test.hpp"
 
 #include "analysis/available_values.hpp"
 #include "analysis/liveness.hpp"
@@ -264,10 +264,6 @@ private:
 };
 
 } // namespace
-
-bool dependence_test::is_marked(const touch& t) const {
-  return std::ranges::any_of(suspects, [&](const touch& suspect) { return may_meet(t, suspect); });
-}
 
 std::optional<dependence_test> slice_dependence_test(region& r, const dependences& found,
                                                      const std::vector<access>& all,
