@@ -34,6 +34,7 @@ struct atomic_update {
   expr offset;
   op operation = op::add;
   expr value;
+  bool keeps_nan = false; ///< an element that is NaN stays so, as under a minimum or maximum by comparison
 
   // The rest is for the atomic operations that the program spells out, whose operation may also be `exchange`.
   bool by_user = false;

@@ -33,6 +33,7 @@ expr updated(const atomic_update& update, const expr& old) {
     return convert(unsigned_of(widened(e->type)), bit_cast(unsigned_of(e->type), e));
   };
   const expr value = operate(update.operation, old, update.value);
+  if (update.keeps_nan) return select(call(type::boolean, intrinsic::isnan, {old}), old, value);
   return update.expected ? select(equal(bits(old), bits(update.expected)), value, old) : value;
 }
 

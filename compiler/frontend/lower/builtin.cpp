@@ -151,6 +151,7 @@ ir::expr lowering::memory_call(std::string_view name, const clang::CallExpr* e) 
     element = context_.UnsignedCharTy;
   const expr size = ir::integer(size_of(element));
   const expr count = keep(length.divided_by(size_of(element)).value_or(length).to_expr());
+  if (ir::constant_of(count) != 1) note_type_punning();
   place source = from;
   if (!fills) {
     const clang::QualType other = element_of(e->getArg(1));

@@ -90,7 +90,7 @@ std::shared_ptr<ir::function> lowering::as_function(const clang::FunctionDecl* d
 bool lowering::is_self_contained() const {
   return result_.refusals.empty() && result_.region.host.empty() && result_.region.failure.empty() &&
          outer_places_.empty() && result_.exclusive_sites.empty() && !result_.has_inner_rows &&
-         result_.host_closures.empty() && kernel_closures_.empty() && flags_.empty();
+         result_.host_closures.empty() && kernel_closures_.empty() && flags_.empty() && result_.region.strict_aliasing;
 }
 
 } // namespace pcc::frontend

@@ -150,6 +150,8 @@ private:
   bool initialize_constant(const place& to, const clang::Expr* e);
   std::optional<place> constant_place(const clang::VarDecl* variable);
   bool put_bytes(const clang::APValue& value, clang::QualType type, std::uint8_t* to) const;
+  /// Memory may be reached with a type other than its own.
+  void note_type_punning() { result_.region.strict_aliasing = false; }
   expr evaluate_text(const clang::Expr* e);
   place string_place(const clang::StringLiteral* text);
 

@@ -240,6 +240,7 @@ void lowering::for_each_scalar(const std::vector<place>& objects, clang::QualTyp
       if (const auto* inner = field->getType()->getAsCXXRecordDecl(); !inner || !inner->isEmpty())
         filled.push_back(field);
     if (filled.size() == 1) return for_each_scalar(objects, filled[0]->getType(), see);
+    note_type_punning();
     return elements(context_.getIntTypeForBitwidth(std::min(64U, context_.getTypeAlign(type)), 0));
   }
   for (const clang::CXXBaseSpecifier& base : record->bases())

@@ -48,6 +48,12 @@ std::vector<bit_unit> units_of(const clang::FieldDecl* field) {
   return bytes;
 }
 
+bool may_alias_anything(clang::QualType type) {
+  for (const auto* name = type->getAs<clang::TypedefType>(); name; name = name->desugar()->getAs<clang::TypedefType>())
+    if (name->getDecl()->hasAttr<clang::MayAliasAttr>()) return true;
+  return type->getAsTagDecl() && type->getAsTagDecl()->hasAttr<clang::MayAliasAttr>();
+}
+
 } // namespace
 
 std::optional<ir::type> lowering::scalar_type(clang::QualType type) const {
@@ -99,6 +105,7 @@ place lowering::lvalue(const clang::Expr* e) {
   using clang::Stmt;
   e = unwrap(e);
   if (e->isPRValue()) return materialize(e);
+  if (may_alias_anything(e->getType())) note_type_punning();
   switch (e->getStmtClass()) {
   case Stmt::DeclRefExprClass: return variable_place(cast<clang::DeclRefExpr>(e)->getDecl());
   case Stmt::MemberExprClass: {
@@ -257,6 +264,7 @@ place lowering::field_place(const place& object, const clang::FieldDecl* field) 
   place result = object.at(field->isBitField() ? 0 : static_cast<std::int64_t>(context_.getFieldOffset(field) / 8));
   if (field->getIdentifier() && !is_library(record)) result.name = field->getNameAsString();
   if (field->isBitField()) result.bit_field = field;
+  if (record->isUnion() && !is_library(record)) note_type_punning();
   result.unaligned |= record->hasAttr<clang::PackedAttr>() || record->hasAttr<clang::MaxFieldAlignmentAttr>() ||
                       field->hasAttr<clang::PackedAttr>();
   if (const auto* closure = dyn_cast<clang::CXXRecordDecl>(record); closure && closure->isLambda())

@@ -40,7 +40,7 @@ void add_device_code(const emit::device_code& code, const ir::location& where, s
 bool compile(instance& each, bool checks_rows, site_context& context) {
   lowered_loop& lowered = each.lowered = lower(*each.loop, each.host_runs_init, checks_rows, context.places);
   lowered.region.strict_fp = context.settings.strict_fp;
-  lowered.region.strict_aliasing = context.settings.strict_aliasing;
+  lowered.region.strict_aliasing &= context.settings.strict_aliasing;
   for (std::size_t k = 0; k < lowered.roots.size(); ++k) {
     context.uses.describe(*each.loop, lowered.roots[k].variable, lowered.region.roots[k]);
     lowered.region.roots[k].read_later |= llvm::is_contained(declared_between(*each.loop), lowered.roots[k].variable);

@@ -106,6 +106,16 @@ struct variable_uses::function_facts {
     context.getCFGBuildOptions().setAllAlwaysAdd().PruneTriviallyFalseEdges = false;
   }
 
+  /// With a comparison or a projection, even these could hand their arguments to anything.
+  static bool keeps_no_address(const clang::CallExpr* call) {
+    const clang::FunctionDecl* callee = call->getDirectCallee();
+    if (!callee || !callee->isInStdNamespace()) return false;
+    const std::string_view name = identifier_of(callee);
+    return call->getNumArgs() <= (name == "clamp" ? 3 : 2) &&
+           llvm::is_contained({"min", "max", "clamp", "swap", "exchange", "move", "size", "ssize"},
+                              llvm::StringRef(name));
+  }
+
   /// Adds the operands of `s` that it only reads or changes. Parents come first, so `plain` already says whether the
   /// result of `s`, which may be one of them, goes any further.
   static void note_plain_uses(const clang::Stmt* s, std::set<const clang::Stmt*>& plain) {
@@ -126,8 +136,7 @@ struct variable_uses::function_facts {
         isa<clang::CompoundStmt, clang::ForStmt, clang::WhileStmt, clang::DoStmt, clang::IfStmt, clang::SwitchCase,
             clang::CXXForRangeStmt, clang::ExprWithCleanups, clang::ConditionalOperator>(s) ||
         isa<clang::BinaryOperator>(s) || target_of(s) || (conversion && conversion->getCastKind() == clang::CK_NoOp) ||
-        (call && call->getDirectCallee() && call->getDirectCallee()->isInStdNamespace() &&
-         !isa<clang::CXXOperatorCallExpr, clang::CXXMemberCallExpr>(call));
+        (call && keeps_no_address(call));
     if (passes_on) std::ranges::for_each(s->children(), add);
   }
 

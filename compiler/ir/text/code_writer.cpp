@@ -198,6 +198,7 @@ std::string code_writer::heading(const atomic_update& update) {
   std::string result =
       fmt::format("atomic {} {}, ", word_for(atomic_operations, update.operation), place(update.target, update.offset));
   result += text(update.value);
+  if (update.keeps_nan) result += " keeps_nan";
   if (update.expected) result += " expected " + text(update.expected);
   return update.by_user ? result + " by_user" : result;
 }

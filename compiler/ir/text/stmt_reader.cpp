@@ -200,6 +200,7 @@ atomic_update stmt_reader::atomic() {
   const auto [to, offset] = values.place();
   in.expect(",");
   atomic_update update{to, offset, *operation, values.expression()};
+  update.keeps_nan = in.accept("keeps_nan");
   if (in.accept("expected")) update.expected = values.expression();
   update.by_user = in.accept("by_user");
   return update;

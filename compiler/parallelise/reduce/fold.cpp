@@ -16,6 +16,13 @@ bool fold::one_carries(const expr& a, const expr& b) {
   return running_.is_read_by(a) ? !running_.is_read_by(b) && carries(a) : carries(b);
 }
 
+bool fold::fits(const expr& candidate) const {
+  if (!is_integer(candidate->type) || size_of(candidate->type) <= size_of(type_)) return true;
+  const expr value = bare(definitions(*body_, true).expanded(candidate));
+  if (value->op == op::constant) return same(convert(value->type, convert(type_, value)), value);
+  return bare(convert(type_, value))->type == value->type;
+}
+
 bool fold::carries(const expr& e) {
   types_.push_back(e->type);
   if (running_.is_place(e)) return true;
@@ -24,10 +31,12 @@ bool fold::carries(const expr& e) {
   switch (e->op) {
   case op::constant: return on_booleans && applies(e->integer != 0 ? op::logical_or : op::logical_and);
   case op::convert: return carries(x[0]);
-  case op::add:
-  case op::multiply:
   case op::minimum:
   case op::maximum:
+    if (!fits(x[running_.is_read_by(x[0]) ? 1 : 0])) return false;
+    [[fallthrough]];
+  case op::add:
+  case op::multiply:
   case op::logical_and:
   case op::logical_or: return applies(e->op) && one_carries(x[0], x[1]);
   case op::subtract: return applies(op::add) && !running_.is_read_by(x[1]) && carries(x[0]);
@@ -74,7 +83,7 @@ bool fold::carries_choice(const expr& condition, const expr& value, const expr& 
                                   : same(negation(rule->test), kept) && applies(op::logical_or);
   compares = true;
   takes_nan |= rule->on_nan;
-  return !rule->is_empty && applies(rule->keys[0].least ? op::minimum : op::maximum) && carries(kept);
+  return !rule->is_empty && fits(value) && applies(rule->keys[0].least ? op::minimum : op::maximum) && carries(kept);
 }
 
 bool fold::only_carries(const block& body) {

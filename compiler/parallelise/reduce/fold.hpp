@@ -38,6 +38,8 @@ public:
 
 private:
   bool applies(ir::op o);
+  /// Whether the fold's type holds it. Truncating a minimum would make the order matter.
+  bool fits(const ir::expr& candidate) const;
   bool one_carries(const ir::expr& a, const ir::expr& b);
   bool carries_choice(const ir::expr& condition, const ir::expr& value, const ir::expr& kept);
 

@@ -102,9 +102,11 @@ std::optional<stmt> as_atomic_update(const stmt& s, const available_values& load
     o = o == op::logical_and ? op::bit_and : o == op::logical_or ? op::bit_or : op::bit_xor;
   }
   // What the statement makes of the operation's identity is what it contributes.
+  const expr identity = running.skips_nan ? identity_of(o, t) : neutral(o, t);
   const expr contribution =
-      rewrite(value, [&](const expr& e) { return state.is_place(e) ? neutral(o, t) : without_identity(e); });
-  stmt update{atomic_update{write->target, write->offset, o, contribution}, inner.where};
+      rewrite(value, [&](const expr& e) { return state.is_place(e) ? identity : without_identity(e); });
+  const bool keeps_nan = is_float(t) && running.compares && !running.takes_nan;
+  stmt update{atomic_update{write->target, write->offset, o, contribution, keeps_nan}, inner.where};
   if (!running.takes_nan) return update;
   // An atomic minimum skips a NaN, which this statement stores. A dependence test finds the launches where that
   // happens.
@@ -168,6 +170,12 @@ std::set<std::string> find_histograms(const region& r, counted_loop& loop) {
   std::vector<access> updates = find_accesses(r, loop).list;
   std::erase_if(
       updates, [&](const access& a) { return !a.atomic || !originals.contains(a.owner) || walks_own_row(a, loop, r); });
+  // Updates that keep a NaN do not commute with those that replace it.
+  std::set<const array*> replace_nan;
+  const auto keeps_nan = [](const access& a) { return a.owner->as<atomic_update>()->keeps_nan; };
+  for (const access& a : updates)
+    if ((a.atomic == op::minimum || a.atomic == op::maximum) && !keeps_nan(a)) replace_nan.insert(a.array);
+  std::erase_if(updates, [&](const access& a) { return keeps_nan(a) && replace_nan.contains(a.array); });
   std::set<std::string> names;
   for (const access& a : updates) {
     const auto meets = [&](const access& b) {

@@ -163,8 +163,7 @@ private:
     nest turned{{}, n.body};
     walk(turned.body, [&](stmt& s) {
       if (const auto* u = s.as<ir::atomic_update>())
-        s.kind = ir::store{u->target, u->offset,
-                           operate(u->operation, load(u->value->type, u->target, u->offset), u->value)};
+        s.kind = ir::store{u->target, u->offset, updated(*u, load(u->value->type, u->target, u->offset))};
     });
     const std::vector<ir::touch> touches = touches_of(n.body);
     for (const axis& a : std::views::reverse(n.axes)) {

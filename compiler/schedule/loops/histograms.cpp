@@ -58,11 +58,13 @@ std::optional<nest> with_private_bins(context& c, const nest& n, ir::space where
       append(out,
              sequence(stmt{ir::assign{index, exact_quotient(u->offset, size_of(own))}, s.where}, set(value, u->value),
                       when(less(convert(type::u64, use(index)), integer(count, type::u64)), {near},
-                           {{ir::atomic_update{u->target, use(index) * size_of(own), u->operation, use(value)}}})));
+                           {{ir::atomic_update{u->target, use(index) * size_of(own), u->operation, use(value),
+                                               u->keeps_nan}}})));
     });
     // A bin that was never updated may lie outside the array.
     const expr identity = convert(t, identity_of(kind.operation, own)), total = element(t, bins, use(bin));
-    const stmt pass_on{ir::atomic_update{kind.target, use(bin) * size_of(own), kind.operation, convert(own, total)}};
+    const stmt pass_on{
+        ir::atomic_update{kind.target, use(bin) * size_of(own), kind.operation, convert(own, total), kind.keeps_nan}};
     result.before.push_back(for_bins(count, {set_element(bins, use(bin), identity)}));
     result.after.push_back(
         for_bins(count, when(not_equal(bits_of(total, unsigned_of(t)), bits_of(identity, unsigned_of(t))), {pass_on})));

@@ -98,6 +98,11 @@ void requests(loan& /*lent*/, const libc_call& call) {
   for (int k = 0; k < int(call[2]); ++k) stop_tracking_request(call.pointer<aiocb*>(1)[k]);
 }
 
+/// It replaces the pages without a fault, and their file may change them at any time.
+void new_mapping(loan& lent, const libc_call& call) {
+  if ((call[3] & MAP_FIXED) != 0) for_good<0, 1>(lent, call);
+}
+
 void advice(loan& lent, const libc_call& call) {
   if (const int kind = int(call[2]); kind == MADV_DONTNEED || kind == MADV_FREE || kind == MADV_REMOVE)
     buffer<fills, 0, 1>(lent, call);
@@ -167,6 +172,7 @@ constexpr auto libc_functions = std::to_array<borrowing_function<7>>({
     {"lio_listio", requests}, {"lio_listio64", requests},
     // Drivers lock the pages that they copy, and some libraries rewrite the code of these functions.
     {"mprotect", for_good<0, 1>, callers::program}, {"mlock", buffer<fills, 0, 1>, callers::program},
+    {"mmap", new_mapping, callers::program}, {"mmap64", new_mapping, callers::program},
     {"madvise", advice, callers::program}, {"syscall", by_number, callers::program},
 });
 // clang-format on
