@@ -36,9 +36,8 @@ void narrow_maxima(const std::vector<int>& key) {
   [[parallel]] for (int i = 0; i < n; ++i) {
     const int value = pixels[i];
     most = std::max<int>(most, value);
-    brightest[key[i]] = std::max<int>(brightest[key[i]], value);
   }
-  show("candidates that fit", int(most), int(brightest[0]), int(brightest[1]));
+  show("candidates that fit", int(most));
   [[parallel]] for (int i = 0; i < n; ++i)
     brightest[key[i]] = std::max<int>(brightest[key[i]], i);
   show("and that do not", int(brightest[0]), int(brightest[1]));
