@@ -16,7 +16,9 @@
 #include <cxxabi.h>
 #include <omp.h>
 
+#include <cerrno>
 #include <chrono>
+#include <map>
 #include <optional>
 #include <thread>
 
@@ -35,6 +37,21 @@ struct shared_loop {
   std::atomic<std::int64_t> next = 0, failed_at = no_iteration;
   std::mutex merging;
   std::exception_ptr failure;
+  std::mutex noting;
+  std::map<std::int64_t, int>
+      errors; ///< what batches have left in errno, by their first iterations. The caller's is at -1
+
+  /// Later batches may turn out not to count, since one that is still running can throw.
+  void note_error(std::int64_t batch, int error) {
+    const std::lock_guard lock(noting);
+    errors[batch] = error;
+    std::int64_t settled = no_iteration;
+    for (const progress& each : threads) settled = std::min(settled, each.oldest.load());
+    const auto last = last_error(std::min(settled, failed_at.load()));
+    if (last != errors.begin()) errors.erase(std::next(errors.begin()), last);
+  }
+
+  std::map<std::int64_t, int>::iterator last_error(std::int64_t batch) { return std::prev(errors.upper_bound(batch)); }
 };
 
 /// Ends an iteration that the serial loop would not have reached.
@@ -60,6 +77,10 @@ struct loop_worker {
     const clock::duration wanted = !is_next ? 20us : before_wait < 1us ? 1000us : 0us;
     const auto now = clock::now();
     batch = now - std::exchange(started_at, now) < wanted ? 2 * batch : (batch + 1) / 2;
+  }
+
+  void end_batch() const {
+    if (errno != 0 && oldest != no_iteration) loop.note_error(oldest, errno);
   }
 
   void await_earlier() const {
@@ -104,11 +125,13 @@ void work_on(shared_loop& loop, std::int64_t number, void (*run)(const void*), c
     worker_with_team = &self;
   }
   const auto stop_loop = [&](std::exception_ptr cause) {
+    self.end_batch();
     if (!self.merging) self.merging.lock();
     if (self.oldest < loop.failed_at) loop.failed_at = self.oldest.load(), loop.failure = std::move(cause);
   };
   const auto leave = [&] { self.oldest = no_iteration, current_worker = outer, worker_with_team = outer_with_team; };
   try {
+    errno = 0;
     run(state);
   } catch (const overtaken&) { // NOLINT(bugprone-empty-catch): the earlier failure is the one to report
   } catch (const abi::__forced_unwind&) {
@@ -128,6 +151,7 @@ void work_on(shared_loop& loop, std::int64_t number, void (*run)(const void*), c
 using namespace pcc::runtime;
 
 void pcc_run_on_threads(const pcc_host_loop* site, void (*run)(const void*), const void* state) {
+  const int first_error = errno;
   check_version(site->version);
   if (current_worker == nullptr) await_jobs_on_exposed_memory();
   if (site->may_overlap == 0) count_launch(pcc::backend::cpu);
@@ -144,13 +168,19 @@ void pcc_run_on_threads(const pcc_host_loop* site, void (*run)(const void*), con
     count = 1;
   }
   shared_loop loop{teams == team_use::watched, std::vector<shared_loop::progress>(count)};
-  const account_scope counted(&time_account::host_kernels);
-  cpu::for_each(count, [&](std::int64_t number) { work_on(loop, number, run, state); }, cpu::code::users);
+  loop.errors[-1] = first_error;
+  {
+    const account_scope counted(&time_account::host_kernels);
+    cpu::for_each(count, [&](std::int64_t number) { work_on(loop, number, run, state); }, cpu::code::users);
+  }
+  errno = loop.last_error(loop.failed_at)->second;
   if (loop.failure) std::rethrow_exception(loop.failure);
 }
 
 pcc_range pcc_take_iterations() {
   loop_worker& self = *current_worker;
+  self.end_batch();
+  errno = 0;
   self.choose_batch();
   const std::int64_t count = self.batch;
   const std::int64_t first = self.loop.next.fetch_add(count);
@@ -167,11 +197,13 @@ void pcc_wait_ordered() {
   self->before_wait = loop_worker::clock::now() - self->started_at;
   self->await_earlier();
   if (self->loop.failed_at < self->oldest) throw overtaken();
+  if (const std::lock_guard lock(self->loop.noting); errno == 0) errno = self->loop.last_error(self->oldest)->second;
   self->started_at = loop_worker::clock::now();
   self->is_next = true;
 }
 
 void pcc_finish_iterations() {
+  current_worker->end_batch();
   current_worker->oldest = no_iteration;
   current_worker->merging.lock();
 }

@@ -20,7 +20,18 @@ bool is_sealed(const clang::CXXRecordDecl* record) {
 
 bool is_dispatched(const clang::CXXMethodDecl* method) {
   return method && method->isVirtual() && !method->hasAttr<clang::FinalAttr>() &&
-         !method->getParent()->isEffectivelyFinal() && summary_of(method) == summary::none;
+         !method->getParent()->isEffectivelyFinal() && !is_stream(type_of(method->getParent()));
+}
+
+bool has_own_delete(clang::QualType type) {
+  const clang::CXXRecordDecl* record = type.isNull() ? nullptr : type->getAsCXXRecordDecl();
+  if (!record || !record->hasDefinition()) return false;
+  return llvm::any_of(record->getDefinition()->methods(),
+                      [](const clang::CXXMethodDecl* each) {
+                        return each->getOverloadedOperator() == clang::OO_Delete ||
+                               each->getOverloadedOperator() == clang::OO_Array_Delete;
+                      }) ||
+         llvm::any_of(record->bases(), [](const auto& base) { return has_own_delete(base.getType()); });
 }
 
 /// Whether destroying such an object may do more than give back its memory.
@@ -28,9 +39,21 @@ bool has_destructor_code(clang::QualType type) {
   return type.isDestructedType() && llvm::any_of(with_parts(type), [](clang::QualType part) {
            const clang::CXXRecordDecl* record = part->getAsCXXRecordDecl();
            if (!record || !record->hasDefinition() || !record->getDestructor()) return false;
-           if (model_of(part) != model::none) return is_std(part, {"shared_ptr"});
+           if (model_of(part) != model::none)
+             return is_std(part, {"shared_ptr"}) || own_allocator_of(part) || has_own_delete(pointee_of(part)) ||
+                    is_dispatched(record->getDestructor());
            return record->getDestructor()->isUserProvided() || record->getDestructor()->isVirtual();
          });
+}
+
+/// Whether a std::function may run the program's code to make its result from that of its target.
+bool needs_conversion(clang::QualType given, clang::QualType wanted) {
+  const clang::QualType from = given.getNonReferenceType(), to = wanted.getNonReferenceType();
+  if (to->isVoidType()) return has_destructor_code(given);
+  if (!from->isRecordType() && !to->isRecordType()) return false;
+  if (wanted->isReferenceType()) return !are_related(from, to);
+  return !clang::ASTContext::hasSameUnqualifiedType(from, to) ||
+         (given->isReferenceType() && !from->getAsCXXRecordDecl()->isTriviallyCopyable());
 }
 
 } // namespace
@@ -101,6 +124,7 @@ value interpreter::call_each(const function_list& callees, const invocation& mad
   for (const clang::FunctionDecl* callee : callees) {
     invocation one = made;
     one.callee = callee;
+    one.erased_result = {};
     if (object && has_object(callee)) {
       const clang::QualType type = cast<clang::CXXMethodDecl>(callee)->getFunctionObjectParameterReferenceType();
       one.arguments.insert(
@@ -111,6 +135,8 @@ value interpreter::call_each(const function_list& callees, const invocation& mad
       must_run_in_order(fmt::format("pcc cannot analyse this call of {}", display_name(callee)));
       continue;
     }
+    if (!made.erased_result.isNull() && needs_conversion(callee->getReturnType(), made.erased_result))
+      must_run_in_order(fmt::format("pcc cannot analyse the conversions in this call of {}", display_name(callee)));
     // A std::function converts its arguments to the types of the parameters.
     for (auto [passed, parameter] :
          llvm::zip(llvm::drop_begin(one.arguments, has_object(callee) ? 1 : 0), callee->parameters())) {
@@ -144,7 +170,10 @@ value interpreter::call_each(const function_list& callees, const invocation& mad
 value interpreter::call_virtual(const invocation& made) {
   const auto* method = cast<clang::CXXMethodDecl>(made.callee);
   value result = call_each(indirect_.overriders_of(method), made);
-  if (is_sealed(method->getParent())) return result;
+  // This file has the class of an exception that the iteration makes.
+  const bool is_own =
+      is_standard(method) && llvm::none_of(made.arguments[0].value.targets, std::mem_fn(&location::is_shared));
+  if (is_own || is_sealed(method->getParent())) return result;
   invocation other = made;
   // Those of this file show what the arguments are for.
   other.arguments.clear();
@@ -275,6 +304,20 @@ value interpreter::call_unseen(const invocation& made, const std::string& what) 
   return unknown_result(type ? type->getReturnType() : context_.VoidPtrTy, made.result_object);
 }
 
+void interpreter::deallocate(const locations& containers, const clang::CXXRecordDecl* allocator) {
+  const auto named = [&](llvm::StringRef name) { return allocator->lookup(&context_.Idents.get(name)); };
+  const auto found = named("deallocate");
+  const auto* method = found.isSingleResult() ? found.find_first<clang::CXXMethodDecl>() : nullptr;
+  if (!method || !named("destroy").empty() || allocator->getNumBases() > 0)
+    return unseen(fmt::format("pcc cannot analyse how '{}' gives back memory", identifier_of(allocator)));
+  const value inside{{}, each_of(containers, &location::vague)};
+  invocation made{method, {}, method};
+  if (has_object(method)) made.arguments.push_back({inside, method->getFunctionObjectParameterReferenceType()});
+  for (const clang::ParmVarDecl* each : method->parameters())
+    made.arguments.push_back({each->getType()->isIntegerType() ? value() : inside, each->getType()});
+  invoke(made);
+}
+
 /// Unless `is_complete`, the objects may be of a derived class.
 void interpreter::destroy(const locations& objects, clang::QualType type, bool is_complete) {
   if (objects.empty() || type.isNull() || !has_destructor_code(type) || in_order) return;
@@ -291,13 +334,18 @@ void interpreter::destroy(const locations& objects, clang::QualType type, bool i
     // A copy of a shared owner is not the last one.
     if (!is_std(type, {"unique_ptr"}) && llvm::none_of(objects, std::mem_fn(&location::is_shared)))
       std::erase_if(owned, std::mem_fn(&location::is_shared));
+    if (pointee_of(type).isNull() && llvm::any_of(owned, std::mem_fn(&location::is_shared)))
+      unseen("pcc cannot see which destructor is called here");
+    if (!owned.empty() && has_own_delete(pointee_of(type)))
+      unseen("pcc cannot analyse the program's own operator delete");
     destroy(owned, pointee_of(type), false);
-  } else if (!record || model_of(type) != model::none) {
-    for (const clang::QualType part : parts_of(type)) destroy(each_of(objects, &location::vague), part);
   } else if (!is_complete && is_dispatched(destructor)) {
     if (!is_sealed(record)) unseen(fmt::format("another file may derive a class from '{}'", identifier_of(record)));
     for (const clang::FunctionDecl* each : indirect_.overriders_of(destructor))
       destroy(objects, type_of(cast<clang::CXXMethodDecl>(each)->getParent()));
+  } else if (!record || model_of(type) != model::none) {
+    if (const clang::CXXRecordDecl* allocator = own_allocator_of(type)) deallocate(objects, allocator);
+    for (const clang::QualType part : parts_of(type)) destroy(each_of(objects, &location::vague), part);
   } else {
     if (destructor && destructor->isUserProvided()) invoke(destructor_call(destructor));
     for (const clang::CXXBaseSpecifier& base : record->bases()) destroy(objects, base.getType());

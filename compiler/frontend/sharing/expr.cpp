@@ -26,6 +26,17 @@ bool has_no_effect(const clang::Expr* e) {
          (measure && !measure->getTypeOfArgument()->isVariablyModifiedType());
 }
 
+/// Whether the variable's name means a lambda's copy of it in this function.
+bool is_copied_into(const clang::DeclContext* function, const clang::VarDecl* variable) {
+  for (; function && function != variable->getDeclContext(); function = function->getParent())
+    if (const auto* closure = dyn_cast<clang::CXXRecordDecl>(function);
+        closure && closure->isLambda() && llvm::any_of(closure->captures(), [&](const clang::LambdaCapture& each) {
+          return each.getCaptureKind() == clang::LCK_ByCopy && each.getCapturedVar() == variable;
+        }))
+      return true;
+  return false;
+}
+
 bool is_object(const clang::Expr* e) {
   return e->isPRValue() && (e->getType()->isRecordType() || e->getType()->isArrayType());
 }
@@ -40,6 +51,7 @@ value interpreter::evaluate(const clang::Expr* e, const locations* into) {
     return evaluate(e, into);
   }
   const clang::QualType type = e->getType();
+  puns_types |= may_alias(type->isPointerType() ? type->getPointeeType() : type);
   if (clang::Expr::EvalResult known; e->isPRValue() && type->isIntegralOrEnumerationType() &&
                                      !isa<clang::BinaryOperator>(e) && e->EvaluateAsInt(known, context_))
     // A product gives up on a constant that is large enough to wrap.
@@ -61,7 +73,8 @@ value interpreter::evaluate(const clang::Expr* e, const locations* into) {
   if (const auto* made = dyn_cast<clang::CXXConstructExpr>(e)) return construct(made, into);
   if (const auto* made = dyn_cast<clang::CXXNewExpr>(e)) return allocate(made);
   if (const auto* part = dyn_cast<clang::MemberExpr>(e)) {
-    const locations objects = evaluate(part->getBase()).targets;
+    locations objects = evaluate(part->getBase()).targets;
+    if (part->isArrow()) objects = indexed(objects, constant(0));
     const auto* field = dyn_cast<clang::FieldDecl>(part->getMemberDecl());
     return {{}, field ? member(objects, field) : variable(part->getMemberDecl())};
   }
@@ -69,7 +82,8 @@ value interpreter::evaluate(const clang::Expr* e, const locations* into) {
     const value base = evaluate(subscript->getBase());
     const number index = evaluate(subscript->getIdx()).number;
     if (!subscript->getBase()->getType()->isPointerType()) return {{}, each_of(base.targets, &location::vague)};
-    return {{}, moved(base, index).targets};
+    const bool is_of_array = subscript->getBase()->IgnoreParenImpCasts()->getType()->isArrayType();
+    return {{}, is_of_array ? moved(base, index).targets : indexed(base.targets, index)};
   }
   if (const auto* temporary = dyn_cast<clang::MaterializeTemporaryExpr>(e)) {
     const locations object{own(e, type)};
@@ -221,9 +235,12 @@ std::optional<locations> interpreter::captured(const clang::ValueDecl* named) {
                             !original->getType()->isReferenceType() && !original->isInitCapture();
   locations found;
   for (const location& closure : memory_.peek({own(method, {})}, context_.VoidPtrTy).targets) {
-    // A closure from outside the loop refers to the variable that it names.
-    if (is_of_object && closure.is_shared()) add(found, shared_variable(original));
-    else if (!named && field->getType()->isPointerType())
+    // A closure from outside the loop refers to the variable that it names, of which there may be two.
+    if (is_of_object && closure.is_shared()) {
+      add(found, shared_variable(original));
+      if (!is_copied_into(loop_.function, original)) continue;
+    }
+    if (!named && field->getType()->isPointerType())
       add(found, memory_.peek({closure.member(field)}, field->getType()).targets);
     else add(found, member({closure}, field));
   }
@@ -246,6 +263,41 @@ locations interpreter::member(const locations& objects, const clang::FieldDecl* 
     take_as_bytes(objects, type_of(field->getParent()));
   const locations members = each_of(objects, [&](const location& each) { return each.member(field); });
   return field->getType()->isReferenceType() ? memory_.peek(members, field->getType()).targets : members;
+}
+
+/// Whether the offset shows that a pointer leaves its row, or the object of whose members it points at one.
+bool interpreter::strays(const location& start, const number& by) const {
+  if (start.is_vague || !start.is_shared() || start.path.size() < 2) return false;
+  location holder = start;
+  number index = by;
+  std::int64_t offset = 0;
+  if (start.path.back().kind == step::kind::element) {
+    index = sum(start.path.back().index, by);
+    holder.path.pop_back();
+    if (holder.path.back().kind == step::kind::pointee) return false;
+    if (holder.path.back().kind == step::kind::contents) {
+      holder.path.pop_back();
+      if (holder.type().isNull() || !is_std(holder.type(), {"array"})) return false;
+    }
+  } else {
+    for (; !holder.path.empty() && holder.path.back().field; holder.path.pop_back())
+      offset += std::int64_t(context_.getFieldOffset(holder.path.back().field));
+    if (by == constant(0)) return false;
+  }
+  const auto bits_of = [&](clang::QualType type) {
+    return type.isNull() || type->isIncompleteType() ? 0 : std::int64_t(context_.getTypeSize(type));
+  };
+  const std::int64_t room = bits_of(holder.type()), size = bits_of(start.type());
+  return room > 0 && size > 0 && llvm::any_of(std::array{false, true}, [&](bool is_greatest) {
+           const number extreme = symbols_.extreme(index, is_greatest);
+           const auto place = extreme ? extreme->constant() : std::nullopt;
+           return place && (*place < -offset / size || *place >= (room - offset) / size);
+         });
+}
+
+/// What `pointer[by]` means.
+locations interpreter::indexed(const locations& starts, const number& by) const {
+  return each_of(starts, [&](const location& each) { return strays(each, by) ? each.widened() : each.moved(by); });
 }
 
 /// Arithmetic on the bytes of a pointer can make it point anywhere.
@@ -293,6 +345,10 @@ value interpreter::conversion(const clang::CastExpr* e, const locations* into) {
   case clang::CK_IntegralToPointer: return {{}, {location::anywhere({})}};
   case clang::CK_Dynamic: may_throw |= e->isGLValue(); return {{}, each_of(source.targets, &location::vague)};
   case clang::CK_NullToPointer: return {{}, {memory_.own(0, nullptr, pointee_of(to))}};
+  case clang::CK_DerivedToBase:
+  case clang::CK_UncheckedDerivedToBase:
+    if (!has_repeated_base(from->isPointerType() ? from->getPointeeType() : from)) return {{}, source.targets};
+    return {{}, each_of(source.targets, &location::vague)};
   case clang::CK_NoOp: return source;
   default: return {{}, e->isPRValue() && to->isArithmeticType() ? locations() : source.targets};
   }
@@ -315,6 +371,7 @@ value interpreter::unary(const clang::UnaryOperator* e) {
   }
   switch (e->getOpcode()) {
   case clang::UO_Minus: return {negated(operand.number)};
+  case clang::UO_Deref: return {{}, indexed(operand.targets, constant(0))};
   case clang::UO_Not:
   case clang::UO_LNot: return {};
   case clang::UO_Real:
@@ -347,11 +404,14 @@ value interpreter::binary(const clang::BinaryOperator* e, const locations* into)
     // The member may be one of a derived class, or an array.
     return {{}, each_of(left.targets, &location::vague)};
   }
-  if (type->isPointerType())
-    return {{},
-            e->getLHS()->getType()->isPointerType()
-                ? moved(left, kind == clang::BO_Sub ? negated(right.number) : right.number).targets
-                : moved(right, left.number).targets};
+  if (type->isPointerType()) {
+    const bool is_left = e->getLHS()->getType()->isPointerType();
+    const number by = !is_left ? left.number : kind == clang::BO_Sub ? negated(right.number) : right.number;
+    // An element keeps its index, which is checked where it is used.
+    return {{}, each_of((is_left ? left : right).targets, [&](const location& each) {
+              return strays(each, by) && each.path.back().field ? each.widened() : each.moved(by);
+            })};
+  }
   if (!type->isIntegerType()) return {{}, result_object(e, into)};
   const auto shift = right.number ? right.number->constant() : std::nullopt;
   const number exact = kind == clang::BO_Add   ? sum(left.number, right.number)
@@ -400,7 +460,7 @@ void interpreter::aggregate(const clang::Expr* list, llvm::ArrayRef<const clang:
 
 value interpreter::allocate(const clang::CXXNewExpr* e) {
   locations object{own(e, e->getAllocatedType()).vague()};
-  if (const auto size = e->getArraySize(); size && *size) evaluate(*size);
+  if (const auto size = e->getArraySize(); size && *size && !symbols_.is_natural(evaluate(*size).number)) note_misuse();
   const auto here = at(nullptr);
   if (e->getOperatorNew()->isReservedGlobalPlacementOperator()) {
     object = each_of(evaluate(e->getPlacementArg(0)).targets, [&](const location& each) {

@@ -2,6 +2,7 @@
 
 #include "frontend/sharing/library.hpp"
 
+#include <clang/AST/DeclFriend.h>
 #include <llvm/ADT/SetVector.h>
 
 namespace pcc::frontend::sharing {
@@ -37,7 +38,8 @@ type_list classes_around(const clang::FunctionDecl* function) {
   }
   std::erase_if(all, [](clang::QualType each) {
     const bool is_plain =
-        is_std(each, {"pair", "__pair_base", "sub_match", "allocator", "less", "greater", "equal_to"});
+        is_std(each, {"pair", "__pair_base", "sub_match", "allocator", "less", "greater", "equal_to"}) &&
+        llvm::none_of(parts_of(each), [](clang::QualType part) { return part->isReferenceType(); });
     return !each->isFunctionType() && !(each->isEnumeralType() && !is_standard(each->getAsEnumDecl())) &&
            !is_std(each, {"function"}) && (!each->isRecordType() || model_of(each) != model::none || is_plain);
   });
@@ -47,15 +49,21 @@ type_list classes_around(const clang::FunctionDecl* function) {
 } // namespace
 
 void indirect_calls::scan_once() {
-  if (!std::exchange(has_scanned_, true)) scan(context_.getTranslationUnitDecl());
+  if (scanned_.empty()) scan(context_.getTranslationUnitDecl());
 }
 
 void indirect_calls::scan(const clang::Decl* d) {
   if (!isa<clang::TranslationUnitDecl>(d) && is_standard(d) && !isa<clang::NamespaceDecl>(d)) return;
+  // A friend may lead back to its class.
+  if (!scanned_.insert(d).second) return;
   if (const auto* generic = dyn_cast<clang::FunctionTemplateDecl>(d))
     for (const clang::Decl* each : generic->specializations()) scan(each);
   if (const auto* generic = dyn_cast<clang::ClassTemplateDecl>(d))
     for (const clang::Decl* each : generic->specializations()) scan(each);
+  if (const auto* generic = dyn_cast<clang::VarTemplateDecl>(d))
+    for (const clang::Decl* each : generic->specializations()) scan(each);
+  if (const auto* befriended = dyn_cast<clang::FriendDecl>(d))
+    if (const clang::Decl* inner = befriended->getFriendDecl(); inner && inner->getAsFunction()) scan(inner);
   if (const auto* method = dyn_cast<clang::CXXMethodDecl>(d); method && method->isVirtual())
     virtuals_.push_back(method);
   if (const auto* v = dyn_cast<clang::VarDecl>(d); v && !v->isLocalVarDecl()) scan(v->getInit());
@@ -71,6 +79,7 @@ void indirect_calls::scan(const clang::Stmt* s) {
     return dyn_cast_or_null<clang::FunctionDecl>(named_by(part));
   };
   for_each_stmt(s, [&](const clang::Stmt* part) {
+    has_handlers_ |= isa<clang::CXXTryStmt>(part) && !context_.getSourceManager().isInSystemHeader(part->getBeginLoc());
     ++addressed_[function_in(part)];
     const auto* call = dyn_cast<clang::CallExpr>(part);
     if (call) --addressed_[function_in(call->getCallee()->IgnoreParenImpCasts())];
@@ -78,6 +87,11 @@ void indirect_calls::scan(const clang::Stmt* s) {
     if (conversion && conversion->getParent()->isLambda())
       ++addressed_[conversion->getParent()->getLambdaCallOperator()];
   });
+}
+
+bool indirect_calls::has_handlers() {
+  scan_once();
+  return has_handlers_;
 }
 
 function_list indirect_calls::callables_of(clang::QualType type) {

@@ -22,13 +22,17 @@ public:
   /// call through a pointer, or for a default value that may do anything.
   const function_list& callbacks_of(const clang::FunctionDecl* callee);
 
+  /// Whether the program's own code in this file has a `try`, to which a throw may lead.
+  bool has_handlers();
+
 private:
   void scan_once();
   void scan(const clang::Decl* d);
   void scan(const clang::Stmt* s);
 
   clang::ASTContext& context_;
-  bool has_scanned_ = false;
+  std::set<const clang::Decl*> scanned_;
+  bool has_handlers_ = false;
   std::map<const clang::FunctionDecl*, int> addressed_; ///< how often each is named without being called
   std::vector<const clang::CXXMethodDecl*> virtuals_;
   std::map<const clang::FunctionDecl*, function_list> callbacks_;

@@ -31,6 +31,7 @@ public:
 
   std::optional<obstacle> in_order; ///< set if the whole loop must run as it is written
   bool may_throw = false;
+  bool puns_types = false; ///< it uses a type that is exempt from strict aliasing
   variable_list escaped_copies;
 
 private:
@@ -54,6 +55,7 @@ private:
     const void* key = nullptr;       ///< tells it from the other calls of the frame
     locations result_object;
     bool is_discarded = false;
+    clang::QualType erased_result; ///< the result type of the std::function that makes the call
   };
 
   struct reach;
@@ -61,6 +63,7 @@ private:
   // stmt.cpp
   void execute(const clang::Stmt* s);
   void execute_block(const clang::CompoundStmt* block);
+  static bool can_be_jumped_into(const clang::Stmt* s);
   void choose(const clang::IfStmt* choice);
   void declare(const clang::VarDecl* variable);
   void declare_static(const clang::VarDecl* variable);
@@ -76,7 +79,8 @@ private:
   void start_range(const clang::CXXForRangeStmt* loop);
   void inner_loop(const clang::Stmt* loop);
   void iterate(const clang::Stmt* loop, const std::vector<change>& starts, const std::function<void()>& body);
-  void bound(ir::variable* index, const clang::Expr* condition);
+  void bound(ir::variable* index, std::int64_t step, const clang::Stmt* loop);
+  void add_premise(ir::variable* index, number premise);
   value position_of(const clang::Expr* e);
 
   // expr.cpp
@@ -92,6 +96,8 @@ private:
   std::optional<locations> captured(const clang::ValueDecl* named);
   locations self();
   locations member(const locations& objects, const clang::FieldDecl* field);
+  bool strays(const location& start, const number& by) const;
+  locations indexed(const locations& starts, const number& by) const;
   value conversion(const clang::CastExpr* e, const locations* into);
   value unary(const clang::UnaryOperator* e);
   value binary(const clang::BinaryOperator* e, const locations* into);
@@ -113,14 +119,19 @@ private:
   value invoke(const invocation& made);
   value enter(const clang::FunctionDecl* definition, const invocation& made);
   value call_unseen(const invocation& made, const std::string& what);
+  void deallocate(const locations& containers, const clang::CXXRecordDecl* allocator);
   void destroy(const locations& objects, clang::QualType type, bool is_complete = true);
 
   // library_call.cpp
+  bool may_be_rejected(const invocation& made);
+  void note_misuse();
   value call_library(const invocation& made, summary known);
   value minimum(const invocation& made);
   value apply_summary(const invocation& made, summary known);
   void use_argument(const invocation& made, summary known, std::size_t place, reach& reached);
   void overwrite(const locations& objects, clang::QualType type, mode how = mode::write);
+  void add_returned(const invocation& made, reach& reached);
+  void keep_returned(const invocation& made, const clang::FunctionDecl* callback, locations objects);
   void call_back(const invocation& made, const reach& reached);
 
   // views.cpp

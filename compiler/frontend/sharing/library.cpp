@@ -139,6 +139,20 @@ bool may_throw(const clang::FunctionDecl* function) {
                       [&](const auto* each) { return is_position(each) && each->getType()->isIntegerType(); });
 }
 
+bool only_allocates(const clang::FunctionDecl* function) {
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(function);
+  if (!method)
+    return function->isOverloadedOperator() || summary_of(function) != summary::arguments ||
+           is_named(function, {"to_string", "to_chars", "from_chars", "getline", "endl", "flush", "ws", "swap", "erase",
+                               "erase_if", "make_unique", "make_shared", "sleep_for", "_Hash_bytes"});
+  const clang::QualType owner = type_of(method->getParent());
+  if (model_of(owner) == model::closed) return is_stream(owner) || is_std(owner, {"hash", "mutex", "shared_mutex"});
+  return !(is_std(owner, {"function"}) && is_named(function, {"operator()"})) &&
+         llvm::none_of(function->parameters(), [](const clang::ParmVarDecl* each) {
+           return is_std(each->getType().getNonReferenceType(), {"weak_ptr"});
+         });
+}
+
 bool is_forwarding(const clang::FunctionDecl* function, unsigned parameter) {
   const clang::FunctionTemplateDecl* pattern = function->getPrimaryTemplate();
   if (!pattern || pattern->getTemplatedDecl()->param_empty()) return false;

@@ -34,6 +34,9 @@ bool copies_arguments(const clang::FunctionDecl* function);
 /// For a function with a summary. Running out of memory does not count.
 bool may_throw(const clang::FunctionDecl* function);
 
+/// For a function with a summary: whether it is known to throw only for a bad size, a null string or a lack of memory.
+bool only_allocates(const clang::FunctionDecl* function);
+
 /// Whether the parameter is declared as `T&&`, and so takes anything.
 bool is_forwarding(const clang::FunctionDecl* function, unsigned parameter);
 

@@ -13,6 +13,11 @@ mode mode_of_update(const clang::FunctionDecl* function) {
                                                            : mode::write;
 }
 
+/// The own objects of one call of the library. The last three collect the references that its callbacks return.
+enum class slot : std::uint8_t { inside = 1, readable, unlocked, changed };
+
+const void* key_of(const void* call, slot which) { return static_cast<const char*>(call) + static_cast<int>(which); }
+
 const location library_state{storage::library};
 
 } // namespace
@@ -27,8 +32,36 @@ struct interpreter::reach {
   locations carried;                                          ///< what the pointers in all of them point at
 };
 
+/// Whether the call may throw because it is misused.
+bool interpreter::may_be_rejected(const invocation& made) {
+  const clang::FunctionDecl* callee = made.callee;
+  if (!is_standard(callee) || callee->getType()->castAs<clang::FunctionProtoType>()->isNothrow()) return false;
+  if (!only_allocates(callee)) return true;
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
+  const llvm::StringRef name = identifier_of(callee);
+  const bool forwards = name.contains("emplace") || name.starts_with("make_");
+  const bool builds = forwards || (method && !method->isConst() && !method->isOverloadedOperator() &&
+                                   model_of(type_of(method->getParent())) == model::container);
+  const int null = memory_.own(0, nullptr, {}).object;
+  return llvm::any_of(made.arguments, [&](const argument& each) {
+    const clang::QualType type = each.type.getNonReferenceType();
+    // A stream from outside may have been told to throw.
+    if (is_stream(type)) return llvm::any_of(each.value.targets, std::mem_fn(&location::is_shared));
+    if (!builds || !type->isScalarType() || (each.type->isReferenceType() && !forwards)) return false;
+    const value given = each.type->isReferenceType() ? memory_.peek(each.value.targets, type) : each.value;
+    if (type->isIntegerType())
+      return !type->isAnyCharacterType() && !type->isBooleanType() && !symbols_.is_natural(given.number);
+    return type->isPointerType() && type->getPointeeType()->isAnyCharacterType() &&
+           llvm::any_of(given.targets, [&](const location& at) { return at.is_shared() || at.object == null; });
+  });
+}
+
+/// Nearly every body could misuse the library, so that counts only in a file that catches exceptions.
+void interpreter::note_misuse() { may_throw = may_throw || indirect_.has_handlers(); }
+
 value interpreter::call_library(const invocation& made, summary known) {
   may_throw |= sharing::may_throw(made.callee);
+  if (may_be_rejected(made)) note_misuse();
   switch (known) {
   case summary::no_effect: return {};
   case summary::identity: return made.arguments[0].value;
@@ -36,13 +69,20 @@ value interpreter::call_library(const invocation& made, summary known) {
   case summary::allocates: return {{}, {own(made.key, {}).vague()}};
   case summary::aborts: return memory_.record({library_state}, mode::read), value();
   case summary::throws:
-    return may_throw |= !is_named(made.callee, {"__throw_bad_alloc", "__throw_bad_array_new_length",
-                                                "__throw_length_error", "__throw_system_error"}),
-           value();
+    if (is_named(made.callee, {"__throw_bad_array_new_length", "__throw_length_error"})) note_misuse();
+    else may_throw |= !is_named(made.callee, {"__throw_bad_alloc", "__throw_system_error"});
+    return {};
   case summary::state: memory_.record({library_state}, mode::write); break;
   default: break;
   }
   const auto* method = dyn_cast<clang::CXXMethodDecl>(made.callee);
+  // A shared_ptr destroys what it is given as the type that it had then.
+  if (method && !method->isConst() && llvm::any_of(with_parts(type_of(method->getParent())), [](clang::QualType part) {
+        return is_std(part, {"shared_ptr", "__shared_ptr"});
+      }))
+    for (const argument& each : made.arguments)
+      if (const clang::QualType type = each.type.getNonReferenceType(); type->isPointerType())
+        destroy(first_of(each).targets, pointee_of(type), false);
   std::optional<value> result;
   if (!made.arguments.empty() && (method ? !method->isStatic() : made.callee->isOverloadedOperator())) {
     const clang::QualType type = made.arguments[0].type.getNonReferenceType();
@@ -107,6 +147,14 @@ void interpreter::use_argument(const invocation& made, summary known, std::size_
                          callee->getOverloadedOperator() != clang::OO_Equal;
     if (changes && updates) memory_.record(passed.targets, mode::read);
   }
+  // The library unwraps these, and so need not call their operators.
+  if (is_std(type, {"reverse_iterator", "move_iterator"})) {
+    const bool moves = llvm::any_of(with_parts(type), [](auto part) { return is_std(part, {"move_iterator"}); });
+    for (const location& each : memory_.pointees(passed.targets, type)) {
+      const clang::QualType element = each.type();
+      use({each.blurred()}, element, true, moves && (element.isNull() || !element.isTriviallyCopyableType(context_)));
+    }
+  }
   const bool looks_through = (type->isPointerType() && (!declared->isReferenceType() || is_forwarded)) ||
                              (is_view(type) && model_of(type) != model::smart_pointer);
   if (!looks_through) return;
@@ -124,13 +172,15 @@ void interpreter::use_argument(const invocation& made, summary known, std::size_
   }
   if (const number& bytes = made.arguments.back().value.number;
       known == summary::bytes && bytes && first.targets.size() == 1)
-    if (const clang::QualType element = first.targets[0].type(); !element.isNull() && !element->isIncompleteType())
-      length = bytes->divided_by(std::max<std::int64_t>(context_.getTypeSizeInChars(element).getQuantity(), 1));
+    if (const clang::QualType element = first.targets[0].type(); !element.isNull() && !element->isIncompleteType()) {
+      const auto size = std::max<std::int64_t>(context_.getTypeSizeInChars(element).getQuantity(), 1);
+      length = bytes->constant() ? constant((bytes->constant_term() + size - 1) / size) : bytes->divided_by(size);
+    }
   ir::variable* index = symbols_.inner(top().number, made.key, int(place));
   symbols_[index].count = length;
   const locations elements = each_of(first.targets, [&](const location& each) {
     if (known == summary::scalars || length == constant(1) || each.storage == storage::function) return each;
-    if (length) return each.moved(value_of(index));
+    if (length) return indexed({each}, value_of(index))[0];
     return known == summary::bytes ? each.moved(std::nullopt) : each.blurred();
   });
   // What follows the format of printf is only read.
@@ -144,9 +194,41 @@ void interpreter::use_argument(const invocation& made, summary known, std::size_
       !is_const && !is_printed && !is_source && !copies_arguments(callee));
 }
 
+/// What one callback has returned, in an earlier pass, may be handed to any other.
+void interpreter::add_returned(const invocation& made, reach& reached) {
+  for (const slot which : {slot::readable, slot::unlocked, slot::changed})
+    for (const location& each : memory_.pointees({own(key_of(made.key, which), {})}, {})) {
+      add(reached.all, each);
+      add(reached.carried, memory_.pointees({each}, each.type()));
+      if (which >= slot::unlocked) add(reached.unlocked, each);
+      if (which == slot::changed)
+        add(reached.changed, each), reached.holders.emplace_back(locations{each}, each.type());
+    }
+  add(reached.carried, memory_.pointees({reached.inside}, {}));
+}
+
+void interpreter::keep_returned(const invocation& made, const clang::FunctionDecl* callback, locations objects) {
+  const clang::QualType declared = callback->getReturnType(), type = declared.getNonReferenceType();
+  memory_.record(objects, mode::read);
+  // The library assigns to what an iterator or a proxy gives it, and moves from any rvalue.
+  const bool only_reads = callback->getOverloadedOperator() == clang::OO_Call ||
+                          (copies_arguments(made.callee) && !is_named(made.callee, {"regex_replace"}));
+  const bool changes =
+      !type.isConstQualified() && !type->isFunctionType() && (declared->isRValueReferenceType() || !only_reads);
+  if (changes && !(only_reads && type.isTriviallyCopyableType(context_))) overwrite(objects, type);
+  const int inside = own(key_of(made.key, slot::inside), {}).object;
+  std::erase_if(objects, [&](const location& each) { return each.storage == storage::own && each.object == inside; });
+  const slot which = changes ? slot::changed : type.isConstQualified() ? slot::readable : slot::unlocked;
+  memory_.put({own(key_of(made.key, which), {})}, {{}, objects}, lifetime::assigned);
+}
+
 value interpreter::apply_summary(const invocation& made, summary known) {
-  reach reached{memory_.own(top().number, static_cast<const char*>(made.key) + 1, {}).vague()};
+  reach reached{memory_.own(top().number, key_of(made.key, slot::inside), {}).vague()};
   for (std::size_t place = 0; place < made.arguments.size(); ++place) use_argument(made, known, place, reached);
+  add_returned(made, reached);
+  // An atomic does arithmetic on the pointer that it holds.
+  if (!made.arguments.empty() && model_of(made.arguments[0].type.getNonReferenceType()) == model::closed)
+    reached.carried = each_of(reached.carried, &location::blurred);
   const clang::QualType result = made.callee->getReturnType();
   const bool makes_object = is_named(made.callee, {"make_unique", "make_shared"});
 
@@ -156,10 +238,10 @@ value interpreter::apply_summary(const invocation& made, summary known) {
     for (const clang::QualType pointer : type.isNull() ? type_list() : pointers_in(type)) {
       const clang::QualType pointee = pointee_of(pointer);
       add(kept, aliases_anything(pointee) ? reached.carried : narrowed(reached.carried, pointee));
-      const bool is_made_here = !pointer->isPointerType() || model_of(type) == model::none || makes_object ||
-                                llvm::any_of(made.arguments, [](const argument& each) {
-                                  return each.type.getNonReferenceType()->isArrayType();
-                                });
+      const bool is_made_here =
+          !pointer->isPointerType() || model_of(type) == model::none || is_std(type, {"atomic"}) || makes_object ||
+          llvm::any_of(made.arguments,
+                       [](const argument& each) { return each.type.getNonReferenceType()->isArrayType(); });
       if (is_made_here) add(kept, narrowed(reached.all, pointee));
     }
     memory_.put(each_of(holders, &location::vague), {{}, kept}, lifetime::assigned);
@@ -251,7 +333,7 @@ void interpreter::call_back(const invocation& made, const reach& reached) {
       inner.arguments.push_back(argument_for(each->getType()));
 
     const value result = method && method->isVirtual() ? call_virtual(inner) : invoke(inner);
-    if (callee->getReturnType()->isReferenceType()) memory_.record(result.targets, mode::read);
+    if (callee->getReturnType()->isReferenceType()) keep_returned(made, callee, result.targets);
     if (callee->getReturnType()->isPointerType())
       memory_.put({reached.inside}, {{}, result.targets}, lifetime::assigned);
   }

@@ -41,7 +41,7 @@ location location::then(step next) const {
 }
 
 location location::member(const clang::FieldDecl* field) const {
-  if (field->isBitField() || field->getParent()->isUnion()) return vague();
+  if (field->isBitField() || field->getParent()->isUnion() || has_repeated_base(type())) return vague();
   return then({step::kind::field, field->getType(), field});
 }
 
@@ -72,8 +72,23 @@ location location::moved(const number& by) const {
 
 location location::blurred() const { return ends_in_element(*this) ? moved(std::nullopt) : *this; }
 
+location location::widened() const {
+  location whole = *this;
+  while (!whole.path.empty()) {
+    location outer = whole;
+    outer.path.pop_back();
+    const enum step::kind last = whole.path.back().kind;
+    if (last == step::kind::pointee || (last == step::kind::contents && !is_std(outer.type(), {"array"})))
+      return whole.then(path[whole.path.size()]).blurred().vague();
+    whole = std::move(outer);
+  }
+  return whole.vague();
+}
+
 location location::reinterpreted(clang::QualType to) const {
-  if (is_vague || storage == storage::function || (!type().isNull() && are_related(type(), to))) return *this;
+  if (is_vague || storage == storage::function ||
+      (!type().isNull() && are_related(type(), to) && !differ_in_shape(type(), to)))
+    return *this;
   location whole = without_last_fields(*this);
   if (type().isNull() && path.size() >= 2 && path.back().index == constant(0)) {
     whole.path.back().type = whole.path[path.size() - 2].type = to;

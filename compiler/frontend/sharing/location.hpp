@@ -63,6 +63,8 @@ struct location {
   location moved(const number& by) const;
   /// Any element of the same array.
   location blurred() const;
+  /// Anywhere in the variable or the allocated array that it is part of.
+  location widened() const;
   /// After a cast of its address to a pointer to `to`.
   location reinterpreted(clang::QualType to) const;
 

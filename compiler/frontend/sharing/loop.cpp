@@ -125,8 +125,9 @@ void interpreter::inner_loop(const clang::Stmt* loop) {
     const llvm::SaveAndRestore hidden(is_written_, is_written_ && !ranged);
     for (const clang::Stmt* each : parts.first) execute(each);
   }
-  // An assignment under a condition does not give a counter's first value.
-  const bool is_certain = branches == branches_ || ranged || isa_and_nonnull<clang::DeclStmt>(parts.first[0]);
+  // An assignment that may be skipped does not give a counter's first value.
+  const bool is_certain = (branches == branches_ && !can_be_jumped_into(loop)) || ranged ||
+                          isa_and_nonnull<clang::DeclStmt>(parts.first[0]);
   ++branches_;
   iterate(
       loop,
@@ -150,7 +151,7 @@ void interpreter::iterate(const clang::Stmt* loop, const std::vector<change>& st
   execute(parts.step);
   const std::vector<change> steps(memory_.changes.begin() + std::ptrdiff_t(before_step), memory_.changes.end());
 
-  std::vector<std::pair<cell, ir::variable*>> counters;
+  std::vector<std::tuple<cell, ir::variable*, std::int64_t>> counters;
   for (const change& each : steps) {
     const auto is_same = [&](const change& other) { return other.cell.overlaps(each.cell); };
     const std::int64_t amount = each.step ? each.step->constant().value_or(0) : 0;
@@ -167,19 +168,19 @@ void interpreter::iterate(const clang::Stmt* loop, const std::vector<change>& st
     ir::variable* index = is_marked ? symbols_.iteration() : symbols_.inner(top().number, loop, int(counters.size()));
     memory_.pinned[each.cell] =
         moved(*start, product(value_of(index), is_marked ? each.step : constant(amount > 0 ? 1 : -1)));
-    counters.emplace_back(each.cell, index);
+    counters.emplace_back(each.cell, index, is_marked ? 1 : std::abs(amount));
   }
 
   const std::size_t before_body = memory_.changes.size();
   if (parts.condition) evaluate(parts.condition);
-  for (const auto& counter : counters) bound(counter.second, parts.condition);
+  for (const auto& [counter, index, step] : counters) bound(index, step, loop);
   if (is_marked && may_throw) must_run_in_order("its header may throw");
   may_throw |= threw;
   hidden.reset();
   body();
   for (const change& each : llvm::drop_begin(memory_.changes, before_body))
-    for (const auto& counter : counters)
-      if (each.cell.overlaps(counter.first) && irregular_.emplace(loop, counter.first).second) memory_.note_change();
+    for (const auto& [counter, index, step] : counters)
+      if (each.cell.overlaps(counter) && irregular_.emplace(loop, counter).second) memory_.note_change();
 }
 
 value interpreter::position_of(const clang::Expr* e) {
@@ -188,9 +189,31 @@ value interpreter::position_of(const clang::Expr* e) {
   return e->isPRValue() && e->getType()->isScalarType() ? found : value();
 }
 
-void interpreter::bound(ir::variable* index, const clang::Expr* condition) {
+/// The premise is taken at the start of the loop.
+void interpreter::add_premise(ir::variable* index, number premise) {
+  symbol& bounded = symbols_[index];
+  if (!premise) return bounded.count.reset();
+  for (const auto& [factors, coefficient] : ir::polynomial::term_map(premise->terms()))
+    for (const ir::expr& factor : factors) {
+      const symbol& meaning = symbols_[factor->variable];
+      const bool is_inner = meaning.kind == symbol::kind::inner;
+      // A counter starts from 0, and what std::min takes off cannot make a limit wrap.
+      const bool is_spare = coefficient > 0 ? is_inner || meaning.kind == symbol::kind::iteration
+                                            : factor->variable == index || (is_inner && !meaning.count);
+      if (factors.size() == 1 && is_spare) premise->add(factors, -coefficient);
+      else if (meaning.kind == symbol::kind::no_wrap || factor->variable == index ||
+               (is_inner && factor->variable->id > index->id))
+        return bounded.count.reset();
+    }
+  if (!symbols_.is_natural(premise)) bounded.premises.push_back(*premise);
+}
+
+/// Each round of the loop adds `step` to `index`.
+void interpreter::bound(ir::variable* index, std::int64_t step, const clang::Stmt* loop) {
   symbol& bounded = symbols_[index];
   bounded.count.reset();
+  bounded.premises.clear();
+  const clang::Expr* condition = clauses_of(loop).condition;
   if (!condition) return;
   condition = condition->IgnoreImplicit()->IgnoreParens();
   clang::CXXRewrittenBinaryOperator::DecomposedForm test{clang::BO_Comma};
@@ -204,15 +227,16 @@ void interpreter::bound(ir::variable* index, const clang::Expr* condition) {
   if (!clang::BinaryOperator::isRelationalOp(test.Opcode) && test.Opcode != clang::BO_NE) return;
 
   // The loop goes on while `gap` is positive.
-  number gap = distance(position_of(test.LHS), position_of(test.RHS));
+  const value left = position_of(test.LHS), right = position_of(test.RHS);
+  number gap = distance(left, right);
   const number slope = gap ? gap->stride_of(index) : std::nullopt;
   const std::int64_t rate = slope ? slope->constant().value_or(0) : 0;
   const bool is_turned =
       test.Opcode == clang::BO_GT || test.Opcode == clang::BO_GE || (test.Opcode == clang::BO_NE && rate > 0);
   if (rate == 0 || (rate > 0) != is_turned) return;
   gap = sum(gap, negated(product(value_of(index), slope)));
-  gap =
-      sum(is_turned ? negated(gap) : gap, constant(test.Opcode == clang::BO_LE || test.Opcode == clang::BO_GE ? 1 : 0));
+  const std::int64_t inclusive = test.Opcode == clang::BO_LE || test.Opcode == clang::BO_GE ? 1 : 0;
+  gap = sum(is_turned ? negated(gap) : gap, constant(inclusive));
   if (!gap) return;
   // Leaving out what is only subtracted makes it larger.
   for (const auto& [factors, coefficient] : ir::polynomial::term_map(gap->terms()))
@@ -225,7 +249,21 @@ void interpreter::bound(ir::variable* index, const clang::Expr* condition) {
              (symbols_[factor->variable].kind == symbol::kind::inner && factor->variable->id >= index->id);
     });
   };
-  if (llvm::none_of(gap->terms(), is_later)) bounded.count = gap, bounded.stride = std::abs(rate);
+  if (llvm::any_of(gap->terms(), is_later)) return;
+  bounded.count = gap, bounded.stride = std::abs(rate);
+  if (isa<clang::CXXForRangeStmt>(loop)) return;
+
+  // A counter may miss its limit, and the loop end some other way.
+  const std::int64_t move = step * bounded.stride;
+  if (test.Opcode == clang::BO_NE) {
+    const bool is_hit = index == symbols_.iteration() || gap->divided_by(move);
+    add_premise(index, is_hit ? gap : std::nullopt);
+  } else if (test.LHS->getType()->isUnsignedIntegerType()) {
+    const number &upper = (is_turned ? left : right).number, &lower = (is_turned ? right : left).number;
+    add_premise(index, upper);
+    if (upper && upper->stride_of(index) != constant(0) && move + inclusive > 1)
+      add_premise(index, sum(lower, constant(1 - move - inclusive)));
+  }
 }
 
 } // namespace pcc::frontend::sharing

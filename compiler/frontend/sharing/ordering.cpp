@@ -133,7 +133,7 @@ private:
 ordering order_iterations(const marked_loop& loop, const thread_copies& copies, analysis_options options,
                           variable_uses& uses, sites& places) {
   for (locations changing;;) {
-    symbols unknowns;
+    symbols unknowns(loop.function->getASTContext());
     memory store(unknowns, changing);
     interpreter body(loop, copies, unknowns, store);
     body.run();
@@ -143,7 +143,8 @@ ordering order_iterations(const marked_loop& loop, const thread_copies& copies, 
 
     const test_writer tests(loop, unknowns, options.may_test);
     std::map<const clang::VarDecl*, bool> is_pointed_at;
-    const overlap_finder overlaps(unknowns, tests, options.strict_aliasing, [&](const clang::VarDecl* variable) {
+    const bool strict_aliasing = options.strict_aliasing && !body.puns_types;
+    const overlap_finder overlaps(unknowns, tests, strict_aliasing, [&](const clang::VarDecl* variable) {
       const auto [known, is_new] = is_pointed_at.try_emplace(variable);
       if (is_new)
         known->second = !variable->hasLocalStorage() || !starts_fresh(variable) ||

@@ -54,25 +54,11 @@ bool is_constant(const location& at) {
 
 } // namespace
 
-/// Over all values of the inner counters. Nothing unless it is uniform.
-number overlap_finder::extreme(const ir::polynomial& index, bool is_greatest) const {
-  number found = constant(0);
-  for (const auto& [factors, coefficient] : index.terms()) {
-    ir::polynomial term;
-    term.add(factors, coefficient);
-    if (symbols_.is_uniform(term)) found = sum(found, term);
-    else if (factors.size() > 1 || symbols_[factors[0]->variable].kind != symbol::kind::inner) return std::nullopt;
-    else if ((coefficient > 0) == is_greatest)
-      found = sum(found, product(constant(coefficient), sum(symbols_[factors[0]->variable].count, constant(-1))));
-  }
-  return symbols_.is_uniform(found) ? found : std::nullopt;
-}
-
 /// Whether the two offsets always differ by less than the stride, as in `i * n + j`.
 bool overlap_finder::fits_in_stride(const ir::polynomial& a, const ir::polynomial& b,
                                     const ir::polynomial& stride) const {
   const auto is_below = [&](const ir::polynomial& high, const ir::polynomial& low, const number& limit) {
-    const number excess = sum(extreme(high, true), negated(sum(extreme(low, false), limit)));
+    const number excess = sum(symbols_.extreme(high, true), negated(sum(symbols_.extreme(low, false), limit)));
     return excess && excess->constant().value_or(0) < 0;
   };
   return llvm::any_of(std::array<number, 2>{stride, negated(stride)},
@@ -101,11 +87,12 @@ overlap overlap_finder::of_indices(const ir::polynomial& a, const ir::polynomial
   if (symbols_.is_uniform(stride) && stride == b.stride_of(iteration)) {
     const ir::polynomial along = *stride * *value_of(iteration), first = a - along, second = b - along;
     const std::optional<std::int64_t> step = stride->constant();
-    const number least = sum(extreme(first, false), negated(extreme(second, true)));
-    const number most = sum(extreme(first, true), negated(extreme(second, false)));
+    const number least = sum(symbols_.extreme(first, false), negated(symbols_.extreme(second, true)));
+    const number most = sum(symbols_.extreme(first, true), negated(symbols_.extreme(second, false)));
     const bool is_decided = step && least && most && least->constant() && most->constant();
     if (step == 0 && is_decided && (least->constant_term() > 0 || most->constant_term() < 0)) return {};
-    if (step == 0 && (is_decided || a == b || extreme(a, false) == extreme(b, false))) return {verdict::shared};
+    if (step == 0 && (is_decided || a == b || symbols_.extreme(a, false) == symbols_.extreme(b, false)))
+      return {verdict::shared};
     if (step != 0 && fits_in_stride(first, second, *stride)) return {};
     if (step && std::abs(*step) == 1 && are_columns(first, second)) return {};
     if (is_decided) return {least == most && least->constant_term() % *step != 0 ? verdict::none : verdict::shared};
@@ -118,7 +105,8 @@ overlap overlap_finder::of_paths(llvm::ArrayRef<step> a, llvm::ArrayRef<step> b,
   for (const auto [first, second] : llvm::zip(a, b)) {
     if (first.kind != step::kind::element && second.kind != step::kind::element) {
       if (first.kind != second.kind || first.field != second.field) return {};
-    } else if (first.kind != second.kind || !are_related(first.type, second.type)) {
+    } else if (first.kind != second.kind || !are_related(first.type, second.type) ||
+               differ_in_shape(first.type, second.type)) {
       break;
     } else if (first.index && second.index) {
       found = either(found, of_indices(*first.index, *second.index));
@@ -173,7 +161,9 @@ overlap overlap_finder::through_pointer(const location& pointed, const location&
       return llvm::any_of(types, [&](clang::QualType type) { return are_related(type, their_type); });
     });
     if (!may_be_same) continue;
-    const overlap if_same = of_paths(ours.drop_front(anchor), theirs.drop_front(k), false);
+    const overlap if_same = differ_in_shape(types[0], types_after(other, k)[0])
+                                ? overlap{verdict::unproved}
+                                : of_paths(ours.drop_front(anchor), theirs.drop_front(k), false);
     const bool may_coincide =
         is_element &&
         clang::ASTContext::hasSameUnqualifiedType(types[0],

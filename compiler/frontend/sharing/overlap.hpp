@@ -33,7 +33,6 @@ private:
   overlap of_indices(const ir::polynomial& a, const ir::polynomial& b) const;
   bool fits_in_stride(const ir::polynomial& a, const ir::polynomial& b, const ir::polynomial& stride) const;
   bool are_columns(const ir::polynomial& a, const ir::polynomial& b) const;
-  number extreme(const ir::polynomial& index, bool is_greatest) const;
   bool may_be_anything(clang::QualType type) const;
   overlap through_pointer(const location& pointed, const location& other) const;
   overlap inside(const location& pointed, const location& whole) const;

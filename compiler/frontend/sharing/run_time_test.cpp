@@ -105,8 +105,13 @@ condition test_writer::object(const location& at, std::size_t steps) const {
 condition test_writer::interval(const ir::variable* unknown) const {
   const symbol& meaning = symbols_[unknown];
   if (meaning.kind != symbol::kind::uniform) {
-    const condition count = interval(meaning.count);
+    condition count = interval(meaning.count);
     if (!count) return std::nullopt;
+    for (const ir::polynomial& each : meaning.premises) {
+      const condition premise = interval(each);
+      if (!premise) return std::nullopt;
+      count = fmt::format("::pcc::detail::unless_negative({}, {})", *count, *premise);
+    }
     return meaning.kind == symbol::kind::no_wrap ? fmt::format("::pcc::detail::one_if_in_32_bits({})", *count)
                                                  : fmt::format("::pcc::detail::below({}, {})", *count, meaning.stride);
   }

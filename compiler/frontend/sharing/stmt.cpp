@@ -89,11 +89,23 @@ void interpreter::execute_block(const clang::CompoundStmt* block) {
   }
 }
 
+bool interpreter::can_be_jumped_into(const clang::Stmt* s) {
+  int labels = 0;
+  for_each_stmt(s, [&](const clang::Stmt* part) {
+    if (isa<clang::LabelStmt, clang::SwitchCase>(part)) ++labels;
+    if (const auto* choice = dyn_cast<clang::SwitchStmt>(part))
+      for (const clang::SwitchCase* each = choice->getSwitchCaseList(); each; each = each->getNextSwitchCase())
+        --labels;
+  });
+  return labels > 0;
+}
+
 void interpreter::choose(const clang::IfStmt* choice) {
   if (choice->isConsteval()) return execute(choice->isNegatedConsteval() ? choice->getThen() : choice->getElse());
   execute(choice->getInit());
   execute(choice->getConditionVariableDeclStmt());
-  if (const auto known = decided(choice->getCond())) return execute(*known ? choice->getThen() : choice->getElse());
+  if (const auto known = decided(choice->getCond()); known && !can_be_jumped_into(choice))
+    return execute(*known ? choice->getThen() : choice->getElse());
   evaluate(choice->getCond());
   ++branches_;
   execute(choice->getThen());

@@ -18,11 +18,14 @@ struct symbol {
   number count; ///< an index times `stride` stays below this
   std::int64_t stride = 1;
   location source;
+  std::vector<ir::polynomial> premises; ///< `count` holds only if none of these is negative
 };
 
 class symbols {
 public:
-  symbols() { iteration_ = make({symbol::kind::iteration}); }
+  explicit symbols(const clang::ASTContext& context) : context_(context) {
+    iteration_ = make({symbol::kind::iteration});
+  }
 
   ir::variable* iteration() const { return iteration_; }
   /// The same one for the same frame, key and part.
@@ -39,10 +42,17 @@ public:
   bool is_uniform(const number& n) const;
   /// Whether it is the same shared object in every iteration.
   bool is_uniform(const location& at) const;
+  /// Whether it only adds up counters, sizes and, if `with_unsigned`, unsigned variables.
+  bool is_natural(const number& n, bool with_unsigned = false) const;
+  /// Over all values of the inner counters. Nothing unless it is uniform.
+  number extreme(const number& index, bool is_greatest) const;
 
 private:
   ir::variable* make(symbol meaning);
+  /// Null for a counter or a size.
+  clang::QualType declared_type(const ir::expr& factor) const;
 
+  const clang::ASTContext& context_;
   ir::symbols names_;
   std::map<const ir::variable*, symbol> all_;
   std::map<std::tuple<int, const void*, int>, ir::variable*> inner_;

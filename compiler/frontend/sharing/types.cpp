@@ -138,6 +138,33 @@ bool are_related(clang::QualType a, clang::QualType b) {
   return first && second && (first->isDerivedFrom(second) || second->isDerivedFrom(first));
 }
 
+bool differ_in_shape(clang::QualType a, clang::QualType b) {
+  if (a.isNull() || b.isNull() || !a->isArrayType() || !b->isArrayType()) return false;
+  const auto *first = dyn_cast<clang::ConstantArrayType>(a->getAsArrayTypeUnsafe()),
+             *second = dyn_cast<clang::ConstantArrayType>(b->getAsArrayTypeUnsafe());
+  if (!first || !second) return !clang::ASTContext::hasSameUnqualifiedType(a, b);
+  return first->getZExtSize() != second->getZExtSize() || differ_in_shape(element_of(a), element_of(b));
+}
+
+bool has_repeated_base(clang::QualType type) {
+  std::vector<const clang::CXXRecordDecl*> all{defined_class(type)};
+  std::set<const clang::CXXRecordDecl*> virtual_bases;
+  for (std::size_t k = 0; k < all.size() && all[k]; ++k)
+    for (const clang::CXXBaseSpecifier& each : all[k]->bases()) {
+      const clang::CXXRecordDecl* base = defined_class(each.getType());
+      if (!base || base->isEmpty() || (each.isVirtual() && !virtual_bases.insert(base).second)) continue;
+      if (!base->field_empty() && llvm::is_contained(all, base)) return true;
+      all.push_back(base);
+    }
+  return false;
+}
+
+const clang::CXXRecordDecl* own_allocator_of(clang::QualType type) {
+  if (model_of(type) != model::container || is_std(type, {"array"})) return nullptr;
+  const clang::QualType allocator = type_arguments(type).back();
+  return is_std(allocator, {"allocator"}) ? nullptr : defined_class(allocator);
+}
+
 bool may_hold(clang::QualType outer, clang::QualType inner) {
   if (outer.isNull() || inner.isNull()) return true;
   return llvm::any_of(with_parts(outer), [&](clang::QualType whole) {
@@ -152,6 +179,13 @@ bool may_hold(clang::QualType outer, clang::QualType inner) {
 
 bool aliases_anything(clang::QualType type) {
   return type.isNull() || type->isVoidType() || type->isCharType() || type->isStdByteType();
+}
+
+bool may_alias(clang::QualType type) {
+  for (const auto* name = type->getAs<clang::TypedefType>(); name; name = name->desugar()->getAs<clang::TypedefType>())
+    if (name->getDecl()->hasAttr<clang::MayAliasAttr>()) return true;
+  const clang::TagDecl* tag = type->getAsTagDecl();
+  return tag && tag->hasAttr<clang::MayAliasAttr>();
 }
 
 bool owns_memory(clang::QualType type) {

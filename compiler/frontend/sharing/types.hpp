@@ -44,11 +44,23 @@ type_list pointers_in(clang::QualType type);
 /// Whether one object may be used as both. A null type stands for any.
 bool are_related(clang::QualType a, clang::QualType b);
 
+/// Whether both are arrays, and differ in a bound.
+bool differ_in_shape(clang::QualType a, clang::QualType b);
+
+/// Whether an object of this class has some member twice, through different bases.
+bool has_repeated_base(clang::QualType type);
+
+/// The allocator of a container. Null if that is std::allocator, and for any other type.
+const clang::CXXRecordDecl* own_allocator_of(clang::QualType type);
+
 /// Whether an `inner` may be among the parts of an `outer`, at any depth.
 bool may_hold(clang::QualType outer, clang::QualType inner);
 
 /// Whether a pointer to this may point into an object of any type.
 bool aliases_anything(clang::QualType type);
+
+/// Whether the type has the attribute of that name.
+bool may_alias(clang::QualType type);
 
 /// Whether some of its parts lie outside its own bytes.
 bool owns_memory(clang::QualType type);

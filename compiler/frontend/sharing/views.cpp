@@ -72,6 +72,7 @@ std::optional<value> interpreter::view_operation(const invocation& made, clang::
         const location copy = own(made.key, from);
         memory_.copy({copy}, first.value.targets, from, lifetime::initial);
         if (!from.isTriviallyCopyableType(context_)) apply_summary(made, summary::arguments);
+        destroy({copy}, from);
         source = {{}, {copy}};
       }
       if (owns && first.type->isRValueReferenceType()) overwrite(first.value.targets, from);
@@ -113,8 +114,8 @@ std::optional<value> interpreter::view_operation(const invocation& made, clang::
     invocation inner = made;
     inner.arguments.erase(inner.arguments.begin());
     inner.callee = nullptr;
+    const clang::QualType wanted = inner.erased_result = made.callee->getReturnType();
     const value result = call_pointer(held.targets, type, inner);
-    const clang::QualType wanted = made.callee->getReturnType();
     // What the target returns is converted, which may read it.
     if (!wanted->isReferenceType() && !wanted->isPointerType() && !wanted->isVoidType())
       memory_.record(narrowed(result.targets, wanted), mode::read);
@@ -133,8 +134,13 @@ std::optional<value> interpreter::view_operation(const invocation& made, clang::
   if (is({"operator[]", "at", "operator+", "operator-"}))
     return element(is({"operator-"}) ? negated(integer(1)) : integer(1));
   if (is({"end", "cend", "back"})) return element(sum(held.number, constant(is({"back"}) ? -1 : 0)));
-  if (is({"subspan"}))
-    return count == 3 ? element(integer(1), integer(2) == constant(-1) ? number() : integer(2)) : element({});
+  if (is({"subspan"})) {
+    if (count != 3) return element({});
+    // The size may be std::dynamic_extent, but not if it is also the distance between rows.
+    const number offset = integer(1), size = integer(2);
+    const bool is_row = offset && offset->stride_of(symbols_.iteration()) == size;
+    return element(offset, is_row || symbols_.is_natural(size) ? size : number());
+  }
   return element(constant(0), is({"first"}) && count == 2 ? integer(1) : number());
 }
 

@@ -59,16 +59,30 @@ struct interval {
   pcc_i64 least, most;
 };
 
+/// An integer that reaches this may have wrapped, and so may be anything.
+constexpr pcc_i64 too_large = pcc_i64{1} << 60;
+inline interval anything() { return {-too_large, too_large}; }
+inline bool is_bounded(interval a) { return a.least > -too_large && a.most < too_large; }
+inline interval checked(interval a) { return is_bounded(a) ? a : anything(); }
+
 template <class Integer> interval exactly(Integer value) {
-  return {static_cast<pcc_i64>(value), static_cast<pcc_i64>(value)};
+  return checked({static_cast<pcc_i64>(value), static_cast<pcc_i64>(value)});
 }
 /// Adding a large one subtracts.
 inline interval exactly(unsigned value) { return {static_cast<int>(value), value}; }
-inline interval below(interval limit, pcc_i64 stride) { return {0, maximum<pcc_i64>(limit.most - 1, 0) / stride}; }
-inline interval operator+(interval a, interval b) { return {a.least + b.least, a.most + b.most}; }
+inline interval unless_negative(interval limit, interval premise) { return premise.least < 0 ? anything() : limit; }
+inline interval below(interval limit, pcc_i64 stride) {
+  return {0, is_bounded(limit) ? maximum<pcc_i64>(limit.most - 1, 0) / stride : too_large};
+}
+inline interval operator+(interval a, interval b) {
+  return is_bounded(a) && is_bounded(b) ? checked({a.least + b.least, a.most + b.most}) : anything();
+}
 inline interval operator*(interval a, interval b) {
-  const pcc_i64 p = a.least * b.least, q = a.least * b.most, r = a.most * b.least, s = a.most * b.most;
-  return {minimum(minimum(p, q), minimum(r, s)), maximum(maximum(p, q), maximum(r, s))};
+  pcc_i64 p = 0, q = 0, r = 0, s = 0;
+  if (__builtin_mul_overflow(a.least, b.least, &p) || __builtin_mul_overflow(a.least, b.most, &q) ||
+      __builtin_mul_overflow(a.most, b.least, &r) || __builtin_mul_overflow(a.most, b.most, &s))
+    return anything();
+  return checked({minimum(minimum(p, q), minimum(r, s)), maximum(maximum(p, q), maximum(r, s))});
 }
 /// A factor that turns an exact value into what is left of it in 32 bits.
 inline interval one_if_in_32_bits(interval exact) {
@@ -94,7 +108,8 @@ struct extent {
 
 template <class T> extent elements_at(T* pointer, interval indices) {
   const pcc_i64 origin = reinterpret_cast<pcc_i64>(pointer), size = sizeof(T);
-  return {origin, origin + indices.least * size, origin + (indices.most + 1) * size};
+  const interval offsets = indices * exactly(size);
+  return {origin, origin + offsets.least, origin + offsets.most + size};
 }
 /// Enough to tell whether it points into an allocation, or at its end.
 template <class T> extent elements_at(T* pointer) {
@@ -103,7 +118,8 @@ template <class T> extent elements_at(T* pointer) {
 }
 template <class T> extent bytes_of(T& object) { return elements_at(__builtin_addressof(object), {0, 0}); }
 template <class Range> extent elements_of(const Range& range) {
-  return elements_at(range.data(), {0, static_cast<pcc_i64>(range.size()) - 1});
+  const pcc_i64 origin = reinterpret_cast<pcc_i64>(range.data());
+  return {origin, origin, origin + static_cast<pcc_i64>(range.size() * sizeof *range.data())};
 }
 
 template <class Range> struct rows {
