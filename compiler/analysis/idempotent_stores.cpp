@@ -33,6 +33,19 @@ bool idempotent_stores::is_same_place(const expr& offset, const expr& other) con
   return a && b && polynomial::of(a) == polynomial::of(b);
 }
 
+// Another value would make it matter which store comes first, and which iterations make one.
+bool idempotent_stores::has_one_value(const array* target, const expr& offset, const expr& value) const {
+  bool is_alone = true;
+  walk(loop_.body, [&](const stmt& s) {
+    if (array_of(s) != target) return;
+    const auto* set = s.as<store>();
+    is_alone &=
+        set && (same(set->value, value) || are_different_members({.offset = set->offset, .type = set->value->type},
+                                                                 {.offset = offset, .type = value->type}));
+  });
+  return is_alone;
+}
+
 // It ends the same, however many of the iterations that pick the element at `offset` run it.
 bool idempotent_stores::only_sets_flag(const block& then, const expr& offset) const {
   const auto varying_part = [&](const expr& e) {
@@ -50,7 +63,8 @@ bool idempotent_stores::only_sets_flag(const block& then, const expr& offset) co
   const std::set<const variable*> results = region_.live_out();
   return std::ranges::all_of(then, [&](const stmt& s) {
     if (const auto* set = s.as<store>())
-      return set->target->space == space::global && region_.is_invariant(set->value) && follows_from_flag(set->offset);
+      return set->target->space == space::global && region_.is_invariant(set->value) &&
+             follows_from_flag(set->offset) && has_one_value(set->target, set->offset, set->value);
     const auto* a = s.as<assign>();
     if (!a || known_.is_unsteady(use(a->target))) return false;
     if (results.contains(a->target)) return region_.is_invariant(a->value);
@@ -109,15 +123,7 @@ expr idempotent_stores::may_change_comparison(const access& write, const access&
 expr idempotent_stores::may_matter(const access& write, const access& read) const {
   if (read.writes || write.type != read.type || !write.stored || !region_.is_invariant(write.stored))
     return boolean(true);
-  // Another value would make it matter which store comes first.
-  bool has_one_value = true;
-  walk(loop_.body, [&](const stmt& s) {
-    if (array_of(s) != write.array) return;
-    const auto* set = s.as<store>();
-    has_one_value &= set && (same(set->value, write.stored) ||
-                             are_different_members({.offset = set->offset, .type = set->value->type}, write));
-  });
-  if (!has_one_value) return boolean(true);
+  if (!has_one_value(write.array, write.offset, write.stored)) return boolean(true);
   return guards_same_store(read, write) ? boolean(false) : may_change_comparison(write, read);
 }
 

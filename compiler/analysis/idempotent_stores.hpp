@@ -19,6 +19,7 @@ private:
   /// `e` with its variables written out. Null if it reads what the loop writes.
   ir::expr steady(const ir::expr& e) const;
   bool is_same_place(const ir::expr& offset, const ir::expr& other) const;
+  bool has_one_value(const ir::array* target, const ir::expr& offset, const ir::expr& value) const;
   bool only_sets_flag(const ir::block& then, const ir::expr& offset) const;
   bool guards_same_store(const access& read, const access& write) const;
   ir::expr may_change_comparison(const access& write, const access& read) const;

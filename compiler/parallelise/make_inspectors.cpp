@@ -1,3 +1,4 @@
+#include "parallelise/inspect/steering_loads.hpp"
 #include "parallelise/passes.hpp"
 #include <algorithm>
 #include <fmt/format.h>
@@ -5,6 +6,30 @@
 namespace pcc::parallelise {
 
 using namespace ir;
+
+namespace {
+
+/// Gathering comes before the dependence test, and all that it reads leads somewhere.
+void limit_to_sure_pointers(parallel_loop& out) {
+  std::map<const array*, expr, by_id> doubts;
+  for (const auto& [k, slice] : out.inspectors) {
+    if (out.accesses.list[k].array != out.rows) continue;
+    visit(slice, [&](const expr& e) {
+      if (e->op != op::load) return;
+      if (const expr doubt = is_suspect(e, out.dependences, out.accesses.list); constant_of(doubt) != 0)
+        doubts[e->array] = doubt;
+    });
+  }
+  for (const auto& [source, condition] : doubts) {
+    const std::string reason = fmt::format(
+        "its iterations may depend on each other through '{}', which decides what pointers they follow", source->name);
+    out.dependences.limits.push_back({condition, 0, reason});
+    out.explanation.push_back(
+        fmt::format("{} in order, since {}", constant_of(condition) ? "it runs" : "it may run", reason));
+  }
+}
+
+} // namespace
 
 void make_inspectors(region& r, parallel_loop& out) {
   out.alternatives = analysis::find_alternatives(r, r.loop(), out.accesses.list);
@@ -32,6 +57,7 @@ void make_inspectors(region& r, parallel_loop& out) {
       if (auto body = inspect(r, r.loop(), a, list, out.kernel.accumulators)) out.inspectors[k] = std::move(*body);
 
   if (!out.rows) return;
+  if (out.dependence_test) limit_to_sure_pointers(out);
   std::vector<const block*> slices;
   slices.reserve(out.inspectors.size() + 1);
   for (const auto& entry : out.inspectors) slices.push_back(&entry.second);

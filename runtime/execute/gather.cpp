@@ -107,7 +107,8 @@ int pcc_launch_gathered(pcc_call* call, void (*gather)(const pcc_frame*, pcc_i64
   const account_scope counted(&time_account::own);
   throw_row_report();
   // Where a loop must run in order, its addresses may rest on assumptions that have failed.
-  if (call->independent_loops == 0) return launch_in_place(*call, nullptr);
+  if (call->independent_loops == 0 || !admit_inspection(*call, PCC_ARRAY_GATHERING))
+    return launch_in_place(*call, nullptr);
   const rows_call loop{*call, gather, slot_count, test != 0};
   const std::shared_ptr<const reached_rows> rows = find_rows(loop, may_skip_gathering(loop));
   if (!rows) return launch_in_place(*call, nullptr);

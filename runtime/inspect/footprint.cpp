@@ -256,6 +256,7 @@ std::vector<range> footprint::run_inspector(const pcc_call& call, bool is_exact,
 }
 
 void footprint::inspect(pcc_call& call, bool is_exact, device_inspector on_device) {
+  if (!admit_inspection(call, PCC_ARRAY_STEERS)) return;
   auto known = recall(call, PCC_ARRAY_INSPECTED, is_exact ? 1 : 0);
   const std::vector<range> offsets = known ? std::move(*known) : run_inspector(call, is_exact, on_device);
   for (int k = 0; k < call.access_count; ++k) {

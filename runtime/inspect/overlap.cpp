@@ -117,13 +117,18 @@ bool carries_dependence(const located& a, const located& b, int level) {
   return may_meet(a, b, later) || may_meet(a, b, earlier);
 }
 
-/// How many of the first `limit` loops stay independent, given two accesses whose ranges overlap.
-int independent_loops(const located& a, const located& b, int limit) {
-  if (!a.has(PCC_STRIDED) || !b.has(PCC_STRIDED)) return 0;
+/// Whether two strided accesses may meet, in any iterations.
+bool may_ever_meet(const located& a, const located& b) {
   linear_sum anywhere;
   a.add_loops(anywhere, -1, 0);
   b.add_loops(anywhere, 1, 0);
-  if (!may_meet(a, b, anywhere)) return limit;
+  return may_meet(a, b, anywhere);
+}
+
+/// How many of the first `limit` loops stay independent, given two accesses whose ranges overlap.
+int independent_loops(const located& a, const located& b, int limit) {
+  if (!a.has(PCC_STRIDED) || !b.has(PCC_STRIDED)) return 0;
+  if (!may_ever_meet(a, b)) return limit;
   int level = 0;
   while (level < limit && !carries_dependence(a, b, level)) ++level;
   return level;
@@ -206,7 +211,34 @@ const char* test_pairs(const pcc_call& call, std::span<const pcc_pair> pairs, in
   return nullptr;
 }
 
+/// Whether its loops alone bound it.
+bool is_box(const located& a) {
+  return a.has(PCC_STRIDED) && !a.has(PCC_UNBOUNDED) &&
+         std::all_of(a.access.dimensions, a.access.dimensions + a.access.rank,
+                     [](const pcc_dimension& d) { return d.last < PCC_NO_LIMIT / 2; });
+}
+
+bool may_change(const pcc_call& call, const located& source) {
+  if ((source.array.flags & PCC_ARRAY_MAY_MISLEAD) != 0) return true;
+  for (int k = 0; k < call.access_count; ++k)
+    if (const located other(call, k); other.has(PCC_WRITES) && other.access.array != source.access.array &&
+                                      collide(source, other) && is_box(source) && is_box(other) &&
+                                      may_ever_meet(source, other))
+      return true;
+  return false;
+}
+
 } // namespace
+
+bool admit_inspection(pcc_call& call, int sources) {
+  if (call.grid.flags != 0 || (call.kernel->flags & PCC_RACE_FREE) != 0) return true;
+  for (int k = 0; k < call.access_count; ++k)
+    if (const located source(call, k); (source.array.flags & sources) != 0 && may_change(call, source)) {
+      limit_independence(call, 0, "it may change the indices or pointers that show which memory it reaches");
+      return false;
+    }
+  return true;
+}
 
 verdict test_overlaps(const pcc_call& call, bool inspected) {
   if (call.independent_loops == 0)

@@ -20,6 +20,10 @@ inline void limit_independence(pcc_call& call, int loops, const char* obstacle) 
   call.obstacle = obstacle;
 }
 
+/// Whether it is safe to follow, ahead of the loop, what the arrays with a flag of `sources` hold. If the loop may
+/// change that first, it is made to run in order. Accesses that have no range yet are not compared.
+bool admit_inspection(pcc_call& call, int sources);
+
 /// The accesses have their final ranges. With `inspected`, those rest on the arrays that the inspector read.
 verdict test_overlaps(const pcc_call& call, bool inspected);
 

@@ -3,6 +3,7 @@
 #include "backends/cpu/cpu.hpp"
 #include "inspect/host_frame.hpp"
 #include "inspect/inspection.hpp"
+#include "inspect/overlap.hpp"
 #include "inspect/touches.hpp"
 #include "memory/host_access.hpp"
 #include "memory/jobs.hpp"
@@ -101,13 +102,14 @@ bool watch_sources(const pcc_call& call, const reached_rows& rows, witness& sour
   return !are_rows_flagged(call, PCC_ARRAY_GATHERING) || sources.add(rows.all);
 }
 
-bool meets_other_data(const pcc_call& call, const reached_rows& rows) {
+bool meets_other_data(pcc_call& call, const reached_rows& rows) {
   const auto meets = [&](range bytes, bool writes) { return (writes ? rows.all : rows.written).overlaps(bytes); };
   std::optional<inspection> inspected;
   for (const pcc_access& access : own_accesses(call)) {
     const bool writes = (access.flags & PCC_WRITES) != 0;
     if (!meets(bound_of(call, access).value_or(range{0, PCC_NO_LIMIT}), writes)) continue;
     if ((access.flags & PCC_INSPECTABLE) == 0 || call.kernel->inspect == nullptr) return true;
+    if (!inspected && !admit_inspection(call, PCC_ARRAY_STEERS)) return true;
     if (!inspected) bring_flagged_to_host(call, PCC_ARRAY_INSPECTED), inspected.emplace(call, shares_of(call));
     const range offsets = inspected->offsets(int(&access - call.accesses), 0, std::int64_t(call.scalars[1]));
     if (!offsets.empty() && meets(offsets.shifted(address_of(call.arrays[access.array].base)), writes)) return true;

@@ -34,7 +34,7 @@ rows_sample sample_rows(const rows_call& loop);
 bool watch_sources(const pcc_call& call, const reached_rows& rows, witness& sources);
 
 /// Whether the rows and the loop's other arrays or scalars overlap, with a write on either side.
-bool meets_other_data(const pcc_call& call, const reached_rows& rows);
+bool meets_other_data(pcc_call& call, const reached_rows& rows);
 
 /// Makes the host's copy current. `flags` holds PCC_READS, and maybe PCC_WRITES.
 void acquire_rows_on_host(const range_set& rows, int flags);

@@ -79,12 +79,16 @@ private:
   }
 
   expr flags_of(const array* a) const {
-    const int fixed = (inspectors_.inspected.contains(a) ? PCC_ARRAY_INSPECTED : 0) |
+    const auto steers = inspectors_.steering.find(a);
+    const bool is_steering = steers != inspectors_.steering.end();
+    const int fixed = (is_steering ? PCC_ARRAY_STEERS : 0) |
+                      (inspectors_.inspected.contains(a) ? PCC_ARRAY_INSPECTED : 0) |
                       (inspectors_.gathering.contains(a) ? PCC_ARRAY_GATHERING : 0) | test_flags_of(a) |
                       (a == kernel_.output ? PCC_ARRAY_OUTPUT : 0);
     const auto suspect = loop_.dependences.suspects.find(a);
     if (suspect == loop_.dependences.suspects.end()) return integer(fixed);
-    return select(suspect->second.condition, integer(fixed | PCC_ARRAY_SUSPECT), integer(fixed));
+    const int misleads = is_steering && constant_of(steers->second) != 0 ? PCC_ARRAY_MAY_MISLEAD : 0;
+    return select(suspect->second.condition, integer(fixed | PCC_ARRAY_SUSPECT | misleads), integer(fixed));
   }
 
   void describe_arrays() {

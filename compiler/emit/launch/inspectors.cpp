@@ -3,6 +3,7 @@
 #include "analysis/conflicts.hpp"
 #include "emit/printer.hpp"
 #include "ir/memory.hpp"
+#include "parallelise/inspect/steering_loads.hpp"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -120,6 +121,12 @@ inspectors write_inspectors(const region& r, const parallelise::parallel_loop& l
     if (a.array != loop.rows) all.inspected.merge(inspect.add_range(body, listed.place_of(k)));
     else if (!writes_rows) all.gathering.merge(gather.add_joined_reads(body));
     else all.gathering.merge(gather.add(body, gather.touch(updates ? "PCC_UPDATES" : a.writes ? "PCC_WRITES" : read)));
+  }
+  for (const auto& [k, body] : loop.inspectors) {
+    if (list[k].array == loop.rows) continue;
+    for (const expr& read : parallelise::steering_loads(body))
+      if (expr& known = all.steering[read->array]; !known || constant_of(known) == 0)
+        known = parallelise::is_suspect(read, loop.dependences, list);
   }
   if (loop.dependence_test)
     for (variable* v : loop.dependence_test->inputs)

@@ -13,6 +13,8 @@ struct inspectors {
   std::vector<ir::variable*>
       scalars; ///< the host values that they and the dependence test take, in the slots after the kernel's
   std::set<const ir::array*> inspected, gathering; ///< what `inspect` and `gather` read
+  /// The arrays that steer `inspect`, each with the condition under which what steers it is suspect.
+  std::map<const ir::array*, ir::expr> steering;
 };
 inspectors write_inspectors(const ir::region& r, const parallelise::parallel_loop& loop, const access_table& listed);
 

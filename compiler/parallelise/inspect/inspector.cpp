@@ -96,7 +96,7 @@ struct slicer {
     const auto carried = read_before_written(body);
     bool stale = std::ranges::any_of(accumulators, [&](const accumulator& a) { return carried.contains(a.value); });
     stale |= uses_results_of(body, loop.body);
-    // No iteration sees what another has stored, unless that was atomic.
+    // What another iteration stores, unless atomically, is left to the launch: see steering_loads.hpp.
     const auto is_seen = [&](const access& read, const access& write) {
       return write.atomic || may_follow(read, write, r);
     };

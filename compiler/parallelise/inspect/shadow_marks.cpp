@@ -107,15 +107,22 @@ private:
     return out;
   }
 
+  block burn(const expr& trips) const {
+    return {set(fuel_, use(fuel_) - trips), when(less(use(fuel_), integer(0)), report(has_given_up))};
+  }
+
   /// Nothing in it can trap or go astray, whatever it reads.
   block instrumented(block body, bool is_exact) {
+    const analysis::array_set written = analysis::written_in(region_.loop().body);
+    const bool may_be_stale = std::ranges::any_of(
+        analysis::touched_in(body), [&](array* a) { return a->space == space::global && written.contains(a); });
     rewrite(body, [&](const expr& e) { return e->op == op::load ? guarded(e) : without_trap(e); });
     replace_statements(body, [&](stmt& s, block& out) {
       if (const auto* a = s.as<assign>(); a && a->value->callee == intrinsic::note)
         return append(out, mark_access(a->value->operands, is_exact));
-      if (auto* loop = s.as<endless_loop>())
-        loop->body.insert(loop->body.begin(), {set(fuel_, use(fuel_) - integer(1)),
-                                               when(less(use(fuel_), integer(0)), report(has_given_up))});
+      if (auto* loop = s.as<endless_loop>()) append(loop->body, std::exchange(loop->body, burn(integer(1))));
+      if (const auto* loop = s.as<counted_loop>(); loop && may_be_stale)
+        append(out, burn(maximum(loop->count, integer(0))));
       const auto* write = s.as<store>();
       out.push_back(write ? when(is_inside(write->target, write->offset, write->value->type), {s}) : std::move(s));
     });

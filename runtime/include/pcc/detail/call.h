@@ -23,7 +23,11 @@ enum pcc_array_flags {
   /* The `gather` of pcc_launch_gathered reads this array. */
   PCC_ARRAY_GATHERING = 16,
   /* The exact form of the dependence test reads this array. */
-  PCC_ARRAY_TESTED_EXACTLY = 32
+  PCC_ARRAY_TESTED_EXACTLY = 32,
+  /* What the inspector reads here decides what else it reads, or how long it runs. */
+  PCC_ARRAY_STEERS = 64,
+  /* It is suspect in those very reads. */
+  PCC_ARRAY_MAY_MISLEAD = 128
 };
 
 /* The extent of an array with a null base, whose offsets are the host's addresses. */
