@@ -67,12 +67,14 @@ std::string dependence_test::find_obstacle(bool is_aliased) const {
 
 void dependence_test::lay_out() {
   constexpr std::int64_t line = 128;
+  total_.marks = line; // for the word that stops the test
   for (std::size_t k = 0; k < facts_.arrays.size(); ++k) {
     const tested_array& each = facts_.arrays[k];
     const range hull = touched_.arrays[each.number].hull;
     const std::int64_t base = address_of(call_.arrays[each.number].base);
-    layouts_.push_back({hull.empty() ? range{} : hull.shifted(-base), total_.marks, total_.values});
+    layouts_.push_back({hull.empty() ? range{} : hull.shifted(-base), 0, total_.values});
     if (each.mark_bits == 0 || (wanted_ & result_bit(k)) == 0) continue;
+    layouts_.back().marks = total_.marks;
     total_.marks += (hull.size() * 8 / each.mark_bits * std::int64_t{sizeof(std::uint32_t)} + line) & -line;
     if (each.is_buffered) total_.values += (hull.size() + line) & -line;
   }

@@ -59,6 +59,8 @@ public:
     exact = instrumented(std::move(exact), true);
     if (!test_.has_quick_form) append(body, std::move(exact));
     else body.push_back({branch{is_in(pass::exact), std::move(exact), instrumented(std::move(quick), false)}, where_});
+    if (burns_fuel_)
+      body.insert(body.begin(), when(equal(load(type::u32, marks_, integer(0)), epoch_), report(has_given_up)));
     body = {when(negation(has_any(use(met_), u32(~repeats_))), {{scope{done_, std::move(body)}, where_}})};
 
     analysis::variable_set inputs;
@@ -107,8 +109,11 @@ private:
     return out;
   }
 
-  block burn(const expr& trips) const {
-    return {set(fuel_, use(fuel_) - trips), when(less(use(fuel_), integer(0)), report(has_given_up))};
+  block burn(const expr& trips) {
+    burns_fuel_ = true;
+    block give_up{{store{marks_, integer(0), epoch_}, where_}};
+    append(give_up, report(has_given_up));
+    return {set(fuel_, use(fuel_) - trips), when(less(use(fuel_), integer(0)), std::move(give_up))};
   }
 
   /// Nothing in it can trap or go astray, whatever it reads.
@@ -254,6 +259,7 @@ private:
   expr end_, wanted_, pass_, epoch_;
   std::vector<layout> layouts_;
   std::int64_t repeats_ = 0; ///< the bits of the result that do not end the test
+  bool burns_fuel_ = false;
   int done_ = names_.new_label();
   array *marks_ = names_.new_array("marks", space::global), *values_ = names_.new_array("values", space::global);
   variable *met_ = names_.new_variable("met", type::u32), *rank_ = names_.new_variable("rank", type::u32),
@@ -291,7 +297,7 @@ void keep_last_stores(region& r, const dependence_test& test, kernel& k) {
         out.push_back({assign{kept, std::exchange(*part, use(kept))}, s.where});
       }
       const expr mark = load(type::u32, marks, start + granule_at(a, write->offset - low) * integer(4), s.where);
-      out.push_back({branch{either(equal(first_rank, u32(0)), equal(mark, exclusive)), {s}}, s.where});
+      out.push_back({branch{either(equal(start, integer(0)), equal(mark, exclusive)), {s}}, s.where});
     });
   }
 }

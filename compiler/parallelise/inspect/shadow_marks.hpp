@@ -10,6 +10,8 @@
 // The quick form takes two passes. In the first, each write claims its mark with a plain store of epoch + i. In the
 // second, each access makes sure that no other iteration's claim is there.
 //
+// The first word belongs to no element. An iteration that does not end sets it to the epoch, which stops the others.
+//
 // What is lower was left by an earlier test, so the shadow array is seldom cleared.
 #pragma once
 

@@ -80,10 +80,27 @@ void pass_on(const int* const* from, const int** to, int* out) {
   }
 }
 
+/// These stay parallel. Only `last` has marks, since the other arrays need no test.
+void beside_a_scatter(int count) {
+  std::vector<int> key(n), last(77), wrapped(300000), best(9), best_at(9);
+  for (int i = 0; i < n; ++i) key[i] = int(i * 7919L % 50021);
+  [[parallel]] for (int i = 0; i < count; ++i) {
+    last[key[i] % 77] = i;
+    if (key[i] > 0) wrapped[i % 300000] = i;
+  }
+  [[parallel]] for (int i = 0; i < count; ++i) {
+    last[key[i] % 77] = -i;
+    const int bin = key[i] % 9;
+    if (key[i] > best[bin]) best[bin] = key[i], best_at[bin] = i;
+  }
+  show("beside a scatter", last, wrapped[5], best, best_at);
+}
+
 int main() {
   std::vector<int> next(n), link(n + 1), out(n);
   std::iota(next.begin(), next.end(), 1);
   flag_with_other_stores();
+  beside_a_scatter(n);
   long_inner_loop(next);
   null_pointers(next);
 

@@ -75,8 +75,8 @@ struct inspector {
 /// Its result has a bit for each array in which iterations meet, and the top bit if an iteration could not be followed.
 ///
 /// If an array keeps its last store, the marks are the last array and the last access of the loop's own kernel. That
-/// has these last scalars: the rank of iteration 0's exclusive marks, or 0 if no store repeats; and for each such
-/// array, its lowest offset and where its marks start.
+/// has these last scalars: the rank of iteration 0's exclusive marks; and for each such array, its lowest offset and
+/// where its marks start, or 0 if all its stores are to be made.
 struct dependence_test {
   static constexpr std::size_t last_bit = 30; ///< the arrays from this one on share it
 
