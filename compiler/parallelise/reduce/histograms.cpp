@@ -4,6 +4,7 @@
 #include "analysis/definitions.hpp"
 #include "analysis/dependences.hpp"
 #include "ir/memory.hpp"
+#include "ir/updates.hpp"
 #include "parallelise/reduce/fold.hpp"
 
 #include <algorithm>

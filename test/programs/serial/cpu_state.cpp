@@ -91,7 +91,7 @@ void own_state() {
   PROBE(std::make_shared<noted>()->x = x)
   PROBE(std::vector<noted> all(1); all[0].x = x)
   PROBE(delete new noted{x})
-  PROBE(std::map<key, int> sorted; sorted[{x}]; sorted.count({i}))
+  PROBE(std::map<key, int> sorted; sorted[{x}]; a[i] = long(sorted.count({i})))
   PROBE(a[i] = std::hash<key>()({x}))
   PROBE(a[i] = stamped{x}.at)
   PROBE(a[i] = by_default(x))
@@ -106,7 +106,7 @@ void own_state() {
   std::map<long, long> memo;
   PROBE(a[i] = memo[x % 2] += i)
   std::vector<std::shared_ptr<long>> owners(n);
-  for (int i = 0; i < n; ++i) owners[i].reset(new long(i), [](long* p) { note(*p), delete p; });
+  for (int i = 0; i < n; ++i) owners[i] = std::shared_ptr<long>(new long(i), [](long* p) { note(*p), delete p; });
   PROBE(owners[i] = std::make_shared<long>(x))
   std::string last = "text";
   PROBE(const std::string taken = std::move(last); a[i] = taken.size(); last.assign(x, 'a'))
@@ -125,7 +125,7 @@ void unseen_state() {
   PROBE(std::tm t{}; t.tm_year = i + x; std::strftime(text, 32, "%Y", &t); lag(i); a[i] = std::atol(text))
   std::FILE* file = std::tmpfile();
   for (int i = 0; i < n; ++i) std::fputc(i, file);
-  std::rewind(file);
+  REQUIRE(std::fseek(file, 0, SEEK_SET) == 0);
   PROBE(a[i] = std::fgetc(file) + x)
   std::istringstream in("1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16");
   PROBE(a[i] = *std::istream_iterator<long>(in) + x)
