@@ -66,10 +66,10 @@ void prepare_to_run_in_order(const loop& work, const std::string& reason) {
 }
 
 /// An access with no range may reach any other array. A device turns such a loop down, but the CPU would run it.
-bool may_overlap_unseen(const pcc_call& call, const footprint& touched, int placement) {
+bool may_overlap_unseen(const pcc_call& call, const footprint& touched) {
   if (touched.unknown.empty() || call.array_count < 2 || call.grid.flags != 0 || is_vouched_for(*call.kernel))
     return false;
-  if (const int place = placement_of(*call.kernel); placement != detail::automatic && main_device(place) != nullptr)
+  if (const int place = placement_of(*call.kernel); place != detail::automatic && main_device(place) != nullptr)
     return false;
   return std::ranges::any_of(std::span(call.accesses, call.access_count),
                              [](const pcc_access& each) { return (each.flags & PCC_WRITES) != 0; });
@@ -94,7 +94,7 @@ bool launch(pcc_call& call) {
   // Under `auto` that is asked only of a loop that goes to the GPU.
   if (placement >= 0 && found.independent_loops > 0 && call.grid.flags == 0 && work.touched.unknown.empty())
     if (std::string hole = work.touched.find_hole(call); !hole.empty()) found = {.reason = std::move(hole)};
-  if (found.independent_loops > 0 && may_overlap_unseen(call, work.touched, placement))
+  if (found.independent_loops > 0 && may_overlap_unseen(call, work.touched))
     found = {.reason = concat("its arrays may overlap, and ", work.touched.unknown)};
   std::optional<dependence_test> test;
   if (call.kernel->dependence_test != nullptr && found.independent_loops > 0) test.emplace(call, work.touched, found);

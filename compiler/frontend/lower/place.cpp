@@ -48,12 +48,6 @@ std::vector<bit_unit> units_of(const clang::FieldDecl* field) {
   return bytes;
 }
 
-bool may_alias_anything(clang::QualType type) {
-  for (const auto* name = type->getAs<clang::TypedefType>(); name; name = name->desugar()->getAs<clang::TypedefType>())
-    if (name->getDecl()->hasAttr<clang::MayAliasAttr>()) return true;
-  return type->getAsTagDecl() && type->getAsTagDecl()->hasAttr<clang::MayAliasAttr>();
-}
-
 } // namespace
 
 std::optional<ir::type> lowering::scalar_type(clang::QualType type) const {
@@ -105,7 +99,7 @@ place lowering::lvalue(const clang::Expr* e) {
   using clang::Stmt;
   e = unwrap(e);
   if (e->isPRValue()) return materialize(e);
-  if (may_alias_anything(e->getType())) note_type_punning();
+  if (may_alias(e->getType())) note_type_punning();
   switch (e->getStmtClass()) {
   case Stmt::DeclRefExprClass: return variable_place(cast<clang::DeclRefExpr>(e)->getDecl());
   case Stmt::MemberExprClass: {

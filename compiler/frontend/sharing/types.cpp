@@ -181,13 +181,6 @@ bool aliases_anything(clang::QualType type) {
   return type.isNull() || type->isVoidType() || type->isCharType() || type->isStdByteType();
 }
 
-bool may_alias(clang::QualType type) {
-  for (const auto* name = type->getAs<clang::TypedefType>(); name; name = name->desugar()->getAs<clang::TypedefType>())
-    if (name->getDecl()->hasAttr<clang::MayAliasAttr>()) return true;
-  const clang::TagDecl* tag = type->getAsTagDecl();
-  return tag && tag->hasAttr<clang::MayAliasAttr>();
-}
-
 bool owns_memory(clang::QualType type) {
   return llvm::any_of(with_parts(type), [](clang::QualType part) {
     return model_of(part) != model::none && part.isDestructedType() && !is_std(part, {"array", "shared_ptr"});

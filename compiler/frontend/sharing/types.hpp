@@ -59,9 +59,6 @@ bool may_hold(clang::QualType outer, clang::QualType inner);
 /// Whether a pointer to this may point into an object of any type.
 bool aliases_anything(clang::QualType type);
 
-/// Whether the type has the attribute of that name.
-bool may_alias(clang::QualType type);
-
 /// Whether some of its parts lie outside its own bytes.
 bool owns_memory(clang::QualType type);
 

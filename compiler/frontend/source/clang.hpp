@@ -31,6 +31,14 @@ inline void for_each_stmt(const clang::Stmt* s, const std::function<void(const c
   for (const clang::Stmt* child : s->children()) for_each_stmt(child, see);
 }
 
+/// Whether it has the attribute of that name.
+inline bool may_alias(clang::QualType type) {
+  for (const auto* name = type->getAs<clang::TypedefType>(); name; name = name->desugar()->getAs<clang::TypedefType>())
+    if (name->getDecl()->hasAttr<clang::MayAliasAttr>()) return true;
+  const clang::TagDecl* tag = type->getAsTagDecl();
+  return tag && tag->hasAttr<clang::MayAliasAttr>();
+}
+
 inline bool is_loop(const clang::Stmt* s) {
   return isa<clang::ForStmt, clang::CXXForRangeStmt, clang::WhileStmt, clang::DoStmt>(s);
 }
