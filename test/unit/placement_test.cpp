@@ -62,13 +62,14 @@ TEST_F(automatic, data_that_bounces_pulls_its_loop_to_the_host_until_that_ends) 
   run_until_on_gpu(loop, 1e9);
 }
 
-TEST_F(automatic, a_loop_that_cannot_run_on_the_gpu_runs_on_the_cpu_after_one_warning) {
+TEST_F(automatic, a_loop_with_no_range_runs_in_order_after_one_warning) {
   const numbers in = counting(1000);
   numbers out(1000);
   const sample_loop loop{
       .in = in.data(), .out = out.data(), .rows = 1000, .scatters = true, .operations = 1e13, .id = 50};
   EXPECT_THAT(warnings_of([&] { loop.launch(); }),
-              AllOf(HasSubstr("sample.cpp:10: this loop runs on the CPU"), HasSubstr("'out'")));
+              AllOf(HasSubstr("sample.cpp:10: this loop runs in order on the host: its arrays may overlap"),
+                    HasSubstr("'out'")));
   EXPECT_EQ(warnings_of([&] { loop.launch(); }), "");
   EXPECT_EQ(out, in);
 }
