@@ -255,13 +255,14 @@ struct epilogue {
   std::vector<fault> faults;
   bool can_start_again = false; ///< after a fault, since it has stored nothing, or from a checkpoint
   bool needs_checkpoint = false;
+  bool may_abort = false; ///< for a reason of <pcc/detail/aborts.hpp>
   std::vector<reg> failure; ///< the number of the error path or 0, its position, and the arguments of its calls
   std::vector<last_private> last_privates;
   int entry = 0; ///< of the instructions that give the stores their values
   std::vector<store> stores;
   auto members() {
-    return std::tie(results, faults_entry, faults, can_start_again, needs_checkpoint, failure, last_privates, entry,
-                    stores);
+    return std::tie(results, faults_entry, faults, can_start_again, needs_checkpoint, may_abort, failure, last_privates,
+                    entry, stores);
   }
 };
 
