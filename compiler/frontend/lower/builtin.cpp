@@ -51,8 +51,8 @@ std::optional<lowering::returned> lowering::builtin(const clang::CallExpr* e, co
   if (expr value = memory_call(name, e)) return {{value}};
   std::vector<const clang::Expr*> arguments(e->arg_begin(), e->arg_end());
   if (name.ends_with("_overflow") && arguments.size() == 3 &&
-      !(context_.hasSameUnqualifiedType(arguments[0]->getType(), arguments[1]->getType()) &&
-        context_.hasSameUnqualifiedType(arguments[0]->getType(), arguments[2]->getType()->getPointeeType())))
+      !(context().hasSameUnqualifiedType(arguments[0]->getType(), arguments[1]->getType()) &&
+        context().hasSameUnqualifiedType(arguments[0]->getType(), arguments[2]->getType()->getPointeeType())))
     refuse("test for overflow with operands of different types", "convert them to the type of the result");
   // The prelude's overloads are told apart by their first parameter.
   if (name == "fpclassify") std::ranges::rotate(arguments, std::prev(arguments.end()));
@@ -82,7 +82,7 @@ std::optional<lowering::returned> lowering::container_call(const clang::CallExpr
     const expr end = read(bits.at(member_offset(record, {"_M_end_of_storage"})), ir::type::pointer);
     const expr words =
         ir::bounded(start, ir::convert(ir::type::i64, end) - ir::convert(ir::type::i64, start), bits.name);
-    const place index = new_object("", context_.getSizeType());
+    const place index = new_object("", context().getSizeType());
     write(index, scalar(e->getArg(1)));
     check_subscript(e, e->getArg(0), bits, index);
     const expr bit = read(index, ir::type::u64), width = ir::integer(64, ir::type::u64);
@@ -143,19 +143,19 @@ ir::expr lowering::memory_call(std::string_view name, const clang::CallExpr* e) 
 
   const auto element_of = [&](const clang::Expr* pointer) {
     const clang::QualType type = pointer->IgnoreParenImpCasts()->getType();
-    return context_.getBaseElementType(type->isPointerType() ? type->getPointeeType() : type);
+    return context().getBaseElementType(type->isPointerType() ? type->getPointeeType() : type);
   };
   clang::QualType element = element_of(e->getArg(0));
   const ir::polynomial length = ir::polynomial::of(bytes);
   if (element->isVoidType() || !length.divided_by(size_of(element)) || (fills && ir::constant_of(byte) != 0))
-    element = context_.UnsignedCharTy;
+    element = context().UnsignedCharTy;
   const expr size = ir::integer(size_of(element));
   const expr count = keep(length.divided_by(size_of(element)).value_or(length).to_expr());
   if (ir::constant_of(count) != 1) note_type_punning();
   place source = from;
   if (!fills) {
     const clang::QualType other = element_of(e->getArg(1));
-    source.unaligned |= other->isVoidType() || context_.getTypeAlign(other) < context_.getTypeAlign(element);
+    source.unaligned |= other->isVoidType() || context().getTypeAlign(other) < context().getTypeAlign(element);
   }
   const expr backwards =
       name == "memmove"
@@ -172,10 +172,11 @@ ir::expr lowering::memory_call(std::string_view name, const clang::CallExpr* e) 
 }
 
 const clang::FunctionDecl* lowering::prelude_function(std::string_view name, clang::QualType first_parameter) const {
-  const auto spaces = context_.getTranslationUnitDecl()->lookup(&context_.Idents.get("pcc_prelude"));
-  for (const clang::NamedDecl* found : cast<clang::NamespaceDecl>(spaces.front())->lookup(&context_.Idents.get(name))) {
+  const auto spaces = context().getTranslationUnitDecl()->lookup(&context().Idents.get("pcc_prelude"));
+  for (const clang::NamedDecl* found :
+       cast<clang::NamespaceDecl>(spaces.front())->lookup(&context().Idents.get(name))) {
     const auto* function = cast<clang::FunctionDecl>(found);
-    if (function->hasBody() && context_.hasSameUnqualifiedType(function->getParamDecl(0)->getType(), first_parameter))
+    if (function->hasBody() && context().hasSameUnqualifiedType(function->getParamDecl(0)->getType(), first_parameter))
       return function;
   }
   return nullptr;

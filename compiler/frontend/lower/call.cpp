@@ -73,7 +73,7 @@ lowering::returned lowering::call(const clang::CallExpr* e, const place* to) {
   if (self && callee->isTrivial()) {
     if (!arguments.empty()) {
       const auto assigned = at(parts.object);
-      copy(*self, arguments[0], context_.getCanonicalTagType(method->getParent()));
+      copy(*self, arguments[0], context().getCanonicalTagType(method->getParent()));
     }
     return {self->pointer, self->name};
   }
@@ -113,7 +113,7 @@ const clang::FunctionDecl* lowering::known_function(const clang::Expr* e) {
     if (const auto bound = variables.find(name->getDecl()); bound != variables.end()) return bound->second.function;
   }
   clang::Expr::EvalResult result;
-  if (!e->EvaluateAsRValue(result, context_) || result.HasSideEffects || !result.Val.isLValue()) return nullptr;
+  if (!e->EvaluateAsRValue(result, context()) || result.HasSideEffects || !result.Val.isLValue()) return nullptr;
   return dyn_cast_or_null<clang::FunctionDecl>(result.Val.getLValueBase().dyn_cast<const clang::ValueDecl*>());
 }
 
@@ -143,16 +143,17 @@ std::vector<place> lowering::arguments_for(const clang::FunctionDecl* callee,
   return bound;
 }
 
-const clang::FunctionDecl* lowering::definition_of(const clang::FunctionDecl* callee) const {
+const clang::FunctionDecl* lowering::definition_of(const clang::FunctionDecl* callee) {
   const std::string name = display_name(callee);
   if (callee->isReplaceableGlobalAllocationFunction() || role_of(callee) == c_role::allocates)
     refuse("allocate or free memory", "use an array of constant length");
-  const clang::FunctionDecl* definition = nullptr;
-  if (!callee->hasBody(definition) || !definition->getBody()) {
+  const clang::FunctionDecl* definition = whole_program().definition_of(callee);
+  if (!definition) {
     if (is_library(callee) || callee->getBuiltinID() != 0) refuse("call " + name);
-    refuse(fmt::format("call {}, whose body is not in this translation unit", name),
-           "define the function in this file, or as inline in a header");
+    const missing_body missing = whole_program().why_undefined(callee);
+    refuse_until_linked(fmt::format("call {}, {}", name, missing.cause), missing.fix);
   }
+  if (!whole_program().is_own(definition)) result_.other_files.insert(&definition->getASTContext());
   if (definition->isVariadic() && !is_library(definition))
     refuse(fmt::format("call {}, which takes a variable number of arguments", name));
   return definition;
@@ -194,7 +195,7 @@ lowering::returned lowering::inline_call(const clang::FunctionDecl* callee, std:
 
   result_.has_inner_rows |= isa<clang::CXXConstructorDecl>(function) && !function->isTrivial() &&
                             identifier_of(frames_.back().function) != "local_array" &&
-                            is_std(context_.getCanonicalTagType(method->getParent()), {"span"});
+                            is_std(context().getCanonicalTagType(method->getParent()), {"span"});
 
   const clang::QualType type = function->getReturnType();
   frame entered{.function = function,

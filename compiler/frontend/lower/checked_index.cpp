@@ -42,7 +42,7 @@ bool lowering::is_only_addressed(const clang::Expr* subscript) const {
 
 ir::expr lowering::array_index(const clang::ArraySubscriptExpr* e, const place& first) {
   const clang::Expr* array = e->getBase()->IgnoreParenImpCasts();
-  const auto* type = context_.getAsConstantArrayType(array->getType());
+  const auto* type = context().getAsConstantArrayType(array->getType());
   expr index = scalar(e->getIdx());
   // A member of one element may be the start of more.
   if (!type || (type->getZExtSize() < 2 && isa<clang::MemberExpr>(array)) || frames_.back().library) return index;
@@ -64,7 +64,7 @@ ir::expr lowering::container_index(const clang::CallExpr* e, const clang::Expr* 
   const clang::QualType type = object->getType();
   const bool is_fixed = is_std(type, {"array"});
   if (!is_fixed && !is_std(type, {"vector", "span", "basic_string"})) return nullptr;
-  const auto known = index ? e->getArg(1)->getIntegerConstantExpr(context_) : llvm::APSInt::get(0);
+  const auto known = index ? e->getArg(1)->getIntegerConstantExpr(context()) : llvm::APSInt::get(0);
   const std::int64_t length = is_fixed ? arguments_of(type)[1].getAsIntegral().getExtValue() : 0;
   const bool is_lost = holds_bits(type) || (is_fixed && !is_whole_variable(object) && !(known && known->ult(length)));
   if (!checks_index(is_lost) || (!e->isGLValue() && !holds_bits(type))) return nullptr;

@@ -53,11 +53,11 @@ complex_value lowering::complex_arithmetic(clang::BinaryOperatorKind kind, const
     return multiplies ? complex_value{a.real * b.real, a.imaginary * b.real}
                       : complex_value{a.real / b.real, a.imaginary / b.real};
   if (multiplies && !a.imaginary) return {a.real * b.real, a.real * b.imaginary};
-  const clang::QualType part = a.real->type == ir::type::f32 ? context_.FloatTy : context_.DoubleTy;
+  const clang::QualType part = a.real->type == ir::type::f32 ? context().FloatTy : context().DoubleTy;
   std::vector<place> arguments;
   for (const expr& value : {a.real, a.imaginary_or_zero(), b.real, b.imaginary})
     write(arguments.emplace_back(new_object("", part)), value);
-  const clang::QualType type = context_.getComplexType(part);
+  const clang::QualType type = context().getComplexType(part);
   const place result = new_object("", type);
   inline_call(prelude_function(multiplies ? "multiply" : "divide", part), std::nullopt, arguments, &result);
   return read_complex(result, type);

@@ -16,14 +16,14 @@ void put_bits(const llvm::APInt& bits, std::int64_t size, std::uint8_t* to) {
 
 ir::expr lowering::evaluate(const clang::Expr* e) const {
   clang::Expr::EvalResult result;
-  if (!scalar_type(e->getType()) || !e->EvaluateAsRValue(result, context_) || result.HasSideEffects) return nullptr;
+  if (!scalar_type(e->getType()) || !e->EvaluateAsRValue(result, context()) || result.HasSideEffects) return nullptr;
   return constant(result.Val, e->getType());
 }
 
 /// For a pointer into a string that the compiler makes, such as `__builtin_FILE()`.
 ir::expr lowering::evaluate_text(const clang::Expr* e) {
   clang::Expr::EvalResult result;
-  if (!e->EvaluateAsRValue(result, context_) || result.HasSideEffects || !result.Val.isLValue()) return nullptr;
+  if (!e->EvaluateAsRValue(result, context()) || result.HasSideEffects || !result.Val.isLValue()) return nullptr;
   const auto* text = dyn_cast_or_null<clang::StringLiteral>(result.Val.getLValueBase().dyn_cast<const clang::Expr*>());
   return text ? string_place(text).at(result.Val.getLValueOffset().getQuantity()).pointer : nullptr;
 }
@@ -43,14 +43,14 @@ ir::expr lowering::constant(const clang::APValue& value, clang::QualType type) c
   }
   if (value.isLValue() && value.isNullPointer()) return ir::zero(ir::type::pointer);
   if (value.isMemberPointer() && value.getMemberPointerDecl() && value.getMemberPointerPath().empty())
-    return ir::integer(static_cast<std::int64_t>(context_.getFieldOffset(value.getMemberPointerDecl()) / 8));
+    return ir::integer(static_cast<std::int64_t>(context().getFieldOffset(value.getMemberPointerDecl()) / 8));
   return nullptr;
 }
 
 bool lowering::initialize_constant(const place& to, const clang::Expr* e) {
   clang::Expr::EvalResult result;
   std::vector<std::uint8_t> bytes(size_of(e->getType()));
-  if (!e->EvaluateAsRValue(result, context_) || result.HasSideEffects ||
+  if (!e->EvaluateAsRValue(result, context()) || result.HasSideEffects ||
       !put_bytes(result.Val, e->getType(), bytes.data()))
     return false;
   ir::array* table = symbols_.new_array("constant", ir::space::constant, std::ssize(bytes));
@@ -62,7 +62,7 @@ bool lowering::initialize_constant(const place& to, const clang::Expr* e) {
 std::optional<place> lowering::constant_place(const clang::VarDecl* variable) {
   const clang::VarDecl* initialized = nullptr;
   const clang::QualType type = variable->getType();
-  if (isa<clang::ParmVarDecl>(variable) || !type.isConstant(context_) || type.isVolatileQualified() ||
+  if (isa<clang::ParmVarDecl>(variable) || !type.isConstant(context()) || type.isVolatileQualified() ||
       !variable->getAnyInitializer(initialized) || initialized->getInit()->isValueDependent() ||
       !initialized->getType()->isConstantSizeType())
     return std::nullopt;
@@ -81,7 +81,7 @@ std::optional<place> lowering::constant_place(const clang::VarDecl* variable) {
 bool lowering::put_bytes(const clang::APValue& value, clang::QualType type, std::uint8_t* to) const {
   const auto put_field = [&](const clang::APValue& part, const clang::FieldDecl* field) {
     return !field->isBitField() && !field->isMutable() &&
-           put_bytes(part, field->getType(), to + (context_.getFieldOffset(field) / 8));
+           put_bytes(part, field->getType(), to + (context().getFieldOffset(field) / 8));
   };
   switch (value.getKind()) {
   case clang::APValue::Int:
@@ -95,7 +95,7 @@ bool lowering::put_bytes(const clang::APValue& value, clang::QualType type, std:
            put_bytes(clang::APValue(value.getComplexFloatImag()), part, to + size_of(part));
   }
   case clang::APValue::Array: {
-    const clang::QualType element = context_.getAsArrayType(type)->getElementType();
+    const clang::QualType element = context().getAsArrayType(type)->getElementType();
     for (unsigned k = 0; k < value.getArraySize(); ++k)
       if (!put_bytes(k < value.getArrayInitializedElts() ? value.getArrayInitializedElt(k) : value.getArrayFiller(),
                      element, to + (k * size_of(element))))

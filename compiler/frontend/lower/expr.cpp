@@ -129,7 +129,7 @@ ir::expr lowering::cast_value(const clang::CastExpr* e) {
 place lowering::decay(const clang::Expr* array) {
   place whole = lvalue(array);
   note_element(whole.name, array->getType());
-  const auto* type = context_.getAsConstantArrayType(array->getType());
+  const auto* type = context().getAsConstantArrayType(array->getType());
   // A row belongs to its matrix, and a last member of one element may be the start of more.
   if (type && type->getZExtSize() > 1 && isa<clang::DeclRefExpr, clang::MemberExpr>(array->IgnoreParenImpCasts()))
     whole.pointer = ir::bounded(whole.pointer, ir::integer(size_of(array->getType())), whole.name);
@@ -142,7 +142,7 @@ ir::expr lowering::unary_value(const clang::UnaryOperator* e) {
   switch (e->getOpcode()) {
   case clang::UO_Plus: return scalar(inner);
   case clang::UO_Minus:
-    if (is_signed(type) && context_.getLangOpts().isSignedOverflowDefined())
+    if (is_signed(type) && context().getLangOpts().isSignedOverflowDefined())
       return arithmetic(clang::BO_Sub, ir::zero(type), e->getType(), scalar(inner), e->getType());
     return ir::convert(type, ir::unary(ir::op::negate, promoted(scalar(inner))));
   case clang::UO_Not: return ir::unary(ir::op::bit_not, scalar(inner));
@@ -204,7 +204,7 @@ ir::expr lowering::arithmetic(clang::BinaryOperatorKind kind, expr a, clang::Qua
   if (kind == clang::BO_GT || kind == clang::BO_GE) std::swap(a, b);
   const ir::type type = promoted(a)->type;
   // Under -fwrapv a signed overflow has a meaning, which the IR gives only to unsigned types.
-  const bool wraps = context_.getLangOpts().isSignedOverflowDefined() && is_signed(type) &&
+  const bool wraps = context().getLangOpts().isSignedOverflowDefined() && is_signed(type) &&
                      (kind == clang::BO_Add || kind == clang::BO_Sub || kind == clang::BO_Mul);
   const auto operand = [&](const expr& e) { return wraps ? ir::convert(unsigned_of(type), e) : promoted(e); };
   expr result = ir::binary(op_of(kind), operand(a), operand(b));
@@ -229,7 +229,7 @@ place lowering::increment(const clang::UnaryOperator* e, expr* old_value) {
   const expr before = read(target, type);
   const expr one = type->isPointerType() ? ir::integer(1) : ir::convert(promoted(before)->type, ir::integer(1));
   const auto kind = e->isIncrementOp() ? clang::BO_Add : clang::BO_Sub;
-  write(target, ir::convert(before->type, arithmetic(kind, before, type, one, context_.IntTy)));
+  write(target, ir::convert(before->type, arithmetic(kind, before, type, one, context().IntTy)));
   if (old_value) *old_value = before;
   return target;
 }

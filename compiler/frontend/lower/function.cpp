@@ -54,11 +54,12 @@ const lowered_function* lowering::function_for(const clang::FunctionDecl* defini
   const auto [entry, is_new] = functions_.try_emplace(definition);
   std::optional<lowered_function>& known = entry->second;
   if (is_new) {
-    sites places = sites_.for_function();
+    sites places = sites_.for_function(definition);
     lowering alone(loop_, places, functions_);
     alone.outer_frames_ = outer_frames_ + frames_.size();
     if (auto code = alone.as_function(definition))
       known.emplace(std::move(code), std::move(places), alone.size_, alone.result_.region.element_sizes);
+    result_.other_files.merge(alone.result_.other_files);
   }
   return known ? &*known : nullptr;
 }

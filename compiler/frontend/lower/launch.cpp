@@ -38,7 +38,7 @@ void lowering::launch_kernel(const clang::CallExpr* e) {
   iteration_label_ = symbols_.new_label();
   region.body_sites.first = sites_.next_site();
   ir::block body = collect([&] {
-    const place serial_item = new_object("", context_.VoidPtrTy);
+    const place serial_item = new_object("", context().VoidPtrTy);
     write(serial_item, ir::zero(ir::type::pointer));
     inline_call(function, std::nullopt, {grid, kernel, serial_item}, nullptr);
   });

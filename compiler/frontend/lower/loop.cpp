@@ -36,8 +36,8 @@ bool outlasts_try(const clang::ValueDecl* variable, const marked_loop& loop) {
     const auto holds = [&](clang::SourceLocation place) {
       return sources.isPointWithin(place, s->getBeginLoc(), s->getEndLoc());
     };
-    outlasts |=
-        isa<clang::CXXTryStmt>(s) && holds(loop.loop->getBeginLoc()) && !(variable && holds(variable->getLocation()));
+    outlasts |= isa<clang::CXXTryStmt>(s) && holds(loop.loop->getBeginLoc()) &&
+                !(variable && whole_program().is_own(variable) && holds(variable->getLocation()));
   });
   return outlasts;
 }
@@ -52,8 +52,8 @@ bool has_debug_containers(clang::ASTContext& context) {
 } // namespace
 
 lowering::lowering(const marked_loop& loop, sites& places, function_cache& functions)
-    : loop_(loop), sites_(places), functions_(functions), context_(loop.function->getASTContext()),
-      symbols_(*result_.region.symbols), out_(&result_.region.body), here_(places.add(loop.marked)) {
+    : loop_(loop), sites_(places), functions_(functions), symbols_(*result_.region.symbols), out_(&result_.region.body),
+      here_(places.add(loop.marked)) {
   frames_.push_back({.function = loop.function});
 }
 
@@ -178,7 +178,7 @@ void lowering::refuse(const std::string& action, const std::string& fix) const {
   if (caller != frames_.rbegin())
     text = fmt::format("a device cannot run {}, which would have to {}", display_name(std::prev(caller)->function),
                        action);
-  if (caller != frames_.rbegin() && has_debug_containers(context_))
+  if (caller != frames_.rbegin() && has_debug_containers(context()))
     text += " (with -D_GLIBCXX_DEBUG; -D_GLIBCXX_ASSERTIONS gives the checks that a device can make)";
   const std::string general = loop_.launch() ? "move this out of the kernel"
                                              : R"(move this out of the loop, or mark the loop [[parallel("cpu")]])";
@@ -186,9 +186,14 @@ void lowering::refuse(const std::string& action, const std::string& fix) const {
       .of_devices();
 }
 
+void lowering::refuse_until_linked(const std::string& action, const std::string& fix) {
+  result_.awaiting_link.insert(here_.site);
+  refuse(action, fix);
+}
+
 llvm::SaveAndRestore<ir::location> lowering::at(const clang::Stmt* s) {
   const frame& current = frames_.back();
-  return {here_, current.library || s->getBeginLoc().isInvalid() ? here_ : sites_.add(s, current.call)};
+  return {here_, current.library || s->getBeginLoc().isInvalid() ? here_ : sites_.add(s, current.call, &context())};
 }
 
 void lowering::add(ir::stmt s) {

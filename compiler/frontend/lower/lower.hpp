@@ -23,6 +23,8 @@ struct lowered_loop {
   /// Library functions that an error path calls by their symbols, and that the host compiler must be made to emit.
   std::vector<const clang::FunctionDecl*> inline_callees;
   std::vector<ir::refusal> refusals;
+  std::set<int> awaiting_link;                      ///< the sites of the refusals that other files may lift
+  std::set<const clang::ASTContext*> other_files;   ///< those whose code it has
   std::vector<std::pair<int, int>> exclusive_sites; ///< the half-open ranges under `omp atomic` and `omp critical`
   /// It makes spans or indexes inner arrays, whose bounds are lost on the way to arrays and offsets, as those of
   /// gathered rows are.

@@ -3,6 +3,7 @@
 
 #include "frontend/lower/lower.hpp"
 #include "frontend/lower/values.hpp"
+#include "frontend/source/program.hpp"
 #include "ir/function.hpp"
 
 #include <llvm/Support/SaveAndRestore.h>
@@ -60,6 +61,9 @@ private:
     ir::variable* exists = nullptr; ///< for a temporary that is made inside ?:, && or ||
   };
 
+  /// That of the function which is being lowered, which may be in another file than the loop.
+  clang::ASTContext& context() const { return frames_.back().function->getASTContext(); }
+
   // loop.cpp
   void marked_for(const clang::ForStmt* loop, bool host_runs_init);
   void marked_iterations(const clang::Expr* condition, const clang::Expr* step, const clang::Stmt* variable,
@@ -67,6 +71,8 @@ private:
   void fused_bodies();
   place root_place(const clang::ValueDecl* variable, clang::QualType type);
   [[noreturn]] void refuse(const std::string& action, const std::string& fix = "") const;
+  /// For what other files may make possible. It is an error only once the program is linked.
+  [[noreturn]] void refuse_until_linked(const std::string& action, const std::string& fix);
   llvm::SaveAndRestore<ir::location> at(const clang::Stmt* s);
   template <class Kind> void emit(Kind kind) { add({std::move(kind), here_}); }
   void add(ir::stmt s);
@@ -222,7 +228,7 @@ private:
   void function_body(const clang::FunctionDecl* function);
   returned inline_call(const clang::FunctionDecl* callee, std::optional<place> self,
                        const std::vector<place>& arguments, const place* to);
-  const clang::FunctionDecl* definition_of(const clang::FunctionDecl* callee) const;
+  const clang::FunctionDecl* definition_of(const clang::FunctionDecl* callee);
   /// The chain of calls inside `callee`, if it is called here.
   int chain_into(const clang::FunctionDecl* callee);
 
@@ -268,7 +274,6 @@ private:
   const marked_loop& loop_;
   sites& sites_;
   function_cache& functions_;
-  clang::ASTContext& context_;
   lowered_loop result_;
   ir::symbols& symbols_;
 

@@ -83,7 +83,7 @@ void lowering::initialize(const place& to, clang::QualType type, const clang::Ex
 }
 
 void lowering::three_way(const place& to, const clang::BinaryOperator* e) {
-  const clang::ComparisonCategoryInfo& category = context_.CompCategories.getInfoForType(e->getType());
+  const clang::ComparisonCategoryInfo& category = context().CompCategories.getInfoForType(e->getType());
   const clang::FieldDecl* field = *category.Record->field_begin();
   const auto value_of = [&](const auto* info) {
     return ir::integer(info->getIntValue().getExtValue(), required_type(field->getType()));
@@ -99,7 +99,7 @@ void lowering::three_way(const place& to, const clang::BinaryOperator* e) {
 
 void lowering::initialize_from_list(const place& to, clang::QualType type, llvm::ArrayRef<clang::Expr*> values,
                                     const clang::Expr* filler, const clang::FieldDecl* union_member) {
-  if (const auto* array = context_.getAsConstantArrayType(type)) {
+  if (const auto* array = context().getAsConstantArrayType(type)) {
     const clang::QualType element = array->getElementType();
     const std::int64_t size = size_of(element), given = std::ssize(values);
     for (std::int64_t k = 0; k < given; ++k) initialize(to.at(k * size), element, values[k]);
@@ -133,13 +133,13 @@ void lowering::initialize_closure(const place& to, const clang::LambdaExpr* e) {
 
 void lowering::initialize_std_list(const place& to, const clang::CXXStdInitializerListExpr* e) {
   const place elements = lvalue(e->getSubExpr());
-  const std::int64_t count = context_.getAsConstantArrayType(e->getSubExpr()->getType())->getSExtSize();
+  const std::int64_t count = context().getAsConstantArrayType(e->getSubExpr()->getType())->getSExtSize();
   for (const clang::FieldDecl* field : e->getType()->getAsRecordDecl()->fields())
     write(field_place(to, field), field->getFieldIndex() == 0 ? elements.pointer : ir::integer(count, ir::type::u64));
 }
 
 void lowering::construct(const place& to, clang::QualType type, const clang::CXXConstructExpr* e) {
-  if (const auto* array = context_.getAsConstantArrayType(type)) {
+  if (const auto* array = context().getAsConstantArrayType(type)) {
     const clang::QualType element = array->getElementType();
     return repeat(array->getSExtSize(),
                   [&](const expr& k) { construct(to.at(k * ir::integer(size_of(element))), element, e); });
@@ -175,7 +175,7 @@ void lowering::initialize_members(const clang::CXXConstructorDecl* constructor) 
 
 void lowering::destroy(const place& object, clang::QualType type) {
   if (!type.isDestructedType()) return;
-  if (const auto* array = context_.getAsConstantArrayType(type)) {
+  if (const auto* array = context().getAsConstantArrayType(type)) {
     const clang::QualType element = array->getElementType();
     const expr last = ir::integer(array->getSExtSize() - 1);
     return repeat(array->getSExtSize(),
@@ -228,9 +228,9 @@ void lowering::for_each_scalar(const std::vector<place>& objects, clang::QualTyp
       descend(element, [&](const place& object) { return object.at(k * ir::integer(size_of(element))); });
     });
   };
-  if (const auto* array = context_.getAsConstantArrayType(type)) return elements(array->getElementType());
+  if (const auto* array = context().getAsConstantArrayType(type)) return elements(array->getElementType());
   if (const auto* complex_type = type->getAs<clang::ComplexType>()) return elements(complex_type->getElementType());
-  if (is_wide(type)) return elements(context_.UnsignedLongTy);
+  if (is_wide(type)) return elements(context().UnsignedLongTy);
   const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
   if (!record) return see(objects, type);
   if (record->isUnion()) {
@@ -241,7 +241,7 @@ void lowering::for_each_scalar(const std::vector<place>& objects, clang::QualTyp
         filled.push_back(field);
     if (filled.size() == 1) return for_each_scalar(objects, filled[0]->getType(), see);
     note_type_punning();
-    return elements(context_.getIntTypeForBitwidth(std::min(64U, context_.getTypeAlign(type)), 0));
+    return elements(context().getIntTypeForBitwidth(std::min(64U, context().getTypeAlign(type)), 0));
   }
   for (const clang::CXXBaseSpecifier& base : record->bases())
     descend(base.getType(),

@@ -19,7 +19,7 @@ void lowering::openmp_statement(const clang::Stmt* s) {
     for (const clang::VarDecl* variable : outer_variables(s)) {
       if (!directive.lists("private", variable) || llvm::is_contained(outer_variables(counting), variable)) continue;
       const clang::QualType type = variable->getType().getNonReferenceType();
-      const auto* record = context_.getBaseElementType(type)->getAsCXXRecordDecl();
+      const auto* record = context().getBaseElementType(type)->getAsCXXRecordDecl();
       if (type->isVariablyModifiedType() || (record && !record->isTrivial()))
         refuse(fmt::format("construct a private copy of '{}'", identifier_of(variable)));
       frames_.back().variables[variable] = new_object(variable->getNameAsString(), type);

@@ -66,7 +66,7 @@ std::optional<ir::type> lowering::scalar_type(clang::QualType type) const {
     return f64;
   if (!type->isIntegralOrEnumerationType() || type->isBitIntType()) return std::nullopt;
   const bool is_signed = type->isSignedIntegerOrEnumerationType();
-  switch (context_.getTypeSize(type)) {
+  switch (context().getTypeSize(type)) {
   case 8: return is_signed ? ir::type::i8 : ir::type::u8;
   case 16: return is_signed ? ir::type::i16 : ir::type::u16;
   case 32: return is_signed ? ir::type::i32 : ir::type::u32;
@@ -77,8 +77,9 @@ std::optional<ir::type> lowering::scalar_type(clang::QualType type) const {
 
 ir::type lowering::required_type(clang::QualType type) const {
   if (const auto known = scalar_type(type)) return *known;
-  refuse(fmt::format("compute with the type '{}'", type.getUnqualifiedType().getAsString(context_.getPrintingPolicy())),
-         "use double, or a standard integer type");
+  refuse(
+      fmt::format("compute with the type '{}'", type.getUnqualifiedType().getAsString(context().getPrintingPolicy())),
+      "use double, or a standard integer type");
 }
 
 std::int64_t lowering::size_of(clang::QualType type) const {
@@ -86,7 +87,9 @@ std::int64_t lowering::size_of(clang::QualType type) const {
   if (type->isReferenceType()) return ir::size_of(ir::type::pointer);
   if (type->isIncompleteType() || !type->isConstantSizeType())
     refuse("index rows whose length is known only at run time", "index a flat array as a[i * n + j]");
-  return context_.getTypeSizeInChars(type).getQuantity();
+  // The result of a function is a type of the function's file.
+  const clang::TagDecl* tag = type->getAsTagDecl();
+  return (tag ? tag->getASTContext() : context()).getTypeSizeInChars(type).getQuantity();
 }
 
 place lowering::new_object(std::string name, clang::QualType type) {
@@ -199,15 +202,15 @@ place lowering::variable_place(const clang::ValueDecl* variable) {
   const auto* declared = dyn_cast<clang::VarDecl>(variable);
   if (declared) {
     if (auto table = constant_place(declared)) return *table;
-    const clang::SourceManager& sources = context_.getSourceManager();
-    const bool declared_before = sources.isBeforeInTranslationUnit(declared->getLocation(), loop_.loop->getBeginLoc());
-    if (declared->isStaticLocal() && !(declared_before && declared->getDeclContext()->Encloses(loop_.function)) &&
-        !is_captured_scope(declared))
+    const bool is_in_scope =
+        declared->isStaticLocal() && declared->getDeclContext()->Encloses(loop_.function) &&
+        context().getSourceManager().isBeforeInTranslationUnit(declared->getLocation(), loop_.loop->getBeginLoc());
+    if (declared->isStaticLocal() && !is_in_scope && !is_captured_scope(declared))
       refuse(fmt::format("use the static variable '{}'", declared->getNameAsString()),
              "make it constexpr, or move it out of the function");
-  } else if (!isa<clang::BindingDecl>(variable)) {
-    refuse(fmt::format("use '{}'", variable->getNameAsString()));
+    return root_place(whole_program().representative(declared), variable->getType());
   }
+  if (!isa<clang::BindingDecl>(variable)) refuse(fmt::format("use '{}'", variable->getNameAsString()));
   return root_place(cast<clang::ValueDecl>(variable->getCanonicalDecl()), variable->getType());
 }
 
@@ -255,7 +258,7 @@ place lowering::this_place() {
 
 place lowering::field_place(const place& object, const clang::FieldDecl* field) {
   const clang::RecordDecl* record = field->getParent();
-  place result = object.at(field->isBitField() ? 0 : static_cast<std::int64_t>(context_.getFieldOffset(field) / 8));
+  place result = object.at(field->isBitField() ? 0 : static_cast<std::int64_t>(context().getFieldOffset(field) / 8));
   if (field->getIdentifier() && !is_library(record)) result.name = field->getNameAsString();
   if (field->isBitField()) result.bit_field = field;
   if (record->isUnion() && !is_library(record)) note_type_punning();
@@ -288,7 +291,7 @@ std::int64_t lowering::member_offset(const clang::CXXRecordDecl* record,
 
 void lowering::note_element(const std::string& name, clang::QualType element) {
   if (element->isIncompleteType() || element->isFunctionType() || element->isVariablyModifiedType()) return;
-  note_element(name, static_cast<int>(size_of(context_.getBaseElementType(element))));
+  note_element(name, static_cast<int>(size_of(context().getBaseElementType(element))));
 }
 
 void lowering::note_element(const std::string& name, int size) {
@@ -372,7 +375,7 @@ std::int64_t lowering::base_offset(const clang::CastExpr* e) const {
 std::int64_t lowering::base_offset(const clang::CXXRecordDecl* derived, const clang::CXXRecordDecl* base) const {
   if (derived->getNumVBases() > 0 && derived->isVirtuallyDerivedFrom(base))
     refuse(fmt::format("use the virtual base class '{}'", base->getNameAsString()));
-  return context_.getASTRecordLayout(derived).getBaseClassOffset(base).getQuantity();
+  return context().getASTRecordLayout(derived).getBaseClassOffset(base).getQuantity();
 }
 
 ir::expr lowering::read(const place& from, ir::type type, bool live_object) {

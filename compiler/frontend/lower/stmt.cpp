@@ -64,7 +64,7 @@ void lowering::dispatch_statement(const clang::Stmt* s) {
     if (target != frames_.back().labels.end()) return jump(target->second, "goto");
     const clang::SourceLocation label = cast<clang::GotoStmt>(s)->getLabel()->getLocation();
     if (frames_.size() == 1 &&
-        !context_.getSourceManager().isPointWithin(label, loop_.loop->getBeginLoc(), loop_.loop->getEndLoc()))
+        !context().getSourceManager().isPointWithin(label, loop_.loop->getBeginLoc(), loop_.loop->getEndLoc()))
       return jump({}, "goto");
     refuse("take a goto that jumps backwards or into a block", "use a loop or a flag");
   }
@@ -151,7 +151,7 @@ void lowering::if_statement(const clang::IfStmt* s) {
   statement(s->getConditionVariableDeclStmt());
   const auto side = [&](const clang::Stmt* body) { return [this, body] { with_cleanups([&] { statement(body); }); }; };
   if (s->isConsteval()) return side(s->isNegatedConsteval() ? s->getThen() : s->getElse())();
-  if (const auto taken = s->getNondiscardedCase(context_)) return side(*taken)();
+  if (const auto taken = s->getNondiscardedCase(context())) return side(*taken)();
   choose(condition_of(s->getCond()), side(s->getThen()), side(s->getElse()));
 }
 

@@ -42,7 +42,7 @@ wide_value lowering::wide(const clang::Expr* e) {
   const clang::QualType type = e->getType();
   if (!is_wide(type)) return widen(scalar(e));
   if (e->isGLValue()) return read_wide(lvalue(e));
-  if (clang::Expr::EvalResult known; e->EvaluateAsInt(known, context_)) {
+  if (clang::Expr::EvalResult known; e->EvaluateAsInt(known, context())) {
     const auto bits = [&](unsigned first) {
       return half(static_cast<std::int64_t>(known.Val.getInt().extractBitsAsZExtValue(64, first)));
     };
@@ -124,14 +124,14 @@ wide_value lowering::wide_arithmetic(clang::BinaryOperatorKind kind, const wide_
 }
 
 wide_value lowering::wide_quotient(const wide_value& a, const wide_value& b, bool is_signed, bool wants_remainder) {
-  const clang::QualType part = context_.UnsignedLongTy;
+  const clang::QualType part = context().UnsignedLongTy;
   const expr first_sign = is_negative(a, is_signed), second_sign = is_negative(b, is_signed);
   std::vector<place> arguments;
   for (const wide_value& size : {negated_if(first_sign, a), negated_if(second_sign, b)})
     for (const expr& value : {size.low, size.high}) write(arguments.emplace_back(new_object("", part)), value);
   const place results = new_object(
-      "", context_.getConstantArrayType(part, llvm::APInt(8, 4), nullptr, clang::ArraySizeModifier::Normal, 0));
-  write(arguments.emplace_back(new_object("", context_.VoidPtrTy)), results.pointer);
+      "", context().getConstantArrayType(part, llvm::APInt(8, 4), nullptr, clang::ArraySizeModifier::Normal, 0));
+  write(arguments.emplace_back(new_object("", context().VoidPtrTy)), results.pointer);
   inline_call(prelude_function("wide_divide", part), std::nullopt, arguments, nullptr);
   const expr differ = ir::not_equal(as_half(first_sign), as_half(second_sign));
   return negated_if(wants_remainder ? first_sign : differ, read_wide(results.at(wants_remainder ? 16 : 0)));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emit/compilation.hpp"
+#include "frontend/source/linked_files.hpp"
 
 #include <cstdint>
 #include <set>
@@ -19,6 +20,7 @@ struct options {
   bool openmp = false;
   bool embed_spirv = false;
   bool only_diagnose = false;
+  link_stage link;
   frontend::listing listing = listing::none;
   pcc_language language = PCC_LANGUAGE_OPENCL; ///< of a listing of the devices' source
 };

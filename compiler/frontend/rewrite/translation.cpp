@@ -4,6 +4,7 @@
 #include "frontend/rewrite/openmp.hpp"
 #include "frontend/rewrite/site.hpp"
 #include "frontend/rewrite/static_arrays.hpp"
+#include "frontend/source/program.hpp"
 #include "frontend/source/task_captures.hpp"
 
 #include <clang/AST/ASTConsumer.h>
@@ -58,6 +59,7 @@ public:
     // After an error in the C++ itself, parts of the AST are missing. A misplaced attribute does no such harm.
     if (ast.getDiagnostics().getNumErrors() > uses_of_attribute().errors) return;
     const found_loops found = find_marked_loops(ast);
+    const program whole(ast, settings_.link);
     sites places(ast);
     site_context context{settings_, places, editor_, {}, {}, result_};
     std::vector<std::vector<marked_loop>> groups;

@@ -1,29 +1,33 @@
 #include "frontend/source/sites.hpp"
 
+#include <clang/Frontend/TextDiagnostic.h>
+
 namespace pcc::frontend {
 
-ir::location sites::add(clang::SourceLocation point, clang::SourceRange range, int call_chain) {
-  const clang::SourceManager& sources = context_.getSourceManager();
+ir::location sites::add(clang::SourceLocation point, clang::SourceRange range, int call_chain,
+                        const clang::ASTContext* file) {
+  if (!file) file = &context_;
+  const clang::SourceManager& sources = file->getSourceManager();
   const clang::PresumedLoc presumed = sources.getPresumedLoc(sources.getFileLoc(point));
-  sites_.push_back({point, range, call_chain});
+  sites_.push_back({point, range, call_chain, file});
   return {.file = &*files_->insert(presumed.isValid() ? presumed.getFilename() : "").first,
           .line = presumed.isValid() ? static_cast<int>(presumed.getLine()) : 0,
           .site = static_cast<int>(sites_.size())};
 }
 
-ir::location sites::add(const clang::Stmt* s, int call_chain) {
+ir::location sites::add(const clang::Stmt* s, int call_chain, const clang::ASTContext* file) {
   const auto* e = dyn_cast<clang::Expr>(s);
   const bool points_inside = e && isa<clang::BinaryOperator, clang::CXXMemberCallExpr>(e);
-  return add(points_inside ? e->getExprLoc() : s->getBeginLoc(), s->getSourceRange(), call_chain);
+  return add(points_inside ? e->getExprLoc() : s->getBeginLoc(), s->getSourceRange(), call_chain, file);
 }
 
 int sites::add_call(const ir::location& at, const clang::FunctionDecl* callee) {
-  calls_.push_back({site_of(at).call, site_of(at).point, callee});
+  calls_.push_back({site_of(at), callee});
   return static_cast<int>(calls_.size()) - 1;
 }
 
-sites sites::for_function() const {
-  sites own(context_);
+sites sites::for_function(const clang::FunctionDecl* function) const {
+  sites own(function->getASTContext());
   own.files_ = files_;
   return own;
 }
@@ -35,21 +39,22 @@ ir::location sites::add_copy(const ir::location& at, const sites& function, int 
   const auto moved = [&, first = static_cast<int>(calls_.size())](int link) {
     return link <= 0 ? call_chain : first + link - 1;
   };
-  for (const call& each : llvm::drop_begin(function.calls_))
-    calls_.push_back({moved(each.caller), each.at, each.callee});
-  for (const site& each : function.sites_) sites_.push_back({each.point, each.range, moved(each.call)});
+  const auto copied = [&](site each) { return each.call = moved(each.call), each; };
+  for (const call& each : llvm::drop_begin(function.calls_)) calls_.push_back({copied(each.at), each.callee});
+  for (const site& each : function.sites_) sites_.push_back(copied(each));
   return made;
 }
 
 sites::site sites::site_of(const ir::location& where) const {
-  return where.site > 0 ? sites_[where.site - 1] : site{{}, {}, -1};
+  return where.site > 0 ? sites_[where.site - 1] : site{{}, {}, -1, &context_};
 }
 
 std::string sites::text_at(const ir::location& where) const {
-  const clang::SourceManager& sources = context_.getSourceManager();
+  const clang::ASTContext& file = *site_of(where).file;
+  const clang::SourceManager& sources = file.getSourceManager();
   const clang::SourceRange range = site_of(where).range;
   const auto text_of = [&](clang::CharSourceRange tokens) {
-    return clang::Lexer::getSourceText(tokens, sources, context_.getLangOpts()).str();
+    return clang::Lexer::getSourceText(tokens, sources, file.getLangOpts()).str();
   };
   const std::string text = text_of(clang::CharSourceRange::getTokenRange(range));
   return text.empty() ? text_of(sources.getExpansionRange(range)) : text;
@@ -67,28 +72,39 @@ void sites::say(clang::DiagnosticsEngine::Level level, clang::SourceLocation at,
   engine.Report(at, engine.getCustomDiagID(level, "%0")) << text;
 }
 
+// A diagnostics engine knows the locations of only one file.
+void sites::note(const site& at, const std::string& text) {
+  if (at.file == &context_) return say(clang::DiagnosticsEngine::Note, at.point, text);
+  clang::TextDiagnostic(llvm::errs(), at.file->getLangOpts(), context_.getDiagnostics().getDiagnosticOptions())
+      .emitDiagnostic(at.file->getFullLoc(at.point), clang::DiagnosticsEngine::Note, text, {}, {});
+}
+
+sites::site sites::in_own_file(site place) const {
+  while (place.file != &context_) place = place.call < 0 ? site_of({}) : calls_[place.call].at;
+  return place;
+}
+
 void sites::report(const ir::refusal& refusal, const clang::FunctionDecl* function, const clang::Stmt* stays_openmp) {
   const site place = site_of(refusal.error.where);
-  const clang::SourceLocation point = stays_openmp ? stays_openmp->getBeginLoc() : place.point;
+  const clang::SourceLocation point = stays_openmp ? stays_openmp->getBeginLoc() : in_own_file(place).point;
   if (!reported_.insert(point).second || (stays_openmp && context_.getDiagnostics().getIgnoreAllWarnings())) return;
   if (stays_openmp) say(clang::DiagnosticsEngine::Warning, point, "this loop stays OpenMP: " + refusal.error.text);
   else say(clang::DiagnosticsEngine::Error, point, refusal.error.text);
-  if (point != place.point) say(clang::DiagnosticsEngine::Note, place.point, "the cause is here");
-  for (int link = place.call; link >= 0; link = calls_[link].caller)
-    say(clang::DiagnosticsEngine::Note, calls_[link].at, display_name(calls_[link].callee) + " is called here");
-  for (const ir::remark& note : refusal.notes)
-    if (!stays_openmp || note.text.find("[[parallel") == std::string::npos)
-      say(clang::DiagnosticsEngine::Note, site_of(note.where).point, note.text);
+  if (point != place.point || place.file != &context_) note(place, "the cause is here");
+  for (int link = place.call; link >= 0; link = calls_[link].at.call)
+    note(calls_[link].at, display_name(calls_[link].callee) + " is called here");
+  for (const ir::remark& each : refusal.notes)
+    if (!stays_openmp || each.text.find("[[parallel") == std::string::npos) note(site_of(each.where), each.text);
   if (function && function->isTemplateInstantiation() && function->getPointOfInstantiation().isValid())
     say(clang::DiagnosticsEngine::Note, function->getPointOfInstantiation(),
         display_name(function) + " is instantiated here");
 }
 
 void sites::warn(const ir::remark& remark, const std::vector<ir::remark>& notes) {
-  const site place = site_of(remark.where);
+  const site place = in_own_file(site_of(remark.where));
   if (!reported_.insert(place.point).second || context_.getDiagnostics().getIgnoreAllWarnings()) return;
   say(clang::DiagnosticsEngine::Warning, place.point, remark.text);
-  for (const ir::remark& note : notes) say(clang::DiagnosticsEngine::Note, site_of(note.where).point, note.text);
+  for (const ir::remark& each : notes) note(site_of(each.where), each.text);
 }
 
 std::string display_name(const clang::FunctionDecl* function) {

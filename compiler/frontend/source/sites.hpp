@@ -11,15 +11,17 @@ public:
   explicit sites(clang::ASTContext& context) : context_(context) {}
 
   /// A location for `range`, reached through the chain of calls `call`. Site numbers grow with each one.
-  ir::location add(clang::SourceLocation point, clang::SourceRange range, int call = -1);
-  ir::location add(const clang::Stmt* s, int call = -1);
+  /// Without a `file`, it is in that of the loop.
+  ir::location add(clang::SourceLocation point, clang::SourceRange range, int call = -1,
+                   const clang::ASTContext* file = nullptr);
+  ir::location add(const clang::Stmt* s, int call = -1, const clang::ASTContext* file = nullptr);
   int next_site() const { return static_cast<int>(sites_.size()) + 1; }
 
   /// Extends the chain of calls that led to `at`. The empty chain is -1.
   int add_call(const ir::location& at, const clang::FunctionDecl* callee);
 
   /// For a function that is lowered by itself, from a call at no location.
-  sites for_function() const;
+  sites for_function(const clang::FunctionDecl* function) const;
   /// A location for a call of it at `at`, with the chain `call`, followed by its sites as that call reaches them.
   ir::location add_copy(const ir::location& at, const sites& function, int call);
 
@@ -38,15 +40,18 @@ private:
     clang::SourceLocation point;
     clang::SourceRange range;
     int call;
+    const clang::ASTContext* file;
   };
   struct call {
-    int caller;
-    clang::SourceLocation at;
+    site at;
     const clang::FunctionDecl* callee;
   };
 
   site site_of(const ir::location& where) const;
   void say(clang::DiagnosticsEngine::Level level, clang::SourceLocation at, const std::string& text);
+  void note(const site& at, const std::string& text);
+  /// The innermost place on the way to `place` that is in the loop's file.
+  site in_own_file(site place) const;
 
   clang::ASTContext& context_;
   std::vector<site> sites_;
