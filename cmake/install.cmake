@@ -21,7 +21,7 @@ install(FILES ${generated}/pcc-config.cmake ${generated}/pcc-config-version.cmak
 install(FILES ${generated}/pcc.pc DESTINATION lib/pkgconfig COMPONENT development)
 
 if(TARGET pcc_translator)
-  install(TARGETS pcc-c++ DESTINATION bin COMPONENT development)
+  install(TARGETS pcc-c++ pcc-cc DESTINATION bin COMPONENT development)
   install(TARGETS pcc_translator pcc-spirv DESTINATION libexec/pcc COMPONENT development)
   install(TARGETS pcc-plugin DESTINATION lib COMPONENT development)
   set_target_properties(pcc_translator pcc-spirv pcc-plugin PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

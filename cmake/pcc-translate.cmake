@@ -1,10 +1,10 @@
 # pcc_translate(<target>... [STRICT_FP] [EXPLAIN] [OPENMP] [EMBED_SPIRV])
 #
-# Translates the kernels in each target's C++ sources, and links the target with libpcc. The target keeps its compiler,
+# Translates the kernels in each target's C and C++ sources, and links the target with libpcc. The target keeps its compiler,
 # flags, include paths and compiler launcher. The keywords stand for --strict-fp, --explain, --openmp and
 # --embed-spirv.
 #
-# Whoever includes this file gives pcc::pcc the property PCC_DRIVER, the path of pcc-c++.
+# Whoever includes this file gives pcc::pcc the property PCC_DRIVER, the path of pcc-c++. pcc-cc is beside it.
 function(pcc_translate)
   cmake_parse_arguments(PARSE_ARGV 0 arg "STRICT_FP;EXPLAIN;OPENMP;EMBED_SPIRV" "" "")
   if(NOT arg_UNPARSED_ARGUMENTS)
@@ -44,14 +44,20 @@ function(_pcc_translate_target target launcher)
     message(FATAL_ERROR "pcc_translate: '${target}' compiles no sources; name the targets that use it")
   endif()
 
-  # A second call replaces the options of the first.
-  get_property(translated TARGET ${target} PROPERTY PCC_HOST_LAUNCHER SET)
-  if(NOT translated)
-    get_property(host_launcher TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER)
-    set_property(TARGET ${target} PROPERTY PCC_HOST_LAUNCHER "${host_launcher}")
-  endif()
-  get_property(host_launcher TARGET ${target} PROPERTY PCC_HOST_LAUNCHER)
-  set_property(TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER ${launcher} --host ${host_launcher})
+  list(POP_FRONT launcher driver_CXX)
+  get_filename_component(folder "${driver_CXX}" DIRECTORY)
+  set(driver_C "${folder}/pcc-cc")
+  foreach(language C CXX)
+    # A second call replaces the options of the first.
+    get_property(translated TARGET ${target} PROPERTY PCC_HOST_${language}_LAUNCHER SET)
+    if(NOT translated)
+      get_property(host_launcher TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER)
+      set_property(TARGET ${target} PROPERTY PCC_HOST_${language}_LAUNCHER "${host_launcher}")
+    endif()
+    get_property(host_launcher TARGET ${target} PROPERTY PCC_HOST_${language}_LAUNCHER)
+    set_property(TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER
+                 ${driver_${language}} ${launcher} --host ${host_launcher})
+  endforeach()
 
   # Properties, because target_link_libraries would fix whether the user's own calls may have PRIVATE or PUBLIC.
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES pcc::pcc)

@@ -132,13 +132,31 @@ tooling::CommandLineArguments without_openmp(tooling::CommandLineArguments argum
   return arguments;
 }
 
-tooling::ArgumentsAdjuster own_arguments(const char* program) {
+bool compiles_as_c(const tooling::CompileCommand& command, const tooling::CommandLineArguments& arguments) {
+  bool is_c = command.Filename.ends_with(".c") && !llvm::is_contained(arguments, "--driver-mode=g++");
+  for (const pcc::driver::argument& each : pcc::driver::unwrapped_arguments(arguments))
+    if (each.is({pcc::driver::opt::OPT_x})) is_c = each.values[0] == "c";
+  return is_c;
+}
+
+/// Those of GCC 12, which only warns about these.
+tooling::CommandLineArguments defaults_for_c() {
+  return {"-std=gnu17",
+          "-Wno-error=implicit-function-declaration",
+          "-Wno-error=implicit-int",
+          "-Wno-error=int-conversion",
+          "-Wno-error=incompatible-pointer-types",
+          "-Wno-error=return-mismatch",
+          "-Wno-deprecated-non-prototype"};
+}
+
+tooling::ArgumentsAdjuster own_arguments(const char* program, bool is_c) {
   static int anchor = 0;
   const std::string self = llvm::sys::fs::getMainExecutable(program, &anchor);
   const std::string folder = llvm::sys::path::parent_path(self).str();
   // The user's flags come later, and win. The headers are one folder up in a build, and two in an installation.
-  const tooling::CommandLineArguments first{"-std=gnu++20", "-resource-dir=" PCC_CLANG_RESOURCE_DIR,
-                                            "-Wno-unknown-warning-option"};
+  tooling::CommandLineArguments first = is_c ? defaults_for_c() : tooling::CommandLineArguments{"-std=gnu++20"};
+  first.insert(first.end(), {"-resource-dir=" PCC_CLANG_RESOURCE_DIR, "-Wno-unknown-warning-option"});
   tooling::CommandLineArguments last{"-idirafter",      folder + "/../include", "-idirafter", folder + "/../../include",
                                      "-ferror-limit=0", "-DPCC_TRANSLATING"};
   if (verify) last.insert(last.end(), {"-Xclang", "-verify"});
@@ -159,7 +177,7 @@ int main(int argc, const char** argv) try {
   cl::HideUnrelatedOptions(category);
   cl::SetVersionPrinter([](llvm::raw_ostream& out) { out << "pcc " PCC_VERSION "\n"; });
   cl::ParseCommandLineOptions(argc, argv,
-                              "Translates the [[parallel]] loops of a C++ file into kernels and launches.\n");
+                              "Translates the [[parallel]] loops of a C or C++ file into kernels and launches.\n");
   // For an option that Clang does not know, this has the better message.
   if (!problem.empty()) pcc::driver::read_semantic_options({std::next(flags.begin()), flags.end()});
   if (!problem.empty()) return fail(problem);
@@ -181,10 +199,11 @@ int main(int argc, const char** argv) try {
   // Without a database the file keeps the name that the user gave it, in messages and in __FILE__.
   const tooling::CompileCommand command = build.empty() ? commands->getCompileCommands(input)[0] : matching[0];
   tooling::CommandLineArguments arguments = command.CommandLine;
-  for (const auto& adjust : {tooling::getClangStripOutputAdjuster(), tooling::getClangSyntaxOnlyAdjuster(),
-                             tooling::getClangStripDependencyFileAdjuster(),
-                             tooling::getInsertArgumentAdjuster(extra, tooling::ArgumentInsertPosition::END),
-                             tooling::ArgumentsAdjuster(without_openmp), own_arguments(argv[0])})
+  for (const auto& adjust :
+       {tooling::getClangStripOutputAdjuster(), tooling::getClangSyntaxOnlyAdjuster(),
+        tooling::getClangStripDependencyFileAdjuster(),
+        tooling::getInsertArgumentAdjuster(extra, tooling::ArgumentInsertPosition::END),
+        tooling::ArgumentsAdjuster(without_openmp), own_arguments(argv[0], compiles_as_c(command, arguments))})
     arguments = adjust(arguments, command.Filename);
   const pcc::driver::semantic_options meaning = pcc::driver::read_semantic_options(arguments);
   const llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> system(llvm::vfs::createPhysicalFileSystem().release());

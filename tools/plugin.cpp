@@ -12,7 +12,8 @@ namespace {
 class check_action : public clang::PluginASTAction {
 protected:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler, llvm::StringRef) override {
-    if (!compiler.getLangOpts().CPlusPlus11) return std::make_unique<clang::ASTConsumer>();
+    if (compiler.getLangOpts().CPlusPlus && !compiler.getLangOpts().CPlusPlus11)
+      return std::make_unique<clang::ASTConsumer>();
     // Clang destroys the action before it uses the consumer, which writes nothing when it only diagnoses.
     static const pcc::frontend::options settings{.compile = pcc::driver::compile, .only_diagnose = true};
     static pcc::frontend::translation unused;

@@ -76,19 +76,20 @@ bool emit_kernels(compilation& c) {
   c.code = emit::generate_kernel_code(c.schedules);
   const auto add = [&](schedule::kernel_schedule& schedules, const char* scope) {
     if (!schedules.context) return;
-    const emit::kernel_code more = emit::generate_kernel_code(schedules);
-    c.code.host += fmt::format("namespace {} {{\n{}}}\n", scope, more.host);
+    emit::kernel_code more = emit::generate_kernel_code(schedules, scope);
+    c.code.host += more.host;
+    c.code.references.merge(more.references);
     std::ranges::copy(more.device, std::back_inserter(c.code.device));
   };
-  add(c.inspector_schedules, "on_device");
-  add(c.test_schedules, "dependence_test");
+  add(c.inspector_schedules, emit::inspector_scope);
+  add(c.test_schedules, emit::test_scope);
   return false;
 }
 
 bool emit_launcher(compilation& c) {
-  c.launcher = c.region.only_checks_rows
-                   ? emit::generate_row_table(c.region, c.loop)
-                   : emit::generate_launcher(c.region, c.loop, c.schedules, c.inspector_schedules, c.test_schedules);
+  c.launcher = c.region.only_checks_rows ? emit::generate_row_table(c.region, c.loop)
+                                         : emit::generate_launcher(c.region, c.loop, c.schedules, c.inspector_schedules,
+                                                                   c.test_schedules, c.code);
   return false;
 }
 

@@ -39,12 +39,12 @@ std::string blob_definition(const std::vector<device_code>& kernels) {
   for (const device_code& code : kernels)
     for (const device_program& program : code.programs) append_program(content, code.id, program);
   const std::string bytes = compressed(content);
-  return fmt::format("const pcc_blob device_blob = {{{:#x}ULL,\n{}, {}}};\n", std::hash<std::string>()(bytes),
-                     quote(bytes, true), bytes.size());
+  return fmt::format("static const pcc_blob pcc_device_blob = {{{:#x}ULL,\n{}, {}}};\n",
+                     std::hash<std::string>()(bytes), quote(bytes, true), bytes.size());
 }
 
 std::string blob_reference(const device_code& code) {
-  return fmt::format("{{&device_blob, {:#x}ULL, {:#x}ULL}}", code.id, code.specialisable);
+  return fmt::format("{{&pcc_device_blob, {:#x}ULL, {:#x}ULL}}", code.id, code.specialisable);
 }
 
 } // namespace pcc::emit

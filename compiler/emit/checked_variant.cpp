@@ -9,6 +9,7 @@
 #include "schedule/loops/work_groups.hpp"
 
 #include <fmt/format.h>
+#include <pcc/checked.h>
 
 namespace pcc::emit {
 namespace {
@@ -40,9 +41,9 @@ public:
     const bool is_short =
         sites_.size() <= most_compiled_sites && operations_in(kernel_.loop.body) <= most_compiled_operations;
     checked_code out{{std::move(sites_), counter.name, counter.step}};
-    if (is_needed && is_short) return out.text = compiled(name, std::move(body)), out;
+    if (is_needed && is_short)
+      return out.function = own_name(name), out.text = compiled(out.function, std::move(body)), out;
     out.table.program = assembled(body);
-    out.text = fmt::format("constexpr pcc_check {} = nullptr;\n", name);
     return out;
   }
 
@@ -55,22 +56,27 @@ private:
     return code.finish();
   }
 
-  /// The calls become members of `checked_calls`, in <pcc/checked.hpp>.
+  /// The calls go to the functions of <pcc/checked.h>.
   std::string compiled(const std::string& name, block body) const {
     printer p(host_dialect());
-    const auto member_for = [&](const ir::node& n) {
-      const auto service = std::ranges::find(bytecode::service_names, n.name) - bytecode::service_names.begin();
-      if (n.name == "checked_load") return fmt::format("checked_load<{}>", p.type(n.type));
-      if (n.name == "checked_store") return fmt::format("checked_store<{}>", p.type(n.operands.back()->type));
-      return fmt::format("{}<{}>", n.name == "check_offset" ? n.name : "serve", service);
-    };
+    const expr run = p.verbatim("run"), windows = p.verbatim("windows");
     rewrite(body, [&](const expr& e) {
-      return e->callee == intrinsic::external ? ir::call_external(e->type, "calls." + member_for(*e), e->operands) : e;
+      if (e->callee != intrinsic::external) return e;
+      std::vector<expr> arguments = e->operands;
+      if (e->name == "checked_load" || e->name == "checked_store") {
+        const type moved = e->name == "checked_load" ? e->type : arguments.back()->type;
+        arguments.insert(arguments.begin(), windows);
+        return ir::call_external(e->type, fmt::format("pcc_{}_{}", e->name, name_of(moved)), arguments);
+      }
+      const auto service = std::ranges::find(bytecode::service_names, e->name) - bytecode::service_names.begin();
+      while (arguments.size() < PCC_SERVICE_ARGUMENTS) arguments.push_back(integer(0));
+      arguments.insert(arguments.begin(), {run, integer(service)});
+      return ir::call_external(e->type, e->name == "check_offset" ? "pcc_check_offset" : "pcc_serve", arguments);
     });
-    p.declare(context_.scratch, fmt::format("to_pointer({})", p.declare(scratch_)));
+    p.declare(context_.scratch, fmt::format("((void*){})", p.declare(scratch_)));
     const std::string scalars = unpack_scalars(p, kernel_, body, "scalars");
-    return fmt::format("PCC_BASELINE(\"off\") void {}(const pcc_slot* scalars, pcc_checked_run* run, "
-                       "const pcc_window* windows) {{\n  checked_calls calls{{run, windows}};\n  pcc_i64 {};\n{}{}}}\n",
+    return fmt::format("PCC_BASELINE(\"off\") static void {}(const pcc_slot* scalars, pcc_checked_run* run, "
+                       "const pcc_window* windows) {{\n  pcc_i64 {};\n{}{}}}\n",
                        name, p.name(scratch_), scalars, p.print(body));
   }
 

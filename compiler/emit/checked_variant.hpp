@@ -9,7 +9,8 @@ namespace pcc::emit {
 
 struct checked_code {
   table::checked_variant table;
-  std::string text; ///< C++ that defines a pcc_check, which is null if the table has the program
+  std::string function = "0"; ///< a pcc_check, which is null if the table has the program
+  std::string text;           ///< its definition
 };
 
 /// A variant is interpreted, which costs the host compiler nothing. A short one that `is_needed` for every launch in

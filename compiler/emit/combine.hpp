@@ -6,6 +6,6 @@
 namespace pcc::emit {
 
 /// Defines `combine`, for pcc_code, if the kernel has accumulators.
-std::string combine_function(const schedule::context& c);
+std::string combine_function(const schedule::context& c, const std::string& name);
 
 } // namespace pcc::emit

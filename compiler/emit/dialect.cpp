@@ -6,9 +6,10 @@ namespace {
 using ir::intrinsic;
 using enum ir::type;
 
-constexpr std::array<std::string_view, 12> cxx_types{
-    "bool",     "signed char", "unsigned char",      "short",          "unsigned short", "int",
-    "unsigned", "long long",   "unsigned long long", "unsigned short", "float",          "double"};
+constexpr std::array<std::string_view, 12> c_types(std::string_view boolean) {
+  return {boolean,    "signed char", "unsigned char",      "short",          "unsigned short", "int",
+          "unsigned", "long long",   "unsigned long long", "unsigned short", "float",          "double"};
+}
 
 constexpr std::array<std::string_view, 4> device_hints{"", "#pragma unroll", "#pragma unroll 1", ""};
 
@@ -133,7 +134,7 @@ uint pcc_take(uint x, int lane) {
 dialect cuda_dialect() {
   return {.language = PCC_LANGUAGE_CUDA,
           .name = "cuda",
-          .types = cxx_types,
+          .types = c_types("bool"),
           .long_suffix = "LL",
           .restrict_keyword = "__restrict__",
           .entry = "extern \"C\" __global__ void __launch_bounds__($1$2) $0",
@@ -225,44 +226,48 @@ __device__ inline float pcc_atomic_add(float* at, float x) {
 } // namespace
 
 const dialect& host_dialect() {
-  static const dialect table{.types = cxx_types,
-                             .long_suffix = "LL",
-                             .restrict_keyword = "__restrict",
-                             .unused = "[[maybe_unused]] ",
-                             .line_directives = true,
-                             .array_spaces = {"", "", "", "", "alignas(64) ", "alignas(16) static const "},
-                             .loop_hints = {"", "PCC_UNROLL", "PCC_KEEP_ROLLED", "PCC_VECTORISE"},
-                             .any_alias = "::pcc::detail::any_$1",
-                             .bit_cast = "__builtin_bit_cast($0, $1)",
-                             .math = "__builtin_$0",
-                             .math_f32 = "__builtin_$0f",
-                             .calls = {
-                                 {{intrinsic::fence}, "__sync_synchronize()"},
-                                 {{intrinsic::group_x}, "number"},
-                                 {{intrinsic::groups_x}, "tasks"},
-                                 {{intrinsic::minimum}, "::pcc::detail::minimum($0, $1)"},
-                                 {{intrinsic::maximum}, "::pcc::detail::maximum($0, $1)"},
-                                 {{intrinsic::fmin}, "::pcc::detail::least_number($0, $1)"},
-                                 {{intrinsic::fmax}, "::pcc::detail::greatest_number($0, $1)"},
-                                 {{intrinsic::exp10, f32}, "__builtin_powf(10.0f, $0)"},
-                                 {{intrinsic::exp10, f64}, "__builtin_pow(10.0, $0)"},
-                                 {{intrinsic::isnan}, "(__builtin_isnan($0) != 0)"},
-                                 {{intrinsic::isinf}, "(__builtin_isinf($0) != 0)"},
-                                 {{intrinsic::isfinite}, "(__builtin_isfinite($0) != 0)"},
-                                 {{intrinsic::signbit}, "(__builtin_signbit($0) != 0)"},
-                                 {{intrinsic::popcount, u32}, "__builtin_popcount($0)"},
-                                 {{intrinsic::popcount, u64}, "__builtin_popcountll($0)"},
-                                 {{intrinsic::countl_zero}, "::pcc::detail::leading_zeros($0)"},
-                                 {{intrinsic::from_half}, "::pcc::detail::from_half($0)"},
-                                 {{intrinsic::to_half}, "::pcc::detail::to_half($0)"},
-                                 {{intrinsic::compare_exchange}, "__sync_val_compare_and_swap($0, $1, $2)"},
-                                 {{intrinsic::atomic_load}, "__atomic_load_n($0, __ATOMIC_RELAXED)"},
-                                 {{intrinsic::atomic_add, u32}, "__atomic_fetch_add($0, $1, __ATOMIC_RELAXED)"},
-                                 {{intrinsic::atomic_add, u64}, "__atomic_fetch_add($0, $1, __ATOMIC_RELAXED)"},
-                                 {{intrinsic::atomic_and}, "__atomic_fetch_and($0, $1, __ATOMIC_RELAXED)"},
-                                 {{intrinsic::atomic_or}, "__atomic_fetch_or($0, $1, __ATOMIC_RELAXED)"},
-                                 {{intrinsic::atomic_xor}, "__atomic_fetch_xor($0, $1, __ATOMIC_RELAXED)"},
-                             }};
+  static const dialect table{
+      .types = c_types("pcc_bool"),
+      .truth_values = {"0", "1"},
+      .long_suffix = "LL",
+      .restrict_keyword = "__restrict",
+      .unused = "__attribute__((unused)) ",
+      .line_directives = true,
+      .declares_in_for = false,
+      .array_spaces = {"", "", "", "", "__attribute__((aligned(64))) ", "__attribute__((aligned(16))) static const "},
+      .loop_hints = {"", "PCC_UNROLL", "PCC_KEEP_ROLLED", "PCC_VECTORISE"},
+      .any_alias = "pcc_any_$1",
+      .bit_cast = "PCC_BIT_CAST($0, $1)",
+      .math = "__builtin_$0",
+      .math_f32 = "__builtin_$0f",
+      .calls = {
+          {{intrinsic::fence}, "__sync_synchronize()"},
+          {{intrinsic::group_x}, "number"},
+          {{intrinsic::groups_x}, "tasks"},
+          {{intrinsic::minimum}, "pcc_minimum_$2($0, $1)"},
+          {{intrinsic::maximum}, "pcc_maximum_$2($0, $1)"},
+          {{intrinsic::fmin}, "pcc_fmin_$2($0, $1)"},
+          {{intrinsic::fmax}, "pcc_fmax_$2($0, $1)"},
+          {{intrinsic::exp10, f32}, "__builtin_powf(10.0f, $0)"},
+          {{intrinsic::exp10, f64}, "__builtin_pow(10.0, $0)"},
+          {{intrinsic::isnan}, "(__builtin_isnan($0) != 0)"},
+          {{intrinsic::isinf}, "(__builtin_isinf($0) != 0)"},
+          {{intrinsic::isfinite}, "(__builtin_isfinite($0) != 0)"},
+          {{intrinsic::signbit}, "(__builtin_signbit($0) != 0)"},
+          {{intrinsic::popcount, u32}, "__builtin_popcount($0)"},
+          {{intrinsic::popcount, u64}, "__builtin_popcountll($0)"},
+          {{intrinsic::countl_zero}, "pcc_leading_zeros_$1($0)"},
+          {{intrinsic::from_half}, "pcc_from_half($0)"},
+          {{intrinsic::to_half}, "pcc_to_half_$1($0)"},
+          {{intrinsic::text_at}, "pcc_text_at(record, $0)"},
+          {{intrinsic::compare_exchange}, "__sync_val_compare_and_swap($0, $1, $2)"},
+          {{intrinsic::atomic_load}, "__atomic_load_n($0, __ATOMIC_RELAXED)"},
+          {{intrinsic::atomic_add, u32}, "__atomic_fetch_add($0, $1, __ATOMIC_RELAXED)"},
+          {{intrinsic::atomic_add, u64}, "__atomic_fetch_add($0, $1, __ATOMIC_RELAXED)"},
+          {{intrinsic::atomic_and}, "__atomic_fetch_and($0, $1, __ATOMIC_RELAXED)"},
+          {{intrinsic::atomic_or}, "__atomic_fetch_or($0, $1, __ATOMIC_RELAXED)"},
+          {{intrinsic::atomic_xor}, "__atomic_fetch_xor($0, $1, __ATOMIC_RELAXED)"},
+      }};
   return table;
 }
 

@@ -17,10 +17,12 @@ struct dialect {
 
   /// Indexed by ir::type. An f16 is held as its bits.
   std::array<std::string_view, 12> types;
+  std::array<std::string_view, 2> truth_values{"false", "true"};
   std::string_view long_suffix;
   std::string_view restrict_keyword;
   std::string_view unused; ///< goes before a declaration that may have no use
   bool line_directives = false;
+  bool declares_in_for = true; ///< C89 does not
 
   /// What comes before the parameters of the entry $0, for groups of $1 work-items. $2 is empty, or a comma and the
   /// number of groups that should fit in a multiprocessor.
@@ -50,17 +52,20 @@ struct dialect {
     auto operator<=>(const overload&) const = default;
   };
   /// Whole calls. An atomic operation takes a pointer and its
-  /// values, and goes by the type of those.
+  /// values, and goes by the type of those. After the operands of any other call comes the IR's name for their type.
   std::map<overload, std::string_view> calls;
 
   /// Definitions that a program needs if its text mentions their key, in order.
   std::vector<std::pair<std::string_view, std::string>> support;
 };
 
-/// C++ that follows <pcc/generated.hpp>.
+/// What follows <pcc/site.h>, and is both C and C++.
 const dialect& host_dialect();
 /// Every kernel is printed in each of these.
 std::span<const dialect> device_dialects();
+
+/// How host code spells a function or a table that belongs to its kernel.
+inline std::string own_name(const std::string& name) { return "PCC_OWN(" + name + ')'; }
 
 /// `pattern` with each $n replaced by operands[n].
 std::string fill(std::string_view pattern, const std::vector<std::string>& operands);

@@ -118,8 +118,8 @@ std::string unpack_scalars(printer& p, const ir::kernel& k, const ir::block& bod
   std::string text;
   for (std::size_t n = 0; n < k.scalars.size(); ++n)
     if (mentions(body, k.scalars[n]))
-      text += fill("  const $0 $1 = ::pcc::detail::from_slot<$0>($2[$3]);\n",
-                   {p.type(k.scalars[n]->type), p.declare(k.scalars[n]), slots, to_string(n)});
+      text += fill("  const $0 $1 = $2;\n", {p.type(k.scalars[n]->type), p.declare(k.scalars[n]),
+                                             printer::from_slot(k.scalars[n]->type, slots + '[' + to_string(n) + ']')});
   return text;
 }
 
@@ -148,11 +148,12 @@ std::string host_task(const schedule::context& c, const schedule::step& s, array
       "$0($1)", {attributes.at(static_cast<std::size_t>(s.instructions)), c.kernel.strict_fp ? "\"off\"" : "\"fast\""});
   const std::string parameters = "const pcc_frame* frame, pcc_i64 number, pcc_i64 tasks";
   if (trust == arrays::may_overlap)
-    return fill("$0 static void $1($2) {\n$3}\n", {attribute, s.name, parameters, text});
+    return fill("$0 static void $1($2) {\n$3}\n", {attribute, own_name(s.name), parameters, text});
   // Compilers trust `restrict` only on parameters.
-  return fill("$0 static void $1_body($2, $3) {\n$4}\n"
-              "static void $1($2) {\n  $1_body(frame, number, tasks, $5);\n}\n",
-              {attribute, s.name, parameters, joined(pointers, ", "), text, joined(values, ", ")});
+  return fill("$0 static void $6($2, $3) {\n$4}\n"
+              "static void $1($2) {\n  $6(frame, number, tasks, $5);\n}\n",
+              {attribute, own_name(s.name), parameters, joined(pointers, ", "), text, joined(values, ", "),
+               own_name(s.name + "_body")});
 }
 
 } // namespace pcc::emit

@@ -44,7 +44,7 @@ void explain(const std::vector<choice>& stages, const std::string& where, std::v
 
 } // namespace
 
-kernel_code generate_kernel_code(schedule::kernel_schedule& schedules) {
+kernel_code generate_kernel_code(schedule::kernel_schedule& schedules, const std::string& scope) {
   const schedule::context& c = *schedules.context;
   const ir::kernel& k = c.kernel;
   kernel_code code;
@@ -53,14 +53,13 @@ kernel_code generate_kernel_code(schedule::kernel_schedule& schedules) {
           "on the CPU", code.explanation);
 
   if (!k.host_only) code.device = {generate_device_code(schedules, name_steps(schedules.device, k.name))};
-  code.host =
-      fill("constexpr pcc_device_code device_code = $0;\n", {k.host_only ? "{}" : blob_reference(code.device[0])});
+  if (!k.host_only) code.references[scope] = blob_reference(code.device[0]);
 
-  const named_steps on_host = name_steps(schedules.host, "task");
+  const named_steps on_host = name_steps(schedules.host, scope + "task");
   for (const step* s : on_host.tuned)
     code.host += host_task(c, *s, schedules.host.allows_overlap ? arrays::may_overlap : arrays::apart);
   for (const step* s : on_host.fallback) code.host += host_task(c, *s, arrays::may_overlap);
-  code.host += combine_function(c);
+  code.host += combine_function(c, scope + "combine");
   return code;
 }
 

@@ -7,13 +7,16 @@
 namespace pcc::emit {
 
 struct kernel_code {
-  /// C++ declarations for the kernel's own namespace, which may use <pcc/generated.hpp> and nothing else. They define
-  /// `device_code`, the host's tasks and, if the kernel reduces, `combine`.
+  /// Host code, which may use <pcc/generated.h> and nothing else: the tasks and, if the kernel reduces, `combine`.
   std::string host;
-  std::vector<device_code> device;      ///< for the blob: of the kernel and of its inspector, if they have any
-  std::vector<std::string> explanation; ///< how the loop is mapped, a sentence each, for --explain
+  std::map<std::string, std::string> references; ///< by scope: what initialises a pcc_device_code
+  std::vector<device_code> device;               ///< for the blob: of the kernel and of its inspector, if they have any
+  std::vector<std::string> explanation;          ///< how the loop is mapped, a sentence each, for --explain
 };
 
-kernel_code generate_kernel_code(schedule::kernel_schedule& schedules);
+/// What starts the names of the host's functions, for the kernels that serve a loop's own.
+constexpr const char *inspector_scope = "inspector_", *test_scope = "test_";
+
+kernel_code generate_kernel_code(schedule::kernel_schedule& schedules, const std::string& scope = "");
 
 } // namespace pcc::emit

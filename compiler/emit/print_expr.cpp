@@ -98,7 +98,7 @@ printer::text printer::constant(const ir::node& n) {
   };
   const std::string suffix(ir::size_of(n.type) == 8 ? dialect_->long_suffix : "");
   switch (n.type) {
-  case ir::type::boolean: return {n.integer != 0 ? "true" : "false", atom};
+  case ir::type::boolean: return {std::string(dialect_->truth_values.at(n.integer != 0 ? 1 : 0)), atom};
   case ir::type::f16: return function_call(ir::call(n.type, ir::intrinsic::to_half, {ir::real(n.real, ir::type::f32)}));
   case ir::type::f32: {
     const auto value = static_cast<float>(n.real);
@@ -174,7 +174,10 @@ printer::text printer::function_call(const expr& e) {
   std::vector<std::string> arguments;
   arguments.reserve(e->operands.size());
   for (const expr& argument : e->operands) arguments.push_back(print(argument));
-  if (const auto* pattern = pattern_for(e->callee, t)) return {fill(*pattern, arguments), prefix};
+  if (const auto* pattern = pattern_for(e->callee, t)) {
+    arguments.emplace_back(ir::name_of(t));
+    return {fill(*pattern, arguments), prefix};
+  }
 
   std::string spelling(e->callee == ir::intrinsic::external ? e->name : facts_of(e->callee).name);
   if (is_math(e->callee)) spelling = fill(t == ir::type::f32 ? dialect_->math_f32 : dialect_->math, {spelling});

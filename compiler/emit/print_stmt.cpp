@@ -138,6 +138,7 @@ void printer::statement(const ir::counted_loop& s) {
   }
   const std::string index = name(s.index), first = s.first ? value(s.first).spelling : "0";
   const std::string step = s.step ? index + " += " + value(s.step).spelling : "++" + index;
+  if (!dialect_->declares_in_for && newly_declared(s.index)) line(type_of(s.index) + ' ' + index + ';');
   const std::size_t outside = declarations_.size();
   const std::string declared_type = newly_declared(s.index) ? type_of(s.index) + ' ' : "";
   if (const std::string_view hint = dialect_->loop_hints.at(static_cast<std::size_t>(s.hint)); !hint.empty())

@@ -73,6 +73,13 @@ const std::string& printer::declare(const ir::array* a, std::string spelling) {
   return name(a);
 }
 
+ir::expr printer::verbatim(std::string spelling) {
+  ir::variable& stand_in = stand_ins_.emplace_back();
+  stand_in.id = -static_cast<int>(stand_ins_.size());
+  declare(&stand_in, std::move(spelling));
+  return ir::use(&stand_in);
+}
+
 std::string printer::pointer_type(const ir::array* a, const block_facts& facts) {
   const auto [element, written] = facts.of(a);
   element_types_[a] = element;
@@ -83,6 +90,10 @@ std::string printer::pointer_type(const ir::array* a, const block_facts& facts) 
 std::string printer::type(ir::type t) const {
   if (t == ir::type::pointer) return "const void*";
   return std::string(dialect_->types.at(static_cast<std::size_t>(t)));
+}
+
+std::string printer::from_slot(ir::type t, const std::string& slot) {
+  return fill("pcc_from_slot_$0($1)", {std::string(ir::name_of(t)), slot});
 }
 
 std::string printer::stored_type(ir::type t) const { return type(in_memory(t)); }

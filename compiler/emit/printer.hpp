@@ -4,6 +4,7 @@
 #include "emit/block_facts.hpp"
 #include "emit/dialect.hpp"
 
+#include <list>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -43,10 +44,15 @@ public:
   /// The type for a pointer to the base of `a` that reads best in the block that holds every use of `a`.
   std::string pointer_type(const ir::array* a, const block_facts& facts);
 
+  /// An argument for a call_external, which is printed as `spelling`.
+  ir::expr verbatim(std::string spelling);
+
   /// Says that the base of `a` is null, so that its offsets are addresses.
   void omit_base(const ir::array* a) { baseless_ = a; }
 
   std::string type(ir::type t) const;
+  /// In host code: the value of that type in a pcc_slot.
+  static std::string from_slot(ir::type t, const std::string& slot);
   /// The type of a value in memory or among a kernel's arguments.
   std::string stored_type(ir::type t) const;
 
@@ -127,6 +133,7 @@ private:
   std::map<const ir::array*, ir::type> element_types_; ///< of the arrays whose pointers have one
   const ir::array* baseless_ = nullptr;
   std::map<int, std::string> labels_;
+  std::list<ir::variable> stand_ins_;
 
   std::string out_;
   int depth_ = 0;

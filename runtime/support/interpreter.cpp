@@ -142,9 +142,9 @@ void interpreter::run(int entry) {
   PCC_SET(signed_to_f64, static_cast<double>(i64(at->a)));
   PCC_SET(unsigned_to_f32, static_cast<float>(r[at->a]));
   PCC_SET(unsigned_to_f64, static_cast<double>(r[at->a]));
-  PCC_SET(f16_to_f64, static_cast<double>(detail::from_half(static_cast<std::uint16_t>(r[at->a]))));
+  PCC_SET(f16_to_f64, static_cast<double>(pcc_from_half(static_cast<std::uint16_t>(r[at->a]))));
   PCC_SET(f32_to_f64, static_cast<double>(f32(at->a)));
-  PCC_SET(f64_to_f16, detail::to_half(f64(at->a)));
+  PCC_SET(f64_to_f16, pcc_to_half_f64(f64(at->a)));
   PCC_SET(f64_to_f32, static_cast<float>(f64(at->a)));
   PCC_SET(f64_to_signed, static_cast<pcc_i64>(f64(at->a)));
   PCC_SET(f64_to_unsigned, static_cast<pcc_u64>(f64(at->a)));

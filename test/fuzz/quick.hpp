@@ -1,7 +1,7 @@
 // Comes before most translated programs. Their tasks compile far sooner unoptimised, and small loops get many of them.
 #pragma once
 
-#include <pcc/generated.hpp>
+#include <pcc/generated.h>
 
 #undef PCC_OPTIMISE
 #undef PCC_TARGET

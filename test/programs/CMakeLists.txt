@@ -1,7 +1,7 @@
 set(runner ${CMAKE_COMMAND} -E env PCC_CXX=${PCC_TEST_CXX} ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/run.py
            --compiler ${PROJECT_BINARY_DIR}/bin/pcc-c++ --out ${CMAKE_CURRENT_BINARY_DIR})
 
-pcc_find_tests(files *.cpp)
+pcc_find_tests(files *.c *.cpp)
 foreach(file ${files})
   set(name programs/${file})
   add_test(NAME ${name}:build COMMAND ${runner} --build-only ${CMAKE_CURRENT_SOURCE_DIR}/${file})

@@ -66,6 +66,7 @@ def differences(output: str, reference: str, tolerance: float) -> Iterator[str]:
 class Program:
     def __init__(self, source: Path, out: Path) -> None:
         self.source = source
+        self.is_c = source.suffix == ".c"
         self.text = source.read_text()
         self.name = str(source.relative_to(FOLDER if source.is_relative_to(FOLDER) else source.parents[1]))
         self.executable = out / Path(self.name).with_suffix("")
@@ -90,13 +91,16 @@ class Program:
 
     def build(self, compiler: str) -> None:
         self.executable.parent.mkdir(parents=True, exist_ok=True)
-        arguments = ["-std=c++20", "-O2", "-pthread", f"-I{FOLDER}", str(self.source), *self.words("FLAGS")]
+        standard = "-std=gnu2x" if self.is_c else "-std=c++20"
+        arguments = [standard, "-O2", "-pthread", f"-I{FOLDER}", str(self.source), *self.words("FLAGS"), "-lm"]
+        if self.is_c:
+            compiler = compiler.removesuffix("c++") + "cc"
         checks = {"PCC_VERIFY_IR": "text"}
         result = execute([compiler, *arguments, *(["-c"] if self.refusals else []), "-o", self.executable], checks)
         if self.refusals:
             self.check_refusals(result)
             return
-        expect_success("pcc-c++", result)
+        expect_success(Path(compiler).name, result)
         self.validate_spirv(Path(compiler).with_name("pcc-translate"))
         if not self.checks_itself:
             self.record_reference([word for word in arguments if word not in PCC_ONLY_FLAGS])
@@ -117,7 +121,8 @@ class Program:
     def record_reference(self, arguments: list[str]) -> None:
         with tempfile.TemporaryDirectory() as scratch:
             serial = Path(scratch, "serial")
-            expect_success("g++", execute(["g++", *arguments, "-O1", "-w", "-o", serial]))
+            plain = "gcc" if self.is_c else "g++"
+            expect_success(plain, execute([plain, *arguments, "-O1", "-w", "-o", serial]))
             result = execute([serial, *self.words("ARGS")])
         expect_success("the serial build", result)
         self.reference.write_text(result.stdout)

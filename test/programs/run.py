@@ -68,7 +68,8 @@ def parse_options() -> argparse.Namespace:
 def find_sources(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    return sorted(source for source in path.rglob("*.cpp") if "Inputs" not in source.relative_to(path).parts)
+    sources = [*path.rglob("*.c"), *path.rglob("*.cpp")]
+    return sorted(source for source in sources if "Inputs" not in source.relative_to(path).parts)
 
 
 def main() -> int:

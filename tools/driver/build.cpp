@@ -61,6 +61,7 @@ private:
   struct translation {
     fs::path file; // has the source's name, from which the host derives the names of its outputs
     words options; // make it compile as if it stood in the source's folder
+    const char* language;
   };
 
   static bool is_input(const sorted_argument& each) {
@@ -80,12 +81,12 @@ private:
   }
 
   /// Also writes the dependency file, if one is wanted: it must name the user's files and not the translation.
-  host_view preprocess(const fs::path& source, const fs::path& folder) {
+  host_view preprocess(const fs::path& source, const char* language, const fs::path& folder) {
     const fs::path text = folder / "preprocessed.ii", log = folder / "log", marker = scratch_.new_folder();
     words arguments{"-isystem", marker};
     append(arguments, command_.only({role::compiling, role::host_only}));
     append(arguments, command_.dependency_options(source));
-    append(arguments, {"-w", "-E", "-x", "c++", source, "-o", text});
+    append(arguments, {"-w", "-E", "-x", language, source, "-o", text});
 
     words verbose = arguments;
     append(verbose, {"-dD", "-v"});
@@ -112,11 +113,12 @@ private:
   }
 
   /// Gives nothing for a file without kernels.
-  std::optional<translation> translate(argument& source) {
+  std::optional<translation> translate(sorted_argument& source) {
     const fs::path folder = scratch_.new_folder(), home = fs::path(source.text[0]).parent_path();
     if (source.text[0] == "-" || fs::is_fifo(source.text[0])) keep_stream(source, folder);
     const fs::path file = source.text[0];
-    const host_view view = preprocess(file, folder);
+    const char* language = source.is_c ? "c" : "c++";
+    const host_view view = preprocess(file, language, folder);
     const bool uses_pcc = may_use_pcc(view);
     if (!uses_pcc && !may_have_openmp_loops(view, command_)) return std::nullopt;
 
@@ -140,7 +142,7 @@ private:
     // The translation names the headers beside the source by absolute paths, which this turns back.
     llvm::SmallString<256> here;
     if (const std::error_code failure = llvm::sys::fs::current_path(here)) throw std::system_error(failure);
-    return translation{output, {"-ffile-prefix-map=" + here.str().str() + "/./=", map}};
+    return translation{output, {"-ffile-prefix-map=" + here.str().str() + "/./=", map}, language};
   }
 
   /// A program that was never written for pcc must still build, even where it has extensions that only g++ takes.
@@ -163,12 +165,12 @@ private:
   void warn_if_preprocessed(const sorted_argument& input) const {
     if (input.kind != role::other_input || command_.has({opt::OPT_w})) return;
     const fs::path file = input.text[0];
-    const bool is_preprocessed =
-        input.language == "none" ? file.extension() == ".ii" : input.language == "c++-cpp-output";
+    const bool is_preprocessed = input.language == "none" ? file.extension() == ".ii" || file.extension() == ".i"
+                                                          : input.language.ends_with("cpp-output");
     if (!is_preprocessed || !fs::is_regular_file(file) || !has_marked_loops(read_file(file))) return;
-    const std::string message =
-        file.string() +
-        ": warning: the parallel loops of a preprocessed file run in order on the host; give pcc-c++ the source\n";
+    const std::string message = file.string() +
+                                ": warning: the parallel loops of a preprocessed file run in order on the host; give " +
+                                command_.driver.name + " the source\n";
     std::fputs(message.c_str(), stderr);
   }
 
@@ -192,7 +194,7 @@ private:
   std::optional<fs::path> compile_alone(const translation& translated) {
     words arguments = translated.options;
     append(arguments, command_.only({role::compiling, role::host_only, role::reporting, role::stage}));
-    append(arguments, {"-x", "c++", translated.file});
+    append(arguments, {"-x", translated.language, translated.file});
     std::optional<fs::path> object;
     if (command_.links()) {
       object = translated.file.string() + ".o";
@@ -207,7 +209,10 @@ private:
     if (command_.links() && !command_.has({opt::OPT_r, opt::OPT_static, opt::OPT_static_pie})) {
       // -Xlinker, because -Wl would split a path at its commas.
       const fs::path lib = prefix_ / "lib";
-      append(text, {"-L" + lib.string(), "-Wl,--push-state,-Bdynamic,--as-needed", "-lpcc", "-Wl,--pop-state"});
+      append(text, {"-L" + lib.string(), "-Wl,--push-state,-Bdynamic,--as-needed", "-lpcc"});
+      // Generated code may call these, and the driver for C++ links them by itself.
+      if (command_.driver.is_for_c) append(text, {"-lstdc++", "-lm"});
+      text.emplace_back("-Wl,--pop-state");
       append(text, {"-Xlinker", "-rpath", "-Xlinker", lib});
     }
     require_success(run_host(text));

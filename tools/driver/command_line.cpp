@@ -28,10 +28,13 @@ role role_of_option(const argument& option) {
   return links ? role::linking : role::compiling;
 }
 
-role role_of_input(const std::filesystem::path& file, const std::string& language) {
+sorted_argument sort_input(const argument& input, const std::string& language, const driver_kind& driver) {
+  const std::string extension = language == "none" ? std::filesystem::path(input.text[0]).extension() : "";
   // A C++ driver compiles .c files as C++ too.
-  const bool by_name = is_one_of(file.extension().native(), {".cpp", ".cc", ".cxx", ".c++", ".cp", ".C", ".CPP", ".c"});
-  return language == "c++" || (language == "none" && by_name) ? role::source : role::other_input;
+  const bool is_c = language == "c" || (extension == ".c" && driver.is_for_c);
+  const bool is_source =
+      is_c || language == "c++" || is_one_of(extension, {".cpp", ".cc", ".cxx", ".c++", ".cp", ".C", ".CPP", ".c"});
+  return {input, is_source ? role::source : role::other_input, language, is_c};
 }
 
 llvm::SmallVector<const char*> expand_response_files(std::span<const char* const> argv,
@@ -42,16 +45,16 @@ llvm::SmallVector<const char*> expand_response_files(std::span<const char* const
   return expanded;
 }
 
-/// PCC_CXX holds a path, or a command with arguments such as `ccache g++`.
-words default_host() {
-  const char* setting = std::getenv("PCC_CXX");
-  if (!setting) return {"c++"};
+/// The variable holds a path, or a command with arguments such as `ccache g++`.
+words default_host(const driver_kind& driver) {
+  const char* setting = std::getenv(driver.host_variable);
+  if (!setting) return {driver.default_host};
   if (std::error_code ignored; std::filesystem::is_regular_file(setting, ignored)) return {setting};
   llvm::BumpPtrAllocator storage;
   llvm::StringSaver saver(storage);
   llvm::SmallVector<const char*> parts;
   llvm::cl::TokenizeGNUCommandLine(setting, saver, parts);
-  return parts.empty() ? words{"c++"} : words(parts.begin(), parts.end());
+  return parts.empty() ? words{driver.default_host} : words(parts.begin(), parts.end());
 }
 
 /// Whether `rest` starts with one of pcc's own options, which is then taken from it.
@@ -75,19 +78,19 @@ bool take_own_option(std::span<const char* const>& rest, command_line& command) 
 
 } // namespace
 
-command_line parse_command_line(std::span<const char* const> argv) {
+command_line parse_command_line(const driver_kind& driver, std::span<const char* const> argv) {
   llvm::BumpPtrAllocator storage;
   const auto all = expand_response_files(argv, storage);
-  command_line command;
+  command_line command{driver};
   std::string language = "none";
   for (std::span<const char* const> rest = all; !rest.empty();) {
     if (take_own_option(rest, command)) continue;
     const argument next = take_argument(rest);
     if (next.is({OPT_x})) language = next.values[0];
-    else if (next.is({OPT_INPUT})) command.arguments.push_back({next, role_of_input(next.text[0], language), language});
+    else if (next.is({OPT_INPUT})) command.arguments.push_back(sort_input(next, language, driver));
     else command.arguments.push_back({next, role_of_option(next)});
   }
-  if (command.host.empty()) command.host = default_host();
+  if (command.host.empty()) command.host = default_host(driver);
   // With no input to apply it to, -x still says what `-E -v` and the like report on.
   if (language != "none" && !command.has({OPT_INPUT})) command.arguments.push_back({{{"-x", language}}});
   return command;

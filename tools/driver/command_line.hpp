@@ -1,4 +1,4 @@
-// What a command line for g++ or clang++ asks for.
+// What a command line for GCC or Clang asks for.
 #pragma once
 #include "arguments.hpp"
 
@@ -7,8 +7,15 @@
 
 namespace pcc::driver {
 
+/// What differs between pcc-c++ and pcc-cc.
+struct driver_kind {
+  const char *name, *host_variable, *default_host;
+  const char *gcc, *clang; // the commands that it stands in for
+  bool is_for_c = false;
+};
+
 enum class role {
-  source,       // a C++ file
+  source,       // a file of C or C++
   other_input,  // an object, a library, or a file in another language
   output,       // -o
   stage,        // -c, -S or -fsyntax-only
@@ -22,9 +29,11 @@ enum class role {
 struct sorted_argument : argument {
   role kind = role::compiling;
   std::string language = "none"; // the -x in force at an input
+  bool is_c = false;             // of a source
 };
 
 struct command_line {
+  driver_kind driver;
   words host;               // the host compiler, with any launcher before it
   words translator_options; // pcc's own options
   std::vector<sorted_argument> arguments;
@@ -44,7 +53,7 @@ struct command_line {
 };
 
 /// Expands response files and sorts out the arguments. Throws std::runtime_error.
-command_line parse_command_line(std::span<const char* const> argv);
+command_line parse_command_line(const driver_kind& driver, std::span<const char* const> argv);
 
 /// Arguments as a compiler takes them, with -x wherever the language changes.
 words spell(const std::vector<sorted_argument>& arguments);

@@ -17,7 +17,8 @@ bool starts_with_any(llvm::StringRef name, std::initializer_list<llvm::StringRef
 
 /// Says which compiler this is, or which language features it has.
 bool is_identity(llvm::StringRef name) {
-  return starts_with_any(name, {"__GNU", "__GXX_ABI", "__clang", "__VERSION__", "__cpp_", "__cplusplus", "__STDCPP_"});
+  return starts_with_any(
+      name, {"__GNU", "__GXX_ABI", "__clang", "__VERSION__", "__cpp_", "__cplusplus", "__STDC_VERSION__", "__STDCPP_"});
 }
 
 /// Describes a type. Standard macros such as DBL_MAX expand to these, so Clang needs them in its own spelling.

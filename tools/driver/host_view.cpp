@@ -44,16 +44,35 @@ struct initial_macros {
     }
   }
 
-  /// Going by __cplusplus covers the host's default, and names of standards that Clang does not know.
+  /// Empty if the macro is not defined.
+  StringRef number(StringRef name) const {
+    return lines.contains(name) ? lines.at(name).rsplit(' ').second.rtrim('L') : "";
+  }
+
+  bool is_c() const { return !lines.contains("__cplusplus"); }
+
+  /// Going by the macros covers the host's default, and names of standards that Clang does not know.
   std::string standard() const {
-    const auto version = lines.find("__cplusplus");
-    if (version == lines.end()) throw std::runtime_error("the host compiler did not report its C++ standard");
-    const StringRef date = version->second.rsplit(' ').second.rtrim('L');
-    const std::string dialect = lines.contains("__STRICT_ANSI__") ? "-std=c++" : "-std=gnu++";
+    if (lines.empty()) throw std::runtime_error("the host compiler did not report its macros");
+    const bool is_strict = lines.contains("__STRICT_ANSI__");
+    if (is_c()) return (is_strict ? "-std=c" : "-std=gnu") + year_of_c();
+    const StringRef date = number("__cplusplus");
+    const std::string dialect = is_strict ? "-std=c++" : "-std=gnu++";
     for (const auto& [last_date, year] :
          {std::pair{"199711", "98"}, {"201103", "11"}, {"201402", "14"}, {"201703", "17"}, {"202002", "20"}})
       if (date <= last_date) return dialect + year;
     return dialect + (date <= "202302" ? "23" : "26");
+  }
+
+  std::string year_of_c() const {
+    const StringRef date = number("__STDC_VERSION__");
+    for (const auto& [last_date, year] :
+         {std::pair{"199409", "89"}, {"199901", "99"}, {"201112", "11"}, {"201710", "17"}})
+      if (date <= last_date) return year;
+    // Up to GCC 12, C2x has none of the keywords of C23, and still has functions without prototypes.
+    int gcc = 0;
+    if (!lines.contains("__clang__") && llvm::to_integer(number("__GNUC__"), gcc) && gcc <= 12) return "17";
+    return date <= "202311" ? "23" : "2y";
   }
 
   /// host_macros.cpp, in the translator, handles the pragma.
@@ -157,8 +176,15 @@ words clang_flags(const host_view& view, const std::vector<argument>& options, c
   const std::filesystem::path header = folder / "host-macros.h";
   write_file(header, macros.header());
 
-  // Warnings about C++ are the host compiler's to give. Clang's limits on constant evaluation are raised to g++'s.
-  words flags{"-x", "c++", macros.standard(), "-Wno-everything", "-fconstexpr-steps=33554432", "-imacros", header};
+  // Warnings about the language are the host compiler's to give. Clang's limits on constant evaluation are raised to
+  // g++'s.
+  words flags{"-x",
+              macros.is_c() ? "c" : "c++",
+              macros.standard(),
+              "-Wno-everything",
+              "-fconstexpr-steps=33554432",
+              "-imacros",
+              header};
   append(flags, macros.options);
   append(flags, include_options(view));
   append(flags, forced_includes(view, options, folder));

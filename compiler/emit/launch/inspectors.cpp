@@ -21,26 +21,25 @@ public:
   inspector_function(const region& r, const parallelise::parallel_loop& loop, inspectors& all)
       : region_(r), loop_(loop), all_(all), index_(printer_.declare(loop.kernel.loop.index)) {}
 
-  std::string touch(const char* kind) const {
-    return fmt::format("pcc_touch(touches, {}, low, high, {})", index_, kind);
+  /// Adds a loop that reports each touch. Returns the arrays that it reads.
+  std::set<const array*> add_touches(const block& body, const char* kind) {
+    return add(body, "pcc_note_touch", fmt::format("touches, {}, {}", index_, kind));
   }
 
-  /// `note` is what becomes of `low` and `high`. Returns the arrays that it reads.
-  std::set<const array*> add(block body, const std::string& note) {
+  /// The bounds of each touch go to the function `note`, after `first_arguments`. Returns the arrays that it reads.
+  std::set<const array*> add(block body, const char* note, const std::string& first_arguments) {
     visit(body, [&](const expr& e) { declare(e); });
     std::set<const array*> read;
     rewrite(body, [&](const expr& e) {
+      if (e->callee == intrinsic::note)
+        return call_external(e->type, note, {printer_.verbatim(first_arguments), e->operands[1], e->operands[2]});
       if (e->op != op::load || e->array->space != space::global) return e;
       read.insert(e->array);
       // Gathered memory is current on the host, and its offsets are addresses.
-      return e->array == loop_.rows
-                 ? call_external(e->type, fmt::format("read_local<{}>", printer_.type(e->type)), e->operands)
-                 : e;
+      return e->array == loop_.rows ? call_external(e->type, fmt::format("pcc_read_{}", name_of(e->type)), e->operands)
+                                    : e;
     });
-    loops_ +=
-        fmt::format("  for (pcc_i64 {0} = first; {0} < end; ++{0}) {{\n"
-                    "    const auto note = [&](pcc_i64, pcc_i64 low, pcc_i64 high) {{ return {1}, 0; }};\n{2}  }}\n",
-                    index_, note, printer_.print(body, 2));
+    loops_ += fmt::format("  for ({0} = first; {0} < end; ++{0}) {{\n{1}  }}\n", index_, printer_.print(body, 2));
     return read;
   }
 
@@ -48,25 +47,26 @@ public:
 
   /// Adds a loop that widens `ranges[number]`. Returns the arrays that it reads.
   std::set<const array*> add_range(const block& body, std::size_t number) {
-    loops_ += "  {\n  pcc_i64 least = PCC_NO_LIMIT, most = -PCC_NO_LIMIT;\n";
-    std::set<const array*> read = add(body, "least = minimum(least, low), most = maximum(most, high)");
-    loops_ += fmt::format("  if (least < most) widen(ranges[{}], least, most);\n  }}\n", number);
+    loops_ += "  {\n  pcc_range seen = {PCC_NO_LIMIT, -PCC_NO_LIMIT};\n";
+    std::set<const array*> read = add(body, "pcc_note_range", "&seen");
+    loops_ += fmt::format("  if (seen.low < seen.high) pcc_widen(ranges + {}, seen.low, seen.high);\n  }}\n", number);
     return read;
   }
 
   /// Adds a loop that reports neighbouring reads as one, whichever iterations make them. Returns the same.
   std::set<const array*> add_joined_reads(const block& body) {
-    loops_ += "  {\n  joined_reads reads = {touches};\n";
-    std::set<const array*> read = add(body, "reads.add(low, high)");
-    loops_ += "  reads.report();\n  }\n";
+    loops_ += "  {\n  pcc_range pending = {0, 0};\n";
+    std::set<const array*> read = add(body, "pcc_note_read", "touches, &pending");
+    loops_ += "  pcc_report_reads(touches, &pending);\n  }\n";
     return read;
   }
 
   void finish(const char* name, const char* parameters) const {
     if (loops_.empty()) return;
     all_.functions.insert(name);
-    all_.text += fmt::format("void {}(const pcc_frame* frame, pcc_i64 first, pcc_i64 end, {}) {{\n{}{}}}\n", name,
-                             parameters, head_, loops_);
+    all_.text += fmt::format(
+        "static void {}(const pcc_frame* frame, pcc_i64 first, pcc_i64 end, {}) {{\n  pcc_i64 {};\n{}{}}}\n",
+        own_name(name), parameters, index_, head_, loops_);
   }
 
 private:
@@ -74,8 +74,9 @@ private:
     if (e->variable && region_.find_host(e->variable) && known_.insert(e->variable).second) {
       const std::size_t k = std::ranges::find(all_.scalars, e->variable) - all_.scalars.begin();
       if (k == all_.scalars.size()) all_.scalars.push_back(e->variable);
-      head_ += fmt::format("  const auto {} = from_slot<{}>(frame->scalars[{}]);\n", printer_.declare(e->variable),
-                           printer_.type(e->type), loop_.kernel.scalars.size() + k);
+      head_ +=
+          fmt::format("  const {} {} = {};\n", printer_.type(e->type), printer_.declare(e->variable),
+                      printer::from_slot(e->type, fmt::format("frame->scalars[{}]", loop_.kernel.scalars.size() + k)));
     }
     if (e->array && e->array->space == space::global && known_.insert(e->array).second)
       head_ += fmt::format("  void* const {} = frame->arrays[{}];\n", printer_.declare(e->array),
@@ -120,7 +121,7 @@ inspectors write_inspectors(const region& r, const parallelise::parallel_loop& l
     const char* read = loop.steering_reads.contains(k) ? "PCC_STEERS" : "PCC_READS";
     if (a.array != loop.rows) all.inspected.merge(inspect.add_range(body, listed.place_of(k)));
     else if (!writes_rows) all.gathering.merge(gather.add_joined_reads(body));
-    else all.gathering.merge(gather.add(body, gather.touch(updates ? "PCC_UPDATES" : a.writes ? "PCC_WRITES" : read)));
+    else all.gathering.merge(gather.add_touches(body, updates ? "PCC_UPDATES" : a.writes ? "PCC_WRITES" : read));
   }
   for (const auto& [k, body] : loop.inspectors) {
     if (list[k].array == loop.rows) continue;

@@ -7,6 +7,8 @@
 namespace pcc::frontend {
 namespace {
 
+constexpr std::string_view prelude_prefix = "__pcc_";
+
 bool is_one_of(std::string_view name, std::initializer_list<std::string_view> names) {
   return std::ranges::find(names, name) != names.end();
 }
@@ -33,9 +35,10 @@ std::optional<lowering::returned> lowering::builtin(const clang::CallExpr* e, co
   const bool from_c = callee->isExternC() && is_library(callee);
   // The body that _FORTIFY_SOURCE gives a function of the C library only adds a check.
   const bool has_own_body = callee->hasBody() && !callee->isInlineBuiltinDeclaration();
-  if (has_own_body || (callee->getBuiltinID() == 0 && !from_c && !is_in_namespace(callee, "pcc_prelude")))
+  if (has_own_body || (callee->getBuiltinID() == 0 && !from_c && !name.starts_with(prelude_prefix)))
     return std::nullopt;
-  if (name.starts_with("__builtin_")) name.remove_prefix(std::string_view("__builtin_").size());
+  for (const std::string_view prefix : {std::string_view("__builtin_"), prelude_prefix})
+    if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
 
   if (name == "addressof") return same_object(e->getArg(0));
   if (is_one_of(name, {"is_constant_evaluated", "constant_p"})) return {{ir::zero(required_type(e->getType()))}};
@@ -172,9 +175,8 @@ ir::expr lowering::memory_call(std::string_view name, const clang::CallExpr* e) 
 }
 
 const clang::FunctionDecl* lowering::prelude_function(std::string_view name, clang::QualType first_parameter) const {
-  const auto spaces = context().getTranslationUnitDecl()->lookup(&context().Idents.get("pcc_prelude"));
-  for (const clang::NamedDecl* found :
-       cast<clang::NamespaceDecl>(spaces.front())->lookup(&context().Idents.get(name))) {
+  const clang::IdentifierInfo& reserved = context().Idents.get(fmt::format("{}{}", prelude_prefix, name));
+  for (const clang::NamedDecl* found : context().getTranslationUnitDecl()->lookup(&reserved)) {
     const auto* function = cast<clang::FunctionDecl>(found);
     if (function->hasBody() && context().hasSameUnqualifiedType(function->getParamDecl(0)->getType(), first_parameter))
       return function;

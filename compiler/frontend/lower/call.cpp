@@ -120,6 +120,8 @@ const clang::FunctionDecl* lowering::known_function(const clang::Expr* e) {
 std::vector<place> lowering::arguments_for(const clang::FunctionDecl* callee,
                                            llvm::ArrayRef<const clang::Expr*> arguments) {
   const clang::FunctionDecl* definition = callee->isTrivial() ? callee : definition_of(callee);
+  if (arguments.size() < definition->getNumParams())
+    refuse(fmt::format("call {} with fewer arguments than it has parameters", display_name(callee)), "pass them all");
   std::vector<place> bound;
   for (std::size_t k = 0; k < arguments.size(); ++k) {
     if (k >= definition->getNumParams()) {

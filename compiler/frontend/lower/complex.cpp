@@ -17,7 +17,7 @@ complex_value lowering::complex(const clang::Expr* e) {
   e = unwrap(e);
   const clang::QualType type = e->getType();
   if (!type->isAnyComplexType()) return {scalar(e)};
-  if (e->isGLValue()) return read_complex(lvalue(e), type);
+  if (has_place(e)) return read_complex(lvalue(e), type);
   const expr zero = ir::zero(required_type(part_type(type)));
   if (const auto* conversion = dyn_cast<clang::CastExpr>(e))
     return convert_complex(complex(conversion->getSubExpr()), type);
@@ -32,7 +32,8 @@ complex_value lowering::complex(const clang::Expr* e) {
     if (unary->getOpcode() == clang::UO_Plus) return z;
     return {unary->getOpcode() == clang::UO_Minus ? negated(z.real) : z.real, negated(z.imaginary)};
   }
-  if (const auto* binary = dyn_cast<clang::BinaryOperator>(e); binary && !binary->isCommaOp()) {
+  if (const auto* binary = dyn_cast<clang::BinaryOperator>(e)) {
+    if (binary->isCommaOp()) return discard(binary->getLHS()), complex(binary->getRHS());
     const complex_value left = complex(binary->getLHS());
     return complex_arithmetic(binary->getOpcode(), left, complex(binary->getRHS()));
   }

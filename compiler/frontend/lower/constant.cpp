@@ -80,7 +80,7 @@ std::optional<place> lowering::constant_place(const clang::VarDecl* variable) {
 /// False if the value holds an address, or anything else that only the host can give.
 bool lowering::put_bytes(const clang::APValue& value, clang::QualType type, std::uint8_t* to) const {
   const auto put_field = [&](const clang::APValue& part, const clang::FieldDecl* field) {
-    return !field->isBitField() && !field->isMutable() &&
+    return !field->isBitField() && !field->getType()->isIncompleteArrayType() && !field->isMutable() &&
            put_bytes(part, field->getType(), to + (context().getFieldOffset(field) / 8));
   };
   switch (value.getKind()) {
@@ -103,12 +103,13 @@ bool lowering::put_bytes(const clang::APValue& value, clang::QualType type, std:
     return true;
   }
   case clang::APValue::Struct: {
-    const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
-    if (record->isLambda() && record->capture_size() > 0) return false;
+    const clang::RecordDecl* record = type->getAsRecordDecl();
+    const clang::CXXRecordDecl* derived = type->getAsCXXRecordDecl();
+    if (derived && derived->isLambda() && derived->capture_size() > 0) return false;
     unsigned k = 0;
-    for (const clang::CXXBaseSpecifier& base : record->bases())
+    for (const clang::CXXBaseSpecifier& base : bases_of(record))
       if (!put_bytes(value.getStructBase(k++), base.getType(),
-                     to + base_offset(record, base.getType()->getAsCXXRecordDecl())))
+                     to + base_offset(derived, base.getType()->getAsCXXRecordDecl())))
         return false;
     return std::ranges::all_of(record->fields(), [&](const clang::FieldDecl* field) {
       return put_field(value.getStructField(field->getFieldIndex()), field);

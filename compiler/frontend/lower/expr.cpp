@@ -50,11 +50,12 @@ ir::expr lowering::scalar(const clang::Expr* e) {
   using clang::Stmt;
   e = unwrap(e);
   const auto located = at(e);
-  if (e->isGLValue()) return read(lvalue(e), e->getType());
+  if (has_place(e)) return read(lvalue(e), e->getType());
   if (const auto* conversion = dyn_cast<clang::CastExpr>(e)) return cast_value(conversion);
   if (const auto* invocation = dyn_cast<clang::CallExpr>(e)) return call(invocation).value;
   if (const auto* unary = dyn_cast<clang::UnaryOperator>(e)) return unary_value(unary);
-  if (const auto* binary = dyn_cast<clang::BinaryOperator>(e)) return binary_value(binary);
+  if (const auto* binary = dyn_cast<clang::BinaryOperator>(e))
+    return ir::convert(required_type(e->getType()), binary_value(binary));
   if (isa<clang::AbstractConditionalOperator, clang::CXXDefaultInitExpr, clang::StmtExpr>(e))
     return read(materialize(e), e->getType());
   switch (e->getStmtClass()) {
@@ -84,6 +85,20 @@ ir::expr lowering::scalar(const clang::Expr* e) {
   unsupported(e);
 }
 
+ir::expr lowering::truth(const clang::Expr* e) {
+  if (is_wide(e->getType())) return from_wide(wide(e), false, ir::type::boolean);
+  if (e->getType()->isAnyComplexType()) {
+    const complex_value z = complex(e);
+    const expr zero = ir::zero(z.real->type);
+    return ir::either(ir::not_equal(z.real, zero), ir::not_equal(z.imaginary_or_zero(), zero));
+  }
+  expr value = scalar(e);
+  if (value->type == ir::type::boolean) return value;
+  value = promoted(value);
+  if (value->op == ir::op::convert && value->operands[0]->type == ir::type::boolean) return value->operands[0];
+  return ir::not_equal(value, ir::zero(value->type));
+}
+
 ir::expr lowering::cast_value(const clang::CastExpr* e) {
   const clang::Expr* inner = e->getSubExpr();
   const ir::type type = required_type(e->getType());
@@ -105,11 +120,8 @@ ir::expr lowering::cast_value(const clang::CastExpr* e) {
   case clang::CK_BaseToDerived: return pointee(e).pointer;
   case clang::CK_IntegralToBoolean:
   case clang::CK_FloatingToBoolean:
-  case clang::CK_PointerToBoolean: {
-    const expr value = promoted(scalar(inner));
-    if (value->op == ir::op::convert && value->operands[0]->type == type) return value->operands[0];
-    return ir::not_equal(value, ir::zero(value->type));
-  }
+  case clang::CK_FloatingComplexToBoolean:
+  case clang::CK_PointerToBoolean: return truth(inner);
   case clang::CK_FloatingCast:
   case clang::CK_FloatingToIntegral:
     // A long double constant, such as M_PIl, is fine once it is converted.
@@ -146,7 +158,7 @@ ir::expr lowering::unary_value(const clang::UnaryOperator* e) {
       return arithmetic(clang::BO_Sub, ir::zero(type), e->getType(), scalar(inner), e->getType());
     return ir::convert(type, ir::unary(ir::op::negate, promoted(scalar(inner))));
   case clang::UO_Not: return ir::unary(ir::op::bit_not, scalar(inner));
-  case clang::UO_LNot: return ir::negation(scalar(inner));
+  case clang::UO_LNot: return ir::convert(type, ir::negation(truth(inner)));
   case clang::UO_Real: return complex(inner).real;
   case clang::UO_Imag: return complex(inner).imaginary_or_zero();
   case clang::UO_AddrOf: {
@@ -175,10 +187,10 @@ ir::expr lowering::binary_value(const clang::BinaryOperator* e) {
   }
   if (e->isLogicalOp()) {
     const bool is_and = e->getOpcode() == clang::BO_LAnd;
-    const expr first = scalar(left);
-    if (const auto known = ir::constant_of(first)) return (*known != 0) == is_and ? scalar(right) : first;
+    const expr first = truth(left);
+    if (const auto known = ir::constant_of(first)) return (*known != 0) == is_and ? truth(right) : first;
     ir::variable* result = symbols_.new_variable("t", ir::type::boolean, true);
-    const std::function<void()> second = [&] { emit(ir::assign{result, scalar(right)}); };
+    const std::function<void()> second = [&] { emit(ir::assign{result, truth(right)}); };
     const std::function<void()> settled = [&] { emit(ir::assign{result, ir::boolean(!is_and)}); };
     choose(first, is_and ? second : settled, is_and ? settled : second);
     return ir::use(result);
@@ -189,9 +201,8 @@ ir::expr lowering::binary_value(const clang::BinaryOperator* e) {
     const expr equal = ir::both(ir::equal(a.real, b.real), ir::equal(a.imaginary_or_zero(), b.imaginary_or_zero()));
     return e->getOpcode() == clang::BO_EQ ? equal : ir::negation(equal);
   }
-  const ir::type type = required_type(e->getType());
   expr a = scalar(left);
-  return ir::convert(type, arithmetic(e->getOpcode(), std::move(a), left->getType(), scalar(right), right->getType()));
+  return arithmetic(e->getOpcode(), std::move(a), left->getType(), scalar(right), right->getType());
 }
 
 ir::expr lowering::arithmetic(clang::BinaryOperatorKind kind, expr a, clang::QualType a_type, expr b,
@@ -248,6 +259,13 @@ place lowering::assignment(const clang::BinaryOperator* e) {
     else write_wide(target, value);
     return target;
   }
+  if (type->isRecordType()) {
+    const place from = lvalue(right->IgnoreImpCasts());
+    place target = lvalue(left);
+    const auto located = at(left);
+    copy(target, from, type);
+    return target;
+  }
   const bool is_complex = type->isAnyComplexType();
   complex_value value = is_complex ? complex(right) : complex_value{scalar(right)};
   place target = lvalue(left);
@@ -280,15 +298,14 @@ void lowering::discard(const clang::Expr* e) {
   if (!e->getType()->isVoidType()) {
     // A name alone does nothing, and need not be captured.
     if (isa<clang::DeclRefExpr>(e)) return;
-    if (e->isPRValue() && scalar_type(e->getType())) scalar(e);
+    if (!has_place(e) && scalar_type(e->getType())) scalar(e);
     else lvalue(e);
   } else if (conversion) {
     discard(conversion->getSubExpr());
   } else if (const auto* invocation = dyn_cast<clang::CallExpr>(e)) {
     call(invocation);
   } else if (const auto* choice = dyn_cast<clang::ConditionalOperator>(e)) {
-    choose(
-        scalar(choice->getCond()), [&] { discard(choice->getTrueExpr()); }, [&] { discard(choice->getFalseExpr()); });
+    choose(truth(choice->getCond()), [&] { discard(choice->getTrueExpr()); }, [&] { discard(choice->getFalseExpr()); });
   } else if (binary && binary->isCommaOp()) {
     const bool starts_error_path = !error_path_ && ends_program(binary);
     if (starts_error_path) error_path_ = {.conditional_depth = conditional_depth_};

@@ -164,6 +164,8 @@ private:
   // expr.cpp
   const clang::Expr* unwrap(const clang::Expr* e) const;
   expr scalar(const clang::Expr* e);
+  /// A value of any scalar type as a condition.
+  expr truth(const clang::Expr* e);
   expr cast_value(const clang::CastExpr* e);
   place decay(const clang::Expr* array);
   expr unary_value(const clang::UnaryOperator* e);

@@ -21,11 +21,15 @@ void lowering::initialize(const place& to, clang::QualType type, const clang::Ex
     const auto side = [&](const clang::Expr* value) {
       return [&, value] { value->getType()->isVoidType() ? discard(value) : initialize(to, type, value); };
     };
-    return choose(scalar(choice->getCond()), side(choice->getTrueExpr()), side(choice->getFalseExpr()));
+    return choose(truth(choice->getCond()), side(choice->getTrueExpr()), side(choice->getFalseExpr()));
   }
   if (isa<clang::ImplicitValueInitExpr, clang::CXXScalarValueInitExpr>(e)) return zero_fill(to, type);
   const bool is_complex = type->isAnyComplexType();
-  if (!is_complex && !is_wide(type) && !type->isRecordType() && !type->isArrayType()) return write(to, scalar(e));
+  if (!is_complex && !is_wide(type) && !type->isRecordType() && !type->isArrayType()) {
+    // A function of C that has no prototype gets its arguments promoted.
+    const expr value = scalar(e);
+    return write(to, is_c(context()) ? ir::convert(required_type(type), value) : value);
+  }
   if (const auto* invocation = dyn_cast<clang::CallExpr>(e); invocation && e->isPRValue()) {
     call(invocation, &to);
     return;
@@ -33,12 +37,13 @@ void lowering::initialize(const place& to, clang::QualType type, const clang::Ex
   if (is_wide(type)) return write_wide(to, wide(e));
   if (is_complex) return write_complex(to, complex(e));
   if (const auto* text = dyn_cast<clang::StringLiteral>(e)) return copy(to, string_place(text), type);
-  if (e->isGLValue()) return copy(to, lvalue(e), type);
+  if (has_place(e)) return copy(to, lvalue(e), type);
   if (const auto* construction = dyn_cast<clang::CXXConstructExpr>(e)) return construct(to, type, construction);
   if (const auto* conversion = dyn_cast<clang::CastExpr>(e)) {
     if (conversion->getCastKind() == clang::CK_LValueToRValueBitCast)
       return copy(to, lvalue(conversion->getSubExpr()), type);
-    return initialize(to, type, conversion->getSubExpr());
+    const clang::Expr* inner = conversion->getSubExpr();
+    return initialize(to, conversion->getCastKind() == clang::CK_ToUnion ? inner->getType() : type, inner);
   }
   switch (e->getStmtClass()) {
   case Stmt::InitListExprClass: {
@@ -46,6 +51,9 @@ void lowering::initialize(const place& to, clang::QualType type, const clang::Ex
     if (list->isStringLiteralInit()) return initialize(to, type, list->getInit(0));
     return initialize_from_list(to, type, list->inits(), list->getArrayFiller(), list->getInitializedFieldInUnion());
   }
+  case Stmt::DesignatedInitUpdateExprClass:
+    refuse("initialise a member and then a part of it, which GCC and Clang take differently",
+           "assign to the part afterwards");
   case Stmt::CXXParenListInitExprClass: {
     const auto* list = cast<clang::CXXParenListInitExpr>(e);
     return initialize_from_list(to, type, list->getInitExprs(), list->getArrayFiller(),
@@ -106,20 +114,22 @@ void lowering::initialize_from_list(const place& to, clang::QualType type, llvm:
     return repeat(array->getSExtSize() - given,
                   [&](const expr& k) { initialize(to.at(given * size).at(k * ir::integer(size)), element, filler); });
   }
-  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  const clang::RecordDecl* record = type->getAsRecordDecl();
   const auto next = [&](const place& part, clang::QualType part_type) {
     const llvm::SaveAndRestore<std::optional<place>> object(aggregate_, to);
     if (values.empty()) zero_fill(part, part_type);
     else initialize(part, part_type, values.consume_front());
   };
   if (record->isUnion()) {
+    if (is_c(context()) && (!union_member || size_of(union_member->getType()) < size_of(type))) zero_fill(to, type);
     if (union_member) next(field_place(to, union_member), union_member->getType());
     return;
   }
-  for (const clang::CXXBaseSpecifier& base : record->bases())
-    next(to.at(base_offset(record, base.getType()->getAsCXXRecordDecl())), base.getType());
+  for (const clang::CXXBaseSpecifier& base : bases_of(record))
+    next(to.at(base_offset(type->getAsCXXRecordDecl(), base.getType()->getAsCXXRecordDecl())), base.getType());
   for (const clang::FieldDecl* field : record->fields())
-    if (!field->isUnnamedBitField()) next(field_place(to, field), field->getType());
+    if (!field->isUnnamedBitField() && !field->getType()->isIncompleteArrayType())
+      next(field_place(to, field), field->getType());
 }
 
 void lowering::initialize_closure(const place& to, const clang::LambdaExpr* e) {
@@ -231,7 +241,7 @@ void lowering::for_each_scalar(const std::vector<place>& objects, clang::QualTyp
   if (const auto* array = context().getAsConstantArrayType(type)) return elements(array->getElementType());
   if (const auto* complex_type = type->getAs<clang::ComplexType>()) return elements(complex_type->getElementType());
   if (is_wide(type)) return elements(context().UnsignedLongTy);
-  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  const clang::RecordDecl* record = type->getAsRecordDecl();
   if (!record) return see(objects, type);
   if (record->isUnion()) {
     // One member stands for the whole if it is the only one with content, as in std::optional.
@@ -243,9 +253,10 @@ void lowering::for_each_scalar(const std::vector<place>& objects, clang::QualTyp
     note_type_punning();
     return elements(context().getIntTypeForBitwidth(std::min(64U, context().getTypeAlign(type)), 0));
   }
-  for (const clang::CXXBaseSpecifier& base : record->bases())
-    descend(base.getType(),
-            [&](const place& object) { return object.at(base_offset(record, base.getType()->getAsCXXRecordDecl())); });
+  for (const clang::CXXBaseSpecifier& base : bases_of(record))
+    descend(base.getType(), [&](const place& object) {
+      return object.at(base_offset(type->getAsCXXRecordDecl(), base.getType()->getAsCXXRecordDecl()));
+    });
   for (const clang::FieldDecl* field : record->fields())
     if (!field->isUnnamedBitField() && !field->getType()->isIncompleteArrayType())
       descend(field->getType(), [&](const place& object) { return field_place(object, field); });

@@ -101,7 +101,7 @@ place lowering::new_object(std::string name, clang::QualType type) {
 place lowering::lvalue(const clang::Expr* e) {
   using clang::Stmt;
   e = unwrap(e);
-  if (e->isPRValue()) return materialize(e);
+  if (!has_place(e)) return materialize(e);
   if (may_alias(e->getType())) note_type_punning();
   switch (e->getStmtClass()) {
   case Stmt::DeclRefExprClass: return variable_place(cast<clang::DeclRefExpr>(e)->getDecl());
@@ -141,6 +141,7 @@ place lowering::lvalue(const clang::Expr* e) {
   case Stmt::MaterializeTemporaryExprClass: return temporary_place(cast<clang::MaterializeTemporaryExpr>(e));
   case Stmt::ConditionalOperatorClass:
   case Stmt::BinaryConditionalOperatorClass: return conditional_place(cast<clang::AbstractConditionalOperator>(e));
+  case Stmt::CompoundLiteralExprClass: return materialize(cast<clang::CompoundLiteralExpr>(e)->getInitializer());
   case Stmt::OpaqueValueExprClass: return opaque_.at(cast<clang::OpaqueValueExpr>(e));
   case Stmt::StringLiteralClass: return string_place(cast<clang::StringLiteral>(e));
   case Stmt::PredefinedExprClass: return string_place(cast<clang::PredefinedExpr>(e)->getFunctionName());
@@ -342,7 +343,7 @@ place lowering::conditional_place(const clang::AbstractConditionalOperator* e) {
       emit(ir::assign{chosen, found.pointer});
     };
   };
-  choose(scalar(e->getCond()), side(e->getTrueExpr()), side(e->getFalseExpr()));
+  choose(truth(e->getCond()), side(e->getTrueExpr()), side(e->getFalseExpr()));
   return result;
 }
 

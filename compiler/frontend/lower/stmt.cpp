@@ -118,6 +118,8 @@ void lowering::declare(const clang::VarDecl* variable) {
   place& bound = frames_.back().variables[variable] = {ir::zero(ir::type::pointer), name};
   if (type->isVariablyModifiedType())
     refuse("make an array whose length is known only at run time", "give the array a constant length");
+  if (variable->hasAttr<clang::CleanupAttr>())
+    refuse("run the function of a 'cleanup' attribute", "call the function at the end of the block");
   const std::size_t first_temporary = temporaries_.size();
   if (type->isReferenceType()) {
     bound = lvalue(init);
@@ -142,7 +144,7 @@ void lowering::declare(const clang::VarDecl* variable) {
 ir::expr lowering::condition_of(const clang::Expr* e) {
   const auto located = at(e);
   expr value;
-  with_cleanups([&] { value = scalar(e); });
+  with_cleanups([&] { value = truth(e); });
   return value;
 }
 
@@ -207,7 +209,11 @@ void lowering::loop(const clang::Stmt* variable, const clang::Expr* condition, c
 void lowering::switch_statement(const clang::SwitchStmt* s) {
   statement(s->getInit());
   statement(s->getConditionVariableDeclStmt());
-  const expr value = keep(condition_of(s->getCond()));
+  expr value;
+  with_cleanups([&] {
+    const auto located = at(s->getCond());
+    value = keep(scalar(s->getCond()));
+  });
   const llvm::SaveAndRestore breaks(break_, {symbols_.new_label(), cleanups_.size()});
   std::map<const clang::SwitchCase*, int> labels;
   int otherwise = break_.label;

@@ -31,6 +31,15 @@ struct wide_value {
   ir::expr low, high;
 };
 
+/// Whether lowering finds `e` in a place. In C some of these are no lvalues, though they are in C++.
+inline bool has_place(const clang::Expr* e) {
+  if (e->isGLValue() || e->getType()->isFunctionType()) return true;
+  if (const auto* binary = dyn_cast<clang::BinaryOperator>(e)) return binary->isAssignmentOp();
+  if (const auto* member = dyn_cast<clang::MemberExpr>(e)) return isa<clang::FieldDecl>(member->getMemberDecl());
+  const auto* unary = dyn_cast<clang::UnaryOperator>(e);
+  return unary && unary->isPrefix();
+}
+
 inline bool is_wide(clang::QualType type) {
   return type->isSpecificBuiltinType(clang::BuiltinType::Int128) ||
          type->isSpecificBuiltinType(clang::BuiltinType::UInt128);

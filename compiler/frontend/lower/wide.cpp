@@ -41,7 +41,7 @@ wide_value lowering::wide(const clang::Expr* e) {
   const auto located = at(e);
   const clang::QualType type = e->getType();
   if (!is_wide(type)) return widen(scalar(e));
-  if (e->isGLValue()) return read_wide(lvalue(e));
+  if (has_place(e)) return read_wide(lvalue(e));
   if (clang::Expr::EvalResult known; e->EvaluateAsInt(known, context())) {
     const auto bits = [&](unsigned first) {
       return half(static_cast<std::int64_t>(known.Val.getInt().extractBitsAsZExtValue(64, first)));

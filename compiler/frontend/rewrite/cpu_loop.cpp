@@ -168,12 +168,24 @@ void explain(const marked_loop& loop, const sharing::ordering& order, site_conte
     text += "  it runs in order if a test before the loop finds that iterations may use the same memory\n";
 }
 
+/// C has no lambda in which to hand a body to other threads.
+void keep_in_order(const marked_loop& loop, site_context& context) {
+  context.places.warn({context.places.add(loop.marked),
+                       "this loop runs in order: in C, only a body that could be a kernel runs on the CPU's threads"},
+                      {{context.places.add(loop.marked), "remove \"cpu\" to see what a kernel cannot do"}});
+  const clang::SourceLocation start = context.editor.before(loop.marked->getBeginLoc());
+  if (context.settings.only_diagnose || start.isInvalid()) return;
+  context.code.headers.insert("site");
+  context.editor.insert(start, "switch (pcc_count_loop_in_order(), 0) case 0: ");
+}
+
 } // namespace
 
 void translate_host_loop(const std::vector<marked_loop>& instances, site_context& context) {
   const marked_loop& first = instances[0];
   const ir::location where = context.places.add(first.marked);
   refuse_exits(body_of(first.loop), first, false, context.places);
+  if (is_c(first.function)) return keep_in_order(first, context);
   copies copied = copies_for(first, context.places);
   for (const marked_loop& other : llvm::drop_begin(instances)) {
     const copies theirs = copies_for(other, context.places);

@@ -57,7 +57,9 @@ bool can_come_first(const clang::Stmt* s, const marked_loop& first, const source
     const auto* v = dyn_cast<clang::VarDecl>(d);
     bool can = v && v->hasLocalStorage() && v->getType()->isArithmeticType() && !v->getType().isVolatileQualified() &&
                v->getASTContext().getTypeSize(v->getType()) <= 64 && v->getInit() &&
-               v->getInit()->isCXX11ConstantExpr(v->getASTContext());
+               v->getStorageClass() != clang::SC_Register &&
+               (is_c(v) ? v->getInit()->isEvaluatable(v->getASTContext())
+                        : v->getInit()->isCXX11ConstantExpr(v->getASTContext()));
     for (std::size_t k = *from; can && k < *to; ++k) can = editor.tokens.spelling(k) != identifier_of(v);
     return can;
   });
@@ -128,9 +130,12 @@ std::string with_early_variables(const marked_loop& loop, const std::string& lau
     for (const clang::DeclStmt* declaration : next.declarations) {
       copies += editor.copy(editor.before(declaration->getBeginLoc()), editor.after(declaration));
       for (const clang::Decl* d : declaration->decls()) {
-        const std::string arguments = fmt::format("({}, {});", identifier_of(cast<clang::VarDecl>(d)), number++);
-        keep += " ::pcc::detail::keep_early" + arguments;
-        editor.insert(editor.after(declaration), " ::pcc::detail::take_early" + arguments);
+        const auto* v = cast<clang::VarDecl>(d);
+        const std::string arguments = fmt::format("(&{0}, sizeof {0}, {1});", identifier_of(v), number++);
+        keep += " pcc_keep_early" + arguments;
+        // In another instantiation it may not be const.
+        if (!v->getType().isConstQualified() || loop.function->isTemplateInstantiation())
+          editor.insert(editor.after(declaration), " pcc_take_early" + arguments);
       }
     }
   if (copies.empty()) return launch;

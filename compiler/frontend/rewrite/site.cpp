@@ -2,8 +2,10 @@
 
 #include "emit/compilation.hpp"
 #include "emit/launch/explain_transfers.hpp"
+#include "emit/launch/launcher.hpp"
 #include "frontend/lower/lower.hpp"
 #include "frontend/openmp/clauses.hpp"
+#include "frontend/rewrite/c_site.hpp"
 #include "frontend/rewrite/cpu_loop.hpp"
 #include "frontend/rewrite/fusion.hpp"
 #include "frontend/source/launches.hpp"
@@ -93,27 +95,25 @@ std::optional<std::pair<clang::SourceLocation, clang::SourceLocation>> movable_i
   return std::pair(editor.after(counted->getLParenLoc()), end);
 }
 
-/// Defines `row_table` and `check_rows`, for the variant in which checking mode tests the indices of rows and spans.
+/// For the variant in which checking mode tests the indices of rows and spans.
 std::string row_table_of(const instance& each, site_context& context) {
   const ir::region& region = each.lowered.region;
-  const char* none = "constexpr const char* row_table = nullptr;\nconstexpr pcc_check check_rows = nullptr;\n";
-  if ((!each.lowered.has_inner_rows && !each.compiled->loop.rows) || region.is_fused) return none;
+  if ((!each.lowered.has_inner_rows && !each.compiled->loop.rows) || region.is_fused) return emit::no_row_table;
   instance second{.loop = each.loop, .host_runs_init = each.host_runs_init};
   const bool has_table = compile(second, true, context) && second.lowered.roots.size() == each.lowered.roots.size();
-  return has_table ? second.compiled->launcher : none;
+  return has_table ? second.compiled->launcher : emit::no_row_table;
 }
 
-/// Returns the name of the kernel's namespace.
+/// Returns the name of the kernel's pcc_loop.
 std::string emit_kernel(const instance& each, site_context& context) {
   const parallelise::parallel_loop& compiled = each.compiled->loop;
   const ir::region& region = each.lowered.region;
   const emit::kernel_code& code = each.compiled->code;
   const std::string launch = row_table_of(each, context) + each.compiled->launcher;
   const std::uint64_t id = llvm::xxh3_64bits(code.host + launch);
-  std::string name = fmt::format("{}_{:016x}", compiled.kernel.name, id);
-  if (!context.code.names.insert(name).second) return name;
-  context.code.top += fmt::format("namespace {} {{\n{}#line {} {}\nconst pcc_u64 kernel_id = {:#x}ULL;\n{}}}\n", name,
-                                  code.host, 1, "\"<pcc launcher>\"", id, launch);
+  const std::string name = fmt::format("{}_{:016x}", compiled.kernel.name, id);
+  if (!context.code.names.insert(name).second) return emit::loop_symbol(name);
+  context.code.top += emit::kernel_definition(name, id, code.host, launch);
 
   for (const emit::device_code& programs : code.device) add_device_code(programs, region.where, context);
 
@@ -125,7 +125,7 @@ std::string emit_kernel(const instance& each, site_context& context) {
     for (const strings& part : {code.explanation, compiled.explanation, emit::explain_transfers(region, compiled)})
       for (const std::string& sentence : part) context.result.explanation += "  " + sentence + "\n";
   }
-  return name;
+  return emit::loop_symbol(name);
 }
 
 /// An expression, valid at the top of the file, for the address of a variable that has no name at the loop.
@@ -208,6 +208,11 @@ std::string name_at_loop(const clang::ValueDecl* variable) {
 /// Defines the site's template, and returns the call of it. Its arguments are the instantiation's fingerprint and the
 /// sizes of the classes that the kernel reads, so the host compiler must agree on those.
 std::string emit_site(std::vector<instance>& all, site_context& context) {
+  if (is_c(all[0].loop->function)) {
+    std::string call = "pcc_run_loop(&" + emit_kernel(all[0], context);
+    for (const root_source& root : all[0].lowered.roots) call += ", " + address_in_c(root, context);
+    return call + ")";
+  }
   generated_code& code = context.code;
   strings named;
   for (instance& each : all) {
@@ -218,7 +223,7 @@ std::string emit_site(std::vector<instance>& all, site_context& context) {
       arguments.push_back(root.named_in_loop ? fmt::format("root{}", std::ranges::find(named, name) - named.begin())
                                              : far_address(root, code));
     }
-    arguments.insert(arguments.begin(), fmt::format("&{}::loop", emit_kernel(each, context)));
+    arguments.insert(arguments.begin(), fmt::format("&{}", emit_kernel(each, context)));
     each.launch = fmt::format("pcc_run_loop({})", fmt::join(arguments, ", "));
     for (const clang::FunctionDecl* callee : each.lowered.inline_callees) keep_function(callee, code);
     each.values = template_values(each.loop->function);
@@ -271,8 +276,8 @@ std::string emit_fused_site(std::vector<marked_loop> loops, site_context& contex
       each.compiled->loop.explanation.push_back(fmt::format("this kernel also does the next {}, unless arrays overlap",
                                                             count == 1 ? "loop" : fmt::format("{} loops", count)));
     for (const follower& next : loops[0].fused) context.fused.insert(next.loop->getBeginLoc());
-    return fmt::format("::pcc::detail::ran_fused({}, {}) ? 1 : ",
-                       with_early_variables(loops[0], emit_site(all, context), context.editor), count);
+    return fmt::format(
+        "pcc_ran_fused({}, {}) ? 1 : ", with_early_variables(loops[0], emit_site(all, context), context.editor), count);
   }
   return "";
 }
@@ -315,12 +320,17 @@ bool translate_site(const std::vector<marked_loop>& instances, site_context& con
            "pcc cannot rewrite a parallel loop in the middle of a macro that has a _Pragma, or in a system header"},
           {{all[0].lowered.region.where, "start the macro with the loop, or make it a function template"}});
     std::string launch = emit_site(all, context);
-    if (context.fused.contains(first.loop->getBeginLoc())) launch = "::pcc::detail::ran_already() ? 1 : " + launch;
+    if (context.fused.contains(first.loop->getBeginLoc())) launch = "pcc_ran_already() ? 1 : " + launch;
     else if (!init) launch = emit_fused_site(instances, context) + launch;
     if (!first.condition.empty()) launch = fmt::format("({}) ? {} : 0", first.condition, launch);
+    std::string before = init ? context.editor.cut(init->first, init->second) + "; " : "";
+    if (init && is_c(first.function)) {
+      context.editor.insert(start, "{ " + std::exchange(before, ""));
+      context.editor.insert(context.editor.after(first.loop), " }", true);
+    }
     // The loop stays, for the launches that must run in order. A switch, unlike an if, cannot take the user's else.
     context.editor.insert(
-        start, fmt::format("switch ({}{}{}) case 0: ", init ? context.editor.cut(init->first, init->second) + "; " : "",
+        start, fmt::format("switch ({}{}{}) case 0: ", before,
                            first.function->isConstexpr() ? "__builtin_is_constant_evaluated() ? 0 : " : "", launch));
     return true;
   } catch (const ir::refusal& refusal) {

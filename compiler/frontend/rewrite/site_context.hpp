@@ -10,11 +10,11 @@ namespace pcc::frontend {
 
 /// What all the sites of a file add to it.
 struct generated_code {
-  std::string top;    ///< inside namespace pcc::detail, before the user's text
+  std::string top;    ///< before the user's text, and in C++ inside namespace pcc::detail
   std::string bottom; ///< likewise, after it
   std::set<std::string> names;
   closure_needs closures;
-  std::set<std::string> headers;         ///< of pcc, without their folder or suffix
+  std::set<std::string> headers;         ///< of pcc, without their folder or suffix: C gets .h, and C++ .hpp
   std::vector<emit::device_code> device; ///< for the blob, each once
 };
 

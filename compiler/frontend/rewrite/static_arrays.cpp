@@ -55,8 +55,9 @@ bool can_have_pages(const clang::VarDecl* variable) {
   if (variable->getKind() != clang::Decl::Var || !variable->getIdentifier() || variable->isTemplated() ||
       variable->getStorageDuration() != clang::SD_Static ||
       variable->getTemplateSpecializationKind() != clang::TSK_Undeclared ||
-      variable->isThisDeclarationADefinition() != clang::VarDecl::Definition || type.isConstant(ast) ||
-      type->isReferenceType())
+      (variable->isThisDeclarationADefinition() != clang::VarDecl::Definition &&
+       variable->getActingDefinition() != variable) ||
+      type->isIncompleteType() || type.isConstant(ast) || type->isReferenceType())
     return false;
   const clang::GVALinkage linkage = ast.GetGVALinkageForVariable(variable);
   const auto has_attributes = [](const clang::VarDecl* each) {
@@ -68,6 +69,21 @@ bool can_have_pages(const clang::VarDecl* variable) {
          llvm::none_of(variable->redecls(), has_attributes);
 }
 
+/// There an attribute belongs to that variable alone, whatever else the declaration holds. That is the name in C++, and
+/// the end of the declarator in C.
+clang::SourceLocation attribute_follows(const clang::VarDecl* variable) {
+  const clang::SourceLocation name = variable->getLocation(),
+                              end = variable->getTypeSourceInfo()->getTypeLoc().getEndLoc();
+  return is_c(variable) && variable->getASTContext().getSourceManager().isBeforeInTranslationUnit(name, end) ? end
+                                                                                                             : name;
+}
+
+/// Under -fcommon, several files may have a tentative definition.
+bool may_be_common(const clang::VarDecl* variable) {
+  return variable->isThisDeclarationADefinition() == clang::VarDecl::TentativeDefinition &&
+         variable->isExternallyVisible();
+}
+
 class static_array_finder : public clang::DynamicRecursiveASTVisitor {
 public:
   bool TraverseDecl(clang::Decl* d) override {
@@ -76,7 +92,8 @@ public:
   }
 
   bool VisitVarDecl(clang::VarDecl* variable) override {
-    if (variable->getLocation().isFileID() && can_have_pages(variable)) found.insert(variable);
+    if (variable->getLocation().isFileID() && can_have_pages(variable) && attribute_follows(variable).isFileID())
+      found.insert(variable);
     return true;
   }
 
@@ -92,10 +109,10 @@ bool align_static_arrays(clang::ASTContext& ast, source_editor& editor) {
                 [&](const clang::VarDecl* each) { return !editor.rewrites_file_of(each->getLocation()); });
   if (finder.found.empty()) return false;
   const bool may_use_section = !may_have_threadprivate(ast.getSourceManager());
-  // After the name, an attribute belongs to that variable alone, whatever else the declaration holds.
   for (const clang::VarDecl* variable : finder.found)
-    editor.insert(editor.after(variable->getLocation()),
-                  may_use_section && starts_as_zeros(variable) ? " PCC_OWNS_PAGES " : " PCC_STARTS_PAGE ");
+    editor.insert(editor.after(attribute_follows(variable)),
+                  may_use_section && !may_be_common(variable) && starts_as_zeros(variable) ? " PCC_OWNS_PAGES "
+                                                                                           : " PCC_STARTS_PAGE ");
   return true;
 }
 

@@ -6,7 +6,7 @@
 namespace pcc::frontend {
 
 /// Comes after all other edits, and touches no header that they leave alone. Returns whether the source now needs
-/// <pcc/static_arrays.hpp>.
+/// <pcc/static_arrays.h>.
 bool align_static_arrays(clang::ASTContext& ast, source_editor& editor);
 
 } // namespace pcc::frontend

@@ -2,6 +2,7 @@
 
 #include "emit/blob.hpp"
 #include "frontend/rewrite/openmp.hpp"
+#include "frontend/rewrite/prelude.hpp"
 #include "frontend/rewrite/site.hpp"
 #include "frontend/rewrite/static_arrays.hpp"
 #include "frontend/source/program.hpp"
@@ -13,10 +14,6 @@
 
 namespace pcc::frontend {
 namespace {
-
-constexpr std::string_view prelude =
-#include "frontend/rewrite/prelude.inc"
-    ;
 
 /// The user's macros that may be defined before the first line of the file.
 std::set<std::string> early_macros(const clang::Preprocessor& preprocessor) {
@@ -47,10 +44,7 @@ class translator : public clang::ASTConsumer {
 public:
   translator(clang::Preprocessor& preprocessor, const options& settings, translation& result)
       : settings_(settings), result_(result), preprocessor_(preprocessor), editor_(preprocessor) {
-    // Before the user's -D options, which could change its meaning.
-    std::string predefines = preprocessor.getPredefines();
-    predefines.insert(std::min(predefines.find("# 1 \"<command line>\""), predefines.size()), prelude);
-    preprocessor.setPredefines(std::move(predefines));
+    add_prelude(preprocessor);
     uses_of_attribute() = {};
     if (settings.openmp) openmp_.emplace(preprocessor, editor_.tokens);
   }
@@ -75,7 +69,7 @@ public:
     if (settings_.only_diagnose || ast.getDiagnostics().hasErrorOccurred()) return;
     rewrite_closures(context.code.closures, found, editor_, places);
     for (const clang::SourceRange& attribute : found.attributes) editor_.erase_everywhere(attribute);
-    if (!context.code.top.empty() && align_static_arrays(ast, editor_)) context.code.headers.insert("static_arrays");
+    const bool aligns_arrays = !context.code.top.empty() && align_static_arrays(ast, editor_);
 
     list_device_code(context.code, ast.getDiagnostics());
     result_.changed = editor_.has_edits();
@@ -83,11 +77,13 @@ public:
     result_.dependencies = editor_.dependencies();
     const generated_code& code = context.code;
     if (code.top.empty() && code.headers.empty()) return;
-    std::string includes = "#include <pcc/site.hpp>\n";
-    for (const std::string& header : code.headers) includes += fmt::format("#include <pcc/{}.hpp>\n", header);
-    includes += fmt::format("static_assert(PCC_ABI_VERSION == {}, \"another version of pcc translated this file: \"\n"
+    const char* suffix = is_c(ast) ? "h" : "hpp";
+    std::string includes = fmt::format("#include <pcc/site.{}>\n", suffix);
+    for (const std::string& header : code.headers) includes += fmt::format("#include <pcc/{}.{}>\n", header, suffix);
+    if (aligns_arrays) includes += "#include <pcc/static_arrays.h>\n";
+    includes += fmt::format("{}(PCC_ABI_VERSION == {}, \"another version of pcc translated this file: \"\n"
                             "              \"translate it again with the pcc that these headers belong to\");\n",
-                            int{PCC_ABI_VERSION});
+                            is_c(ast) ? "__extension__ _Static_assert" : "static_assert", int{PCC_ABI_VERSION});
     if (settings_.openmp && user_code_mentions(ast.getSourceManager(), "_OPENMP"))
       includes += "#ifndef _OPENMP\n#error \"pcc --openmp translated this file: add -fopenmp\"\n#endif\n";
     const std::string top = emit::blob_definition(code.device) + code.top;
@@ -113,8 +109,9 @@ private:
     }
   }
 
-  static std::string enclosed(const std::string& code) {
+  std::string enclosed(const std::string& code) const {
     if (code.empty()) return "";
+    if (!preprocessor_.getLangOpts().CPlusPlus) return fmt::format("PCC_GENERATED_BEGIN\n{}PCC_GENERATED_END\n", code);
     return fmt::format(
         "PCC_GENERATED_BEGIN\nnamespace pcc {{ namespace detail {{ namespace {{\n{}}} }} }}\nPCC_GENERATED_END\n",
         code);

@@ -10,8 +10,10 @@ namespace {
 class parallel_attribute : public clang::ParsedAttrInfo {
 public:
   parallel_attribute() {
-    static constexpr std::array<Spelling, 2> spellings{
-        {{clang::ParsedAttr::AS_CXX11, "parallel"}, {clang::ParsedAttr::AS_CXX11, "pcc::parallel"}}};
+    static constexpr std::array<Spelling, 4> spellings{{{clang::ParsedAttr::AS_CXX11, "parallel"},
+                                                        {clang::ParsedAttr::AS_CXX11, "pcc::parallel"},
+                                                        {clang::ParsedAttr::AS_C23, "parallel"},
+                                                        {clang::ParsedAttr::AS_C23, "pcc::parallel"}}};
     Spellings = spellings;
     OptArgs = 2;
     IsStmt = 1;

@@ -24,6 +24,16 @@ using llvm::dyn_cast;
 using llvm::dyn_cast_or_null;
 using llvm::isa;
 
+inline bool is_c(const clang::ASTContext& context) { return !context.getLangOpts().CPlusPlus; }
+inline bool is_c(const clang::Decl* d) { return is_c(d->getASTContext()); }
+
+/// A struct of C has none.
+inline llvm::ArrayRef<clang::CXXBaseSpecifier> bases_of(const clang::RecordDecl* record) {
+  const auto* derived = dyn_cast<clang::CXXRecordDecl>(record);
+  return derived ? llvm::ArrayRef(derived->bases_begin(), derived->bases_end())
+                 : llvm::ArrayRef<clang::CXXBaseSpecifier>();
+}
+
 /// Calls `see` on `s` and everything inside it, parents first.
 inline void for_each_stmt(const clang::Stmt* s, const std::function<void(const clang::Stmt*)>& see) {
   if (s == nullptr) return;

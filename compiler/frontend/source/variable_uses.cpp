@@ -188,7 +188,9 @@ variable_uses::function_facts& variable_uses::facts_of(const clang::FunctionDecl
 
 void variable_uses::describe(const marked_loop& loop, const clang::ValueDecl* variable, ir::root& root) {
   const auto* local = dyn_cast_or_null<clang::VarDecl>(variable);
-  if (!local || !local->hasLocalStorage() || local->getDeclContext() != loop.function) return;
+  if (!local || !local->hasLocalStorage() || local->getDeclContext() != loop.function ||
+      local->hasAttr<clang::CleanupAttr>())
+    return;
   function_facts& facts = facts_of(loop.function);
   if (!local->getType()->isScalarType()) {
     const bool owns_elements = local->getType()->isConstantArrayType() || is_std(local->getType(), {"array", "vector"});
