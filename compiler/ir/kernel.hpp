@@ -38,6 +38,14 @@ enum class order : std::uint8_t {
   contiguous, ///< each copy takes one run of consecutive iterations, and `other` must be the run that follows
 };
 
+/// Accumulators whose running values the body reads. Their updates may read those of earlier levels, and no others.
+struct scan_level {
+  /// Each is one of the kernel's accumulators, whose identity there is its value before the launch's first iteration.
+  std::vector<accumulator> state;
+  block combine;                    ///< merges the run of iterations that follows
+  ir::order order = ir::order::any; ///< or `contiguous`
+};
+
 /// How the collapsed loops of a pcc::launch stand for its work-items. The first `rank` of them run over the global ids
 /// or, if the kernel has any `local_id`, over the group ids; the highest dimension is outermost. One loop follows for
 /// each `local_id`.
@@ -88,6 +96,11 @@ struct kernel {
   block combine; ///< merges every `other` into its `value`
   ir::order order = ir::order::any;
   variable* failure = nullptr; ///< if there are error paths: the accumulator that is 0 until an iteration takes one
+
+  /// A schedule must give each iteration the state that those before it leave, and set the accumulator `ran_last` in
+  /// the copy that runs the last. The state's updates need none of the body's stores to global arrays.
+  std::vector<scan_level> scan;
+  variable* ran_last = nullptr;
 
   /// The loop's variable in the source, which is `first + step * index`. The step is 0 if it is no such integer.
   struct counter_facts {

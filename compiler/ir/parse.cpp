@@ -67,6 +67,8 @@ private:
     else if (in.accept("tracked")) tracked();
     else if (in.accept("failure")) in.list([&] { region_.failure.push_back(values.known_variable()); });
     else if (in.accept("output")) region_.output = values.known_variable();
+    else if (in.accept("exit_flag")) region_.exits = values.known_variable();
+    else if (in.accept("append_marks")) region_.appends = values.known_variable();
     else if (in.accept("error_path")) region_.error_paths.push_back(path());
     else if (in.accept("recorded_path")) region_.recorded_paths.push_back(path());
     else if (in.accept("launch")) launch_declaration(region_.launch.emplace());
@@ -214,6 +216,8 @@ private:
     else if (in.accept("counter")) counter();
     else if (in.accept("failure")) kernel_.failure = values.known_variable();
     else if (in.accept("output")) kernel_.output = values.known_array();
+    else if (in.accept("last_run")) kernel_.ran_last = values.known_variable();
+    else if (in.accept("scan")) scan(kernel_.scan.emplace_back());
     else if (in.accept("rows")) rows();
     else if (in.accept("grid")) grid_declaration(kernel_.grid.emplace());
     else if (kernel_.grid && in.accept("local_array")) local_array(*kernel_.grid);
@@ -236,11 +240,26 @@ private:
     kernel_.accumulators.push_back(made);
   }
 
-  void combine() {
+  order needed_order() {
     const auto wanted = in.accept_one_of(text::orders);
     if (!wanted) in.expected("'any', 'increasing' or 'contiguous'");
-    kernel_.order = *wanted;
+    return *wanted;
+  }
+
+  void combine() {
+    kernel_.order = needed_order();
     kernel_.combine = braces();
+  }
+
+  void scan(scan_level& level) {
+    level.order = needed_order();
+    in.list([&] {
+      const auto found = std::ranges::find(kernel_.accumulators, values.known_variable(), &accumulator::value);
+      if (found == kernel_.accumulators.end()) fail(in.last(), "this is not an accumulator");
+      in.expect("=");
+      level.state.push_back({found->value, values.expression(found->value->type), found->other});
+    });
+    level.combine = braces();
   }
 
   void counter() {

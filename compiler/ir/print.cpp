@@ -167,7 +167,7 @@ std::string declare_symbols(const region& r, code_writer& writer) {
   for (const region::global& each : r.globals) declared.note(each.array);
   for (const region::tracked_array& each : r.tracked) declared.note(each.array);
   for (const variable* v : r.failure) declared.note(v);
-  declared.note(r.counter_start);
+  for (const variable* v : {r.counter_start, r.exits, r.appends}) declared.note(v);
   if (writer.has_locations()) declared.note(r.position);
   if (r.launch)
     for (const array* a : r.launch->local_arrays) declared.note(a);
@@ -214,6 +214,8 @@ std::string facts_text(const region& r, code_writer& writer) {
     result += fmt::format("  tracked {} at {} word {}\n", writer.name(each.array), writer.text(each.start), each.word);
   if (!r.failure.empty()) result += "  failure " + names_in(r.failure, writer) + "\n";
   if (r.output) result += "  output " + writer.name(r.output) + "\n";
+  if (r.exits) result += "  exit_flag " + writer.name(r.exits) + "\n";
+  if (r.appends) result += "  append_marks " + writer.name(r.appends) + "\n";
   for (const std::vector<host_call>& path : r.error_paths) result += path_text("error_path", path, writer);
   for (const std::vector<host_call>& path : r.recorded_paths) result += path_text("recorded_path", path, writer);
   return r.launch ? result + launch_text(*r.launch, writer) : result;
@@ -233,6 +235,7 @@ std::string declare_symbols(const kernel& k, code_writer& writer) {
   declared.note({{k.loop}});
   if (k.rows) declared.note({{k.direct_loop}});
   declared.note(k.combine);
+  for (const scan_level& level : k.scan) declared.note(level.combine);
   if (k.grid)
     for (const grid::local_array& each : k.grid->local_arrays) declared.note(each.array);
   return declared.finish();
@@ -259,6 +262,7 @@ std::string facts_text(const kernel& k, code_writer& writer) {
                           k.counter.step);
   if (k.failure) result += "  failure " + writer.name(k.failure) + "\n";
   if (k.output) result += "  output " + writer.name(k.output) + "\n";
+  if (k.ran_last) result += "  last_run " + writer.name(k.ran_last) + "\n";
   return k.grid ? result + grid_text(k, *k.grid, writer) : result;
 }
 
@@ -294,6 +298,15 @@ std::string to_string(const kernel& k, code_writer& writer) {
   result += writer.text({{k.loop, k.where}}, 2);
   if (k.rows)
     result += fmt::format("  rows {} {{\n{}  }}\n", writer.name(k.rows), writer.text({{k.direct_loop, k.where}}, 4));
+  for (const scan_level& level : k.scan) {
+    std::vector<std::string> state;
+    for (const accumulator& a : level.state) {
+      const std::string name = writer.name(a.value);
+      state.push_back(name + " = " + writer.text(a.identity, a.value->type));
+    }
+    result += fmt::format("  scan {} ({}) {{\n{}  }}\n", word_for(text::orders, level.order), fmt::join(state, ", "),
+                          writer.text(level.combine, 4));
+  }
   if (!k.combine.empty() || k.order != order::any)
     result += fmt::format("  combine {} {{\n{}  }}\n", word_for(text::orders, k.order), writer.text(k.combine, 4));
   return result + "}\n";

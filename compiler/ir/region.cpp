@@ -34,7 +34,8 @@ bool host_interface::is_result(const host_value& uniform) const {
 
 std::set<const variable*> region::live_out() const {
   std::set<const variable*> live(failure.begin(), failure.end());
-  if (counter_start) live.insert(counter_start);
+  for (const variable* v : {counter_start, exits, appends})
+    if (v) live.insert(v);
   for (const host_value& value : host)
     if (is_result(value)) live.insert(value.current);
   return live;

@@ -150,6 +150,11 @@ struct region : loop_request, source_facts, host_interface, deferred_calls {
   variable* position = nullptr;
   std::optional<ir::launch> launch;
 
+  /// An iteration that leaves the marked loop sets this boolean, and does no more. The host runs it, and what follows.
+  variable* exits = nullptr;
+  /// Each push_back adds the bits of `external "append"(vector, element size, alignment)` to this i64.
+  variable* appends = nullptr;
+
   /// The host's variable for the invariant `value`, made if it is new.
   variable* on_host(const expr& value, const std::string& name, const expr& extent = nullptr);
 

@@ -235,6 +235,9 @@ void check_accumulators(const kernel& k, verifier& v) {
     v.require(!mentions(k.loop.body, a.other), "only 'combine' can use the other value of {}", what);
   }
   v.require(!k.failure || state.contains(k.failure), "a kernel's failure must be an accumulator");
+  v.require(k.scan.empty() || (state.contains(k.ran_last) && k.collapsed_loops == 1),
+            "a scan has one loop, and an accumulator that tells which copy ran last");
+  for (const scan_level& level : k.scan) v.check_body(level.combine);
   v.check_body(k.combine);
   state.merge(assigned_by(k.combine));
   visit(k.combine, [&](const expr& e) {

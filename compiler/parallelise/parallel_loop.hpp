@@ -8,6 +8,8 @@
 #include "parallelise/reduce/bin_arg_reduction.hpp"
 #include "parallelise/reduce/running_state.hpp"
 
+#include <pcc/detail/loop_table.hpp>
+
 namespace pcc::parallelise {
 
 /// What pcc_inspector describes.
@@ -18,6 +20,11 @@ struct inspector_kernel {
     std::set<std::size_t> sources; ///< the accesses whose values its offsets depend on
   };
   std::vector<target> targets;
+};
+
+/// An array in which scans give each iteration a place of its own, somewhere between these offsets.
+struct placed_array {
+  ir::expr low, high;
 };
 
 struct parallel_loop {
@@ -40,6 +47,11 @@ struct parallel_loop {
   std::vector<std::string> explanation;
   std::vector<std::pair<ir::expr, std::string>> faults; ///< as in scalar_reductions
   bool needs_undo = false;                              ///< likewise
+
+  std::vector<ir::region> prepasses; ///< in the order in which they run
+  table::prepass role;
+  std::map<const ir::array*, placed_array, ir::by_id> placed;
+  analysis::array_set apart; ///< as PCC_ARRAY_APART says
 
   // For a pcc::launch.
   ir::expr repeats;                       ///< that of pcc_grid

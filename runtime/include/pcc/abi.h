@@ -207,13 +207,17 @@ typedef struct pcc_loop {
   /* These make the calls of one record: of output, and of an error path. */
   void (*replay)(const pcc_slot* record);
   void (*fail)(const pcc_slot* record);
-  const void* loaded; /* the runtime's */
+  struct pcc_loop* prepass; /* a loop that changes none of the program's data, and finds what this one must know */
+  const void* loaded;       /* the runtime's */
 } pcc_loop;
 
 /* Runs a loop and returns 1. The other arguments are the addresses of the variables that it uses, each as a pcc_i64.
  * Returns 0 when the caller must run the loop itself, in order: the host then has the current data. Throws pcc::error.
  */
 PCC_API int pcc_run_loop(pcc_loop* loop, ...);
+/* For a loop that may end early, that always returns 0. It has run the iterations before the one that ends the loop,
+ * and has stepped the loop's variables, so the caller's loop goes on from there. This then gives their number. */
+PCC_API pcc_i64 pcc_iterations_done(void);
 
 /* A loop whose body stays C++. Each of the host's threads calls `run` once. That takes batches of iterations, which
  * come in increasing order, and then calls pcc_finish_iterations, after which no other thread's `run` goes on from

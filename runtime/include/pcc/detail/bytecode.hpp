@@ -56,6 +56,8 @@ using reg = std::int32_t;
   service(pass_selects_nothing) service(bins_low) service(bins_raised) service(bins_earlier)                         \
   service(bins_raised_bytes) service(bins_earlier_bytes) service(block_bytes) service(vtable_address)               \
   service(stack_depth) service(arena_bytes) service(fetched_address) service(fetched_bytes)                         \
+  /* Their prepasses: runtime/api/prepasses.cpp */                                                                  \
+  service(prepass_slots) service(prepass_array) service(iteration_limit) service(grow_vector)                       \
   /* Plans: runtime/api/plan.cpp */                                                                                 \
   service(choose) service(task_count) service(set_variant) service(add_step)                                        \
   /* Checked variants: runtime/check/checked_run.cpp */                                                             \

@@ -27,7 +27,9 @@ enum pcc_array_flags {
   /* What the inspector reads here decides what else it reads, or how long it runs. */
   PCC_ARRAY_STEERS = 64,
   /* It is suspect in those very reads. */
-  PCC_ARRAY_MAY_MISLEAD = 128
+  PCC_ARRAY_MAY_MISLEAD = 128,
+  /* The kernel counts on no other array's stores to reach it, even those of the same iteration. */
+  PCC_ARRAY_APART = 4096
 };
 
 /* The extent of an array with a null base, whose offsets are the host's addresses. */
@@ -171,6 +173,9 @@ typedef struct pcc_kernel {
   int slot_count;
   const struct pcc_inspector* inspector;             /* may be null */
   const struct pcc_dependence_test* dependence_test; /* likewise */
+  /* Null unless it has a scan. Then a part of the loop must wait for the one before it, and take that one's result k as
+   * its scalar scan_starts[k], unless this is 0. */
+  const int* scan_starts;
 } pcc_kernel;
 
 /* An inspector for devices. It takes the loop's arrays, and scalar k from the call's slot slots[k], but bit k of scalar

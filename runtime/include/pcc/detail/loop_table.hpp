@@ -48,9 +48,10 @@ struct kernel {
   std::uint64_t packable = 0;
   std::vector<step> steps;
   bytecode::program host_plan, device_plan;
+  std::vector<int> scan_starts;
   auto members() {
     return std::tie(flags, name, file, line, collapsed_loops, result_count, scalar_sizes, packable, steps, host_plan,
-                    device_plan);
+                    device_plan, scan_starts);
   }
 };
 
@@ -228,6 +229,19 @@ struct passes {
   auto members() { return std::tie(bins, needs_first, may_be_spoilt); }
 };
 
+/// A loop's part among prepasses. They and the loop that they prepare share slots, which start with these.
+struct prepass {
+  /// The search for an exit runs the iterations from `first` up to `limit`, and the loops after it those up to `limit`.
+  /// It lowers `exit` to twice the number of one that leaves the loop, plus 1 if that only took too long to follow.
+  enum slot : std::uint8_t { limit, first, exit, fixed_slots };
+
+  int slot_count = 0;
+  bool finds_exit = false;
+  bool resumes = false; ///< the program's own loop goes on from where this one ends
+  bool is_idle = false; ///< its iterations do nothing but count
+  auto members() { return std::tie(slot_count, finds_exit, resumes, is_idle); }
+};
+
 /// What follows a launch, in this order.
 struct epilogue {
   /// The result is of no use: a reduction met something that it cannot combine, say.
@@ -255,7 +269,7 @@ struct epilogue {
   std::vector<fault> faults;
   bool can_start_again = false; ///< after a fault, since it has stored nothing, or from a checkpoint
   bool needs_checkpoint = false;
-  bool may_abort = false; ///< for a reason of <pcc/detail/aborts.hpp>
+  bool may_abort = false;   ///< for a reason of <pcc/detail/aborts.hpp>
   std::vector<reg> failure; ///< the number of the error path or 0, its position, and the arguments of its calls
   std::vector<last_private> last_privates;
   int entry = 0; ///< of the instructions that give the stores their values
@@ -290,11 +304,12 @@ struct loop {
   bool gathers = false;    ///< it follows pointers that it loads, so its last two arrays are those of gathering
   bool tests_rows = false; ///< whether gathering must show that the iterations are independent
   table::epilogue epilogue;
+  table::prepass prepass;
 
   auto members() {
     return std::tie(kernel, inspector, dependence_test, checked, program, root_count, count, operations, scalars,
                     starts, arrays, accesses, assumptions, limits, pairs, uniforms, uniform_elements, grid, passes,
-                    gathers, tests_rows, epilogue);
+                    gathers, tests_rows, epilogue, prepass);
   }
 };
 
