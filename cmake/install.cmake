@@ -22,9 +22,9 @@ install(FILES ${generated}/pcc.pc DESTINATION lib/pkgconfig COMPONENT developmen
 
 if(TARGET pcc_translator)
   install(TARGETS pcc-c++ pcc-cc DESTINATION bin COMPONENT development)
-  install(TARGETS pcc_translator pcc-spirv DESTINATION libexec/pcc COMPONENT development)
+  install(TARGETS pcc_translator pcc-spirv pcc-link DESTINATION libexec/pcc COMPONENT development)
   install(TARGETS pcc-plugin DESTINATION lib COMPONENT development)
-  set_target_properties(pcc_translator pcc-spirv pcc-plugin PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  set_target_properties(pcc_translator pcc-spirv pcc-link pcc-plugin PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 
   # Debian has an unrelated /usr/bin/pcc, so the .deb leaves out that name and nothing else depends on it.
   foreach(name pcc pcc-translate)

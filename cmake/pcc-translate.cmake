@@ -48,15 +48,16 @@ function(_pcc_translate_target target launcher)
   get_filename_component(folder "${driver_CXX}" DIRECTORY)
   set(driver_C "${folder}/pcc-cc")
   foreach(language C CXX)
-    # A second call replaces the options of the first.
-    get_property(translated TARGET ${target} PROPERTY PCC_HOST_${language}_LAUNCHER SET)
-    if(NOT translated)
-      get_property(host_launcher TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER)
-      set_property(TARGET ${target} PROPERTY PCC_HOST_${language}_LAUNCHER "${host_launcher}")
-    endif()
-    get_property(host_launcher TARGET ${target} PROPERTY PCC_HOST_${language}_LAUNCHER)
-    set_property(TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER
-                 ${driver_${language}} ${launcher} --host ${host_launcher})
+    foreach(step ${language}_COMPILER_LAUNCHER ${language}_LINKER_LAUNCHER)
+      # A second call replaces the options of the first.
+      get_property(translated TARGET ${target} PROPERTY PCC_HOST_${step} SET)
+      if(NOT translated)
+        get_property(host_launcher TARGET ${target} PROPERTY ${step})
+        set_property(TARGET ${target} PROPERTY PCC_HOST_${step} "${host_launcher}")
+      endif()
+      get_property(host_launcher TARGET ${target} PROPERTY PCC_HOST_${step})
+      set_property(TARGET ${target} PROPERTY ${step} ${driver_${language}} ${launcher} --host ${host_launcher})
+    endforeach()
   endforeach()
 
   # Properties, because target_link_libraries would fix whether the user's own calls may have PRIVATE or PUBLIC.

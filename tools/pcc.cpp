@@ -4,6 +4,7 @@
 #include "emit/dialect.hpp"
 #include "frontend/rewrite/translation.hpp"
 #include "ir/internal_error.hpp"
+#include "link/other_files.hpp"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -54,6 +55,11 @@ cl::opt<bool> verify("verify", cl::Hidden, cl::desc("Compare the diagnostics wit
                      cl::cat(category));
 cl::opt<bool> only_kernels("only-kernels", cl::Hidden, cl::desc("Write nothing for a file that needs no translation"),
                            cl::cat(category));
+cl::opt<std::string> unfinished_mark("unfinished-mark", cl::Hidden, cl::cat(category),
+                                     cl::desc("A link step is to come: make this file if it has loops to finish"));
+cl::opt<std::string> link_folder("link-folder", cl::Hidden, cl::desc("That of pcc-link"), cl::cat(category));
+cl::opt<unsigned> link_object("link-object", cl::Hidden, cl::desc("Translate this one's source"), cl::cat(category));
+cl::opt<bool> link_shared("link-shared", cl::Hidden, cl::desc("The link makes a shared library"), cl::cat(category));
 // NOLINTEND(cert-err58-cpp,bugprone-throwing-static-initialization)
 
 struct job {
@@ -164,6 +170,29 @@ tooling::ArgumentsAdjuster own_arguments(const char* program, bool is_c) {
                                    tooling::getInsertArgumentAdjuster(last, tooling::ArgumentInsertPosition::END));
 }
 
+tooling::CommandLineArguments arguments_for(const tooling::CompileCommand& command,
+                                            const tooling::CommandLineArguments& extra, const char* program) {
+  tooling::CommandLineArguments arguments = command.CommandLine;
+  for (const auto& adjust :
+       {tooling::getClangStripOutputAdjuster(), tooling::getClangSyntaxOnlyAdjuster(),
+        tooling::getClangStripDependencyFileAdjuster(),
+        tooling::getInsertArgumentAdjuster(extra, tooling::ArgumentInsertPosition::END),
+        tooling::ArgumentsAdjuster(without_openmp), own_arguments(program, compiles_as_c(command, arguments))})
+    arguments = adjust(arguments, command.Filename);
+  return arguments;
+}
+
+/// Another file is parsed as it would be for its own translation.
+pcc::link::reading read_other_file(const pcc::driver::companion& other, const char* program) {
+  static job only_parse{{.only_parse = true}};
+  const tooling::FixedCompilationDatabase commands(other.folder, other.clang_flags);
+  const tooling::CommandLineArguments arguments =
+      arguments_for(commands.getCompileCommands(other.source)[0], {}, program);
+  const pcc::driver::semantic_options meaning = pcc::driver::read_semantic_options(arguments);
+  const bool is_strict = llvm::is_contained(other.translator_options, "--strict-fp") || !meaning.may_fuse;
+  return {arguments, std::make_unique<translate_action>(only_parse), {is_strict, meaning.strict_aliasing}};
+}
+
 } // namespace
 
 int main(int argc, const char** argv) try {
@@ -181,7 +210,11 @@ int main(int argc, const char** argv) try {
   // For an option that Clang does not know, this has the better message.
   if (!problem.empty()) pcc::driver::read_semantic_options({std::next(flags.begin()), flags.end()});
   if (!problem.empty()) return fail(problem);
-  if (const auto readable = llvm::MemoryBuffer::getFile(input); !readable)
+  std::optional<pcc::link::other_files> link;
+  if (!link_folder.empty())
+    link.emplace(pcc::link::link_folder{link_folder.getValue()}, link_object, link_shared,
+                 [&](const auto& other) { return read_other_file(other, argv[0]); });
+  else if (const auto readable = llvm::MemoryBuffer::getFile(input); !readable)
     return fail("cannot read '" + input + "': " + readable.getError().message());
   if (llvm::sys::fs::equivalent(input, output)) return fail("the output would replace the source '" + input + "'");
 
@@ -198,17 +231,12 @@ int main(int argc, const char** argv) try {
 
   // Without a database the file keeps the name that the user gave it, in messages and in __FILE__.
   const tooling::CompileCommand command = build.empty() ? commands->getCompileCommands(input)[0] : matching[0];
-  tooling::CommandLineArguments arguments = command.CommandLine;
-  for (const auto& adjust :
-       {tooling::getClangStripOutputAdjuster(), tooling::getClangSyntaxOnlyAdjuster(),
-        tooling::getClangStripDependencyFileAdjuster(),
-        tooling::getInsertArgumentAdjuster(extra, tooling::ArgumentInsertPosition::END),
-        tooling::ArgumentsAdjuster(without_openmp), own_arguments(argv[0], compiles_as_c(command, arguments))})
-    arguments = adjust(arguments, command.Filename);
+  const tooling::CommandLineArguments arguments = arguments_for(command, extra, argv[0]);
   const pcc::driver::semantic_options meaning = pcc::driver::read_semantic_options(arguments);
   const llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> system(llvm::vfs::createPhysicalFileSystem().release());
   if (system->setCurrentWorkingDirectory(command.Directory)) return fail("cannot enter '" + command.Directory + "'");
-  const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), system);
+  const auto files = link ? link->own_file_system()
+                          : llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), system);
   const bool only_explains = explain && output.getNumOccurrences() == 0 && emit.empty();
   job state{{.compile = pcc::driver::compile,
              .strict_fp = strict_fp || !meaning.may_fuse,
@@ -216,16 +244,18 @@ int main(int argc, const char** argv) try {
              .explain = explain,
              .openmp = openmp,
              .embed_spirv = embed_spirv && !no_spirv && !only_explains && emit.empty(),
-             .only_diagnose = verify}};
+             .only_diagnose = verify,
+             .link = {!unfinished_mark.empty(), link ? &*link : nullptr}}};
   if (!choose_listing(state.settings)) return fail("--emit takes " + listing_names() + ", not '" + emit + "'");
   if (!tooling::ToolInvocation(arguments, std::make_unique<translate_action>(state), files.get()).run()) return 1;
   if (verify) return 0;
 
   const pcc::frontend::translation& result = state.result;
   (only_explains ? llvm::outs() : llvm::errs()) << result.explanation;
+  if (result.is_unfinished && write(unfinished_mark, "") != 0) return 1;
   if (only_explains || (only_kernels && !result.changed)) return 0;
   if (!depfile.empty() && write(depfile, make_rule(result.dependencies)) != 0) return 1;
   return write(output, emit.empty() ? result.source : result.listing);
-} catch (const pcc::driver::bad_option& cause) {
+} catch (const std::runtime_error& cause) {
   return fail(cause.what());
 }

@@ -15,7 +15,8 @@ protected:
     if (compiler.getLangOpts().CPlusPlus && !compiler.getLangOpts().CPlusPlus11)
       return std::make_unique<clang::ASTConsumer>();
     // Clang destroys the action before it uses the consumer, which writes nothing when it only diagnoses.
-    static const pcc::frontend::options settings{.compile = pcc::driver::compile, .only_diagnose = true};
+    static const pcc::frontend::options settings{
+        .compile = pcc::driver::compile, .only_diagnose = true, .link = {.is_to_come = true}};
     static pcc::frontend::translation unused;
     return pcc::frontend::make_translator(compiler.getPreprocessor(), settings, unused);
   }

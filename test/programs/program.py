@@ -8,7 +8,7 @@ import shlex
 import signal
 import subprocess
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from spirv import unportable_parts
@@ -66,7 +66,6 @@ def differences(output: str, reference: str, tolerance: float) -> Iterator[str]:
 class Program:
     def __init__(self, source: Path, out: Path) -> None:
         self.source = source
-        self.is_c = source.suffix == ".c"
         self.text = source.read_text()
         self.name = str(source.relative_to(FOLDER if source.is_relative_to(FOLDER) else source.parents[1]))
         self.executable = out / Path(self.name).with_suffix("")
@@ -89,21 +88,37 @@ class Program:
     def runs_on(self, backend: str) -> bool:
         return backend in (self.words("DEVICES") or [backend])
 
+    def make(self, compiler_for: Callable[[Path], str], flags: list[str], output: Path) -> Result:
+        """The parts are compiled one by one into a static library. Gives the result of the last command."""
+
+        def compile_file(source: Path, *more: str | Path) -> Result:
+            standard = "-std=gnu2x" if source.suffix == ".c" else "-std=c++20"
+            common = [standard, "-O2", "-pthread", f"-I{FOLDER}"]
+            return execute([compiler_for(source), *common, source, *flags, *more], {"PCC_VERIFY_IR": "text"})
+
+        with tempfile.TemporaryDirectory() as scratch:
+            objects = {self.source.parent / name: Path(scratch, f"{k}.o") for k, name in enumerate(self.words("WITH"))}
+            for part, target in objects.items():
+                expect_success(f"compiling {part.name}", compile_file(part, "-c", "-o", target))
+            libraries = [Path(scratch, "parts.a")] if objects else []
+            if objects:
+                expect_success("ar", execute(["ar", "rcs", *libraries, *objects.values()]))
+            return compile_file(self.source, *libraries, "-lm", "-o", output)
+
     def build(self, compiler: str) -> None:
         self.executable.parent.mkdir(parents=True, exist_ok=True)
-        standard = "-std=gnu2x" if self.is_c else "-std=c++20"
-        arguments = [standard, "-O2", "-pthread", f"-I{FOLDER}", str(self.source), *self.words("FLAGS"), "-lm"]
-        if self.is_c:
-            compiler = compiler.removesuffix("c++") + "cc"
-        checks = {"PCC_VERIFY_IR": "text"}
-        result = execute([compiler, *arguments, *(["-c"] if self.refusals else []), "-o", self.executable], checks)
+        for_c = compiler.removesuffix("c++") + "cc"
+        flags = [*self.words("FLAGS"), *(["-c"] if self.refusals else [])]
+        result = self.make(lambda source: for_c if source.suffix == ".c" else compiler, flags, self.executable)
         if self.refusals:
             self.check_refusals(result)
             return
-        expect_success(Path(compiler).name, result)
-        self.validate_spirv(Path(compiler).with_name("pcc-translate"))
+        expect_success("the build", result)
+        # The translator alone has no kernels that call into the parts.
+        if not self.directive("WITH"):
+            self.validate_spirv(Path(compiler).with_name("pcc-translate"))
         if not self.checks_itself:
-            self.record_reference([word for word in arguments if word not in PCC_ONLY_FLAGS])
+            self.record_reference([word for word in flags if word not in PCC_ONLY_FLAGS])
 
     def validate_spirv(self, translator: Path) -> None:
         """All variants of all kernels, whether a run would reach them or not."""
@@ -118,11 +133,11 @@ class Program:
         expect_success("spirv-val", execute(["spirv-val", module]))
         expect(not (faults := unportable_parts(module.read_bytes())), f"its SPIR-V has {', '.join(faults)}")
 
-    def record_reference(self, arguments: list[str]) -> None:
+    def record_reference(self, flags: list[str]) -> None:
         with tempfile.TemporaryDirectory() as scratch:
             serial = Path(scratch, "serial")
-            plain = "gcc" if self.is_c else "g++"
-            expect_success(plain, execute([plain, *arguments, "-O1", "-w", "-o", serial]))
+            built = self.make(lambda source: "gcc" if source.suffix == ".c" else "g++", [*flags, "-O1", "-w"], serial)
+            expect_success("the plain build", built)
             result = execute([serial, *self.words("ARGS")])
         expect_success("the serial build", result)
         self.reference.write_text(result.stdout)

@@ -1,5 +1,6 @@
 #include "build.hpp"
 #include "host_view.hpp"
+#include "make_companion.hpp"
 #include "shared_options.hpp"
 #include "system.hpp"
 
@@ -8,23 +9,11 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <iomanip>
-#include <numeric>
-#include <sstream>
 
 namespace pcc::driver {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Well under the limit that Linux sets on a command and its environment together.
-constexpr std::size_t longest_command = 100'000;
-
-std::string as_response_file(const words& arguments) {
-  std::ostringstream text;
-  for (const std::string& word : arguments) text << std::quoted(word) << '\n';
-  return text.str();
-}
 
 class builder {
 public:
@@ -42,26 +31,29 @@ public:
     const bool host_will_refuse = !links && sources > 1 && command_.output();
     if (!command_.compiles() || host_will_refuse) return run_last_command(command_.arguments);
 
+    const bool has_other_inputs = command_.count(role::other_input) > 0 || command_.has({opt::OPT_l});
     std::vector<sorted_argument> rest;
     for (sorted_argument& each : command_.arguments) {
-      const std::optional<translation> translated = each.kind == role::source ? translate(each) : std::nullopt;
-      if (!translated) {
+      if (each.kind != role::source) {
         warn_if_preprocessed(each);
         rest.push_back(each);
-      } else if (sources == 1) {
-        return compile_in_place(each, *translated);
-      } else if (const std::optional<fs::path> object = compile_alone(*translated)) {
-        rest.push_back({{{*object}}, role::other_input});
+        continue;
       }
+      const unit made = translate(each);
+      if (sources == 1 && !(links && (has_other_inputs || made.is_unfinished))) return compile_in_place(each, made);
+      if (const std::optional<fs::path> object = compile_alone(made)) rest.push_back({{{*object}}, role::other_input});
     }
     if (links || sources == 0 || std::ranges::any_of(rest, is_input)) run_last_command(rest);
   }
 
 private:
-  struct translation {
-    fs::path file; // has the source's name, from which the host derives the names of its outputs
-    words options; // make it compile as if it stood in the source's folder
+  /// A source, ready for the host compiler.
+  struct unit {
+    fs::path file; // a translation has the source's name, from which the host derives the names of its outputs
     const char* language;
+    companion carried;
+    words options; // make a translation compile as if it stood in the source's folder
+    bool is_translated = false, is_unfinished = false;
   };
 
   static bool is_input(const sorted_argument& each) {
@@ -69,15 +61,7 @@ private:
   }
 
   int run_host(words arguments, const run_options& options = {}) {
-    const auto add_size = [](std::size_t size, const std::string& word) { return size + word.size() + 1; };
-    if (std::accumulate(arguments.begin(), arguments.end(), std::size_t{0}, add_size) > longest_command) {
-      const fs::path file = scratch_.new_folder() / "arguments";
-      write_file(file, as_response_file(arguments));
-      arguments = {"@" + file.string()};
-    }
-    words command = command_.host;
-    append(command, arguments);
-    return run(command, options);
+    return run_compiler(command_.host, std::move(arguments), scratch_, options);
   }
 
   /// Also writes the dependency file, if one is wanted: it must name the user's files and not the translation.
@@ -112,37 +96,53 @@ private:
     return read_file(file);
   }
 
-  /// Gives nothing for a file without kernels.
-  std::optional<translation> translate(sorted_argument& source) {
-    const fs::path folder = scratch_.new_folder(), home = fs::path(source.text[0]).parent_path();
-    if (source.text[0] == "-" || fs::is_fifo(source.text[0])) keep_stream(source, folder);
-    const fs::path file = source.text[0];
-    const char* language = source.is_c ? "c" : "c++";
-    const host_view view = preprocess(file, language, folder);
-    const bool uses_pcc = may_use_pcc(view);
-    if (!uses_pcc && !may_have_openmp_loops(view, command_)) return std::nullopt;
+  companion describe(const fs::path& source, const char* language, const host_view& view, const fs::path& folder) {
+    llvm::SmallString<256> here;
+    if (const std::error_code failure = llvm::sys::fs::current_path(here)) throw std::system_error(failure);
+    const std::vector<argument> options = compiling_options();
+    companion carried{here.str().str(),
+                      source,
+                      command_.translator_options,
+                      clang_flags(view, options, folder),
+                      command_.host,
+                      command_.only({role::compiling, role::host_only})};
+    append(carried.clang_flags, shared_options(options, [&] { return describe_gcc(folder / "help"); }));
+    append(carried.host_options, side_file_options(source));
+    append(carried.host_options, {"-x", language});
+    return carried;
+  }
 
-    const fs::path output = scratch_.new_folder() / file.filename();
-    words command{prefix_ / "bin" / "pcc-translate", file, "-o", output, "--only-kernels"};
+  unit translate(sorted_argument& source) {
+    const fs::path folder = scratch_.new_folder();
+    if (source.text[0] == "-" || fs::is_fifo(source.text[0])) keep_stream(source, folder);
+    unit made{source.text[0], source.is_c ? "c" : "c++"};
+    const host_view view = preprocess(made.file, made.language, folder);
+    made.carried = describe(made.file, made.language, view, folder);
+    const bool uses_pcc = may_use_pcc(view);
+    if (uses_pcc || may_have_openmp_loops(view, command_)) run_translator(made, uses_pcc, folder);
+    add_files(made.carried, view, folder);
+    return made;
+  }
+
+  void run_translator(unit& made, bool uses_pcc, const fs::path& folder) {
+    const fs::path output = scratch_.new_folder() / made.file.filename(), mark = folder / "unfinished.mark";
+    words command{prefix_ / "bin" / "pcc-translate", made.file, "-o", output, "--only-kernels"};
+    if (command_.adds_companion) command.push_back("--unfinished-mark=" + mark.string());
     append(command, command_.translator_options);
     command.emplace_back("--");
     // The translator's messages may reach the terminal through a file.
     if (isatty(STDERR_FILENO) != 0) command.emplace_back("-fdiagnostics-color");
-    const std::vector<argument> options = compiling_options();
-    append(command, clang_flags(view, options, folder));
-    append(command, shared_options(options, [&] { return describe_gcc(folder / "help"); }));
+    append(command, made.carried.clang_flags);
     if (uses_pcc) require_success(run(command));
-    else try_to_translate_openmp(command, file, folder / "messages");
-    if (!exists(output)) return std::nullopt;
+    else try_to_translate_openmp(command, made.file, folder / "messages");
+    made.is_unfinished = exists(mark);
+    if (!exists(output)) return;
 
     if (command_.links() && command_.has({opt::OPT_static, opt::OPT_static_pie}))
       throw std::runtime_error("a program with kernels cannot be linked statically, because it loads GPU drivers");
-    // The map keeps the temporary folder's random name out of the object.
-    const std::string map = "-ffile-prefix-map=" + (output.parent_path() / "").string() + "=" + (home / "").string();
-    // The translation names the headers beside the source by absolute paths, which this turns back.
-    llvm::SmallString<256> here;
-    if (const std::error_code failure = llvm::sys::fs::current_path(here)) throw std::system_error(failure);
-    return translation{output, {"-ffile-prefix-map=" + here.str().str() + "/./=", map}, language};
+    made.options = options_in_place_of(made.file, output, made.carried.folder);
+    made.file = output;
+    made.is_translated = true;
   }
 
   /// A program that was never written for pcc must still build, even where it has extensions that only g++ takes.
@@ -182,40 +182,67 @@ private:
   }
 
   /// One command does it all, so that files beside the output, such as those of --coverage, get their usual names.
-  void compile_in_place(argument& source, const translation& translated) {
-    source.text = {translated.file};
-    std::vector<sorted_argument> arguments{{{translated.options}}};
-    std::ranges::copy_if(command_.arguments, std::back_inserter(arguments),
-                         [](const sorted_argument& each) { return each.kind != role::dependencies; });
+  void compile_in_place(argument& source, const unit& made) {
+    source.text = {made.file};
+    std::vector<sorted_argument> arguments{{{made.options}}};
+    std::ranges::copy_if(command_.arguments, std::back_inserter(arguments), [&](const sorted_argument& each) {
+      return each.kind != role::dependencies || !made.is_translated;
+    });
     run_last_command(arguments);
+    if (!command_.links()) add_companion(made, command_.output().value_or(object_name(made.file)));
   }
 
   /// Keeps one source's options from the others. Gives an object if there is a link to come.
-  std::optional<fs::path> compile_alone(const translation& translated) {
-    words arguments = translated.options;
+  std::optional<fs::path> compile_alone(const unit& made) {
+    words arguments = made.options;
     append(arguments, command_.only({role::compiling, role::host_only, role::reporting, role::stage}));
-    append(arguments, {"-x", translated.language, translated.file});
+    append(arguments, {"-x", made.language, made.file});
     std::optional<fs::path> object;
     if (command_.links()) {
-      object = translated.file.string() + ".o";
+      object = scratch_.new_folder() / object_name(made.file);
+      append(arguments, side_file_options(made.file));
       append(arguments, {"-c", "-o", *object});
     }
     require_success(run_host(arguments));
+    add_companion(made, object.value_or(object_name(made.file)));
     return object;
+  }
+
+  static fs::path object_name(const fs::path& source) { return source.filename().replace_extension(".o"); }
+
+  /// For an object in a temporary folder. They put the files beside it where the user's command would have them.
+  words side_file_options(const fs::path& source) const {
+    const auto writes_side_file = [](const argument& each) {
+      return each.starts_with({"--coverage", "-coverage", "-ftest-coverage", "-fprofile-", "-gsplit-dwarf",
+                               "-fstack-usage", "-save-temps", "-fdump-"});
+    };
+    if (std::ranges::none_of(command_.arguments, writes_side_file)) return {};
+    const fs::path output = command_.output().value_or("a");
+    const bool has_prefix = command_.links() && (command_.count(role::source) > 1 || output.stem() != source.stem());
+    return {"-dumpdir", has_prefix ? output.string() + "-" : ("." / output.parent_path() / "").string()};
+  }
+
+  void add_companion(const unit& made, const fs::path& object) const {
+    if (command_.adds_companion && !command_.has({opt::OPT_S, opt::OPT_fsyntax_only, opt::OPT_emit_llvm}) &&
+        fs::is_regular_file(object))
+      attach(made.carried, made.is_unfinished, object);
   }
 
   void run_last_command(const std::vector<sorted_argument>& arguments) {
     words text = spell(arguments);
-    if (command_.links() && !command_.has({opt::OPT_r, opt::OPT_static, opt::OPT_static_pie})) {
-      // -Xlinker, because -Wl would split a path at its commas.
-      const fs::path lib = prefix_ / "lib";
-      append(text, {"-L" + lib.string(), "-Wl,--push-state,-Bdynamic,--as-needed", "-lpcc"});
-      // Generated code may call these, and the driver for C++ links them by itself.
-      if (command_.driver.is_for_c) append(text, {"-lstdc++", "-lm"});
-      text.emplace_back("-Wl,--pop-state");
-      append(text, {"-Xlinker", "-rpath", "-Xlinker", lib});
-    }
-    require_success(run_host(text));
+    if (!command_.links() || command_.has({opt::OPT_r, opt::OPT_static, opt::OPT_static_pie}))
+      return require_success(run_host(text));
+    // -Xlinker, because -Wl would split a path at its commas.
+    const fs::path lib = prefix_ / "lib";
+    append(text, {"-L" + lib.string(), "-Wl,--push-state,-Bdynamic,--as-needed", "-lpcc"});
+    // Generated code may call these, and the driver for C++ links them by itself.
+    if (command_.driver.is_for_c) append(text, {"-lstdc++", "-lm"});
+    text.emplace_back("-Wl,--pop-state");
+    append(text, {"-Xlinker", "-rpath", "-Xlinker", lib});
+    const fs::path file = scratch_.new_folder() / "link";
+    write_link_command(file,
+                       {command_.host, text, command_.output().value_or("a.out"), command_.has({opt::OPT_shared})});
+    require_success(run({prefix_ / "libexec" / "pcc" / "pcc-link", file}));
   }
 
   command_line command_;

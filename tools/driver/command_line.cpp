@@ -64,6 +64,8 @@ bool take_own_option(std::span<const char* const>& rest, command_line& command) 
   if (is_one_of(word, {"--strict-fp", "--explain", "--openmp", "--embed-spirv", "--no-spirv"})) {
     command.translator_options.push_back(word.str());
     if (word == "--openmp") command.arguments.insert(command.arguments.begin(), {{{"-fopenmp"}}});
+  } else if (word == "--no-companion") {
+    command.adds_companion = false;
   } else if (word == "--host") {
     for (; count < rest.size() && rest[count][0] != '-'; ++count) command.host.emplace_back(rest[count]);
     if (command.host.empty()) throw std::runtime_error("'--host' needs the host compiler after it");

@@ -37,6 +37,7 @@ struct command_line {
   words host;               // the host compiler, with any launcher before it
   words translator_options; // pcc's own options
   std::vector<sorted_argument> arguments;
+  bool adds_companion = true;
 
   bool has(std::initializer_list<opt::ID> options) const;
   std::size_t count(role kind) const;

@@ -18,6 +18,7 @@ host compiler, other files go straight to it, and programs are linked with libpc
   --openmp          translate OpenMP's parallel loops too; implies -fopenmp
   --embed-spirv     embed SPIR-V, so that Level Zero needs no translator at run time; slow to build
   --no-spirv        embed none, which is the default; it overrides --embed-spirv
+  --no-companion    keep the source out of the object; kernels then cannot call into it, or out of it
   --host COMMAND    the host compiler, up to the next option; by default $%s, or else %s
   --host-only=FLAG  pass on a flag that pcc does not know, and that means nothing to a kernel
 )";
@@ -25,37 +26,25 @@ host compiler, other files go straight to it, and programs are linked with libpc
 /// Set for child processes, to notice when the host compiler leads back to this program.
 constexpr const char* nesting_mark = "PCC_INSIDE_DRIVER";
 
-int run_driver(const driver_kind& kind, std::span<const char* const> arguments) {
-  try {
-    if (std::getenv(nesting_mark))
-      throw std::runtime_error(std::string("the host compiler is ") + kind.name + " itself; set " + kind.host_variable +
-                               " to a compiler such as " + kind.gcc);
-    setenv(nesting_mark, "1", 1);
+void run_driver(const driver_kind& kind, std::span<const char* const> arguments) {
+  if (std::getenv(nesting_mark))
+    throw std::runtime_error(std::string("the host compiler is ") + kind.name + " itself; set " + kind.host_variable +
+                             " to a compiler such as " + kind.gcc);
+  setenv(nesting_mark, "1", 1);
 
-    command_line command = parse_command_line(kind, arguments);
-    if (command.has({opt::OPT_help})) {
-      std::printf(usage, kind.name, kind.gcc, kind.clang, kind.host_variable, kind.default_host);
-      return 0;
-    }
-    if (command.arguments.empty())
-      throw std::runtime_error(std::string("no input files; see ") + kind.name + " --help");
-    build(std::move(command), std::filesystem::canonical("/proc/self/exe").parent_path().parent_path());
-    return 0;
-  } catch (const child_failed& failure) {
-    return failure.status;
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "%s: error: %s\n", kind.name, error.what());
-    return 1;
+  command_line command = parse_command_line(kind, arguments);
+  if (command.has({opt::OPT_help})) {
+    std::printf(usage, kind.name, kind.gcc, kind.clang, kind.host_variable, kind.default_host);
+    return;
   }
+  if (command.arguments.empty()) throw std::runtime_error(std::string("no input files; see ") + kind.name + " --help");
+  build(std::move(command), std::filesystem::canonical("/proc/self/exe").parent_path().parent_path());
 }
 
 } // namespace
 
 int driver_main(const driver_kind& kind, int argc, char** argv) {
-  defer_signals();
-  const int status = run_driver(kind, {argv + 1, argv + argc});
-  raise_deferred_signal();
-  return status;
+  return run_as_program(kind.name, [&] { run_driver(kind, {argv + 1, argv + argc}); });
 }
 
 } // namespace pcc::driver

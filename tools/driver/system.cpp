@@ -6,9 +6,12 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
+#include <iomanip>
+#include <numeric>
 #include <sstream>
 #include <system_error>
 
@@ -51,6 +54,7 @@ pid_t spawn(words command, const run_options& options) {
   for (const auto& [stream, file] :
        {std::pair(STDOUT_FILENO, &options.output_file), std::pair(STDERR_FILENO, &options.error_file)})
     if (!file->empty()) posix_spawn_file_actions_addopen(&actions, stream, file->c_str(), O_WRONLY | O_CREAT, 0600);
+  if (!options.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, options.folder.c_str());
   pid_t child = 0;
   const int code = posix_spawnp(&child, command[0].c_str(), &actions, nullptr, pointers_to(command).data(),
                                 pointers_to(environment).data());
@@ -61,15 +65,22 @@ pid_t spawn(words command, const run_options& options) {
 
 } // namespace
 
-void defer_signals() {
+int run_as_program(const char* name, const std::function<void()>& work) {
   for (int signal : {SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM})
     if (std::signal(signal, SIG_IGN) != SIG_IGN) std::signal(signal, pass_signal_on);
-}
-
-void raise_deferred_signal() {
-  if (deferred_signal == 0) return;
+  int status = 0;
+  try {
+    work();
+  } catch (const child_failed& failure) {
+    status = failure.status;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s: error: %s\n", name, error.what());
+    status = 1;
+  }
+  if (deferred_signal == 0) return status;
   std::signal(deferred_signal, SIG_DFL);
   std::raise(deferred_signal);
+  return status;
 }
 
 int run(const words& command, const run_options& options) {
@@ -112,6 +123,29 @@ std::filesystem::path scratch_space::new_folder() {
   std::filesystem::path folder = root_ / std::to_string(folders_++);
   std::filesystem::create_directory(folder);
   return folder;
+}
+
+int run_compiler(words command, words arguments, scratch_space& scratch, const run_options& options) {
+  // Well under the limit that Linux sets on a command and its environment together.
+  constexpr std::size_t longest_command = 100'000;
+  const auto add_size = [](std::size_t size, const std::string& word) { return size + word.size() + 1; };
+  if (std::accumulate(arguments.begin(), arguments.end(), std::size_t{0}, add_size) > longest_command) {
+    std::ostringstream text;
+    for (const std::string& word : arguments) text << std::quoted(word) << '\n';
+    const std::filesystem::path file = scratch.new_folder() / "arguments";
+    write_file(file, text.str());
+    arguments = {"@" + file.string()};
+  }
+  append(command, arguments);
+  return run(command, options);
+}
+
+words options_in_place_of(const std::filesystem::path& source, const std::filesystem::path& translation,
+                          const std::string& folder) {
+  // The translation names the headers beside the source by absolute paths, which the first turns back. The second keeps
+  // the temporary folder's random name out of the object.
+  return {"-ffile-prefix-map=" + folder + "/./=", "-ffile-prefix-map=" + (translation.parent_path() / "").string() +
+                                                      "=" + (source.parent_path() / "").string()};
 }
 
 } // namespace pcc::driver

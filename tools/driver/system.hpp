@@ -3,6 +3,7 @@
 #include "arguments.hpp"
 
 #include <filesystem>
+#include <functional>
 
 namespace pcc::driver {
 
@@ -11,15 +12,15 @@ struct child_failed {
   int status;
 };
 
-/// Makes a signal that ends the program stop the running child instead, so that destructors still run.
-void defer_signals();
-/// Ends the program by the deferred signal, if there was one.
-void raise_deferred_signal();
+/// Runs `work` and gives the exit status, with a message for what it throws. A signal that would end the program stops
+/// the running child instead, and is raised once the destructors have run.
+int run_as_program(const char* name, const std::function<void()>& work);
 
 struct run_options {
   std::filesystem::path output_file;
   std::filesystem::path error_file; // takes standard error
   words environment;                // more NAME=value settings
+  std::filesystem::path folder;     // to run in
 };
 
 /// Runs a command, found on the PATH, and returns its exit status.
@@ -46,5 +47,12 @@ private:
   std::filesystem::path root_;
   int folders_ = 0;
 };
+
+/// For a tool that takes `@file`, which it gets if the arguments are too long for a command.
+int run_compiler(words command, words arguments, scratch_space& scratch, const run_options& options = {});
+
+/// Options that make `translation` compile as if it were `source`, for a compiler that runs in `folder`.
+words options_in_place_of(const std::filesystem::path& source, const std::filesystem::path& translation,
+                          const std::string& folder);
 
 } // namespace pcc::driver

@@ -129,7 +129,9 @@ std::vector<place> lowering::arguments_for(const clang::FunctionDecl* callee,
       continue;
     }
     const clang::ParmVarDecl* parameter = definition->getParamDecl(k);
-    const clang::QualType type = parameter->getType();
+    clang::QualType type = parameter->getType();
+    if (type->isRecordType() && &parameter->getASTContext() != &context())
+      type = arguments[k]->getType().getUnqualifiedType();
     const auto located = at(arguments[k]);
     if (const auto* function = known_function(arguments[k]);
         function && (type->isReferenceType() || is_only_read(parameter, definition->getBody()))) {
@@ -155,6 +157,7 @@ const clang::FunctionDecl* lowering::definition_of(const clang::FunctionDecl* ca
     const missing_body missing = whole_program().why_undefined(callee);
     refuse_until_linked(fmt::format("call {}, {}", name, missing.cause), missing.fix);
   }
+  if (&definition->getASTContext() != &callee->getASTContext()) check_declaration(callee, definition);
   if (!whole_program().is_own(definition)) result_.other_files.insert(&definition->getASTContext());
   if (definition->isVariadic() && !is_library(definition))
     refuse(fmt::format("call {}, which takes a variable number of arguments", name));

@@ -234,6 +234,9 @@ private:
   /// The chain of calls inside `callee`, if it is called here.
   int chain_into(const clang::FunctionDecl* callee);
 
+  // other_file.cpp
+  void check_declaration(const clang::FunctionDecl* callee, const clang::FunctionDecl* definition) const;
+
   // function.cpp
   /// Nothing if the call must be inlined now.
   std::optional<returned> call_function(const clang::FunctionDecl* callee, const std::vector<place>& arguments);

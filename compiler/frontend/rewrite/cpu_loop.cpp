@@ -4,6 +4,7 @@
 
 #include "emit/printer.hpp"
 #include "frontend/lower/lower.hpp"
+#include "frontend/rewrite/other_files.hpp"
 #include "frontend/rewrite/waits.hpp"
 #include "frontend/sharing/ordering.hpp"
 
@@ -168,6 +169,15 @@ void explain(const marked_loop& loop, const sharing::ordering& order, site_conte
     text += "  it runs in order if a test before the loop finds that iterations may use the same memory\n";
 }
 
+void leave_unfinished(const marked_loop& loop, site_context& context) {
+  const clang::SourceLocation start = context.editor.before(loop.marked->getBeginLoc());
+  if (context.settings.only_diagnose || start.isInvalid()) return;
+  context.editor.insert(start,
+                        fmt::format("switch ({}{}) case 0: ",
+                                    loop.function->isConstexpr() ? "__builtin_is_constant_evaluated() ? 0 : " : "",
+                                    unfinished_launch(loop, context)));
+}
+
 /// C has no lambda in which to hand a body to other threads.
 void keep_in_order(const marked_loop& loop, site_context& context) {
   context.places.warn({context.places.add(loop.marked),
@@ -181,17 +191,22 @@ void keep_in_order(const marked_loop& loop, site_context& context) {
 
 } // namespace
 
-void translate_host_loop(const std::vector<marked_loop>& instances, site_context& context) {
+void translate_host_loop(const std::vector<marked_loop>& instances, bool needs_other_files, site_context& context) {
   const marked_loop& first = instances[0];
   const ir::location where = context.places.add(first.marked);
   refuse_exits(body_of(first.loop), first, false, context.places);
+  const bool may_wait = context.settings.link.is_to_come;
+  if (is_c(first.function) && may_wait && needs_other_files) return leave_unfinished(first, context);
   if (is_c(first.function)) return keep_in_order(first, context);
   copies copied = copies_for(first, context.places);
   for (const marked_loop& other : llvm::drop_begin(instances)) {
     const copies theirs = copies_for(other, context.places);
     std::erase_if(copied, [&](const auto& entry) { return !llvm::is_contained(theirs, entry); });
   }
+  const int questions = whole_program().questions;
   const sharing::ordering order = order_instances(instances, copied, true, context);
+  if (order.in_order && may_wait && (needs_other_files || whole_program().questions > questions))
+    return leave_unfinished(first, context);
   if (order.in_order) warn_of(*order.in_order, "this loop runs in order", first, context.places);
   else
     for (const sharing::obstacle& each : order.unproved)

@@ -6,6 +6,6 @@
 namespace pcc::frontend {
 
 /// Throws ir::refusal.
-void translate_host_loop(const std::vector<marked_loop>& instances, site_context& context);
+void translate_host_loop(const std::vector<marked_loop>& instances, bool needs_other_files, site_context& context);
 
 } // namespace pcc::frontend

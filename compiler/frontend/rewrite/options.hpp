@@ -20,13 +20,15 @@ struct options {
   bool openmp = false;
   bool embed_spirv = false;
   bool only_diagnose = false;
+  bool only_parse = false;
   link_stage link;
   frontend::listing listing = listing::none;
   pcc_language language = PCC_LANGUAGE_OPENCL; ///< of a listing of the devices' source
 };
 
 struct translation {
-  bool changed = false; ///< false if the host compiler may as well have the original
+  bool changed = false;       ///< false if the host compiler may as well have the original
+  bool is_unfinished = false; ///< the link step must translate it again
   std::string source, listing, explanation;
   std::set<std::string> dependencies;
 };

@@ -8,10 +8,13 @@
 #include "frontend/rewrite/c_site.hpp"
 #include "frontend/rewrite/cpu_loop.hpp"
 #include "frontend/rewrite/fusion.hpp"
+#include "frontend/rewrite/other_files.hpp"
 #include "frontend/source/launches.hpp"
+#include "frontend/source/program.hpp"
 #include "ir/print.hpp"
 
 #include <fmt/ranges.h>
+#include <llvm/Support/SaveAndRestore.h>
 #include <llvm/Support/xxhash.h>
 
 namespace pcc::frontend {
@@ -43,6 +46,7 @@ bool compile(instance& each, bool checks_rows, site_context& context) {
   lowered_loop& lowered = each.lowered = lower(*each.loop, each.host_runs_init, checks_rows, context.places);
   lowered.region.strict_fp = context.settings.strict_fp;
   lowered.region.strict_aliasing &= context.settings.strict_aliasing;
+  adopt_other_files(lowered);
   for (std::size_t k = 0; k < lowered.roots.size(); ++k) {
     context.uses.describe(*each.loop, lowered.roots[k].variable, lowered.region.roots[k]);
     lowered.region.roots[k].read_later |= llvm::is_contained(declared_between(*each.loop), lowered.roots[k].variable);
@@ -73,11 +77,13 @@ bool compile(std::vector<instance>& all, bool host_runs_init, site_context& cont
 }
 
 /// Whether the loop asks for the CPU, and has refusals that are all about devices. Those are dropped in any case.
+/// So is any of a loop that has code of other files, which would run as it is written if pcc could not see that.
 bool needs_host_loop(std::vector<instance>& all) {
   if (all[0].loop->attribute != ir::attribute::cpu) return false;
   std::size_t dropped = 0;
   for (instance& each : all)
-    dropped += std::erase_if(each.lowered.refusals, [](const ir::refusal& r) { return r.only_devices; });
+    dropped += std::erase_if(each.lowered.refusals,
+                             [&](const ir::refusal& r) { return r.only_devices || !each.lowered.other_files.empty(); });
   return dropped > 0 && llvm::all_of(all, [](const instance& each) { return each.lowered.refusals.empty(); });
 }
 
@@ -131,11 +137,7 @@ std::string emit_kernel(const instance& each, site_context& context) {
 /// An expression, valid at the top of the file, for the address of a variable that has no name at the loop.
 std::string far_address(const root_source& root, generated_code& code) {
   const clang::ValueDecl* variable = root.variable;
-  clang::PrintingPolicy policy = variable->getASTContext().getPrintingPolicy();
-  policy.SuppressUnwrittenScope = policy.FullyQualifiedName = true;
-  std::string qualified;
-  llvm::raw_string_ostream stream(qualified);
-  variable->getNameForDiagnostic(stream, policy, true);
+  const std::string qualified = qualified_name(variable);
   std::string name = fmt::format("address_{:016x}", llvm::xxh3_64bits(qualified) ^
                                                         (root.closure ? variable->getLocation().getRawEncoding() : 0));
   if (root.closure) {
@@ -166,6 +168,7 @@ void keep_function(const clang::FunctionDecl* function, generated_code& code) {
   for (const clang::ParmVarDecl* each : function->parameters())
     parameters.push_back(each->getType().getAsString(function->getASTContext().getPrintingPolicy()));
   const std::string declarator = fmt::format("({}) = &::std::{}", fmt::join(parameters, ", "), identifier_of(function));
+  if (!whole_program().is_own(function)) return keep_in_other_file(function, declarator);
   if (code.names.insert(declarator).second)
     code.bottom += fmt::format("__attribute__((used)) void (*const kept{}){};\n", code.names.size(), declarator);
 }
@@ -208,9 +211,13 @@ std::string name_at_loop(const clang::ValueDecl* variable) {
 /// Defines the site's template, and returns the call of it. Its arguments are the instantiation's fingerprint and the
 /// sizes of the classes that the kernel reads, so the host compiler must agree on those.
 std::string emit_site(std::vector<instance>& all, site_context& context) {
+  for (const instance& each : all)
+    for (const clang::FunctionDecl* callee : each.lowered.inline_callees) keep_function(callee, context.code);
   if (is_c(all[0].loop->function)) {
     std::string call = "pcc_run_loop(&" + emit_kernel(all[0], context);
-    for (const root_source& root : all[0].lowered.roots) call += ", " + address_in_c(root, context);
+    for (const root_source& root : all[0].lowered.roots)
+      call += ", " + (is_in_other_file(root) ? address_in_other_file(root, *all[0].loop, context.code)
+                                             : address_in_c(root, context));
     return call + ")";
   }
   generated_code& code = context.code;
@@ -221,11 +228,11 @@ std::string emit_site(std::vector<instance>& all, site_context& context) {
       const std::string name = root.variable ? name_at_loop(root.variable) : "this";
       if (root.named_in_loop && !llvm::is_contained(named, name)) named.push_back(name);
       arguments.push_back(root.named_in_loop ? fmt::format("root{}", std::ranges::find(named, name) - named.begin())
-                                             : far_address(root, code));
+                          : is_in_other_file(root) ? address_in_other_file(root, *each.loop, code)
+                                                   : far_address(root, code));
     }
     arguments.insert(arguments.begin(), fmt::format("&{}", emit_kernel(each, context)));
     each.launch = fmt::format("pcc_run_loop({})", fmt::join(arguments, ", "));
-    for (const clang::FunctionDecl* callee : each.lowered.inline_callees) keep_function(callee, code);
     each.values = template_values(each.loop->function);
     code.closures.laid_out.insert(each.lowered.host_closures.begin(), each.lowered.host_closures.end());
   }
@@ -289,25 +296,32 @@ bool translate_site(const std::vector<marked_loop>& instances, site_context& con
   all.reserve(instances.size());
   for (const marked_loop& loop : instances) all.push_back({&loop});
   const marked_loop& first = instances[0];
+  program& whole = whole_program();
+  // The program's word covers other files.
+  const llvm::SaveAndRestore may_ask(whole.may_ask, first.attribute != ir::attribute::cpu || !first.is_vouched_for);
+  const int questions = whole.questions;
   auto init = compile(all, false, context) && !first.openmp ? movable_init(first.loop, context.editor) : std::nullopt;
-  if (init) compile(all, true, context);
+  if (init) whole.questions = questions, compile(all, true, context);
   const clang::Stmt* stays_openmp = first.openmp ? first.marked : nullptr;
   if (needs_host_loop(all)) {
     try {
-      return translate_host_loop(instances, context), true;
+      return translate_host_loop(instances, whole.questions > questions, context), true;
     } catch (const ir::refusal& refusal) {
       return context.places.report(refusal, first.function), false;
     }
   }
-  bool refused = false;
+  bool refused = false, is_unfinished = false;
+  for (instance& each : all) is_unfinished |= defer_to_link(each.lowered);
   for (const instance& each : all)
     for (const ir::refusal& refusal : each.lowered.refusals)
       context.places.report(refusal, each.loop->function, stays_openmp), refused = true;
+  if (refused) whole.questions = questions;
   if (refused || context.settings.only_diagnose) return !refused;
+  const auto site = [&] { return is_unfinished ? unfinished_launch(first, context) : emit_site(all, context); };
 
   try {
     if (first.launch()) {
-      if (rewrite_launch(first.launch(), emit_site(all, context), context.editor)) return true;
+      if (rewrite_launch(first.launch(), site(), context.editor)) return true;
       throw ir::refusal(
           {all[0].lowered.region.where,
            "pcc cannot rewrite a call of pcc::launch in a macro that has a _Pragma, or in a system header"},
@@ -319,9 +333,9 @@ bool translate_site(const std::vector<marked_loop>& instances, site_context& con
           {all[0].lowered.region.where,
            "pcc cannot rewrite a parallel loop in the middle of a macro that has a _Pragma, or in a system header"},
           {{all[0].lowered.region.where, "start the macro with the loop, or make it a function template"}});
-    std::string launch = emit_site(all, context);
+    std::string launch = site();
     if (context.fused.contains(first.loop->getBeginLoc())) launch = "pcc_ran_already() ? 1 : " + launch;
-    else if (!init) launch = emit_fused_site(instances, context) + launch;
+    else if (!init && !is_unfinished) launch = emit_fused_site(instances, context) + launch;
     if (!first.condition.empty()) launch = fmt::format("({}) ? {} : 0", first.condition, launch);
     std::string before = init ? context.editor.cut(init->first, init->second) + "; " : "";
     if (init && is_c(first.function)) {

@@ -50,10 +50,11 @@ public:
   }
 
   void HandleTranslationUnit(clang::ASTContext& ast) override {
+    if (settings_.only_parse) return;
     // After an error in the C++ itself, parts of the AST are missing. A misplaced attribute does no such harm.
     if (ast.getDiagnostics().getNumErrors() > uses_of_attribute().errors) return;
     const found_loops found = find_marked_loops(ast);
-    const program whole(ast, settings_.link);
+    program whole(ast, settings_.link);
     sites places(ast);
     site_context context{settings_, places, editor_, {}, {}, result_};
     std::vector<std::vector<marked_loop>> groups;
@@ -72,6 +73,8 @@ public:
     const bool aligns_arrays = !context.code.top.empty() && align_static_arrays(ast, editor_);
 
     list_device_code(context.code, ast.getDiagnostics());
+    if (settings_.link.files) editor_.take_in_headers();
+    result_.is_unfinished = settings_.link.is_to_come && whole.questions > 0;
     result_.changed = editor_.has_edits();
     result_.source = editor_.result();
     result_.dependencies = editor_.dependencies();

@@ -52,8 +52,7 @@ bool needs_conversion(clang::QualType given, clang::QualType wanted) {
   if (to->isVoidType()) return has_destructor_code(given);
   if (!from->isRecordType() && !to->isRecordType()) return false;
   if (wanted->isReferenceType()) return !are_related(from, to);
-  return !clang::ASTContext::hasSameUnqualifiedType(from, to) ||
-         (given->isReferenceType() && !from->getAsCXXRecordDecl()->isTriviallyCopyable());
+  return !are_same_type(from, to) || (given->isReferenceType() && !from->getAsCXXRecordDecl()->isTriviallyCopyable());
 }
 
 } // namespace
@@ -78,7 +77,7 @@ value interpreter::call(const clang::CallExpr* e, const locations* into) {
     const bool is_pointer = object->getType()->isPointerType();
     made.arguments.push_back(
         {evaluate(named),
-         context_.getLValueReferenceType(is_pointer ? object->getType()->getPointeeType() : object->getType())});
+         context().getLValueReferenceType(is_pointer ? object->getType()->getPointeeType() : object->getType())});
     add_arguments(made, nullptr, written);
     const auto here = at(e);
     return call_unseen(made, "pcc cannot see which member function is called here");
@@ -142,7 +141,7 @@ value interpreter::call_each(const function_list& callees, const invocation& mad
          llvm::zip(llvm::drop_begin(one.arguments, has_object(callee) ? 1 : 0), callee->parameters())) {
       const clang::QualType from = passed.type.getNonReferenceType(), to = parameter->getType().getNonReferenceType();
       const bool was_indirect = passed.type->isReferenceType() || from->isRecordType();
-      const bool is_same = clang::ASTContext::hasSameUnqualifiedType(from, to);
+      const bool is_same = are_same_type(from, to);
       if (!are_related(from, to) && (from->isRecordType() || to->isRecordType()))
         must_run_in_order(fmt::format("pcc cannot analyse the conversions in this call of {}", display_name(callee)));
       if (to->isRecordType()) {
@@ -169,7 +168,7 @@ value interpreter::call_each(const function_list& callees, const invocation& mad
 
 value interpreter::call_virtual(const invocation& made) {
   const auto* method = cast<clang::CXXMethodDecl>(made.callee);
-  value result = call_each(indirect_.overriders_of(method), made);
+  value result = call_each(indirect(method).overriders_of(method), made);
   // This file has the class of an exception that the iteration makes.
   const bool is_own =
       is_standard(method) && llvm::none_of(made.arguments[0].value.targets, std::mem_fn(&location::is_shared));
@@ -190,11 +189,13 @@ value interpreter::call_pointer(const locations& targets, clang::QualType type, 
     if (each.storage == storage::function) {
       join(result, call_each({cast<clang::FunctionDecl>(each.decl)}, made, &none));
     } else if (!each.is_vague && each.storage != storage::unknown && each.type()->isRecordType()) {
-      join(result, call_each(indirect_.callables_of(each.type()), made, &object));
+      join(result, call_each(indirect(top().function).callables_of(each.type()), made, &object));
     } else {
       const clang::CXXRecordDecl* erased = type->getAsCXXRecordDecl();
       join(result, call_unseen(made, "pcc cannot see which function is called here"));
-      join(result, call_each(erased ? indirect_.erased_in(erased) : indirect_.callables_of(type), made, &none));
+      join(result,
+           call_each(erased ? indirect(top().function).erased_in(erased) : indirect(top().function).callables_of(type),
+                     made, &none));
     }
   }
   return result;
@@ -210,7 +211,7 @@ value interpreter::invoke(const invocation& made) {
     if (each.type->isReferenceType() && summary_of(callee) != summary::none) followed(each.value.targets);
   if (method && method->getParent()->isLambda() && isa<clang::CXXConversionDecl>(method)) {
     value pointer;
-    for (const clang::FunctionDecl* each : indirect_.callables_of(type_of(method->getParent())))
+    for (const clang::FunctionDecl* each : indirect(top().function).callables_of(type_of(method->getParent())))
       pointer.targets.push_back({storage::function, each});
     return pointer;
   }
@@ -226,16 +227,31 @@ value interpreter::invoke(const invocation& made) {
   const bool is_closed =
       method && is_standard(method) &&
       (model_of(type_of(method->getParent())) != model::none || is_stream(type_of(method->getParent())));
-  if (!is_closed && callee->hasBody(definition) && !definition->hasAttr<clang::WeakAttr>() &&
-      !definition->isVariadic() && !(constructor && constructor->isInheritingConstructor()))
-    return enter(definition, made);
   if (constructor && constructor->isInheritingConstructor()) {
     invocation inherited = made;
     inherited.callee = constructor->getInheritedConstructor().getConstructor();
     invoke(inherited);
     return callee->hasBody(definition) ? enter(definition, made) : value();
   }
+  definition = is_closed ? nullptr : definition_of(callee);
+  if (definition) return enter(definition, made);
   return call_unseen(made, fmt::format("pcc cannot see what {} does", display_name(callee)));
+}
+
+const clang::FunctionDecl* interpreter::definition_of(const clang::FunctionDecl* callee) {
+  const clang::FunctionDecl* definition = whole_program().definition_of(callee);
+  if (!definition || definition->isVariadic()) return nullptr;
+  const clang::ASTContext& file = definition->getASTContext();
+  if (&file == &callee->getASTContext()) return definition;
+  const auto type_of_parameter = &clang::ValueDecl::getType;
+  if (!file.getLangOpts().CPlusPlus || !are_same_type(callee->getReturnType(), definition->getReturnType()) ||
+      !std::ranges::equal(callee->parameters(), definition->parameters(), are_same_type, type_of_parameter,
+                          type_of_parameter))
+    return nullptr;
+  if (whole_program().is_own(definition)) return definition;
+  has_threadprivate_ |= may_have_threadprivate(file.getSourceManager());
+  puns_types |= !whole_program().stage().files->semantics_of(file).strict_aliasing;
+  return definition;
 }
 
 value interpreter::enter(const clang::FunctionDecl* definition, const invocation& made) {
@@ -278,7 +294,7 @@ value interpreter::enter(const clang::FunctionDecl* definition, const invocation
     frames_.pop_back();
   }
   if (definition->getReturnType()->isRecordType()) return {{}, made.result_object};
-  return memory_.peek({memory_.own(number, definition->getBody(), {})}, context_.VoidPtrTy);
+  return memory_.peek({memory_.own(number, definition->getBody(), {})}, context().VoidPtrTy);
 }
 
 /// What follows matters only where the program vouches for the function.
@@ -301,11 +317,11 @@ value interpreter::call_unseen(const invocation& made, const std::string& what) 
     else if (const auto pointee = each.type->getPointeeType(); !pointee.isNull() && !pointee.isConstQualified())
       memory_.escape(each.value.targets);
   }
-  return unknown_result(type ? type->getReturnType() : context_.VoidPtrTy, made.result_object);
+  return unknown_result(type ? type->getReturnType() : context().VoidPtrTy, made.result_object);
 }
 
 void interpreter::deallocate(const locations& containers, const clang::CXXRecordDecl* allocator) {
-  const auto named = [&](llvm::StringRef name) { return allocator->lookup(&context_.Idents.get(name)); };
+  const auto named = [&](llvm::StringRef name) { return allocator->lookup(&context().Idents.get(name)); };
   const auto found = named("deallocate");
   const auto* method = found.isSingleResult() ? found.find_first<clang::CXXMethodDecl>() : nullptr;
   if (!method || !named("destroy").empty() || allocator->getNumBases() > 0)
@@ -320,7 +336,9 @@ void interpreter::deallocate(const locations& containers, const clang::CXXRecord
 
 /// Unless `is_complete`, the objects may be of a derived class.
 void interpreter::destroy(const locations& objects, clang::QualType type, bool is_complete) {
-  if (objects.empty() || type.isNull() || !has_destructor_code(type) || in_order) return;
+  if (objects.empty() || type.isNull() || in_order) return;
+  if (type.isDestructedType() && has_hidden_part(type)) unseen("pcc cannot see which destructor is called here");
+  if (!has_destructor_code(type)) return;
   const clang::QualType plain = type.getCanonicalType().getUnqualifiedType();
   if (llvm::count(being_destroyed_, plain) > 1) return;
   being_destroyed_.push_back(plain);
@@ -341,7 +359,7 @@ void interpreter::destroy(const locations& objects, clang::QualType type, bool i
     destroy(owned, pointee_of(type), false);
   } else if (!is_complete && is_dispatched(destructor)) {
     if (!is_sealed(record)) unseen(fmt::format("another file may derive a class from '{}'", identifier_of(record)));
-    for (const clang::FunctionDecl* each : indirect_.overriders_of(destructor))
+    for (const clang::FunctionDecl* each : indirect(destructor).overriders_of(destructor))
       destroy(objects, type_of(cast<clang::CXXMethodDecl>(each)->getParent()));
   } else if (!record || model_of(type) != model::none) {
     if (const clang::CXXRecordDecl* allocator = own_allocator_of(type)) deallocate(objects, allocator);

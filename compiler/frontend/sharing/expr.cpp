@@ -53,7 +53,7 @@ value interpreter::evaluate(const clang::Expr* e, const locations* into) {
   const clang::QualType type = e->getType();
   puns_types |= may_alias(type->isPointerType() ? type->getPointeeType() : type);
   if (clang::Expr::EvalResult known; e->isPRValue() && type->isIntegralOrEnumerationType() &&
-                                     !isa<clang::BinaryOperator>(e) && e->EvaluateAsInt(known, context_))
+                                     !isa<clang::BinaryOperator>(e) && e->EvaluateAsInt(known, context()))
     // A product gives up on a constant that is large enough to wrap.
     return {known.Val.getInt().isRepresentableByInt64()
                 ? product(constant(1), constant(known.Val.getInt().getExtValue()))
@@ -121,7 +121,7 @@ value interpreter::evaluate(const clang::Expr* e, const locations* into) {
   if (const auto* list = dyn_cast<clang::CXXStdInitializerListExpr>(e)) {
     const locations object = result_object(e, into);
     const clang::Expr* array = list->getSubExpr();
-    memory_.store(object, first_of({evaluate(array), context_.getLValueReferenceType(array->getType())}),
+    memory_.store(object, first_of({evaluate(array), context().getLValueReferenceType(array->getType())}),
                   lifetime::initial);
     return {{}, object};
   }
@@ -156,7 +156,7 @@ value interpreter::evaluate(const clang::Expr* e, const locations* into) {
   for (const clang::Stmt* child : e->children())
     if (const auto* operand = dyn_cast_or_null<clang::Expr>(child)) memory_.escape(evaluate(operand).targets);
     else execute(child);
-  return unknown_result(e->isGLValue() ? context_.getPointerType(type) : type, result_object(e, into));
+  return unknown_result(e->isGLValue() ? context().getPointerType(type) : type, result_object(e, into));
 }
 
 value interpreter::unknown_result(clang::QualType type, const locations& object) {
@@ -178,7 +178,7 @@ void interpreter::discard(const clang::Expr* e) {
 
 std::optional<bool> interpreter::decided(const clang::Expr* condition) const {
   clang::Expr::EvalResult known;
-  if (!condition->EvaluateAsInt(known, context_)) return std::nullopt;
+  if (!condition->EvaluateAsInt(known, context())) return std::nullopt;
   return known.Val.getInt() != 0;
 }
 
@@ -200,19 +200,19 @@ locations interpreter::variable(const clang::ValueDecl* named) {
   const bool is_indirect =
       type->isReferenceType() || (isa<clang::ParmVarDecl>(declared) && type->isRecordType() && frames_.size() > 1);
   const locations object{own(declared, type)};
-  return is_indirect ? memory_.peek(object, context_.getPointerType(type.getNonReferenceType())).targets : object;
+  return is_indirect ? memory_.peek(object, context().getPointerType(type.getNonReferenceType())).targets : object;
 }
 
 locations interpreter::shared_variable(const clang::VarDecl* variable) {
   const clang::QualType type = variable->getType();
-  locations object{{storage::variable, variable->getCanonicalDecl(), 0, type}};
+  locations object{{storage::variable, whole_program().representative(variable), 0, type}};
   const bool is_per_thread = variable->getTLSKind() != clang::VarDecl::TLS_None;
   const auto why = [&] {
     return fmt::format("each thread {} its own '{}'", is_per_thread ? "has" : "may have", identifier_of(variable));
   };
   if (is_per_thread || (has_threadprivate_ && variable->hasGlobalStorage() && !type.isConstQualified())) unseen(why());
   if (is_per_thread) {
-    object = {memory_.own(0, variable->getCanonicalDecl(), type).vague()};
+    object = {memory_.own(0, object[0].decl, type).vague()};
     for (const clang::QualType pointer : pointers_in(type))
       if (!type->isReferenceType() && is_std(pointer, {"unique_ptr"})) continue;
       else if (memory_.peek(object, pointer).targets.empty()) memory_.escape(object);
@@ -234,7 +234,7 @@ std::optional<locations> interpreter::captured(const clang::ValueDecl* named) {
   const bool is_of_object = original && field->getType()->isReferenceType() &&
                             !original->getType()->isReferenceType() && !original->isInitCapture();
   locations found;
-  for (const location& closure : memory_.peek({own(method, {})}, context_.VoidPtrTy).targets) {
+  for (const location& closure : memory_.peek({own(method, {})}, context().VoidPtrTy).targets) {
     // A closure from outside the loop refers to the variable that it names, of which there may be two.
     if (is_of_object && closure.is_shared()) {
       add(found, shared_variable(original));
@@ -250,7 +250,7 @@ std::optional<locations> interpreter::captured(const clang::ValueDecl* named) {
 locations interpreter::self() {
   if (top().aggregate) return *top().aggregate;
   if (const auto found = captured(nullptr)) return *found;
-  if (frames_.size() > 1) return memory_.peek({own(top().function, {})}, context_.VoidPtrTy).targets;
+  if (frames_.size() > 1) return memory_.peek({own(top().function, {})}, context().VoidPtrTy).targets;
   const clang::DeclContext* owner = loop_.function;
   while (!isa<clang::CXXRecordDecl>(owner) || cast<clang::CXXRecordDecl>(owner)->isLambda()) owner = owner->getParent();
   return {location{storage::self}.first_behind(step::kind::pointee, type_of(cast<clang::CXXRecordDecl>(owner)))};
@@ -281,11 +281,11 @@ bool interpreter::strays(const location& start, const number& by) const {
     }
   } else {
     for (; !holder.path.empty() && holder.path.back().field; holder.path.pop_back())
-      offset += std::int64_t(context_.getFieldOffset(holder.path.back().field));
+      offset += std::int64_t(context().getFieldOffset(holder.path.back().field));
     if (by == constant(0)) return false;
   }
   const auto bits_of = [&](clang::QualType type) {
-    return type.isNull() || type->isIncompleteType() ? 0 : std::int64_t(context_.getTypeSize(type));
+    return type.isNull() || type->isIncompleteType() ? 0 : std::int64_t(context().getTypeSize(type));
   };
   const std::int64_t room = bits_of(holder.type()), size = bits_of(start.type());
   return room > 0 && size > 0 && llvm::any_of(std::array{false, true}, [&](bool is_greatest) {
@@ -307,8 +307,8 @@ void interpreter::take_as_bytes(const locations& objects, clang::QualType type) 
 }
 
 number interpreter::as_type(const number& exact, clang::QualType type) {
-  if (!type->isIntegralOrEnumerationType() || context_.getIntWidth(type) < 32) return std::nullopt;
-  return context_.getIntWidth(type) < 64 ? symbols_.wrapped(exact) : exact;
+  if (!type->isIntegralOrEnumerationType() || context().getIntWidth(type) < 32) return std::nullopt;
+  return context().getIntWidth(type) < 64 ? symbols_.wrapped(exact) : exact;
 }
 
 value interpreter::conversion(const clang::CastExpr* e, const locations* into) {
@@ -337,8 +337,8 @@ value interpreter::conversion(const clang::CastExpr* e, const locations* into) {
   case clang::CK_ArrayToPointerDecay:
     return {{}, each_of(source.targets, [&](const location& each) { return each.first_element(from); })};
   case clang::CK_IntegralCast:
-    return {context_.getIntWidth(to) >= std::max(32U, context_.getIntWidth(from)) ? source.number
-                                                                                  : as_type(source.number, to)};
+    return {context().getIntWidth(to) >= std::max(32U, context().getIntWidth(from)) ? source.number
+                                                                                    : as_type(source.number, to)};
   case clang::CK_BitCast: return to->isPointerType() ? reinterpreted(pointee_of(to)) : value();
   case clang::CK_LValueBitCast: return reinterpreted(to);
   case clang::CK_PointerToIntegral: return memory_.escape(source.targets), value();
@@ -357,7 +357,7 @@ value interpreter::conversion(const clang::CastExpr* e, const locations* into) {
 /// Returns the value from before.
 value interpreter::advance(const locations& counter, clang::QualType type, const number& by) {
   const value old = memory_.load(followed(counter), type);
-  const bool is_exact = !type->isArithmeticType() || (type->isIntegerType() && context_.getIntWidth(type) >= 32);
+  const bool is_exact = !type->isArithmeticType() || (type->isIntegerType() && context().getIntWidth(type) >= 32);
   memory_.store(counter, moved(old, is_exact ? by : std::nullopt), lifetime::assigned, is_exact ? by : std::nullopt);
   return old;
 }

@@ -117,6 +117,8 @@ private:
   value call_virtual(const invocation& made);
   value call_pointer(const locations& targets, clang::QualType type, const invocation& made);
   value invoke(const invocation& made);
+  /// Null if the analysis cannot follow the call.
+  const clang::FunctionDecl* definition_of(const clang::FunctionDecl* callee);
   value enter(const clang::FunctionDecl* definition, const invocation& made);
   value call_unseen(const invocation& made, const std::string& what);
   void deallocate(const locations& containers, const clang::CXXRecordDecl* allocator);
@@ -140,15 +142,19 @@ private:
   value first_of(const argument& source);
   value give(const invocation& made, const value& result);
 
+  /// That of the function at hand, which may be in another file than the loop.
+  clang::ASTContext& context() const { return frames_.back().function->getASTContext(); }
+  indirect_calls& indirect(const clang::Decl* in_file_of) {
+    return indirect_.try_emplace(&in_file_of->getASTContext(), in_file_of->getASTContext()).first->second;
+  }
   frame& top() { return frames_.back(); }
   location own(const void* key, clang::QualType type) { return memory_.own(top().number, key, type); }
 
   const marked_loop& loop_;
   const thread_copies& copies_;
-  clang::ASTContext& context_;
   symbols& symbols_;
   memory& memory_;
-  indirect_calls indirect_;
+  std::map<const clang::ASTContext*, indirect_calls> indirect_;
   std::deque<frame> frames_;
   std::map<std::tuple<int, const void*, const clang::FunctionDecl*>, int> frame_numbers_;
   std::map<const clang::OpaqueValueExpr*, value> opaque_;

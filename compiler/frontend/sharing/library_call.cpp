@@ -57,7 +57,9 @@ bool interpreter::may_be_rejected(const invocation& made) {
 }
 
 /// Nearly every body could misuse the library, so that counts only in a file that catches exceptions.
-void interpreter::note_misuse() { may_throw = may_throw || indirect_.has_handlers(); }
+void interpreter::note_misuse() {
+  may_throw = may_throw || indirect(loop_.function).has_handlers() || indirect(top().function).has_handlers();
+}
 
 value interpreter::call_library(const invocation& made, summary known) {
   may_throw |= sharing::may_throw(made.callee);
@@ -152,7 +154,7 @@ void interpreter::use_argument(const invocation& made, summary known, std::size_
     const bool moves = llvm::any_of(with_parts(type), [](auto part) { return is_std(part, {"move_iterator"}); });
     for (const location& each : memory_.pointees(passed.targets, type)) {
       const clang::QualType element = each.type();
-      use({each.blurred()}, element, true, moves && (element.isNull() || !element.isTriviallyCopyableType(context_)));
+      use({each.blurred()}, element, true, moves && (element.isNull() || !element.isTriviallyCopyableType(context())));
     }
   }
   const bool looks_through = (type->isPointerType() && (!declared->isReferenceType() || is_forwarded)) ||
@@ -173,7 +175,7 @@ void interpreter::use_argument(const invocation& made, summary known, std::size_
   if (const number& bytes = made.arguments.back().value.number;
       known == summary::bytes && bytes && first.targets.size() == 1)
     if (const clang::QualType element = first.targets[0].type(); !element.isNull() && !element->isIncompleteType()) {
-      const auto size = std::max<std::int64_t>(context_.getTypeSizeInChars(element).getQuantity(), 1);
+      const auto size = std::max<std::int64_t>(context().getTypeSizeInChars(element).getQuantity(), 1);
       length = bytes->constant() ? constant((bytes->constant_term() + size - 1) / size) : bytes->divided_by(size);
     }
   ir::variable* index = symbols_.inner(top().number, made.key, int(place));
@@ -215,7 +217,7 @@ void interpreter::keep_returned(const invocation& made, const clang::FunctionDec
                           (copies_arguments(made.callee) && !is_named(made.callee, {"regex_replace"}));
   const bool changes =
       !type.isConstQualified() && !type->isFunctionType() && (declared->isRValueReferenceType() || !only_reads);
-  if (changes && !(only_reads && type.isTriviallyCopyableType(context_))) overwrite(objects, type);
+  if (changes && !(only_reads && type.isTriviallyCopyableType(context()))) overwrite(objects, type);
   const int inside = own(key_of(made.key, slot::inside), {}).object;
   std::erase_if(objects, [&](const location& each) { return each.storage == storage::own && each.object == inside; });
   const slot which = changes ? slot::changed : type.isConstQualified() ? slot::readable : slot::unlocked;
@@ -247,7 +249,7 @@ value interpreter::apply_summary(const invocation& made, summary known) {
     memory_.put(each_of(holders, &location::vague), {{}, kept}, lifetime::assigned);
   };
   if (makes_object) keep_pointers({reached.inside}, pointee_of(result));
-  if (!indirect_.callbacks_of(made.callee).empty())
+  if (!indirect(made.callee).callbacks_of(made.callee).empty())
     memory_.put({reached.inside}, {{}, reached.carried}, lifetime::assigned);
   call_back(made, reached);
   add(reached.carried, memory_.pointees({reached.inside}, {}));
@@ -301,7 +303,7 @@ void interpreter::call_back(const invocation& made, const reach& reached) {
     return {{{}, found}, declared};
   };
 
-  function_list callees = indirect_.callbacks_of(made.callee);
+  function_list callees = indirect(made.callee).callbacks_of(made.callee);
   locations pointers = reached.all;
   add(pointers, reached.carried);
   const bool calls_pointer = std::erase(callees, nullptr) > 0;

@@ -42,6 +42,7 @@ location location::then(step next) const {
 
 location location::member(const clang::FieldDecl* field) const {
   if (field->isBitField() || field->getParent()->isUnion() || has_repeated_base(type())) return vague();
+  field = whole_program().representative(field);
   return then({step::kind::field, field->getType(), field});
 }
 
@@ -102,7 +103,7 @@ location location::reinterpreted(clang::QualType to) const {
 bool location::has_shape_of(const location& other) const {
   const auto are_alike = [](const step& a, const step& b) {
     return a.kind == b.kind && a.field == b.field && a.type.isNull() == b.type.isNull() &&
-           (a.type.isNull() || clang::ASTContext::hasSameUnqualifiedType(a.type, b.type));
+           (a.type.isNull() || are_same_type(a.type, b.type));
   };
   return storage == other.storage && decl == other.decl && object == other.object && is_vague == other.is_vague &&
          std::ranges::equal(path, other.path, are_alike);

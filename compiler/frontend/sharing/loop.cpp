@@ -76,7 +76,7 @@ void interpreter::marked_loop_pass() {
 void interpreter::start_counter(const clang::VarDecl* counter, const clang::Stmt* init) {
   const llvm::SaveAndRestore before_loop(memory_.is_muted, true);
   const clang::QualType type = counter->getType();
-  if (!type.isTriviallyCopyableType(context_) && model_of(type) != model::iterator && model_of(type) != model::bit &&
+  if (!type.isTriviallyCopyableType(context()) && model_of(type) != model::iterator && model_of(type) != model::bit &&
       !is_std(type, {"reverse_iterator"}))
     return must_run_in_order(fmt::format("each thread would need a copy of '{}'", identifier_of(counter)));
   const locations copy{own(counter, type)};
@@ -86,7 +86,7 @@ void interpreter::start_counter(const clang::VarDecl* counter, const clang::Stmt
                           const auto* variable = dyn_cast<clang::VarDecl>(each);
                           return !variable || is_repeatable(variable->getInit());
                         });
-  if (start && (type->isIntegerType() ? start->isEvaluatable(context_) : is_alone && is_repeatable(start)))
+  if (start && (type->isIntegerType() ? start->isEvaluatable(context()) : is_alone && is_repeatable(start)))
     initialise(copy, type, start);
   else memory_.copy(copy, {{storage::variable, counter, 0, type}}, type, lifetime::initial);
   top().locals.insert(counter);

@@ -165,9 +165,7 @@ overlap overlap_finder::through_pointer(const location& pointed, const location&
                                 ? overlap{verdict::unproved}
                                 : of_paths(ours.drop_front(anchor), theirs.drop_front(k), false);
     const bool may_coincide =
-        is_element &&
-        clang::ASTContext::hasSameUnqualifiedType(types[0],
-                                                  theirs[k - 1].type.isNull() ? types[0] : theirs[k - 1].type) &&
+        is_element && are_same_type(types[0], theirs[k - 1].type.isNull() ? types[0] : theirs[k - 1].type) &&
         of_paths(ours.drop_front(anchor - 1), theirs.drop_front(k - 1), false).verdict == verdict::none;
     require(found, either(if_same, tested_by(tests_.are_apart(pointed, anchor, other, k, may_coincide))));
   }

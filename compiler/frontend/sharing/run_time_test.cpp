@@ -44,7 +44,7 @@ test_writer::test_writer(const marked_loop& loop, const symbols& unknowns, bool 
 condition test_writer::name_of(const location& at) const {
   if (at.storage == storage::self && named_.contains(nullptr)) return "this";
   const auto* variable = at.storage == storage::variable ? dyn_cast<clang::VarDecl>(at.decl) : nullptr;
-  if (!variable || is_from_pack(variable)) return std::nullopt;
+  if (!variable || is_from_pack(variable) || !whole_program().is_own(variable)) return std::nullopt;
   const auto* ranged = dyn_cast<clang::CXXForRangeStmt>(loop_.loop);
   if (ranged && variable == ranged->getRangeStmt()->getSingleDecl()) return "pcc_range";
   const clang::SourceManager& sources = variable->getASTContext().getSourceManager();

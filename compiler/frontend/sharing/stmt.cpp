@@ -9,8 +9,8 @@ constexpr int most_passes = 40;
 } // namespace
 
 interpreter::interpreter(const marked_loop& loop, const thread_copies& copies, symbols& unknowns, memory& store)
-    : loop_(loop), copies_(copies), context_(loop.function->getASTContext()), symbols_(unknowns), memory_(store),
-      indirect_(context_), has_threadprivate_(may_have_threadprivate(context_.getSourceManager())) {
+    : loop_(loop), copies_(copies), symbols_(unknowns), memory_(store),
+      has_threadprivate_(may_have_threadprivate(loop.function->getASTContext().getSourceManager())) {
   frames_.push_back({.function = loop.function});
 }
 
@@ -116,8 +116,8 @@ void interpreter::declare(const clang::VarDecl* variable) {
   if (!variable->hasLocalStorage()) return declare_static(variable);
   top().locals.insert(variable);
   const clang::QualType type = variable->getType();
-  for (auto* array = context_.getAsVariableArrayType(type); array;
-       array = context_.getAsVariableArrayType(array->getElementType()))
+  for (auto* array = context().getAsVariableArrayType(type); array;
+       array = context().getAsVariableArrayType(array->getElementType()))
     evaluate(array->getSizeExpr());
   if (variable->hasAttr<clang::CleanupAttr>()) unseen("pcc cannot analyse the cleanup attribute");
   const locations object{own(variable, type)};

@@ -125,7 +125,7 @@ type_list pointers_in(clang::QualType type) {
 bool are_related(clang::QualType a, clang::QualType b) {
   if (a.isNull() || b.isNull()) return true;
   if (a->isArrayType() && b->isArrayType()) return are_related(element_of(a), element_of(b));
-  if (clang::ASTContext::hasSameUnqualifiedType(a, b) || (a->isPointerType() && b->isPointerType())) return true;
+  if (are_same_type(a, b) || (a->isPointerType() && b->isPointerType())) return true;
   const auto signed_kind = [](clang::QualType type) {
     using enum clang::BuiltinType::Kind;
     if (const clang::EnumDecl* named = type->getAsEnumDecl()) type = named->getIntegerType();
@@ -135,14 +135,14 @@ bool are_related(clang::QualType a, clang::QualType b) {
   };
   if (a->isIntegerType() && b->isIntegerType()) return signed_kind(a) == signed_kind(b);
   const clang::CXXRecordDecl *first = defined_class(a), *second = defined_class(b);
-  return first && second && (first->isDerivedFrom(second) || second->isDerivedFrom(first));
+  return first && second && (derives_from(first, second) || derives_from(second, first));
 }
 
 bool differ_in_shape(clang::QualType a, clang::QualType b) {
   if (a.isNull() || b.isNull() || !a->isArrayType() || !b->isArrayType()) return false;
   const auto *first = dyn_cast<clang::ConstantArrayType>(a->getAsArrayTypeUnsafe()),
              *second = dyn_cast<clang::ConstantArrayType>(b->getAsArrayTypeUnsafe());
-  if (!first || !second) return !clang::ASTContext::hasSameUnqualifiedType(a, b);
+  if (!first || !second) return !are_same_type(a, b);
   return first->getZExtSize() != second->getZExtSize() || differ_in_shape(element_of(a), element_of(b));
 }
 
@@ -165,13 +165,19 @@ const clang::CXXRecordDecl* own_allocator_of(clang::QualType type) {
   return is_std(allocator, {"allocator"}) ? nullptr : defined_class(allocator);
 }
 
+bool has_hidden_part(clang::QualType type) {
+  return whole_program().stage().files && llvm::any_of(with_parts(type), [](clang::QualType part) {
+           return part->isRecordType() && part->isIncompleteType() && !is_standard(part->getAsRecordDecl());
+         });
+}
+
 bool may_hold(clang::QualType outer, clang::QualType inner) {
-  if (outer.isNull() || inner.isNull()) return true;
+  if (outer.isNull() || inner.isNull() || has_hidden_part(outer)) return true;
   return llvm::any_of(with_parts(outer), [&](clang::QualType whole) {
     return llvm::any_of(parts_of(whole), [&](clang::QualType part) {
       const clang::CXXRecordDecl *record = defined_class(part), *derived = defined_class(whole);
       if (is_view(whole) && record && record->isPolymorphic()) return true;
-      const bool is_base = record && derived && model_of(whole) == model::none && derived->isDerivedFrom(record);
+      const bool is_base = record && derived && model_of(whole) == model::none && derives_from(derived, record);
       return !is_base && are_related(part, inner);
     });
   });

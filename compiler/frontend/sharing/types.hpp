@@ -1,7 +1,8 @@
 // The classes of the standard library that the analysis models, and what an object of a type holds or points at.
 #pragma once
 
-#include "frontend/source/clang.hpp"
+#include "frontend/sharing/identity.hpp"
+#include "frontend/source/program.hpp"
 
 namespace pcc::frontend::sharing {
 
@@ -52,6 +53,9 @@ bool has_repeated_base(clang::QualType type);
 
 /// The allocator of a container. Null if that is std::allocator, and for any other type.
 const clang::CXXRecordDecl* own_allocator_of(clang::QualType type);
+
+/// Whether one of its parts is a class that only another file defines, into which the analysis may follow calls.
+bool has_hidden_part(clang::QualType type);
 
 /// Whether an `inner` may be among the parts of an `outer`, at any depth.
 bool may_hold(clang::QualType outer, clang::QualType inner);

@@ -16,7 +16,7 @@ value interpreter::first_of(const argument& source) {
   const locations& objects = source.value.targets;
   if (model_of(type) != model::container && !type->isArrayType())
     return source.type->isReferenceType() || type->isRecordType() ? memory_.load(objects, type) : source.value;
-  const auto* array = context_.getAsConstantArrayType(type);
+  const auto* array = context().getAsConstantArrayType(type);
   return {array                 ? constant(array->getSExtSize())
           : type->isArrayType() ? number()
                                 : memory_.size_of(objects),
@@ -71,7 +71,7 @@ std::optional<value> interpreter::view_operation(const invocation& made, clang::
       if (is_callable && from->isRecordType()) {
         const location copy = own(made.key, from);
         memory_.copy({copy}, first.value.targets, from, lifetime::initial);
-        if (!from.isTriviallyCopyableType(context_)) apply_summary(made, summary::arguments);
+        if (!from.isTriviallyCopyableType(context())) apply_summary(made, summary::arguments);
         destroy({copy}, from);
         source = {{}, {copy}};
       }

@@ -38,9 +38,9 @@ bool rewrite_launch(const clang::CallExpr* call, const std::string& launch, sour
   const clang::SourceLocation end = editor.before(call->getRParenLoc());
   if (end.isInvalid()) return false;
   const clang::FunctionDecl* function = work_item_function(call);
-  editor.insert(end, fmt::format(", [](pcc_grid& {}, [[maybe_unused]] const auto& {}) {{ return {}; }}",
-                                 identifier_of(function->getParamDecl(0)), identifier_of(function->getParamDecl(1)),
-                                 launch));
+  editor.insert(
+      end, fmt::format(", []([[maybe_unused]] pcc_grid& {}, [[maybe_unused]] const auto& {}) {{ return {}; }}",
+                       identifier_of(function->getParamDecl(0)), identifier_of(function->getParamDecl(1)), launch));
   return true;
 }
 

@@ -37,6 +37,8 @@ public:
   virtual std::vector<clang::ASTContext*> others_mentioning(std::string_view word) = 0;
   virtual bool makes_shared_library() const = 0;
   virtual file_semantics semantics_of(const clang::ASTContext& other) const = 0;
+  /// The same in all translations of one link.
+  virtual std::size_t number_of(const clang::ASTContext& other) const = 0;
   /// Has `code` compiled at the end of another file, which alone can name its variables.
   virtual void append_to(const clang::ASTContext& other, const std::string& code) = 0;
 };

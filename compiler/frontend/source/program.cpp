@@ -103,6 +103,35 @@ const clang::VarDecl* program::representative(const clang::VarDecl* variable) {
   return variable->getCanonicalDecl();
 }
 
+const clang::TagDecl* program::representative(const clang::TagDecl* tag) {
+  tag = tag->getCanonicalDecl();
+  clang::ASTContext& file = tag->getASTContext();
+  if (!stage_.files || !file.getLangOpts().CPlusPlus || !tag->isExternallyVisible()) return tag;
+  const auto [known, is_new] = tags_.try_emplace(tag);
+  if (is_new) {
+    std::string name;
+    llvm::raw_string_ostream stream(name);
+    const std::unique_ptr<clang::MangleContext> names(file.createMangleContext());
+    names->mangleCanonicalTypeName(file.getCanonicalTagType(tag), stream);
+    known->second = tags_by_name_.try_emplace(name, tag).first->second;
+  }
+  return known->second;
+}
+
+const clang::FieldDecl* program::representative(const clang::FieldDecl* field) {
+  return fields_.try_emplace({representative(field->getParent()), field->getFieldIndex(), identifier_of(field)}, field)
+      .first->second;
+}
+
+std::string qualified_name(const clang::ValueDecl* variable) {
+  clang::PrintingPolicy policy = variable->getASTContext().getPrintingPolicy();
+  policy.SuppressUnwrittenScope = policy.FullyQualifiedName = true;
+  std::string name;
+  llvm::raw_string_ostream stream(name);
+  variable->getNameForDiagnostic(stream, policy, true);
+  return name;
+}
+
 std::string linker_name(const clang::ValueDecl* d) {
   clang::ASTNameGenerator names(d->getASTContext());
   // Not every compiler emits the complete variant for an abstract class.

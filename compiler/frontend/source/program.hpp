@@ -29,6 +29,10 @@ public:
   /// The one declaration that stands for a variable in all files. It is in the own file, if that has one.
   const clang::VarDecl* representative(const clang::VarDecl* variable);
 
+  /// Likewise for a class or an enumeration, and for a member, though these may be in any file.
+  const clang::TagDecl* representative(const clang::TagDecl* tag);
+  const clang::FieldDecl* representative(const clang::FieldDecl* field);
+
   bool is_own(const clang::Decl* d) const { return &d->getASTContext() == &own_; }
   const link_stage& stage() const { return stage_; }
 
@@ -47,12 +51,18 @@ private:
   std::map<const clang::ASTContext*, declarations> declarations_;
   std::map<const clang::FunctionDecl*, const clang::FunctionDecl*> definitions_;
   std::map<std::string, const clang::VarDecl*> variables_;
+  std::map<const clang::TagDecl*, const clang::TagDecl*> tags_;
+  std::map<std::string, const clang::TagDecl*> tags_by_name_;
+  std::map<std::tuple<const clang::TagDecl*, unsigned, std::string_view>, const clang::FieldDecl*> fields_;
 };
 
 program& whole_program();
 
 /// The linker's name for a function or a variable. A constructor or a destructor has that of its base variant.
 std::string linker_name(const clang::ValueDecl* d);
+
+/// The name by which the end of its file can refer to a variable outside functions, without the leading `::`.
+std::string qualified_name(const clang::ValueDecl* variable);
 
 /// Whether the two declare the same function or variable, in one file or in two.
 bool are_same_entity(const clang::ValueDecl* a, const clang::ValueDecl* b);

@@ -64,7 +64,8 @@ private:
     llvm::SmallString<256> path(llvm::sys::path::parent_path(includer->getName()));
     llvm::sys::path::append(path, name);
     sources_.getFileManager().makeAbsolutePath(path);
-    if (llvm::sys::fs::is_regular_file(path)) siblings_.push_back({from, to, path.str().str()});
+    const auto found = sources_.getFileManager().getVirtualFileSystem().status(path);
+    if (found && found->isRegularFile()) siblings_.push_back({from, to, path.str().str()});
   }
 
   const clang::SourceManager& sources_;
@@ -188,6 +189,15 @@ void source_editor::blank(clang::SourceLocation from, clang::SourceLocation to) 
   std::string text(sources_.getCharacterData(from), sources_.getCharacterData(to));
   std::ranges::replace_if(text, [](char c) { return c != '\n' && c != '\r' && c != '\\'; }, ' ');
   edits_[sources_.getFileID(from)].back().text = text;
+}
+
+void source_editor::take_in_headers() {
+  std::set<clang::FileID> taken{sources_.getMainFileID()};
+  for (const inclusion& each : inclusions_)
+    if (each.entered.isValid() && taken.contains(sources_.getFileID(each.start)) &&
+        !sources_.isInSystemHeader(sources_.getLocForStartOfFile(each.entered)))
+      taken.insert(each.entered);
+  for (const clang::FileID file : taken) edits_[file];
 }
 
 std::string source_editor::result() {

@@ -39,6 +39,9 @@ public:
     return sources_.isWrittenInMainFile(place) || edits_.contains(sources_.getFileID(place));
   }
 
+  /// Has the result hold the user's headers too, apart from forced ones.
+  void take_in_headers();
+
   /// The edited main file, which compiles alike in any folder. Reports a header that is edited but cannot be written
   /// into it.
   std::string result();

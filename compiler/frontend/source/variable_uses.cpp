@@ -156,7 +156,8 @@ struct variable_uses::function_facts {
 bool variable_uses::may_be_pointed_at(const marked_loop& loop, const clang::VarDecl* variable) {
   const clang::SourceManager& sources = variable->getASTContext().getSourceManager();
   const auto* owner = dyn_cast<clang::FunctionDecl>(variable->getDeclContext());
-  if (!owner || !owner->getBody() || isa<clang::DecompositionDecl>(variable) || variable->isInitCapture() ||
+  if (!owner || !owner->getBody() || &owner->getASTContext() != &loop.function->getASTContext() ||
+      isa<clang::DecompositionDecl>(variable) || variable->isInitCapture() ||
       llvm::any_of(llvm::drop_end(code_of(owner)),
                    [&](const clang::Stmt* s) { return mentions_of(variable, s) > 0 && !is_only_read(variable, s); }))
     return true;

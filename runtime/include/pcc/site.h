@@ -3,6 +3,7 @@
 #define PCC_SITE_H
 
 #include "checked.h"
+#include "unfinished.h"
 
 /* NOLINTBEGIN(modernize-*): this header is C. */
 PCC_GENERATED_BEGIN
