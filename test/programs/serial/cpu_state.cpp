@@ -2,7 +2,7 @@
 // FLAGS: -fopenmp %S/Inputs/counter.cpp
 // DEVICES: cpu
 // ENV: OMP_NUM_THREADS=4
-// SERIAL-LAUNCHES: 14
+// SERIAL-LAUNCHES: 13
 #include "Inputs/lag.hpp"
 #include "case.hpp"
 
