@@ -1,11 +1,7 @@
-// A copy of all that a loop may write, so that its launch can be undone.
+// A copy of all that a loop may write, so that its launch can be undone. It is made where the data is.
 #pragma once
 
-#include "support/ranges.hpp"
-
-#include <pcc/detail/call.h>
-
-#include <vector>
+#include "memory/storage.hpp"
 
 namespace pcc::runtime {
 
@@ -16,8 +12,13 @@ public:
   void restore() const;
 
 private:
-  range_set places_;
-  std::vector<char> bytes_;
+  /// Takes what it saves out of `on_host_`.
+  void save_on_devices(const std::shared_ptr<storage>& owner);
+  void save_on_host();
+
+  std::vector<std::pair<std::shared_ptr<storage>, snapshot>> on_devices_;
+  range_set on_host_;
+  std::unique_ptr<char[]> bytes_;
 };
 
 } // namespace pcc::runtime

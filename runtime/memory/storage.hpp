@@ -38,6 +38,11 @@ struct replica : mirror {
   range_set valid;
 };
 
+/// Values that a device alone had, in another block of its memory.
+struct snapshot : mirror {
+  range_set bytes;
+};
+
 /// What placement has learnt about some data.
 struct placement_history {
   double lean = 0;     ///< Seconds that a device has saved or would have saved, less those that moving has cost.
@@ -124,6 +129,11 @@ public:
   [[nodiscard]] device* sole_holder(range wanted) const;
   /// All that has moved between the host and devices, apart from unwatched bytes, plus a charge for each fault.
   [[nodiscard]] std::int64_t traffic() const { return traffic_; }
+
+  /// Copies aside the bytes that the host lacks, on the devices that have them and have room.
+  [[nodiscard]] std::vector<snapshot> take_snapshots(range_set wanted);
+  /// Gives those bytes their old values again, on the host.
+  void roll_back(const snapshot& saved);
 
   /// Saves what only that device has, and frees its copy. Returns whether there was a copy.
   bool evict(const device& holder);

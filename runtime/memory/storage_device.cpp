@@ -193,6 +193,28 @@ device* storage::sole_holder(range wanted) const {
   return nullptr;
 }
 
+std::vector<snapshot> storage::take_snapshots(range_set wanted) {
+  std::vector<snapshot> taken;
+  wanted = wanted - host_valid_ - open_to_write_;
+  for (const replica& copy : replicas_) {
+    const range_set there = wanted & copy.valid;
+    if (there.empty()) continue;
+    const range hull = there.hull();
+    snapshot made{{copy.home, &guard_, copy.home->memory.take(hull.size(), 0), hull.low}, there};
+    if (!made.memory) continue;
+    copy_on_device(made, copy, hull);
+    wanted -= there;
+    taken.push_back(std::move(made));
+  }
+  return taken;
+}
+
+void storage::roll_back(const snapshot& saved) {
+  const access_region all = region_of(saved.bytes.hull(), PCC_READS | PCC_WRITES, this);
+  acquire_on_host({&all, 1});
+  download(saved, saved.bytes);
+}
+
 bool storage::evict(const device& holder) {
   replica* copy = replica_on(holder);
   if (copy == nullptr || pins > 0) return false;
