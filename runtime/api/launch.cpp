@@ -65,14 +65,12 @@ void prepare_to_run_in_order(const loop& work, const std::string& reason) {
   this_thread().work->ran_on(nullptr);
 }
 
-/// An access with no range may reach any other array. A device turns such a loop down, but the CPU would run it.
+/// An access with no range may reach any memory. A device turns such a loop down, but the CPU would run it.
 bool may_overlap_unseen(const pcc_call& call, const footprint& touched) {
-  if (touched.unknown.empty() || call.array_count < 2 || call.grid.flags != 0 || is_vouched_for(*call.kernel))
-    return false;
+  if (touched.anywhere.empty() || call.grid.flags != 0 || is_vouched_for(*call.kernel)) return false;
   if (const int place = placement_of(*call.kernel); place != detail::automatic && main_device(place) != nullptr)
     return false;
-  return std::ranges::any_of(std::span(call.accesses, call.access_count),
-                             [](const pcc_access& each) { return (each.flags & PCC_WRITES) != 0; });
+  return std::ranges::any_of(touched.anywhere, [&](int k) { return may_collide_anywhere(call, call.accesses[k]); });
 }
 
 bool launch(pcc_call& call) {

@@ -182,6 +182,7 @@ void throw_outside(const std::string& place, const pcc_array& array, std::int64_
 
 void footprint::resolve(pcc_call& call, device_inspector on_device) {
   unknown.clear();
+  anywhere.clear();
   inspected = is_probed_ = false;
   open_.assign(call.access_count, 0);
   bool needs_inspector = false;
@@ -220,6 +221,9 @@ bool footprint::sharpen(pcc_call& call) {
     if (is_probed_ && (each.flags & PCC_INSPECTABLE) != 0) each.flags |= PCC_GUARDED;
   if (std::ranges::none_of(accesses_of(call), [&](auto& each) { return can_inspect(call, each); })) return false;
   inspect(call, true);
+  // Their stand-ins look like ranges.
+  for (const int k : anywhere)
+    if (pcc_access& lost = call.accesses[k]; (lost.flags & unsure) != 0) lost.flags |= PCC_UNBOUNDED;
   resolve(call);
   return inspected = true;
 }
@@ -286,6 +290,7 @@ void footprint::give_up(pcc_call& call, pcc_access& access) {
   }
   unknown = concat("nothing shows which elements of '", array.name, "' line ", access.line,
                    " touches; pass a std::span, or give the memory to pcc::wrap");
+  anywhere.push_back(static_cast<int>(&access - call.accesses));
   set_offsets(access, {0, std::max(array.element, 1)});
   access.flags &= ~PCC_STRIDED;
 }

@@ -33,8 +33,9 @@ struct footprint {
 
   std::vector<array> arrays;
   std::vector<access_region> regions;
-  std::string unknown;    ///< Why some access has no range, which keeps the loop off devices.
-  bool inspected = false; ///< The ranges hold only if the loop writes nothing that the inspector reads.
+  std::string unknown;       ///< Why some access has no range, which keeps the loop off devices.
+  std::vector<int> anywhere; ///< The accesses that have none. One element stands for each in `arrays` and `regions`.
+  bool inspected = false;    ///< The ranges hold only if the loop writes nothing that the inspector reads.
   std::vector<inspector_result> inspections; ///< Those that this launch had to work out.
 
 private:

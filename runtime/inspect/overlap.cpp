@@ -240,6 +240,16 @@ bool admit_inspection(pcc_call& call, int sources) {
   return true;
 }
 
+bool may_collide_anywhere(const pcc_call& call, const pcc_access& lost) {
+  const bool writes = (lost.flags & PCC_WRITES) != 0;
+  const auto meets_access = [&](const pcc_access& other) {
+    return other.array != lost.array && other.low < other.high && (writes || (other.flags & PCC_WRITES) != 0);
+  };
+  const auto meets_uniform = [&](const pcc_uniform& other) { return writes || other.written != 0; };
+  return std::any_of(call.accesses, call.accesses + call.access_count, meets_access) ||
+         std::any_of(call.uniforms, call.uniforms + call.uniform_count, meets_uniform);
+}
+
 verdict test_overlaps(const pcc_call& call, bool inspected) {
   if (call.independent_loops == 0)
     return {.reason = call.obstacle != nullptr ? call.obstacle : "its iterations may depend on each other"};

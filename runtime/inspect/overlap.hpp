@@ -24,6 +24,9 @@ inline void limit_independence(pcc_call& call, int loops, const char* obstacle) 
 /// change that first, it is made to run in order. Accesses that have no range yet are not compared.
 bool admit_inspection(pcc_call& call, int sources);
 
+/// Whether an access that has no range could meet another array or a scalar, where one of the two is written.
+bool may_collide_anywhere(const pcc_call& call, const pcc_access& lost);
+
 /// The accesses have their final ranges. With `inspected`, those rest on the arrays that the inspector read.
 verdict test_overlaps(const pcc_call& call, bool inspected);
 
