@@ -227,7 +227,12 @@ void offer_placed(context& c, const nest& n, choice& options) {
 
 kernel_schedule schedule_inspector(context& c, const nest& outer) {
   kernel_schedule result;
-  if (!c.kernel.host_only) result.device.fallback = {one_iteration_each(c, outer, c.gpu.fallback_group_size)};
+  if (!c.kernel.host_only) {
+    if (c.kernel.only_tests)
+      offer(result.device.fallback, {one_iteration_each(c, outer, c.gpu.group_size)},
+            at_least(context::target(intrinsic::target_max_group_size), c.gpu.group_size));
+    offer(result.device.fallback, {one_iteration_each(c, outer, c.gpu.fallback_group_size)});
+  }
   if (c.kernel.only_tests) result.host.fallback = {serial_tasks(c, outer)};
   return result;
 }

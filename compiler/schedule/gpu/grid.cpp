@@ -35,8 +35,10 @@ step for_each_item(context& c, const nest& n, std::string name, variable* item, 
     s.body.push_back(range(item, use(self), items, use(workers), std::move(body), loop_hint::keep_rolled));
   }
 
-  expr most =
-      reduces(c, n) || !n.after.empty() ? c.capacity() / std::max(size, c.gpu.group_size) : integer(most_groups);
+  // Each load of a dependence test waits for the one before, so it needs every work-item that the device can hold.
+  const int waves = c.kernel.only_tests ? 4 : 1;
+  expr most = reduces(c, n) || !n.after.empty() ? c.capacity() * waves / std::max(size, c.gpu.group_size)
+                                                : integer(most_groups);
   const expr bytes = move_to_scratch(c, s.body, c.gpu.private_bytes, use(self), use(workers));
   if (constant_of(bytes) != 0)
     most = minimum(c.capacity() / c.gpu.group_size, integer(c.gpu.scratch_bytes / size) / maximum(bytes, integer(1)));
