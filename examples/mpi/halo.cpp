@@ -31,7 +31,8 @@ void pass_row(pcc::buffer<double>& band, int sent_row, int to, int received_row,
 }
 
 int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
+  int thread_support = 0; // pcc has threads of its own, which never call MPI
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &thread_support);
   int rank = 0, ranks = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);

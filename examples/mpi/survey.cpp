@@ -90,7 +90,8 @@ void survey(int rank, const std::string& path, const std::vector<std::string>& f
 }
 
 int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
+  int thread_support = 0; // pcc has threads of its own, which never call MPI
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &thread_support);
   int rank = 0, status = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   try {

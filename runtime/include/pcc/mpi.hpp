@@ -13,6 +13,7 @@
 #include <climits>
 #include <cstddef>
 #include <cstring>
+#include <deque>
 #include <map>
 #include <string>
 #include <type_traits>
@@ -49,8 +50,9 @@ public:
     else if (batch == 0 || batch > INT_MAX / 2 / sizeof(Result))
       failure_ = "pcc::mpi: a batch needs at least one item, and its results must fit in 1 GiB";
     else lead({first, std::max(first, last)}, batch, receive);
+    const range none;
     if (rank == 0)
-      for (int other = 1; other < size(); ++other) send({}, other);
+      for (int other = 1; other < size(); ++other) MPI_Send(&none, sizeof none, MPI_BYTE, other, 0, ranks_);
 
     int length = static_cast<int>(failure_.size());
     MPI_Bcast(&length, 1, MPI_INT, 0, ranks_);
@@ -74,6 +76,13 @@ private:
     }
   };
 
+  // A batch on its way to a rank. Rank 0 may not wait for that, since the rank may be waiting for its last report to
+  // go.
+  struct order {
+    range items;
+    MPI_Request sending = MPI_REQUEST_NULL;
+  };
+
   // A report is the range of items that succeeded, then their results, then the message of one that failed.
   using report = std::string;
 
@@ -82,8 +91,6 @@ private:
     MPI_Comm_size(ranks_, &count);
     return count;
   }
-
-  void send(range items, int rank) { MPI_Send(&items, sizeof items, MPI_BYTE, rank, 0, ranks_); }
 
   // What went wrong, or nothing.
   template <class Step> static std::string attempt(std::size_t item, const Step& step) try {
@@ -128,13 +135,14 @@ private:
     std::map<std::size_t, report> arrived;
     // Each rank has batches waiting, so that it is not idle while rank 0 is busy with an item. Towards the end it has
     // fewer, and the last ones go only to ranks that have none, so that all finish together.
-    std::vector<std::size_t> held(size());
+    std::vector<std::deque<order>> held(size());
     const auto is_ending = [&] { return left.size() / batch <= held.size() / 2; };
     const auto hand_out = [&](int rank) {
       const std::size_t share = left.size() / batch / held.size();
-      if (left.empty() || held[rank] >= (is_ending() ? 1 : std::clamp<std::size_t>(share + 1, 2, most_held))) return;
-      send(left.take(batch), rank);
-      ++held[rank];
+      if (left.empty() || held[rank].size() >= (is_ending() ? 1 : std::clamp<std::size_t>(share + 1, 2, most_held)))
+        return;
+      held[rank].push_back({left.take(batch)});
+      MPI_Isend(&held[rank].back().items, sizeof(range), MPI_BYTE, rank, 0, ranks_, &held[rank].back().sending);
       ++awaited;
     };
     const auto accept = [&](report bytes) {
@@ -164,7 +172,8 @@ private:
       }
       accept(collect(status));
       --awaited;
-      --held[status.MPI_SOURCE];
+      MPI_Wait(&held[status.MPI_SOURCE].front().sending, MPI_STATUS_IGNORE);
+      held[status.MPI_SOURCE].pop_front();
       hand_out(status.MPI_SOURCE);
     }
   }

@@ -4,6 +4,9 @@
 // RUN: %cxx -std=c++20 -Wall -Wextra -Werror -I%include %s $(pkg-config --cflags --libs mpich) -o %t
 // RUN: %t
 // RUN: mpirun.mpich -n 3 %t
+//
+// MPI need not buffer a send.
+// RUN: env UCX_RNDV_THRESH=0 timeout 120 mpirun.mpich -n 2 %t
 #include "../../programs/case.hpp"
 
 #include <pcc/mpi.hpp>
