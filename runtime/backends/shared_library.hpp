@@ -19,6 +19,9 @@ public:
   /// Throws pcc::error if the library lacks it.
   symbol operator[](const char* name) const;
 
+  /// Loads the file of that name in this library's folder, if there is one.
+  void load_neighbour(const std::string& name) const;
+
 private:
   void* handle_ = nullptr;
 };

@@ -26,6 +26,15 @@ std::vector<std::string> nvrtc_names() {
   return names;
 }
 
+/// NVRTC asks the dynamic linker for its library of built-ins by name, which finds it only on the search path or if it
+/// is loaded already.
+compiler_api with_built_ins(const compiler_api& compiler) {
+  int major = 0, minor = 0;
+  compiler.version(&major, &minor);
+  compiler.library.load_neighbour(concat("libnvrtc-builtins.so.", major, ".", minor));
+  return compiler;
+}
+
 void check_compiler(result status) {
   if (status != 0) throw error(concat("NVRTC failed: ", nvrtc().error_string(status)));
 }
@@ -71,7 +80,7 @@ const driver_api& cu() {
 }
 
 const compiler_api& nvrtc() {
-  static const compiler_api loaded{shared_library(nvrtc_names())};
+  static const compiler_api loaded = with_built_ins({shared_library(nvrtc_names())});
   return loaded;
 }
 
