@@ -1,6 +1,7 @@
 // The one call that a translated loop makes: it computes the host's values, launches, and stores the results.
 #include "api/call_builder.hpp"
 #include "api/loaded_loop.hpp"
+#include "api/serial.hpp"
 #include "check/checking.hpp"
 #include "execute/checkpoint.hpp"
 #include "inspect/footprint.hpp"
@@ -9,6 +10,7 @@
 #include "support/interpreter.hpp"
 #include "support/messages.hpp"
 #include "support/ranges.hpp"
+#include "support/settings.hpp"
 
 #include <cstdarg>
 
@@ -186,6 +188,7 @@ private:
 int pcc_run_loop(pcc_loop* loop, ...) {
   using namespace pcc::runtime;
   const loaded_loop& loaded = load(*loop);
+  if (current_settings().is_serial && leave_to_program(loaded)) return 0;
   launcher one(*loop, loaded);
   va_list arguments;
   va_start(arguments, loop);

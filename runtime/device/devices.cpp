@@ -91,8 +91,8 @@ int find_team(const std::string& ids) {
 }
 
 [[noreturn]] void reject(const std::string& id, const std::string& reason) {
-  std::string text =
-      concat("there is no device '", id, "'", reason.empty() ? "" : ": ", reason, "\nPCC_DEVICE can be:\n  auto");
+  std::string text = concat("there is no device '", id, "'", reason.empty() ? "" : ": ", reason,
+                            "\nPCC_DEVICE can be:\n  auto\n  serial");
   for (const pcc::device& each : pcc::devices()) text += concat("\n  ", each.id, "  (", each.name, ")");
   throw error(text);
 }
@@ -148,6 +148,11 @@ int find_placement(const std::string& id) {
   if (id.empty() || id == "auto") return detail::automatic;
   if (id.find(',') != std::string::npos) return find_team(id);
   if (id == "cpu" || id == "cpu:0") return detail::on_cpu;
+  if (id == "gpu") {
+    if (const device* any = automatic_gpu()) return any->index;
+    if (has_finished_work()) return detail::on_cpu;
+    reject(id, "no back end has found a GPU; pcc-info says why");
+  }
   for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
     if (id.substr(0, id.find(':')) != kinds[kind].name) continue;
     const backend_report& found = report(kind);

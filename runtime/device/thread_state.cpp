@@ -11,7 +11,8 @@ namespace pcc::runtime {
 
 int current_placement() {
   if (const int scoped = this_thread().placement; scoped != detail::from_settings) return scoped;
-  static const int from_settings = find_placement(current_settings().device);
+  static const int from_settings =
+      current_settings().is_serial ? detail::on_cpu : find_placement(current_settings().device);
   return from_settings;
 }
 

@@ -154,10 +154,12 @@ void pcc_run_on_threads(const pcc_host_loop* site, void (*run)(const void*), con
   const int first_error = errno;
   check_version(site->version);
   if (current_worker == nullptr) await_jobs_on_exposed_memory();
-  if (site->may_overlap == 0) count_launch(pcc::backend::cpu);
+  const bool is_serial = current_settings().is_serial;
+  if (is_serial) count_serial_launch();
+  else if (site->may_overlap == 0) count_launch(pcc::backend::cpu);
   else note_overlap(*site);
   // Sums are repeatable only in one order.
-  int count = site->may_overlap != 0 || (site->sums != 0 && current_settings().reproducible)
+  int count = is_serial || site->may_overlap != 0 || (site->sums != 0 && current_settings().reproducible)
                   ? 1
                   : cpu::threads_for_users_code();
   const team_use teams = count > 1 ? watch_team_use(before_thread_number) : team_use::none;

@@ -111,6 +111,7 @@ std::string report_path(const char* name) {
 settings read_settings() {
   check_tracking();
   return {.device = text("PCC_DEVICE"),
+          .is_serial = text("PCC_DEVICE") == "serial",
           .cache_folder = cache_folder(),
           .stats_file = report_path("PCC_STATS"),
           .trace_file = report_path("PCC_TRACE"),

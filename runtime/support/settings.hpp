@@ -12,6 +12,7 @@ enum class kernel_format { automatic, source, spirv };
 
 struct settings {
   std::string device;
+  bool is_serial = false;   ///< The program's own loops run, as they are written.
   std::string cache_folder; ///< Empty if there is no place for one.
   std::string stats_file, trace_file;
   std::int64_t memory_limit = 0, cache_limit = 0;
