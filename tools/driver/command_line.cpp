@@ -67,7 +67,9 @@ bool take_own_option(std::span<const char* const>& rest, command_line& command) 
   } else if (word == "--no-companion") {
     command.adds_companion = false;
   } else if (word == "--host") {
-    for (; count < rest.size() && rest[count][0] != '-'; ++count) command.host.emplace_back(rest[count]);
+    // CMake's link command may have no option before its objects.
+    const auto ends_host = [](llvm::StringRef next) { return next.starts_with('-') || next.ends_with(".o"); };
+    for (; count < rest.size() && !ends_host(rest[count]); ++count) command.host.emplace_back(rest[count]);
     if (command.host.empty()) throw std::runtime_error("'--host' needs the host compiler after it");
   } else if (word.consume_front("--host-only=")) {
     command.arguments.push_back({{{word.str()}}, role::host_only});

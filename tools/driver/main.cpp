@@ -19,7 +19,7 @@ host compiler, other files go straight to it, and programs are linked with libpc
   --embed-spirv     embed SPIR-V, so that Level Zero needs no translator at run time; slow to build
   --no-spirv        embed none, which is the default; it overrides --embed-spirv
   --no-companion    keep the source out of the object; kernels then cannot call into it, or out of it
-  --host COMMAND    the host compiler, up to the next option; by default $%s, or else %s
+  --host COMMAND    the host compiler, up to the next option or object; by default $%s, or else %s
   --host-only=FLAG  pass on a flag that pcc does not know, and that means nothing to a kernel
 )";
 

@@ -4,6 +4,8 @@
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/BinaryFormat/Magic.h>
+#include <llvm/Object/ArchiveWriter.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -65,6 +67,7 @@ private:
   struct translation {
     companion carried;
     fs::path file;
+    fs::path object_name; // the files that --coverage writes are named after it
   };
   /// New objects and archives, by the old ones.
   using replacements = std::map<fs::path, fs::path>;
@@ -82,11 +85,16 @@ private:
   bool translate(const linked_object& object, std::size_t number) {
     translation& made = translations_[number] = {current_companion(object)};
     made.file = scratch_.new_folder() / fs::path(made.carried.source).filename();
+    made.object_name = fs::path(object.bytes.getBufferIdentifier().str()).filename();
     words command{prefix_ / "bin" / "pcc-translate", made.carried.source, "-o", made.file};
     append(command, {"--link-folder=" + folder_.root.string(), "--link-object=" + std::to_string(number)});
     if (command_.makes_shared_library) command.emplace_back("--link-shared");
     append(command, made.carried.translator_options);
+    // A file that only exports variables has nothing new to say.
+    const bool is_quiet = !is_unfinished(object.bytes.getBuffer());
+    if (is_quiet) std::erase(command, "--explain");
     command.emplace_back("--");
+    if (is_quiet) command.emplace_back("-w");
     if (isatty(STDERR_FILENO) != 0) command.emplace_back("-fdiagnostics-color");
     append(command, made.carried.clang_flags);
     return run(command) == 0;
@@ -100,7 +108,8 @@ private:
       write_file(made.file, text);
     }
     const companion& carried = made.carried;
-    fs::path object = made.file.string() + ".o";
+    fs::path object = made.file.parent_path() / "object" / made.object_name;
+    create_directory(object.parent_path());
     words arguments = options_in_place_of(carried.source, made.file, carried.folder);
     // The first compilation gave the warnings.
     append(arguments, {"-isystem", prefix_ / "include", "-w"});
@@ -119,17 +128,32 @@ private:
       (old.member < 0 ? made[old.file] : members[old.file][old.member]) = compile(each, folder_.additions(number));
     }
     for (const auto& [archive, changed] : members) {
-      words arguments{"qcs", made[archive] = scratch_.new_folder() / archive.filename()};
+      words files;
       for (const auto [place, old] : llvm::enumerate(inputs.members_of(archive))) {
         const auto found = changed.find(static_cast<int>(place));
         const fs::path copy = scratch_.new_folder() / fs::path(old.getBufferIdentifier().str()).filename();
         write_file(copy, found == changed.end() ? old.getBuffer().str() : read_file(found->second));
-        arguments.push_back(copy);
+        files.push_back(copy);
       }
-      // Unlike LLVM's writer, this can index what GCC's -flto makes.
-      require_success(run_compiler({"ar"}, arguments, scratch_));
+      write_archive(made[archive] = scratch_.new_folder() / archive.filename(), files);
     }
     return made;
+  }
+
+  /// With -flto, only ar can index GCC's objects, and only LLVM is sure to read Clang's.
+  void write_archive(const fs::path& archive, const words& files) {
+    std::vector<llvm::NewArchiveMember> members;
+    for (const std::string& each : files)
+      members.push_back(llvm::cantFail(llvm::NewArchiveMember::getFile(each, true)));
+    const auto is_bitcode = [](const llvm::NewArchiveMember& each) {
+      return llvm::identify_magic(each.Buf->getBuffer()) == llvm::file_magic::bitcode;
+    };
+    if (llvm::none_of(members, is_bitcode))
+      return require_success(run_compiler({"ar", "qcs", archive}, files, scratch_));
+    prepare_to_read_bitcode();
+    if (llvm::Error error = llvm::writeArchive(archive.native(), members, llvm::SymtabWritingMode::NormalSymtab,
+                                               llvm::object::Archive::K_GNU, true, false))
+      throw std::runtime_error("cannot write '" + archive.string() + "': " + toString(std::move(error)));
   }
 
   void link_again(const replacements& made) {

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/BinaryFormat/Magic.h>
+#include <llvm/Support/TargetSelect.h>
 
 namespace pcc::link {
 
@@ -69,6 +70,11 @@ bool link_inputs::add_member(llvm::StringRef archive, llvm::StringRef name) {
     if (seen_.insert(file->members[place].getBufferStart()).second)
       objects.push_back({(archive + "(" + name + ")").str(), archive.str(), place, file->members[place]});
   return true;
+}
+
+void prepare_to_read_bitcode() {
+  llvm::InitializeNativeTarget();
+  llvm::InitializeNativeTargetAsmParser();
 }
 
 } // namespace pcc::link

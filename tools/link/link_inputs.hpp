@@ -55,4 +55,7 @@ private:
   std::set<const char*> seen_;
 };
 
+/// It may define symbols in assembly, for which LLVM needs its parser.
+void prepare_to_read_bitcode();
+
 } // namespace pcc::link

@@ -2,7 +2,6 @@
 
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/Object/ObjectFile.h>
-#include <llvm/Support/TargetSelect.h>
 
 namespace pcc::link {
 namespace {
@@ -43,9 +42,7 @@ void visit_symbols(llvm::MemoryBufferRef bytes, symbol_visitor see) {
 } // namespace
 
 symbol_table defined_symbols(const std::vector<linked_object>& objects) {
-  // Bitcode may define symbols in assembly.
-  llvm::InitializeNativeTarget();
-  llvm::InitializeNativeTargetAsmParser();
+  prepare_to_read_bitcode();
   symbol_table table;
   for (std::size_t k = 0; k < objects.size(); ++k)
     visit_symbols(objects[k].bytes, [&](llvm::StringRef name, bool is_weak) {

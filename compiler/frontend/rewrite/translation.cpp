@@ -70,7 +70,9 @@ public:
     if (settings_.only_diagnose || ast.getDiagnostics().hasErrorOccurred()) return;
     rewrite_closures(context.code.closures, found, editor_, places);
     for (const clang::SourceRange& attribute : found.attributes) editor_.erase_everywhere(attribute);
-    const bool aligns_arrays = !context.code.top.empty() && align_static_arrays(ast, editor_);
+    // The link step translates a file with no loops because kernels use its variables.
+    const bool serves_kernels = settings_.link.files && (is_c(ast) || ast.getLangOpts().CPlusPlus11);
+    const bool aligns_arrays = (serves_kernels || !context.code.top.empty()) && align_static_arrays(ast, editor_);
 
     list_device_code(context.code, ast.getDiagnostics());
     if (settings_.link.files) editor_.take_in_headers();
@@ -79,7 +81,7 @@ public:
     result_.source = editor_.result();
     result_.dependencies = editor_.dependencies();
     const generated_code& code = context.code;
-    if (code.top.empty() && code.headers.empty()) return;
+    if (code.top.empty() && code.headers.empty() && !aligns_arrays) return;
     const char* suffix = is_c(ast) ? "h" : "hpp";
     std::string includes = fmt::format("#include <pcc/site.{}>\n", suffix);
     for (const std::string& header : code.headers) includes += fmt::format("#include <pcc/{}.{}>\n", header, suffix);
