@@ -6,6 +6,7 @@
 #include "parallelise/lay_out_grid.hpp"
 #include "parallelise/passes.hpp"
 #include "parallelise/privatise/scratch.hpp"
+#include "parallelise/privatise/variable_arrays.hpp"
 #include "parallelise/reduce/histograms.hpp"
 #include "simplify/passes.hpp"
 #include <fmt/format.h>
@@ -114,6 +115,7 @@ constexpr std::array passes{
     pass{"inline-loads", on_region<simplify::inline_values, true>, any_code},
     pass{"promote-uniform-loads", on_region<simplify::promote_uniform_loads, false>, with_pointers},
     pass{"promote-uniform-elements", on_region<simplify::promote_uniform_loads, true>, with_pointers},
+    pass{"size-variable-arrays", on_region<parallelise::size_variable_arrays>, counted},
     pass{"check-size", check_size, counted},
     pass{"privatise-scratch", privatise_scratch, counted},
     pass{"reduce-bins", reduce_bins, counted},

@@ -22,6 +22,7 @@ void run_pipeline(emit::compilation& c, pass_manager& run) {
   run({"move-tables", "resolve-pointers", "check-counted", "remove-dead-code", "relax-atomics", "check-printing"});
 
   // Parallelise: make the iterations independent, or find what a launch must test for that.
+  run("size-variable-arrays");
   const bool is_as_written = r.launch || r.only_checks_rows;
   if (!is_as_written) run({"check-size", "privatise-scratch", "reduce-bins"});
   for (repeats = 0; may_repeat() && run({"remove-dead-code", "inline-loads", "simplify-control"});) {

@@ -73,8 +73,9 @@ void printer::compare_and_swap(const ir::atomic_update& s) {
   line(fill("$0 $1 = $2$3;", {cast.substr(1, cast.size() - 2), at, cast, address}));
   line(type(t) + ' ' + value_name + " = " + print(s.value) + ';');
   if (s.result) line(defined(s.result) + " = 0;");
-  line(fill("for ($0 $1 = $2, $3 = ~$1; $1 != $3;) {",
+  line(fill("$0 $1 = $2, $3 = ~$1;",
             {type(word), seen, fill(*pattern_for(ir::intrinsic::atomic_load, word), {at}), old_name}));
+  line(fill("while ($0 != $1) {", {seen, old_name}));
   line(fill("  $0 = $1;", {old_name, seen}));
   if (s.result) line(fill("  $0 = $1;", {name(s.result), print(ir::bit_cast(t, before))}));
   line(fill("  $0 $1 = $2;", {type(word), updated, print(result)}));

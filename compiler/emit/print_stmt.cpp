@@ -131,7 +131,9 @@ void printer::statement(const ir::branch& s) {
 void printer::statement(const ir::counted_loop& s) {
   const auto value = [&](const expr& e) { return assigned_value(s.index, e); };
   std::string count = value(s.count).at_least(prefix);
-  if (!is_steady(s.count, s.body)) {
+  // GCC ignores a hint for a loop whose condition has a branch.
+  const auto branches = [](const expr& e) { return e->op == op::select; };
+  if (!is_steady(s.count, s.body) || (s.hint != ir::loop_hint::none && ir::any_of(s.count, branches))) {
     const std::string once = unique_name("count");
     line(fill("const $0 $1 = $2;", {is_index(s.index) ? type_of(s.index) : type(s.count->type), once, count}));
     count = once;

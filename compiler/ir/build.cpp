@@ -85,6 +85,20 @@ expr drop_identity(op o, const expr& a, const expr& b) {
   }
 }
 
+/// The low bits of an address in a thread array. Such an array counts as aligned to any power of two, as the address
+/// that it gets when pointers are resolved is.
+expr fold_alignment(op o, const expr& a, const expr& b) {
+  const std::int64_t unit = std::min<std::int64_t>(constant_of(b).value_or(-1), 8192) + (o == op::bit_and ? 1 : 0);
+  if ((o != op::bit_and && o != op::remainder) || unit <= 0 || unit > 4096 || (unit & (unit - 1)) != 0) return nullptr;
+  expr whole = a->op == op::convert && a->operands[0]->type == type::i64 ? a->operands[0] : a;
+  std::int64_t offset = 0;
+  if (whole->op == op::add && constant_of(whole->operands[1]))
+    offset = whole->operands[1]->integer, whole = whole->operands[0];
+  const bool is_own = whole->op == op::convert && whole->operands[0]->op == op::address &&
+                      whole->operands[0]->array->space == space::thread;
+  return is_own && size_of(a->type) == 8 ? integer(offset & (unit - 1), a->type) : nullptr;
+}
+
 expr convert_constant(type t, const node& from) {
   if (t == type::f16 || from.type == type::f16) return nullptr;
   if (!is_float(from.type)) {
@@ -183,6 +197,7 @@ expr binary(op o, expr a, expr b) {
       return folded;
   if (!is_float(t))
     if (expr simpler = drop_identity(o, a, b)) return simpler;
+  if (expr low_bits = fold_alignment(o, a, b)) return low_bits;
   if (o == op::add && t == type::i64 && a->op == op::add && constant_of(b) && constant_of(a->operands[1]))
     return a->operands[0] + (a->operands[1] + b);
   return make(o, is_comparison(o) ? type::boolean : t, {std::move(a), std::move(b)});

@@ -20,3 +20,6 @@ set_tests_properties(spirv/fuzz PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT PCC_B
 add_test(NAME fuzz/arbitrary COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/arbitrary/arbitrary.py
   --count 100 --device cpu --host ${LLVM_TOOLS_BINARY_DIR}/clang++
   --compiler ${PROJECT_BINARY_DIR}/bin/pcc-c++ --out ${CMAKE_CURRENT_BINARY_DIR}/arbitrary)
+add_test(NAME fuzz/arbitrary_c COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/arbitrary/arbitrary.py
+  --count 30 --language c --device cpu --host ${LLVM_TOOLS_BINARY_DIR}/clang++
+  --compiler ${PROJECT_BINARY_DIR}/bin/pcc-c++ --out ${CMAKE_CURRENT_BINARY_DIR}/arbitrary_c)

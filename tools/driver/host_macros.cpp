@@ -29,7 +29,8 @@ bool describes_type(llvm::StringRef name) {
 
 /// Comes from a flag such as -march, which Clang is not given, and may decide the layout of a library's types.
 bool describes_target(llvm::StringRef name) {
-  return starts_with_any(name, {"__AVX", "__SSE", "__SSSE", "__FMA", "__F16C", "__BMI", "__ARM_FEATURE", "_OPENMP"});
+  return starts_with_any(name, {"__AVX", "__SSE", "__SSSE", "__FMA", "__F16C", "__BMI", "__ARM_FEATURE", "_OPENMP",
+                                "__BIGGEST_ALIGNMENT__", "__GCC_DESTRUCTIVE", "__GCC_CONSTRUCTIVE"});
 }
 
 /// A macro's definitions inside and outside system headers. Null means undefined.
@@ -41,6 +42,9 @@ struct two_faced_macro {
 
 two_faced_macro choose_faces(clang::IdentifierInfo* name, MacroInfo* clangs, MacroInfo* hosts) {
   if (is_identity(name->getName())) return {name, clangs, hosts};
+  // The prelude stands in for GCC's builtins with these.
+  if (starts_with_any(name->getName(), {"__builtin_", "__pcc_"})) return {name, clangs, clangs};
+  if (describes_target(name->getName()) && hosts) return {name, hosts, hosts};
   if (clangs && hosts) return {name, clangs, clangs};
   if (describes_type(name->getName())) return {name, clangs, clangs ? clangs : hosts};
   return {name, describes_target(name->getName()) ? hosts : clangs, hosts};

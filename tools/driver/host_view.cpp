@@ -185,6 +185,9 @@ words clang_flags(const host_view& view, const std::vector<argument>& options, c
               "-fconstexpr-steps=33554432",
               "-imacros",
               header};
+  // Clang checks the operands of inline assembly against the size of the registers.
+  if (macros.lines.contains("__AVX__"))
+    flags.emplace_back(macros.lines.contains("__AVX512F__") ? "-mavx512f" : "-mavx");
   append(flags, macros.options);
   append(flags, include_options(view));
   append(flags, forced_includes(view, options, folder));

@@ -1,5 +1,6 @@
 // The builtins beneath std::atomic_ref and std::atomic.
 #include "frontend/lower/lowering.hpp"
+#include "frontend/source/effects.hpp"
 #include "ir/updates.hpp"
 
 namespace pcc::frontend {
@@ -40,13 +41,16 @@ ir::expr lowering::atomic(const clang::AtomicExpr* e) {
   using ir::op;
   llvm::StringRef name = e->getOpAsString();
   const clang::QualType object = e->getPtr()->getType()->getPointeeType();
-  if (!name.consume_front("__atomic_") || name == "test_and_set" || name == "clear")
+  const bool is_of_c = name.consume_front("__c11_atomic_");
+  if (name.starts_with("compare_exchange_") && is_of_c) name = "compare_exchange";
+  if (name == "init") refuse("call atomic_init", "use atomic_store");
+  if ((!is_of_c && !name.consume_front("__atomic_")) || name == "test_and_set" || name == "clear")
     refuse("use this atomic operation", "use std::atomic_ref");
-  if (object->isPointerType() || !scalar_type(object))
+  if (scalar_type(object).value_or(ir::type::pointer) == ir::type::pointer)
     refuse("update anything but a number atomically", "use an index instead of a pointer, or pack it into an integer");
   const ir::type type = required_type(object), bits = ir::unsigned_of(type);
   // Without this suffix, values come and go through pointers.
-  const bool direct = name.consume_back("_n") || name.contains("fetch");
+  const bool direct = is_of_c || name.consume_back("_n") || name.contains("fetch");
   const auto value_of = [&](const clang::Expr* argument) {
     return direct ? ir::convert(type, scalar(argument)) : read(pointee(argument), type);
   };
@@ -82,9 +86,36 @@ ir::expr lowering::atomic(const clang::AtomicExpr* e) {
   return gives_new ? ir::operate(update->first, old, update->second) : old;
 }
 
+ir::expr lowering::atomic_operator(const clang::Expr* e) {
+  const auto* conversion = dyn_cast<clang::CastExpr>(e);
+  const bool loads = conversion && conversion->getCastKind() == clang::CK_LValueToRValue;
+  const clang::Expr* object = loads ? conversion->getSubExpr() : target_of(e);
+  if (!object || !object->getType()->isAtomicType()) return nullptr;
+  const ir::type type = required_type(object->getType());
+  if (type == ir::type::pointer) refuse("update anything but a number atomically", "use an index instead of a pointer");
+  const expr order = memory_order(__ATOMIC_SEQ_CST), at = lvalue(object).pointer;
+  if (loads)
+    return ir::bit_cast(type, update_atomically({nullptr, at, ir::op::bit_or, ir::zero(ir::unsigned_of(type))}, order));
+  const auto* step = dyn_cast<clang::UnaryOperator>(e);
+  const auto* assignment = dyn_cast<clang::BinaryOperator>(e);
+  const expr operand = step ? ir::integer(1) : scalar(assignment->getRHS());
+  expr value = keep(ir::convert(type, operand));
+  if (assignment && !assignment->isCompoundAssignmentOp())
+    return update_atomically({nullptr, at, ir::op::exchange, value}, order), value;
+  const std::map<llvm::StringRef, llvm::StringRef> words{{"++", "add"}, {"+=", "add"}, {"--", "sub"}, {"-=", "sub"},
+                                                         {"&=", "and"}, {"|=", "or"},  {"^=", "xor"}};
+  const auto word =
+      words.find(step ? clang::UnaryOperator::getOpcodeStr(step->getOpcode()) : assignment->getOpcodeStr());
+  if (word == words.end() || type == ir::type::boolean || (ir::is_float(operand->type) && !ir::is_float(type)))
+    refuse("use this atomic operation", "use a loop around atomic_compare_exchange_weak");
+  const auto [operation, amount] = update_for(word->second, value).value();
+  expr old = update_atomically({nullptr, at, operation, amount}, order);
+  return step && step->isPostfix() ? old : ir::operate(operation, old, amount);
+}
+
 std::optional<lowering::returned> lowering::atomic_call(const clang::CallExpr* e, const clang::FunctionDecl* callee) {
   const std::string_view name = identifier_of(callee);
-  if (name == "__atomic_thread_fence") {
+  if (name == "__atomic_thread_fence" || name == "__c11_atomic_thread_fence") {
     const expr order = ir::convert(ir::type::i32, scalar(e->getArg(0)));
     fence_for(ir::select(ir::equal(order, memory_order(__ATOMIC_RELAXED)), order, memory_order(__ATOMIC_SEQ_CST)),
               true);

@@ -35,7 +35,8 @@ std::optional<lowering::returned> lowering::builtin(const clang::CallExpr* e, co
   const bool from_c = callee->isExternC() && is_library(callee);
   // The body that _FORTIFY_SOURCE gives a function of the C library only adds a check.
   const bool has_own_body = callee->hasBody() && !callee->isInlineBuiltinDeclaration();
-  if (has_own_body || (callee->getBuiltinID() == 0 && !from_c && !name.starts_with(prelude_prefix)))
+  if (has_own_body ||
+      (callee->getBuiltinID() == 0 && !from_c && !name.starts_with(prelude_prefix) && !name.starts_with("__builtin_")))
     return std::nullopt;
   for (const std::string_view prefix : {std::string_view("__builtin_"), prelude_prefix})
     if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
@@ -50,6 +51,7 @@ std::optional<lowering::returned> lowering::builtin(const clang::CallExpr* e, co
     write_complex(*to, {real, scalar(e->getArg(1))});
     return returned{};
   }
+  if (auto result = vector_builtin(name, e, to)) return result;
   if (expr value = bit_call(name, e)) return {{value}};
   if (expr value = memory_call(name, e)) return {{value}};
   std::vector<const clang::Expr*> arguments(e->arg_begin(), e->arg_end());

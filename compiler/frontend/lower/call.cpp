@@ -215,6 +215,7 @@ lowering::returned lowering::inline_call(const clang::FunctionDecl* callee, std:
   {
     const llvm::SaveAndRestore<std::optional<place>> object(initialized_object_, std::nullopt),
         list(aggregate_, std::nullopt);
+    for (const clang::ParmVarDecl* parameter : function->parameters()) evaluate_lengths(parameter->getType());
     if (const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(function)) initialize_members(constructor);
     emit(ir::scope{frames_.back().return_label, collect([&] { function_body(function); })});
     if (const auto* destructor = dyn_cast<clang::CXXDestructorDecl>(function))

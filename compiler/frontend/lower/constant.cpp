@@ -94,6 +94,11 @@ bool lowering::put_bytes(const clang::APValue& value, clang::QualType type, std:
     return put_bytes(clang::APValue(value.getComplexFloatReal()), part, to) &&
            put_bytes(clang::APValue(value.getComplexFloatImag()), part, to + size_of(part));
   }
+  case clang::APValue::Vector: {
+    const clang::QualType lane = type->castAs<clang::VectorType>()->getElementType();
+    return llvm::all_of(llvm::seq(value.getVectorLength()),
+                        [&](unsigned k) { return put_bytes(value.getVectorElt(k), lane, to + (k * size_of(lane))); });
+  }
   case clang::APValue::Array: {
     const clang::QualType element = context().getAsArrayType(type)->getElementType();
     for (unsigned k = 0; k < value.getArraySize(); ++k)

@@ -50,6 +50,7 @@ ir::expr lowering::scalar(const clang::Expr* e) {
   using clang::Stmt;
   e = unwrap(e);
   const auto located = at(e);
+  if (expr value = atomic_operator(e)) return value;
   if (has_place(e)) return read(lvalue(e), e->getType());
   if (const auto* conversion = dyn_cast<clang::CastExpr>(e)) return cast_value(conversion);
   if (const auto* invocation = dyn_cast<clang::CallExpr>(e)) return call(invocation).value;
@@ -63,6 +64,12 @@ ir::expr lowering::scalar(const clang::Expr* e) {
   case Stmt::AtomicExprClass: return atomic(cast<clang::AtomicExpr>(e));
   case Stmt::ArrayInitIndexExprClass: return ir::convert(ir::type::u64, array_init_index_);
   case Stmt::OpaqueValueExprClass: return read(opaque_.at(cast<clang::OpaqueValueExpr>(e)), e->getType());
+  case Stmt::UnaryExprOrTypeTraitExprClass: {
+    const auto* size = cast<clang::UnaryExprOrTypeTraitExpr>(e);
+    if (size->getKind() == clang::UETT_SizeOf && size->getTypeOfArgument()->isVariableArrayType())
+      return size_expression(size);
+    break;
+  }
   case Stmt::CXXScalarValueInitExprClass:
   case Stmt::ImplicitValueInitExprClass:
   case Stmt::GNUNullExprClass: return ir::zero(required_type(e->getType()));
@@ -102,6 +109,8 @@ ir::expr lowering::truth(const clang::Expr* e) {
 ir::expr lowering::cast_value(const clang::CastExpr* e) {
   const clang::Expr* inner = e->getSubExpr();
   const ir::type type = required_type(e->getType());
+  if (const auto* written = dyn_cast<clang::ExplicitCastExpr>(e)) evaluate_lengths(written->getTypeAsWritten());
+  if (inner->getType()->isVectorType()) return regrouped(lanes(inner), type)[0];
   if (is_wide(inner->getType())) return from_wide(wide(inner), inner->getType()->isSignedIntegerType(), type);
   switch (e->getCastKind()) {
   case clang::CK_LValueToRValue:
@@ -112,6 +121,8 @@ ir::expr lowering::cast_value(const clang::CastExpr* e) {
   case clang::CK_LValueToRValueBitCast: return read(lvalue(inner).at(0), type);
   case clang::CK_NoOp:
   case clang::CK_BitCast:
+  case clang::CK_AtomicToNonAtomic:
+  case clang::CK_NonAtomicToAtomic:
   case clang::CK_UserDefinedConversion: return scalar(inner);
   case clang::CK_NullToPointer: return ir::zero(type);
   case clang::CK_ArrayToPointerDecay:
@@ -145,11 +156,27 @@ place lowering::decay(const clang::Expr* array) {
   // A row belongs to its matrix, and a last member of one element may be the start of more.
   if (type && type->getZExtSize() > 1 && isa<clang::DeclRefExpr, clang::MemberExpr>(array->IgnoreParenImpCasts()))
     whole.pointer = ir::bounded(whole.pointer, ir::integer(size_of(array->getType())), whole.name);
+  if (array->getType()->isVariableArrayType() && isa<clang::DeclRefExpr>(array->IgnoreParens()) &&
+      result_.region.find_host(whole.pointer->variable))
+    whole.pointer = ir::bounded(whole.pointer, bytes_of(array->getType()), whole.name);
   return whole;
+}
+
+// In C, GCC computes with the width of a bit-field that is wider than an int, and Clang with that of its type.
+void lowering::check_bit_field_arithmetic(const clang::Expr* operand, const clang::Expr* other) const {
+  const auto width_of = [&](const clang::Expr* e) {
+    e = e->IgnoreParenImpCasts();
+    if (const clang::FieldDecl* field = e->getSourceBitField()) return field->getBitWidthValue();
+    return e->getType()->isIntegerType() ? context().getIntWidth(e->getType()) : 64;
+  };
+  if (is_c(context()) && width_of(operand) > 32 && width_of(operand) < 64 && (!other || width_of(other) < 64))
+    refuse("compute with a bit-field of 33 to 63 bits, which GCC and Clang do differently",
+           "cast it to its declared type first");
 }
 
 ir::expr lowering::unary_value(const clang::UnaryOperator* e) {
   const clang::Expr* inner = e->getSubExpr();
+  if (e->getOpcode() == clang::UO_Minus || e->getOpcode() == clang::UO_Not) check_bit_field_arithmetic(inner, nullptr);
   const ir::type type = required_type(e->getType());
   switch (e->getOpcode()) {
   case clang::UO_Plus: return scalar(inner);
@@ -201,6 +228,8 @@ ir::expr lowering::binary_value(const clang::BinaryOperator* e) {
     const expr equal = ir::both(ir::equal(a.real, b.real), ir::equal(a.imaginary_or_zero(), b.imaginary_or_zero()));
     return e->getOpcode() == clang::BO_EQ ? equal : ir::negation(equal);
   }
+  check_bit_field_arithmetic(left, e->isShiftOp() ? nullptr : right);
+  if (!e->isShiftOp()) check_bit_field_arithmetic(right, left);
   expr a = scalar(left);
   return arithmetic(e->getOpcode(), std::move(a), left->getType(), scalar(right), right->getType());
 }
@@ -225,8 +254,8 @@ ir::expr lowering::arithmetic(clang::BinaryOperatorKind kind, expr a, clang::Qua
   return ir::node_count(result) > largest_expression ? keep(result) : result;
 }
 
-ir::expr lowering::scaled(expr index, clang::QualType pointer_type) const {
-  return ir::convert(ir::type::i64, std::move(index)) * ir::integer(size_of(pointer_type->getPointeeType()));
+ir::expr lowering::scaled(expr index, clang::QualType pointer_type) {
+  return ir::convert(ir::type::i64, std::move(index)) * bytes_of(pointer_type->getPointeeType());
 }
 
 place lowering::increment(const clang::UnaryOperator* e, expr* old_value) {
@@ -259,6 +288,7 @@ place lowering::assignment(const clang::BinaryOperator* e) {
     else write_wide(target, value);
     return target;
   }
+  if (type->isVectorType()) return vector_assignment(e);
   if (type->isRecordType()) {
     const place from = lvalue(right->IgnoreImpCasts());
     place target = lvalue(left);
@@ -297,7 +327,7 @@ void lowering::discard(const clang::Expr* e) {
   const auto* binary = dyn_cast<clang::BinaryOperator>(e);
   if (!e->getType()->isVoidType()) {
     // A name alone does nothing, and need not be captured.
-    if (isa<clang::DeclRefExpr>(e)) return;
+    if (isa<clang::DeclRefExpr>(e) || atomic_operator(e)) return;
     if (!has_place(e) && scalar_type(e->getType())) scalar(e);
     else lvalue(e);
   } else if (conversion) {

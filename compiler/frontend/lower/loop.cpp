@@ -181,7 +181,9 @@ void lowering::refuse(const std::string& action, const std::string& fix) const {
   if (caller != frames_.rbegin() && has_debug_containers(context()))
     text += " (with -D_GLIBCXX_DEBUG; -D_GLIBCXX_ASSERTIONS gives the checks that a device can make)";
   const std::string general = loop_.launch() ? "move this out of the kernel"
-                                             : R"(move this out of the loop, or mark the loop [[parallel("cpu")]])";
+                              : is_c(loop_.function)
+                                  ? "move this out of the loop"
+                                  : R"(move this out of the loop, or mark the loop [[parallel("cpu")]])";
   throw ir::refusal({here_, text}, {{result_.region.where, fix.empty() || caller != frames_.rbegin() ? general : fix}})
       .of_devices();
 }

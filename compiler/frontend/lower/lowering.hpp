@@ -49,11 +49,17 @@ private:
     int call = -1;
     std::map<const clang::ValueDecl*, place> variables;
     std::map<const clang::LabelDecl*, jump_target> labels; ///< those that a goto can still reach
+    std::map<const clang::Expr*, expr> lengths;            ///< of the arrays of variable length that it has declared
     std::optional<place> self;
     std::optional<place> result; ///< where an object or a scalar is returned, or the address that is returned
     std::string result_name;
     int return_label = 0;
     std::size_t cleanups = 0;
+  };
+  /// What a call gives: a scalar, or the place that a reference names.
+  struct returned {
+    expr value;
+    std::string name;
   };
   struct cleanup {
     place object;
@@ -137,6 +143,32 @@ private:
   }
   void write(const place& to, expr value);
 
+  // variable_array.cpp
+  /// As size_of, for a type that may be an array of variable length.
+  expr bytes_of(clang::QualType type);
+  /// Where `type` is written out.
+  void evaluate_lengths(clang::QualType type);
+  bool keeps_value(const clang::Expr* length) const;
+  expr measured_bytes(const clang::VariableArrayType* array);
+  expr size_expression(const clang::UnaryExprOrTypeTraitExpr* e);
+  place new_variable_array(std::string name, clang::QualType type);
+
+  // vector.cpp
+  /// A scalar has one lane.
+  vector_value lanes(const clang::Expr* e);
+  vector_value lane_arithmetic(clang::BinaryOperatorKind kind, const vector_value& a, const vector_value& b,
+                               clang::QualType type);
+  ir::type lane_type(clang::QualType type) const;
+  vector_value read_lanes(place from, clang::QualType type);
+  void write_lanes(place to, const vector_value& value, clang::QualType type);
+  place vector_place(place whole, clang::QualType type);
+  place vector_assignment(const clang::BinaryOperator* e);
+  std::optional<returned> vector_builtin(std::string_view name, const clang::CallExpr* e, const place* to);
+  vector_value shuffled(const clang::CallExpr* e);
+
+  // assembly.cpp
+  void assembly(const clang::GCCAsmStmt* s);
+
   // checked_index.cpp
   /// Whether this is the variant that tests the present subscript. If its bound `is_lost` otherwise, that variant will
   /// be made.
@@ -168,10 +200,11 @@ private:
   expr truth(const clang::Expr* e);
   expr cast_value(const clang::CastExpr* e);
   place decay(const clang::Expr* array);
+  void check_bit_field_arithmetic(const clang::Expr* operand, const clang::Expr* other) const;
   expr unary_value(const clang::UnaryOperator* e);
   expr binary_value(const clang::BinaryOperator* e);
   expr arithmetic(clang::BinaryOperatorKind kind, expr a, clang::QualType a_type, expr b, clang::QualType b_type);
-  expr scaled(expr index, clang::QualType pointer_type) const;
+  expr scaled(expr index, clang::QualType pointer_type);
   place increment(const clang::UnaryOperator* e, expr* old_value = nullptr);
   place assignment(const clang::BinaryOperator* e);
   void bind_common(const clang::AbstractConditionalOperator* e);
@@ -218,11 +251,7 @@ private:
   void zero_fill(const place& to, clang::QualType type);
 
   // call.cpp
-  /// Gives the scalar that is returned, or the place that a reference names. An object goes to `to`.
-  struct returned {
-    expr value;
-    std::string name;
-  };
+  /// An object goes to `to`.
   returned call(const clang::CallExpr* e, const place* to = nullptr);
   const clang::FunctionDecl* callee_of(const clang::CallExpr* e);
   const clang::FunctionDecl* known_function(const clang::Expr* e);
@@ -261,6 +290,8 @@ private:
   // atomic.cpp
   expr atomic(const clang::AtomicExpr* e);
   std::optional<returned> atomic_call(const clang::CallExpr* e, const clang::FunctionDecl* callee);
+  /// Null unless `e` reads or changes an _Atomic object.
+  expr atomic_operator(const clang::Expr* e);
   expr update_atomically(ir::atomic_update update, const expr& order);
   void fence_for(const expr& order, bool acquires);
 

@@ -16,7 +16,7 @@ void lowering::initialize(const place& to, clang::QualType type, const clang::Ex
   const auto exits = forbid_exits(type.isDestructedType() &&
                                   isa<clang::InitListExpr, clang::CXXParenListInitExpr, clang::LambdaExpr>(e));
   const auto* choice = dyn_cast<clang::AbstractConditionalOperator>(e);
-  if (choice && e->isPRValue()) {
+  if (choice && e->isPRValue() && !choice->getCond()->getType()->isVectorType()) {
     bind_common(choice);
     const auto side = [&](const clang::Expr* value) {
       return [&, value] { value->getType()->isVoidType() ? discard(value) : initialize(to, type, value); };
@@ -25,7 +25,7 @@ void lowering::initialize(const place& to, clang::QualType type, const clang::Ex
   }
   if (isa<clang::ImplicitValueInitExpr, clang::CXXScalarValueInitExpr>(e)) return zero_fill(to, type);
   const bool is_complex = type->isAnyComplexType();
-  if (!is_complex && !is_wide(type) && !type->isRecordType() && !type->isArrayType()) {
+  if (!is_complex && !is_wide(type) && !type->isRecordType() && !type->isArrayType() && !type->isVectorType()) {
     // A function of C that has no prototype gets its arguments promoted.
     const expr value = scalar(e);
     return write(to, is_c(context()) ? ir::convert(required_type(type), value) : value);
@@ -35,6 +35,7 @@ void lowering::initialize(const place& to, clang::QualType type, const clang::Ex
     return;
   }
   if (is_wide(type)) return write_wide(to, wide(e));
+  if (type->isVectorType()) return write_lanes(to, lanes(e), type);
   if (is_complex) return write_complex(to, complex(e));
   if (const auto* text = dyn_cast<clang::StringLiteral>(e)) return copy(to, string_place(text), type);
   if (has_place(e)) return copy(to, lvalue(e), type);
@@ -48,6 +49,7 @@ void lowering::initialize(const place& to, clang::QualType type, const clang::Ex
   switch (e->getStmtClass()) {
   case Stmt::InitListExprClass: {
     const auto* list = cast<clang::InitListExpr>(e);
+    if (type->isVariableArrayType()) return zero_fill(to, type); // only `= {}` is allowed
     if (list->isStringLiteralInit()) return initialize(to, type, list->getInit(0));
     return initialize_from_list(to, type, list->inits(), list->getArrayFiller(), list->getInitializedFieldInUnion());
   }
@@ -149,9 +151,10 @@ void lowering::initialize_std_list(const place& to, const clang::CXXStdInitializ
 }
 
 void lowering::construct(const place& to, clang::QualType type, const clang::CXXConstructExpr* e) {
-  if (const auto* array = context().getAsConstantArrayType(type)) {
-    const clang::QualType element = array->getElementType();
-    return repeat(array->getSExtSize(),
+  if (const auto* array = context().getAsArrayType(type)) {
+    const clang::QualType element = context().getBaseElementType(array);
+    if (e->getConstructor()->isTrivial() && !e->requiresZeroInitialization()) return;
+    return repeat(bytes_of(type) / bytes_of(element),
                   [&](const expr& k) { construct(to.at(k * ir::integer(size_of(element))), element, e); });
   }
   const auto located = at(e);
@@ -185,10 +188,10 @@ void lowering::initialize_members(const clang::CXXConstructorDecl* constructor) 
 
 void lowering::destroy(const place& object, clang::QualType type) {
   if (!type.isDestructedType()) return;
-  if (const auto* array = context().getAsConstantArrayType(type)) {
-    const clang::QualType element = array->getElementType();
-    const expr last = ir::integer(array->getSExtSize() - 1);
-    return repeat(array->getSExtSize(),
+  if (const auto* array = context().getAsArrayType(type)) {
+    const clang::QualType element = context().getBaseElementType(array);
+    const expr count = bytes_of(type) / bytes_of(element), last = count - ir::integer(1);
+    return repeat(count,
                   [&](const expr& k) { destroy(object.at((last - k) * ir::integer(size_of(element))), element); });
   }
   inline_call(type->getAsCXXRecordDecl()->getDestructor(), object, {}, nullptr);
@@ -234,12 +237,14 @@ void lowering::for_each_scalar(const std::vector<place>& objects, clang::QualTyp
     for_each_scalar(parts, part_type, see);
   };
   const auto elements = [&](clang::QualType element) {
-    repeat(size_of(type) / size_of(element), [&](const expr& k) {
+    repeat(bytes_of(type) / bytes_of(element), [&](const expr& k) {
       descend(element, [&](const place& object) { return object.at(k * ir::integer(size_of(element))); });
     });
   };
   if (const auto* array = context().getAsConstantArrayType(type)) return elements(array->getElementType());
+  if (type->isVariableArrayType()) return elements(context().getBaseElementType(type));
   if (const auto* complex_type = type->getAs<clang::ComplexType>()) return elements(complex_type->getElementType());
+  if (const auto* vector = type->getAs<clang::VectorType>()) return elements(vector->getElementType());
   if (is_wide(type)) return elements(context().UnsignedLongTy);
   const clang::RecordDecl* record = type->getAsRecordDecl();
   if (!record) return see(objects, type);

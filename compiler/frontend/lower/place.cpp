@@ -52,6 +52,7 @@ std::vector<bit_unit> units_of(const clang::FieldDecl* field) {
 
 std::optional<ir::type> lowering::scalar_type(clang::QualType type) const {
   using ir::type::f16, ir::type::f32, ir::type::f64;
+  if (is_c(context())) type = type.getAtomicUnqualifiedType();
   if (type->isPointerType() || type->isReferenceType() || type->isNullPtrType()) return ir::type::pointer;
   if (type->isMemberDataPointerType()) return ir::type::i64;
   if (type->isBooleanType()) return ir::type::boolean;
@@ -86,13 +87,14 @@ std::int64_t lowering::size_of(clang::QualType type) const {
   if (type->isVoidType()) return 1;
   if (type->isReferenceType()) return ir::size_of(ir::type::pointer);
   if (type->isIncompleteType() || !type->isConstantSizeType())
-    refuse("index rows whose length is known only at run time", "index a flat array as a[i * n + j]");
+    refuse("copy or initialise an array whose length is known only at run time", "use a loop over its elements");
   // The result of a function is a type of the function's file.
   const clang::TagDecl* tag = type->getAsTagDecl();
   return (tag ? tag->getASTContext() : context()).getTypeSizeInChars(type).getQuantity();
 }
 
 place lowering::new_object(std::string name, clang::QualType type) {
+  if (type->isVariableArrayType()) return new_variable_array(std::move(name), type);
   ir::array* object = symbols_.new_array(name, ir::space::thread, size_of(type));
   object->site = here_.site;
   return {ir::address(object), std::move(name)};
@@ -113,6 +115,10 @@ place lowering::lvalue(const clang::Expr* e) {
   }
   case Stmt::ArraySubscriptExprClass: {
     const auto* subscript = cast<clang::ArraySubscriptExpr>(e);
+    if (const clang::QualType type = subscript->getBase()->getType(); type->isVectorType()) {
+      const place whole = vector_place(lvalue(subscript->getBase()), type);
+      return whole.at(ir::convert(ir::type::i64, scalar(subscript->getIdx())) * bytes_of(e->getType()));
+    }
     if (!subscript->getBase()->getType()->isPointerType()) unsupported(e);
     const clang::Expr* const outer =
         std::exchange(indexed_row_, is_only_addressed(e) ? nullptr : subscript->getBase()->IgnoreParenImpCasts());
@@ -161,6 +167,8 @@ place lowering::pointee(const clang::Expr* pointer) {
   pointer = unwrap(pointer);
   if (isa<clang::CXXThisExpr>(pointer)) return this_place();
   if (const auto* conversion = dyn_cast<clang::CastExpr>(pointer)) {
+    if (isa<clang::ExplicitCastExpr>(conversion) && pointer->getType()->isVariablyModifiedType())
+      return {scalar(pointer)};
     const clang::Expr* inner = conversion->getSubExpr();
     switch (conversion->getCastKind()) {
     case clang::CK_NoOp: return pointee(inner);
@@ -265,6 +273,9 @@ place lowering::field_place(const place& object, const clang::FieldDecl* field) 
   if (record->isUnion() && !is_library(record)) note_type_punning();
   result.unaligned |= record->hasAttr<clang::PackedAttr>() || record->hasAttr<clang::MaxFieldAlignmentAttr>() ||
                       field->hasAttr<clang::PackedAttr>();
+  // What _mm_loadu_pd and its like load is aligned as a double is.
+  if (is_library(record) && field->getType()->isVectorType() && field->getType()->hasFloatingRepresentation())
+    result.unaligned = object.unaligned;
   if (const auto* closure = dyn_cast<clang::CXXRecordDecl>(record); closure && closure->isLambda())
     result_.host_closures.insert(closure);
   return result;
@@ -291,7 +302,7 @@ std::int64_t lowering::member_offset(const clang::CXXRecordDecl* record,
 }
 
 void lowering::note_element(const std::string& name, clang::QualType element) {
-  if (element->isIncompleteType() || element->isFunctionType() || element->isVariablyModifiedType()) return;
+  if (element->isIncompleteType() || element->isFunctionType()) return;
   note_element(name, static_cast<int>(size_of(context().getBaseElementType(element))));
 }
 

@@ -32,8 +32,10 @@ void lowering::dispatch_statement(const clang::Stmt* s) {
   case Stmt::CompoundStmtClass: return compound(cast<clang::CompoundStmt>(s));
   case Stmt::AttributedStmtClass: return statement(cast<clang::AttributedStmt>(s)->getSubStmt());
   case Stmt::DeclStmtClass:
-    for (const clang::Decl* d : cast<clang::DeclStmt>(s)->decls())
+    for (const clang::Decl* d : cast<clang::DeclStmt>(s)->decls()) {
+      evaluate_lengths(declared_type(d));
       if (const auto* variable = dyn_cast<clang::VarDecl>(d)) declare(variable);
+    }
     return;
   case Stmt::IfStmtClass: return with_cleanups([&] { if_statement(cast<clang::IfStmt>(s)); });
   case Stmt::SwitchStmtClass: return with_cleanups([&] { switch_statement(cast<clang::SwitchStmt>(s)); });
@@ -72,7 +74,7 @@ void lowering::dispatch_statement(const clang::Stmt* s) {
     // Nothing in a kernel throws, so the library's handlers are dead.
     if (frames_.back().library) return statement(cast<clang::CXXTryStmt>(s)->getTryBlock());
     refuse("catch exceptions");
-  case Stmt::GCCAsmStmtClass: refuse("run inline assembly");
+  case Stmt::GCCAsmStmtClass: return assembly(cast<clang::GCCAsmStmt>(s));
   default: unsupported(s);
   }
 }
@@ -116,8 +118,6 @@ void lowering::declare(const clang::VarDecl* variable) {
   const std::string name = frames_.back().library || variable->isImplicit() ? "" : variable->getNameAsString();
   // Bound first, so that a refused declaration does not make every use of it an error too.
   place& bound = frames_.back().variables[variable] = {ir::zero(ir::type::pointer), name};
-  if (type->isVariablyModifiedType())
-    refuse("make an array whose length is known only at run time", "give the array a constant length");
   if (variable->hasAttr<clang::CleanupAttr>())
     refuse("run the function of a 'cleanup' attribute", "call the function at the end of the block");
   const std::size_t first_temporary = temporaries_.size();

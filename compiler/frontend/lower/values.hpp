@@ -31,9 +31,15 @@ struct wide_value {
   ir::expr low, high;
 };
 
+/// The lanes of one of GCC's vector types.
+using vector_value = std::vector<ir::expr>;
+
+/// The same bits, in lanes of another type.
+vector_value regrouped(const vector_value& lanes, ir::type to);
+
 /// Whether lowering finds `e` in a place. In C some of these are no lvalues, though they are in C++.
 inline bool has_place(const clang::Expr* e) {
-  if (e->isGLValue() || e->getType()->isFunctionType()) return true;
+  if (e->isGLValue() || e->getType()->isFunctionType() || isa<clang::ArraySubscriptExpr>(e)) return true;
   if (const auto* binary = dyn_cast<clang::BinaryOperator>(e)) return binary->isAssignmentOp();
   if (const auto* member = dyn_cast<clang::MemberExpr>(e)) return isa<clang::FieldDecl>(member->getMemberDecl());
   const auto* unary = dyn_cast<clang::UnaryOperator>(e);

@@ -38,6 +38,7 @@ std::string far_address_in_c(const clang::VarDecl* variable, generated_code& cod
 } // namespace
 
 std::string address_in_c(const root_source& root, site_context& context) {
+  if (!root.value.empty()) return fmt::format("(pcc_i64)&(pcc_u64){{{}}}", root.value);
   const auto* variable = cast<clang::VarDecl>(root.variable);
   if (!root.named_in_loop) return far_address_in_c(variable, context.code);
   if (variable->getStorageClass() == clang::SC_Register) erase_register(variable, context);

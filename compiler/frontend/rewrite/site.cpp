@@ -225,7 +225,9 @@ std::string emit_site(std::vector<instance>& all, site_context& context) {
   for (instance& each : all) {
     strings arguments;
     for (const root_source& root : each.lowered.roots) {
-      const std::string name = root.variable ? name_at_loop(root.variable) : "this";
+      const std::string name = !root.value.empty() ? fmt::format("::pcc::detail::temporary({})", root.value)
+                               : root.variable     ? name_at_loop(root.variable)
+                                                   : "this";
       if (root.named_in_loop && !llvm::is_contained(named, name)) named.push_back(name);
       arguments.push_back(root.named_in_loop ? fmt::format("root{}", std::ranges::find(named, name) - named.begin())
                           : is_in_other_file(root) ? address_in_other_file(root, *each.loop, code)

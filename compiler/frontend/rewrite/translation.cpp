@@ -67,6 +67,9 @@ public:
     for (const std::vector<marked_loop>& instances : groups) translate_site(instances, context);
     if (openmp_) translate_openmp(*openmp_, found, context);
     check_task_captures(found, places);
+    if (is_c(ast) && !context.code.top.empty() && user_code_mentions(ast.getSourceManager(), "scalar_storage_order"))
+      ast.getDiagnostics().Report(ast.getDiagnostics().getCustomDiagID(
+          clang::DiagnosticsEngine::Error, "a file with kernels cannot use 'scalar_storage_order', which Clang lacks"));
     if (settings_.only_diagnose || ast.getDiagnostics().hasErrorOccurred()) return;
     rewrite_closures(context.code.closures, found, editor_, places);
     for (const clang::SourceRange& attribute : found.attributes) editor_.erase_everywhere(attribute);

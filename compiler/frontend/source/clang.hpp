@@ -34,10 +34,41 @@ inline llvm::ArrayRef<clang::CXXBaseSpecifier> bases_of(const clang::RecordDecl*
                  : llvm::ArrayRef<clang::CXXBaseSpecifier>();
 }
 
+/// The arrays of variable length that are written out in `type`, outermost first. Their lengths are evaluated there,
+/// and not again where a typedef or `typeof` brings them in.
+inline std::vector<const clang::VariableArrayType*> written_arrays(clang::QualType type) {
+  std::vector<const clang::VariableArrayType*> found;
+  while (!type.isNull() && type->isVariablyModifiedType() &&
+         !isa<clang::TypedefType, clang::TypeOfExprType, clang::DecltypeType, clang::AutoType>(type)) {
+    if (const auto* array = dyn_cast<clang::VariableArrayType>(type); array && array->getSizeExpr())
+      found.push_back(array);
+    if (const auto* adjusted = dyn_cast<clang::DecayedType>(type)) type = adjusted->getOriginalType();
+    else if (const auto* array = dyn_cast<clang::ArrayType>(type)) type = array->getElementType();
+    else if (type.getTypePtr() != type->getUnqualifiedDesugaredType())
+      type = type->getLocallyUnqualifiedSingleStepDesugaredType();
+    else type = type->getPointeeType();
+  }
+  return found;
+}
+
+/// Of a variable or a typedef. Null for other declarations.
+inline clang::QualType declared_type(const clang::Decl* d) {
+  if (const auto* name = dyn_cast<clang::TypedefNameDecl>(d)) return name->getUnderlyingType();
+  return isa<clang::VarDecl>(d) ? cast<clang::VarDecl>(d)->getType() : clang::QualType();
+}
+
 /// Calls `see` on `s` and everything inside it, parents first.
 inline void for_each_stmt(const clang::Stmt* s, const std::function<void(const clang::Stmt*)>& see) {
   if (s == nullptr) return;
   see(s);
+  // Clang leaves the lengths of arrays behind pointers out of the children.
+  const auto see_lengths = [&](clang::QualType type) {
+    for (const clang::VariableArrayType* each : written_arrays(type))
+      if (!llvm::is_contained(s->children(), each->getSizeExpr())) for_each_stmt(each->getSizeExpr(), see);
+  };
+  if (const auto* conversion = dyn_cast<clang::ExplicitCastExpr>(s)) see_lengths(conversion->getTypeAsWritten());
+  if (const auto* declaration = dyn_cast<clang::DeclStmt>(s))
+    for (const clang::Decl* d : declaration->decls()) see_lengths(declared_type(d));
   for (const clang::Stmt* child : s->children()) for_each_stmt(child, see);
 }
 

@@ -194,7 +194,7 @@ void variable_uses::describe(const marked_loop& loop, const clang::ValueDecl* va
     return;
   function_facts& facts = facts_of(loop.function);
   if (!local->getType()->isScalarType()) {
-    const bool owns_elements = local->getType()->isConstantArrayType() || is_std(local->getType(), {"array", "vector"});
+    const bool owns_elements = local->getType()->isArrayType() || is_std(local->getType(), {"array", "vector"});
     root.only_here = owns_elements && facts.mentions[local] == mentions_of(local, loop.loop);
     return;
   }

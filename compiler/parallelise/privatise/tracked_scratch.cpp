@@ -105,13 +105,17 @@ private:
 } // namespace
 
 array* new_private_array(region& r, const std::string& name, const expr& bytes, int site) {
-  constexpr std::int64_t alignment = 64, beyond_any_stack = std::int64_t{1} << 40;
   array* own = r.symbols->new_array(name, space::thread);
   own->site = site;
-  const expr padded = (bytes + integer(alignment)) / integer(alignment) * integer(alignment);
-  own->bytes = constant_of(padded).value_or(beyond_any_stack);
-  if (!constant_of(padded)) own->run_time_bytes = r.on_host(padded, name + "_bytes");
+  size_private_array(r, *own, bytes);
   return own;
+}
+
+void size_private_array(region& r, array& own, const expr& bytes) {
+  constexpr std::int64_t alignment = 64;
+  const expr padded = (bytes + integer(alignment)) / integer(alignment) * integer(alignment);
+  own.bytes = constant_of(padded).value_or(beyond_any_stack);
+  if (!constant_of(padded)) own.run_time_bytes = r.on_host(padded, own.name + "_bytes");
 }
 
 void track_scratch(region& r, counted_loop& loop, const tracking& plan) { tracker(r, loop, plan).run(); }

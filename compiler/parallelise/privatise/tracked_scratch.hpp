@@ -13,8 +13,12 @@ struct tracking {
   bool finds_stale = true; ///< the launch throws if an iteration needed what an earlier one left
 };
 
+/// The `bytes` of a thread array whose size only a launch knows.
+constexpr std::int64_t beyond_any_stack = std::int64_t{1} << 40;
+
 /// A thread array of at least so many `bytes`, an invariant.
 ir::array* new_private_array(ir::region& r, const std::string& name, const ir::expr& bytes, int site);
+void size_private_array(ir::region& r, ir::array& own, const ir::expr& bytes);
 
 /// Moves the accesses of the marked loop to the copy, and adds an entry to region::tracked.
 void track_scratch(ir::region& r, ir::counted_loop& loop, const tracking& plan);

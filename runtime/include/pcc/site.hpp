@@ -12,7 +12,7 @@ namespace pcc::detail {
 PCC_INLINE pcc_i64 to_integer(const void* pointer) { return reinterpret_cast<pcc_i64>(pointer); }
 
 /// Gives a number an address, until the end of the full expression.
-PCC_INLINE const pcc_i64& temporary(const pcc_i64& value) { return value; } // NOLINT(*-return-const-ref-from-parameter)
+PCC_INLINE const pcc_u64& temporary(const pcc_u64& value) { return value; } // NOLINT(*-return-const-ref-from-parameter)
 
 /// The first byte of an element of a parameter pack. Another instantiation's pack may be shorter.
 template <class... Type> PCC_INLINE const char& pack_element(unsigned place, const Type&... all) {

@@ -11,6 +11,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import generate_c
 from generate import MARK, make_body, without_mark
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))
@@ -33,18 +34,20 @@ class Batch:
     """Many programs in one file. Each is there twice, with its marks and without."""
 
     def __init__(self, seeds: range | list[int], options: argparse.Namespace, name: str = "seeds") -> None:
-        self.bodies = {seed: make_body(seed) for seed in seeds}
+        self.is_c = options.language == "c"
+        self.bodies = {seed: (generate_c.make_body if self.is_c else make_body)(seed) for seed in seeds}
         self.options = options
         self.executable = options.out / f"{name}{seeds[0]}"
-        self.source = self.executable.with_suffix(".cpp")
+        self.source = self.executable.with_suffix(".c" if self.is_c else ".cpp")
         self.counts: Counter[str] = Counter()
 
     def write(self) -> dict[int, tuple[int, int]]:
         """Returns, for each line of a marked loop, the seed and the place of its mark."""
-        lines, marks = ['#include "world.hpp"'], {}
+        lines, marks = ['#include "view.h"' if self.is_c else '#include "world.hpp"'], {}
+        parameter = "struct view* seen" if self.is_c else "world& w"
         for seed, body in self.bodies.items():
-            lines += [f"void serial{seed}(world& w) {{", *map(without_mark, body), "}"]
-            lines.append(f"void marked{seed}(world& w) {{")
+            lines += [f"void serial{seed}({parameter}) {{", *map(without_mark, body), "}"]
+            lines.append(f"void marked{seed}({parameter}) {{")
             mark = None
             for k, line in enumerate(body):
                 lines.append(f"  {line}")
@@ -53,15 +56,18 @@ class Batch:
                     marks[len(lines)] = seed, mark
             lines.append("}")
         table = ", ".join(f"{{{seed}, serial{seed}, marked{seed}}}" for seed in self.bodies)
-        lines.append(f"int main(int, char** words) {{ compare(std::atoi(words[1]), {{{table}}}); }}\n")
+        in_c = " ".join(f"compare_in_c(first, {seed}, serial{seed}, marked{seed});" for seed in self.bodies)
+        calls = in_c if self.is_c else f"compare(first, {{{table}}});"
+        lines.append(f"int main(int count, char** words) {{ const int first = atoi(words[1]); {calls} }}\n")
         self.source.write_text("\n".join(lines))
         return marks
 
     def build(self) -> str:
         """A loop that is refused loses its mark. Returns what went wrong in any other way."""
         marks = self.write()
-        flags = ["-std=c++20", "-w", f"-I{FOLDER}", "-include", str(FOLDER.parent / "quick.hpp")]
-        command = [self.options.compiler, "--host", self.options.host, "-s", *flags, self.source]
+        language = ["-std=gnu17", "-x", "c"] if self.is_c else ["-std=c++20"]
+        flags = [*language, "-w", f"-I{FOLDER}", "-include", str(FOLDER.parent / "quick.hpp")]
+        command = [self.options.compiler, "--host", self.options.host, "-s", *flags, self.source, "-x", "none"]
         status, output = execute([*command, self.options.out / "world.o", "-o", self.executable])
         if status == 0:
             return ""
@@ -126,6 +132,7 @@ def main() -> int:
     parser.add_argument("--batch", type=int, default=100, help="programs in one file")
     parser.add_argument("--device", default="cpu", help="values of PCC_DEVICE, or `oclgrind`")
     parser.add_argument("--host", default=os.environ.get("PCC_CXX", "clang++-22"), help="the host compiler")
+    parser.add_argument("--language", choices=["c++", "c"], default="c++")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     add_build_options(parser, "arbitrary", in_stages=False)
     options = parser.parse_args()

@@ -69,12 +69,14 @@ STATE = ["next_ticket()", "next_own_ticket()", "next_hidden_ticket()", "U(std::r
 class Loop:
     """Most accesses go to one element of each array, so that many loops are independent and others nearly so."""
 
+    spellings = SPELLINGS
+
     def __init__(self, rng: random.Random, declarations: dict[str, None]) -> None:
         self.rng, self.declarations = rng, declarations
         self.stays_cpp = rng.random() < 0.3
         self.straying = rng.choice([0, 0.1, 0.1, 0.3])
         self.home = rng.choice(DISTINCT if rng.random() < 0.8 else OTHERS)
-        self.spelling = rng.choice(list(SPELLINGS)) if rng.random() < 0.5 else "X[K]"
+        self.spelling = rng.choice(list(self.spellings)) if rng.random() < 0.5 else "X[K]"
         self.locals = ["U(i)"]
 
     def strays(self) -> bool:
@@ -92,8 +94,8 @@ class Loop:
 
     def element(self) -> str:
         name = self.rng.choice("aabc")
-        spelling = self.rng.choice(list(SPELLINGS)) if self.strays() else self.spelling
-        self.declarations[SPELLINGS[spelling].replace("X", name)] = None
+        spelling = self.rng.choice(list(self.spellings)) if self.strays() else self.spelling
+        self.declarations[self.spellings[spelling].replace("X", name)] = None
         return spelling.replace("X", name).replace("K", self.index())
 
     def field(self) -> str:

@@ -1,12 +1,16 @@
 #include "world.hpp"
 
+#include "view.h"
+
 #include <unistd.h>
 
+#include <array>
 #include <cstdio>
 #include <numeric>
 #include <random>
 #include <stdexcept>
 #include <tuple>
+#include <valarray>
 
 namespace {
 
@@ -40,7 +44,36 @@ const char* judge(const program& each) {
   return "right";
 }
 
+std::array<void (*)(view*), 2> bodies_in_c;
+
+template <int Which> void run_in_c(world& w) {
+  std::valarray<bool> flags(w.flags.size());
+  std::ranges::copy(w.flags, std::begin(flags));
+  view seen{w.n,
+            w.far,
+            w.a->data(),
+            w.b->data(),
+            w.c->data(),
+            w.shuffled.data(),
+            w.repeating.data(),
+            w.once_repeated.data(),
+            w.previous.data(),
+            &flags[0],
+            w.packed.data(),
+            w.words.data(),
+            w.s,
+            w.t};
+  bodies_in_c[Which](&seen);
+  w.flags.assign(std::begin(flags), std::end(flags));
+  w.s = seen.s, w.t = seen.t;
+}
+
 } // namespace
+
+void compare_in_c(int first, int seed, void (*serial)(view*), void (*marked)(view*)) {
+  bodies_in_c = {serial, marked};
+  compare(first, {{seed, run_in_c<0>, run_in_c<1>}});
+}
 
 U next_hidden_ticket() { return ++hidden_tickets; }
 

@@ -108,7 +108,7 @@ void captured_counter(double* x, int n) {
 
 void lengths(double* x, int n) {
   [[parallel]] for (int i = 0; i < n; ++i) {
-    double row[n]; // expected-error {{length is known only at run time}} expected-warning {{variable length}}
+    double row[n]; // expected-warning {{variable length}}
     x[i] = 0;
   }
 }

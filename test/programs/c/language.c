@@ -2,6 +2,7 @@
 #include <assert.h>
 #include <complex.h>
 #include <math.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -78,6 +79,15 @@ int main(void) {
     double complex z = CMPLX(i, 1), w;
     if (w = conj(z) * I) total += w / (1 + cabs(z)) + creal(z) * cimag(z);
   }
+
+  atomic_int tickets = 0;
+  _Atomic unsigned marks[2] = {0, 0};
+  [[parallel]] for (int i = 0; i < count; i++) {
+    if (i % 3 == 0) tickets++;
+    atomic_fetch_add(&tickets, 2);
+    marks[i % 2] |= 1U << i % 32;
+  }
+  printf("%d %u\n", tickets, marks[1]);
 
   // These two are fused, across a declaration.
   [[parallel]] for (int i = 0; i < count; i++)
