@@ -29,9 +29,9 @@ if(PCC_BUILD_TRANSLATOR)
 endif()
 
 if(TARGET pcc_translator)
-  add_library(pcc_host_settings OBJECT driver/host_macros.cpp driver/semantic_options.cpp)
+  add_library(pcc_host_settings OBJECT driver/host_macros.cpp driver/semantic_options.cpp driver/suggestions.cpp)
   target_compile_options(pcc_host_settings PRIVATE -O1)
-  target_link_libraries(pcc_host_settings PRIVATE pcc_clang)
+  target_link_libraries(pcc_host_settings PRIVATE pcc_clang pcc_compiler)
   target_link_libraries(pcc_translator PRIVATE pcc_host_settings pcc_arguments)
 
   add_library(pcc_link_inputs OBJECT link/link_inputs.cpp)

@@ -1,6 +1,7 @@
 // The translator: pcc in.cpp -o out.cpp [-p build] [-- compiler flags]
 #include "driver/pipeline.hpp"
 #include "driver/semantic_options.hpp"
+#include "driver/suggestions.hpp"
 #include "emit/dialect.hpp"
 #include "frontend/rewrite/translation.hpp"
 #include "ir/internal_error.hpp"
@@ -33,7 +34,7 @@ std::string listing_names() {
 
 // NOLINTBEGIN(cert-err58-cpp,bugprone-throwing-static-initialization): this is how LLVM declares options.
 cl::OptionCategory category("Options");
-cl::opt<std::string> input(cl::Positional, cl::Required, cl::desc("<source> [-- <compiler flags>]"), cl::cat(category));
+cl::opt<std::string> input(cl::Positional, cl::desc("<source> [-- <compiler flags>]"), cl::cat(category));
 cl::opt<std::string> output("o", cl::init("-"), cl::value_desc("file"), cl::desc("Write to this file"),
                             cl::cat(category));
 cl::opt<std::string> build("p", cl::value_desc("folder"),
@@ -42,6 +43,10 @@ cl::opt<bool> strict_fp("strict-fp", cl::desc("Do not fuse or reorder floating-p
                         cl::cat(category));
 cl::opt<bool> explain("explain", cl::desc("Say how each loop runs, what moves, and what holds it back"),
                       cl::cat(category));
+cl::opt<bool>
+    suggest("suggest", cl::cat(category),
+            cl::desc("List the unmarked loops that would run in parallel; with only -p, those of every file"));
+cl::opt<bool> fix("fix", cl::desc("With --suggest: mark those loops, in place"), cl::cat(category));
 cl::opt<bool> openmp("openmp", cl::desc("Translate OpenMP's parallel loops too"), cl::cat(category));
 cl::opt<bool> embed_spirv("embed-spirv", cl::desc("Embed SPIR-V, so that Level Zero needs no translator at run time"),
                           cl::cat(category));
@@ -109,6 +114,8 @@ bool choose_listing(pcc::frontend::options& settings) {
 
 /// All or nothing: the text goes to a temporary file first.
 int write(const std::string& path, const std::string& text) {
+  // A failure shows when the file is opened.
+  static_cast<void>(llvm::sys::fs::create_directories(llvm::sys::path::parent_path(path)));
   llvm::Error error = llvm::writeToOutput(path, [&](llvm::raw_ostream& out) {
     out << text;
     return llvm::Error::success();
@@ -193,6 +200,36 @@ pcc::link::reading read_other_file(const pcc::driver::companion& other, const ch
   return {arguments, std::make_unique<translate_action>(only_parse), {is_strict, meaning.strict_aliasing}};
 }
 
+llvm::IntrusiveRefCntPtr<clang::FileManager> files_in(const std::string& folder) {
+  const llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> system(llvm::vfs::createPhysicalFileSystem().release());
+  if (system->setCurrentWorkingDirectory(folder)) throw std::runtime_error("cannot enter '" + folder + "'");
+  return llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), system);
+}
+
+/// If a file does not compile, none is changed.
+int make_suggestions(const std::vector<tooling::CompileCommand>& commands, const tooling::CommandLineArguments& extra,
+                     const char* program) {
+  pcc::driver::suggestions found;
+  for (const tooling::CompileCommand& command : commands) {
+    tooling::CommandLineArguments arguments = arguments_for(command, extra, program);
+    arguments.emplace_back("-w");
+    job state{{.compile = pcc::driver::compile, .only_diagnose = true, .suggests = true}};
+    if (!tooling::ToolInvocation(arguments, std::make_unique<translate_action>(state),
+                                 files_in(command.Directory).get())
+             .run())
+      return 1;
+    found.add(state.result.suggestions, command.Directory);
+  }
+  if (fix)
+    for (const auto& [file, text] : found.marked_files()) {
+      const std::filesystem::perms mode = status(file).permissions();
+      if (write(file, text) != 0) return 1;
+      permissions(file, mode);
+    }
+  llvm::outs() << found.listing(fix);
+  return 0;
+}
+
 } // namespace
 
 int main(int argc, const char** argv) try {
@@ -210,11 +247,14 @@ int main(int argc, const char** argv) try {
   // For an option that Clang does not know, this has the better message.
   if (!problem.empty()) pcc::driver::read_semantic_options({std::next(flags.begin()), flags.end()});
   if (!problem.empty()) return fail(problem);
+  if (fix && !suggest) return fail("--fix goes with --suggest");
+  const bool takes_all_files = input.empty() && suggest && !build.empty();
+  if (input.empty() && !takes_all_files) return fail("no source file; see --help");
   std::optional<pcc::link::other_files> link;
   if (!link_folder.empty())
     link.emplace(pcc::link::link_folder{link_folder.getValue()}, link_object, link_shared,
                  [&](const auto& other) { return read_other_file(other, argv[0]); });
-  else if (const auto readable = llvm::MemoryBuffer::getFile(input); !readable)
+  else if (const auto readable = llvm::MemoryBuffer::getFile(input); !readable && !takes_all_files)
     return fail("cannot read '" + input + "': " + readable.getError().message());
   if (llvm::sys::fs::equivalent(input, output)) return fail("the output would replace the source '" + input + "'");
 
@@ -226,17 +266,16 @@ int main(int argc, const char** argv) try {
     if (!commands) return fail("cannot read compile_commands.json in '" + build + "'");
   }
   if (!commands) commands = std::make_unique<tooling::FixedCompilationDatabase>(".", tooling::CommandLineArguments());
+  if (takes_all_files) return make_suggestions(commands->getAllCompileCommands(), extra, argv[0]);
   const auto matching = commands->getCompileCommands(tooling::getAbsolutePath(input));
   if (matching.empty()) return fail("'" + input + "' is not in the compile_commands.json of '" + build + "'");
 
   // Without a database the file keeps the name that the user gave it, in messages and in __FILE__.
   const tooling::CompileCommand command = build.empty() ? commands->getCompileCommands(input)[0] : matching[0];
+  if (suggest) return make_suggestions({command}, extra, argv[0]);
   const tooling::CommandLineArguments arguments = arguments_for(command, extra, argv[0]);
   const pcc::driver::semantic_options meaning = pcc::driver::read_semantic_options(arguments);
-  const llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> system(llvm::vfs::createPhysicalFileSystem().release());
-  if (system->setCurrentWorkingDirectory(command.Directory)) return fail("cannot enter '" + command.Directory + "'");
-  const auto files = link ? link->own_file_system()
-                          : llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), system);
+  const auto files = link ? link->own_file_system() : files_in(command.Directory);
   const bool only_explains = explain && output.getNumOccurrences() == 0 && emit.empty();
   job state{{.compile = pcc::driver::compile,
              .strict_fp = strict_fp || !meaning.may_fuse,

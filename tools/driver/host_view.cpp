@@ -1,4 +1,5 @@
 #include "host_view.hpp"
+#include "../../compiler/frontend/source/mark_spelling.hpp"
 #include "system.hpp"
 
 #include <llvm/ADT/STLExtras.h>
@@ -16,6 +17,15 @@ using llvm::StringRef;
 bool ends_inside_attribute(StringRef text) {
   const std::size_t last = text.find_last_of("[];{}");
   return last != StringRef::npos && text[last] == '[' && text.take_front(last).rtrim().ends_with("[");
+}
+
+bool has_misspelt_mark(StringRef text) {
+  for (StringRef rest : llvm::drop_begin(llvm::split(text, "[["))) {
+    rest = rest.ltrim();
+    rest.consume_front("pcc::");
+    if (frontend::resembles_mark(rest.take_while(llvm::isAlnum))) return true;
+  }
+  return false;
 }
 
 /// The macros that are set before the first line of the file.
@@ -164,7 +174,7 @@ bool has_marked_loops(std::string_view preprocessed) {
 }
 
 bool may_use_pcc(const host_view& view) {
-  return has_marked_loops(view.text) || StringRef(view.text).contains("namespace pcc");
+  return has_marked_loops(view.text) || has_misspelt_mark(view.text) || StringRef(view.text).contains("namespace pcc");
 }
 
 bool may_have_openmp_loops(const host_view& view, const command_line& command) {

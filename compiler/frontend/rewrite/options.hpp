@@ -21,9 +21,18 @@ struct options {
   bool embed_spirv = false;
   bool only_diagnose = false;
   bool only_parse = false;
+  bool suggests = false; ///< it looks at the loops that have no mark, and translates nothing
   link_stage link;
   frontend::listing listing = listing::none;
   pcc_language language = PCC_LANGUAGE_OPENCL; ///< of a listing of the devices' source
+};
+
+/// A loop that has no mark.
+struct suggestion {
+  std::string file;
+  unsigned offset = 0, line = 0, column = 0;
+  std::string function;
+  std::string obstacle; ///< empty if it would run in parallel
 };
 
 struct translation {
@@ -31,6 +40,7 @@ struct translation {
   bool is_unfinished = false; ///< the link step must translate it again
   std::string source, listing, explanation;
   std::set<std::string> dependencies;
+  std::vector<suggestion> suggestions;
 };
 
 } // namespace pcc::frontend

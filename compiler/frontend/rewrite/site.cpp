@@ -293,6 +293,18 @@ std::string emit_fused_site(std::vector<marked_loop> loops, site_context& contex
 
 } // namespace
 
+std::optional<ir::remark> examine_site(const std::vector<marked_loop>& instances, site_context& context,
+                                       const std::function<void(const emit::compilation&)>& see) {
+  std::vector<instance> all;
+  all.reserve(instances.size());
+  for (const marked_loop& loop : instances) all.push_back({&loop});
+  if (compile(all, false, context) && movable_init(instances[0].loop, context.editor)) compile(all, true, context);
+  for (const instance& each : all)
+    if (!each.lowered.refusals.empty()) return each.lowered.refusals[0].error;
+  for (const instance& each : all) see(*each.compiled);
+  return std::nullopt;
+}
+
 bool translate_site(const std::vector<marked_loop>& instances, site_context& context) {
   std::vector<instance> all;
   all.reserve(instances.size());

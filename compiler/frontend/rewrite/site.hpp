@@ -9,4 +9,8 @@ namespace pcc::frontend {
 /// returns whether nothing was.
 bool translate_site(const std::vector<marked_loop>& instances, site_context& context);
 
+/// Changes and reports nothing. Returns the first refusal, or else shows `see` each instance as a parallel loop.
+std::optional<ir::remark> examine_site(const std::vector<marked_loop>& instances, site_context& context,
+                                       const std::function<void(const emit::compilation&)>& see);
+
 } // namespace pcc::frontend

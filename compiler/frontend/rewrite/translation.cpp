@@ -5,6 +5,8 @@
 #include "frontend/rewrite/prelude.hpp"
 #include "frontend/rewrite/site.hpp"
 #include "frontend/rewrite/static_arrays.hpp"
+#include "frontend/rewrite/suggest.hpp"
+#include "frontend/source/misspelt_marks.hpp"
 #include "frontend/source/program.hpp"
 #include "frontend/source/task_captures.hpp"
 
@@ -45,7 +47,7 @@ public:
   translator(clang::Preprocessor& preprocessor, const options& settings, translation& result)
       : settings_(settings), result_(result), preprocessor_(preprocessor), editor_(preprocessor) {
     add_prelude(preprocessor);
-    uses_of_attribute() = {};
+    uses_of_attribute() = {.any = settings.suggests};
     if (settings.openmp) openmp_.emplace(preprocessor, editor_.tokens);
   }
 
@@ -57,6 +59,11 @@ public:
     program whole(ast, settings_.link);
     sites places(ast);
     site_context context{settings_, places, editor_, {}, {}, result_};
+    if (settings_.suggests) {
+      result_.suggestions = suggest_loops(found, context);
+      return;
+    }
+    warn_of_misspelt_marks(editor_.tokens, ast.getDiagnostics());
     std::vector<std::vector<marked_loop>> groups;
     std::map<clang::SourceLocation, std::size_t> numbers;
     for (const marked_loop& loop : found.loops) {
