@@ -1,12 +1,12 @@
-# pcc_translate(<target>... [STRICT_FP] [EXPLAIN] [OPENMP] [EMBED_SPIRV])
+# pcc_translate(<target>... [STRICT_FP] [EXPLAIN] [OPENMP] [STDPAR] [EMBED_SPIRV])
 #
 # Translates the kernels in each target's C and C++ sources, and links the target with libpcc. The target keeps its compiler,
-# flags, include paths and compiler launcher. The keywords stand for --strict-fp, --explain, --openmp and
-# --embed-spirv.
+# flags, include paths and compiler launcher. The keywords stand for --strict-fp, --explain, --openmp, --stdpar
+# and --embed-spirv.
 #
 # Whoever includes this file gives pcc::pcc the property PCC_DRIVER, the path of pcc-c++. pcc-cc is beside it.
 function(pcc_translate)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "STRICT_FP;EXPLAIN;OPENMP;EMBED_SPIRV" "" "")
+  cmake_parse_arguments(PARSE_ARGV 0 arg "STRICT_FP;EXPLAIN;OPENMP;STDPAR;EMBED_SPIRV" "" "")
   if(NOT arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "pcc_translate needs a target")
   endif()
@@ -25,6 +25,9 @@ function(pcc_translate)
   endif()
   if(arg_OPENMP)
     list(APPEND launcher --openmp)
+  endif()
+  if(arg_STDPAR)
+    list(APPEND launcher --stdpar)
   endif()
   if(arg_EMBED_SPIRV)
     list(APPEND launcher --embed-spirv)

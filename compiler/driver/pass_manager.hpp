@@ -28,6 +28,9 @@ public:
   /// Runs all of them, and returns whether any changed anything.
   bool operator()(std::initializer_list<std::string_view> names);
 
+  /// One with the same settings, for a loop that the passes have made.
+  pass_manager for_prepass(emit::compilation& prepass) const { return {prepass, ir::stage::counted, settings_}; }
+
   ir::stage reached() const { return stage_; }
 
   /// Throws a broken_ir unless the IR is at a stage that the pass takes, or keeps the rules of the nearest one.

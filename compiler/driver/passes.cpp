@@ -8,6 +8,7 @@
 #include "parallelise/privatise/scratch.hpp"
 #include "parallelise/privatise/variable_arrays.hpp"
 #include "parallelise/reduce/histograms.hpp"
+#include "parallelise/scan/passes.hpp"
 #include "simplify/passes.hpp"
 #include <fmt/format.h>
 
@@ -22,7 +23,10 @@ template <auto Pass, auto... Arguments> bool on_region(compilation& c) {
   else return Pass(c.region, Arguments...);
 }
 
-template <auto Pass> bool on_loop(compilation& c) { return Pass(c.region, c.loop), true; }
+template <auto Pass> bool on_loop(compilation& c) {
+  if constexpr (std::is_void_v<decltype(Pass(c.region, c.loop))>) return Pass(c.region, c.loop), true;
+  else return Pass(c.region, c.loop);
+}
 
 bool remove_dead_code(compilation& c) {
   ir::region& r = c.region;
@@ -117,6 +121,11 @@ constexpr std::array passes{
     pass{"promote-uniform-elements", on_region<simplify::promote_uniform_loads, true>, with_pointers},
     pass{"size-variable-arrays", on_region<parallelise::size_variable_arrays>, counted},
     pass{"check-size", check_size, counted},
+    pass{"flatten-exits", on_region<parallelise::flatten_exits>, counted},
+    pass{"carry-elements", on_loop<parallelise::carry_elements>, counted},
+    pass{"search-for-exit", on_loop<parallelise::search_for_exit>, counted},
+    pass{"scan-bins", on_loop<parallelise::scan_bins>, counted},
+    pass{"place-outputs", on_loop<parallelise::place_outputs>, counted},
     pass{"privatise-scratch", privatise_scratch, counted},
     pass{"reduce-bins", reduce_bins, counted},
     pass{"arg-reduce-bins", arg_reduce_bins, counted},

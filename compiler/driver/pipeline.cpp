@@ -2,15 +2,15 @@
 #include "driver/pass_manager.hpp"
 
 namespace pcc::driver {
+namespace {
 
-void run_pipeline(emit::compilation& c, pass_manager& run) {
-  const ir::region& r = c.region;
-  // What repeats only simplifies, so stopping it early gives a slower kernel and never a wrong one.
-  constexpr int most_repeats = 300;
+// What repeats only simplifies, so stopping it early gives a slower kernel and never a wrong one.
+constexpr int most_repeats = 300;
+
+/// To counted loops over scalars and arrays.
+void simplify_loop(const ir::region& r, pass_manager& run) {
   int repeats = 0;
   const auto may_repeat = [&] { return ++repeats < most_repeats; };
-
-  // Simplify, to counted loops over scalars and arrays.
   run("inline-calls");
   do {
     while (may_repeat() &&
@@ -20,25 +20,57 @@ void run_pipeline(emit::compilation& c, pass_manager& run) {
            run("promote-uniform-elements"));
   if (!r.index) run("check-counted");
   run({"move-tables", "resolve-pointers", "check-counted", "remove-dead-code", "relax-atomics", "check-printing"});
+}
 
-  // Parallelise: make the iterations independent, or find what a launch must test for that.
-  run("size-variable-arrays");
-  const bool is_as_written = r.launch || r.only_checks_rows;
-  if (!is_as_written) run({"check-size", "privatise-scratch", "reduce-bins"});
-  for (repeats = 0; may_repeat() && run({"remove-dead-code", "inline-loads", "simplify-control"});) {
-  }
-  if (r.only_checks_rows) run("keep-index-checks");
-  if (!is_as_written) run("arg-reduce-bins");
+void tidy_up(pass_manager& run) {
+  for (int repeats = 0; repeats < most_repeats && run({"remove-dead-code", "inline-loads", "simplify-control"});)
+    ++repeats;
+}
+
+/// Finds the reducer and what a launch must test, and outlines the kernel.
+void make_kernel(const ir::region& r, pass_manager& run) {
   run({"isolate-loop", "reduce-scalars"});
   if (r.launch) run("lay-out-grid");
   run({"write-out-offsets", "find-independent-loops"});
   if (!r.only_checks_rows) run({"make-dependence-test", "make-inspectors"});
   run({"outline-kernel", "outline-inspector"});
-  if (!c.wants_code(c.loop)) return;
+}
 
-  // Schedule for devices and for the host, and print.
+/// Schedules for devices and for the host, and prints.
+void make_code(const ir::region& r, pass_manager& run) {
   if (!r.only_checks_rows) run("schedule-kernels");
   run({"emit-kernels", "emit-launcher"});
+}
+
+} // namespace
+
+void run_pipeline(emit::compilation& c, pass_manager& run) {
+  const ir::region& r = c.region;
+  simplify_loop(r, run);
+
+  // Parallelise: make the iterations independent, or find what a launch must test for that.
+  run("size-variable-arrays");
+  const bool is_as_written = r.launch || r.only_checks_rows;
+  if (!is_as_written)
+    run({"check-size", "flatten-exits", "carry-elements", "search-for-exit", "scan-bins", "privatise-scratch",
+         "reduce-bins"});
+  tidy_up(run);
+  if (r.only_checks_rows) run("keep-index-checks");
+  if (!is_as_written) run({"place-outputs", "arg-reduce-bins"});
+  make_kernel(r, run);
+  const bool wants_code = c.wants_code(c.loop);
+
+  for (ir::region& each : c.loop.prepasses) {
+    emit::compilation& prepass = *c.prepasses.emplace_back(std::make_unique<emit::compilation>(each));
+    prepass.target = c.target;
+    prepass.loop.kernel.host_only = c.loop.kernel.host_only;
+    prepass.loop.role.finds_exit = c.loop.role.resumes && c.prepasses.size() == 1;
+    pass_manager run_prepass = run.for_prepass(prepass);
+    tidy_up(run_prepass);
+    make_kernel(each, run_prepass);
+    if (wants_code) make_code(each, run_prepass);
+  }
+  if (wants_code) make_code(r, run);
 }
 
 void compile(emit::compilation& c) {

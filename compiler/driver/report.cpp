@@ -61,6 +61,8 @@ std::string report(const emit::compilation& c, ir::stage reached, bool with_loca
   std::string text = is_outlined ? to_string(c.loop.kernel, writer) : to_string(c.region, writer);
   if (!is_outlined) text += as_comments(reductions_text(c.loop.kernel, writer));
   text += as_comments(analyses_text(c.loop, writer));
+  for (const ir::region& each : is_outlined ? std::span<const ir::region>() : c.loop.prepasses)
+    text += to_string(each, wanted);
   if (c.loop.dependence_test) text += to_string(c.loop.dependence_test->kernel, wanted);
   return c.loop.device_inspector ? text + to_string(c.loop.device_inspector->kernel, wanted) : text;
 }

@@ -20,6 +20,7 @@ struct compilation {
   schedule::kernel_schedule schedules, inspector_schedules, test_schedules;
   kernel_code code;
   std::string launcher;
+  std::vector<std::unique_ptr<compilation>> prepasses; ///< of loop.prepasses
 };
 
 /// Runs all the stages. Throws a refusal.

@@ -49,7 +49,8 @@ kernel_code generate_kernel_code(schedule::kernel_schedule& schedules, const std
   const ir::kernel& k = c.kernel;
   kernel_code code;
   explain(schedules.device.tuned, "on a device", code.explanation);
-  explain(k.host_only ? std::vector<choice>{choice{schedules.host.fallback.back()}} : schedules.host.tuned,
+  explain(schedules.host.tuned.empty() && !k.only_inspects ? std::vector<choice>{choice{schedules.host.fallback.back()}}
+                                                           : schedules.host.tuned,
           "on the CPU", code.explanation);
 
   if (!k.host_only) code.device = {generate_device_code(schedules, name_steps(schedules.device, k.name))};

@@ -148,6 +148,14 @@ table::kernel describe_kernel(const ir::kernel& k) {
                      .collapsed_loops = k.collapsed_loops,
                      .result_count = static_cast<int>(k.accumulators.size())};
   for (const ir::variable* v : k.scalars) made.scalar_sizes.push_back(size_of(v->type));
+  for (const ir::accumulator& a : k.scan.empty() ? std::span<const ir::accumulator>() : k.accumulators) {
+    const bool is_scanned = std::ranges::any_of(k.scan, [&](const ir::scan_level& level) {
+      return std::ranges::count(level.state, a.value, &ir::accumulator::value) != 0;
+    });
+    const auto start = std::ranges::find(k.scalars, a.identity->variable);
+    made.scan_starts.push_back(is_scanned && start != k.scalars.end() ? static_cast<int>(start - k.scalars.begin())
+                                                                      : 0);
+  }
   return made;
 }
 

@@ -51,7 +51,11 @@ void find_independent_loops(region& r, parallel_loop& out) {
     if (!r.only_checks_rows) out.plain_updates = find_plain_updates(r, out.accesses.list);
   } else if (!r.only_checks_rows) {
     out.nest = find_nest(r, out.kernel.accumulators);
-    out.dependences = analysis::find_dependences(r, r.loop(), out.accesses.list, out.nest.loops.size());
+    if (!out.kernel.scan.empty()) out.nest.loops.resize(1);
+    // A prepass shows that iterations do not meet in what a scan places.
+    std::vector<analysis::access> undecided = out.accesses.list;
+    for (analysis::access& a : undecided) a.writes &= !out.placed.contains(a.array);
+    out.dependences = analysis::find_dependences(r, r.loop(), undecided, out.nest.loops.size());
   }
   out.arg_reduction.spare_dependence_tests(out.dependences, out.accesses.list);
   out.dependences.limits.insert(out.dependences.limits.end(), earlier_limits.begin(), earlier_limits.end());

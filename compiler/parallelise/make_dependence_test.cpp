@@ -14,7 +14,7 @@ void make_dependence_test(region& r, parallel_loop& out) {
   if (suspects.empty()) return;
   out.dependence_test = slice_dependence_test(r, out.dependences, out.accesses.list, out.kernel.accumulators);
   // The loop must touch what the test has seen it touch.
-  if (out.dependence_test) out.kernel.strict_fp = out.dependence_test->kernel.strict_fp;
+  if (out.dependence_test) out.kernel.strict_fp |= out.dependence_test->kernel.strict_fp;
   for (const auto& [suspect, found] : suspects) {
     if (!out.dependence_test) {
       const std::string reason = fmt::format("its iterations may depend on each other through '{}', and no test can "

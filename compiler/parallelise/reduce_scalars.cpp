@@ -1,7 +1,7 @@
 #include "analysis/liveness.hpp"
 #include "parallelise/passes.hpp"
-#include "parallelise/reduce/scalars.hpp"
 #include "parallelise/reduce/speculation.hpp"
+#include "parallelise/scan/scans.hpp"
 
 namespace pcc::parallelise {
 
@@ -10,9 +10,9 @@ using namespace ir;
 void reduce_scalars(region& r, parallel_loop& out) {
   const auto& starts = out.start_values;
   const auto live_out = analysis::find_liveness(out.afterwards, r.live_out()).at_start;
-  scalar_reductions reduced = reduce_variables(r, r.loop().body, starts, live_out);
+  scalar_reductions reduced = reduce_or_scan(r, out, live_out);
   out.afterwards.insert(out.afterwards.begin(), reduced.finish.begin(), reduced.finish.end());
-  out.faults = std::move(reduced.faults);
+  out.faults.insert(out.faults.end(), reduced.faults.begin(), reduced.faults.end());
   out.needs_undo = reduced.needs_undo;
   for (const host_value& uniform : r.host)
     if (live_out.contains(uniform.current) && !assigns(r.body, uniform.current)) {

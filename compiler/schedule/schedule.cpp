@@ -184,6 +184,11 @@ expr arrays_are_apart(const context& c) {
   return c.kernel.arrays.size() > 1 ? is_zero(context::target(intrinsic::target_aliased)) : ir::boolean(true);
 }
 
+expr suits_tuned_groups(const context& c) {
+  return both(at_least(context::target(intrinsic::target_max_group_size), c.gpu.group_size),
+              at_least(context::target(intrinsic::target_local_memory), c.gpu.local_bytes));
+}
+
 expr has_vectors() { return ir::call(type::boolean, intrinsic::target_has_vectors); }
 
 /// Whether the launch is a chunk on packed copies, which only fallback schedules take.
@@ -237,10 +242,24 @@ kernel_schedule schedule_inspector(context& c, const nest& outer) {
   return result;
 }
 
+kernel_schedule schedule_scan(context& c, const nest& n) {
+  const expr any_order = may_run_in_any_order({n});
+  const narrowing narrow = find_narrowing(c, {n});
+  kernel_schedule result{.fits_32_bits = narrow.is_safe, .narrow_indices = narrow.indices};
+  result.host.fallback = {scan_tasks(c, n, any_order)};
+  if (c.kernel.host_only) return result;
+  result.device = {both(both(arrays_are_apart(c), any_order), suits_tuned_groups(c)),
+                   {{scan_in_tiles(c, n, c.gpu.group_size)}}};
+  offer(result.device.fallback, {scan_in_order(c, n)}, negation(any_order));
+  offer(result.device.fallback, {scan_in_tiles(c, n, c.gpu.fallback_group_size)});
+  return result;
+}
+
 kernel_schedule choose_schedules(context& c) {
   const ir::kernel& k = c.kernel;
   const nest outer = nest_of(c, k.loop, 1), collapsed = nest_of(c, k.loop, k.collapsed_loops);
   if (k.only_inspects) return schedule_inspector(c, outer);
+  if (!k.scan.empty()) return schedule_scan(c, outer);
   if (k.grid && k.grid->cooperates) return schedule_cooperation(c, collapsed);
   const expr all_independent =
       collapsed.axes.size() == 1
@@ -288,9 +307,7 @@ kernel_schedule choose_schedules(context& c) {
                 both(all.condition, may_run_in_any_order(all.nests)));
   };
   result.host.may_tune = both(may_tune(on_host, result.host.allows_overlap), both(is_direct, has_vectors()));
-  result.device.may_tune = both(both(negation(packed), may_tune(on_device, false)),
-                                both(at_least(context::target(intrinsic::target_max_group_size), c.gpu.group_size),
-                                     at_least(context::target(intrinsic::target_local_memory), c.gpu.local_bytes)));
+  result.device.may_tune = both(both(negation(packed), may_tune(on_device, false)), suits_tuned_groups(c));
   for (const nest& n : on_host.nests) result.host.tuned.push_back(for_host(c, n));
   for (const nest& n : on_device.nests) result.device.tuned.push_back(for_device(c, n));
   if (k.grid) offer_placed(c, on_device.nests.front(), result.device.tuned.front());

@@ -77,7 +77,7 @@ private:
     const auto trips =
         count_trips(test, facts,
                     {.may_break = may_break,
-                     .may_fail = marked && !region_.error_paths.empty(),
+                     .may_fail = marked && (!region_.error_paths.empty() || region_.exits),
                      .reads_data = any_of(
                          test, [&](const expr& e) { return e->op == op::dereference || data_.contains(e->variable); }),
                      .at_entry = [&](const expr& e) { return at_entry(e, {prefix, before}); }});
@@ -95,8 +95,12 @@ private:
     loop.count =
         rewrite(trips->count, [&](const expr& e) { return e->op == op::dereference ? kept(e, where, outer.body) : e; });
     if (marked) region_.index = loop.index;
+    // The program's own loop goes on from the iteration that exits, and starts with the test.
+    const bool resumes = marked && region_.exits;
+    if (resumes)
+      loop.count = minimum(loop.count, use(region_.on_host(call_external(type::i64, "iteration_limit"), "limit")));
     add_counted(std::move(loop), facts, test, trips->may_wrap, where, outer.body);
-    append(outer.body, head);
+    if (!resumes) append(outer.body, head);
     changed = true;
   }
 

@@ -25,7 +25,7 @@ block with_notes(const block& body, const note_map& notes) {
 }
 
 /// Also removes the private arrays that only feed themselves.
-void keep_only(block& body, const variable* sink) {
+void keep_only(block& body, const std::set<const variable*>& wanted) {
   const block whole = body;
   std::set<const array*> read;
   for (bool is_missing = true; std::exchange(is_missing, false);) {
@@ -33,7 +33,7 @@ void keep_only(block& body, const variable* sink) {
     replace_statements(body, [&](stmt& s, block& out) {
       if (const auto* write = s.as<store>(); !write || read.contains(write->target)) out.push_back(std::move(s));
     });
-    while (remove_dead_code(body, {sink})) {
+    while (remove_dead_code(body, wanted)) {
     }
     visit(body, [&](const expr& e) {
       is_missing |= e->array && e->array->space != space::global && read.insert(e->array).second;
@@ -45,7 +45,13 @@ void keep_only(block& body, const variable* sink) {
 
 block slice_for(const block& body, const std::map<const stmt*, block>& notes, const variable* sink) {
   block slice = with_notes(body, notes);
-  keep_only(slice, sink);
+  keep_only(slice, {sink});
+  return slice;
+}
+
+block slice_for_values(const block& body, const std::set<const variable*>& wanted) {
+  block slice = with_notes(body, {});
+  keep_only(slice, wanted);
   return slice;
 }
 

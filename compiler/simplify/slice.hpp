@@ -3,6 +3,7 @@
 
 #include "ir/stmt.hpp"
 #include <map>
+#include <set>
 
 namespace pcc::simplify {
 
@@ -10,5 +11,8 @@ namespace pcc::simplify {
 /// none of the body's effects on the user's memory.
 ir::block slice_for(const ir::block& body, const std::map<const ir::stmt*, ir::block>& notes,
                     const ir::variable* sink = nullptr);
+
+/// As much of `body` as the last values of the variables need.
+ir::block slice_for_values(const ir::block& body, const std::set<const ir::variable*>& wanted);
 
 } // namespace pcc::simplify

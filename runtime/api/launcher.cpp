@@ -1,6 +1,7 @@
 // The one call that a translated loop makes: it computes the host's values, launches, and stores the results.
 #include "api/call_builder.hpp"
 #include "api/loaded_loop.hpp"
+#include "api/prepasses.hpp"
 #include "api/serial.hpp"
 #include "check/checking.hpp"
 #include "execute/checkpoint.hpp"
@@ -29,8 +30,9 @@ struct last_private_record {
 /// Runs the loop's program, and keeps its registers.
 class launcher final : interpreter {
 public:
-  launcher(const pcc_loop& source, const loaded_loop& loaded)
-      : interpreter(loaded.table.program), source_(source), table_(loaded.table), kernel_(loaded.kernel) {}
+  launcher(const pcc_loop& source, const loaded_loop& loaded, prepasses* shared = nullptr)
+      : interpreter(loaded.table.program), source_(source), table_(loaded.table), kernel_(loaded.kernel),
+        shared_(shared) {}
 
   std::span<pcc_slot> roots() { return {&slot(0), static_cast<std::size_t>(table_.root_count)}; }
 
@@ -42,9 +44,19 @@ public:
     if (built.call.independent_loops > 0) runtime::check_rows(built.call);
   }
 
+  bool launch() { return table_.passes.bins.empty() ? launch_once() : launch_in_passes(); }
+
+  pcc_i64 describe(const std::function<void(const pcc_call&)>& see) {
+    if (!has_iterations()) return 0;
+    see(call_builder(table_, kernel_, &slot(0)).call);
+    return integer(table_.count);
+  }
+
+private:
   bool launch_once() {
     if (!has_iterations()) return false;
     call_builder built(table_, kernel_, &slot(0));
+    if (table_.prepass.is_idle) return finish(built.call);
     if (table_.epilogue.needs_checkpoint) save_arrays(built.call);
     return launch(built.call) && finish(built.call);
   }
@@ -73,7 +85,6 @@ public:
     return false;
   }
 
-private:
   bool has_iterations() {
     run();
     return integer(table_.count) > 0;
@@ -137,6 +148,14 @@ private:
     case open_output: return pcc_open_output(integer(x[0]));
     case open_record: return open_record_number(integer(x[0]), integer(x[1]));
     case block_bytes: return bytes_of_block(integer(x[0]));
+    case prepass_slots:
+    case prepass_array:
+    case iteration_limit:
+    case grow_vector: {
+      std::array<pcc_i64, 4> arguments{};
+      std::ranges::transform(x, arguments.begin(), [&](bytecode::reg each) { return integer(each); });
+      return shared_->serve(wanted, arguments);
+    }
     case pass_number: return passes_->number == 0 ? PCC_LAST_PASS : passes_->number;
     case pass_selects_nothing: return passes_->number == 0 || passes_->selects_nothing != 0 ? 1 : 0;
     default: return describe_bins(wanted, passes_->bins[integer(x[0])]);
@@ -179,6 +198,28 @@ private:
   std::vector<last_private_record> records_;
   std::optional<checkpoint> saved_;
   pcc_passes* passes_ = nullptr;
+  prepasses* shared_;
+};
+
+/// Launches a loop and its prepasses, which have the same roots.
+class chain_launcher final : public prepasses {
+public:
+  chain_launcher(pcc_loop& last, std::span<const pcc_slot> roots) : prepasses(last), roots_(roots) {}
+
+private:
+  template <class Action> auto with_launcher(pcc_loop& loop, const Action& action) {
+    launcher one(loop, load(loop), this);
+    std::ranges::copy(roots_, one.roots().begin());
+    return action(one);
+  }
+  pcc_i64 describe(pcc_loop& loop, const std::function<void(const pcc_call&)>& see) override {
+    return with_launcher(loop, [&](launcher& one) { return one.describe(see); });
+  }
+  bool launch(pcc_loop& loop) override {
+    return with_launcher(loop, [](launcher& one) { return one.launch(); });
+  }
+
+  std::span<const pcc_slot> roots_;
 };
 
 } // namespace
@@ -196,5 +237,5 @@ int pcc_run_loop(pcc_loop* loop, ...) {
   va_end(arguments);
 
   if (loaded.rows) one.check_rows(*loaded.rows);
-  return (loaded.table.passes.bins.empty() ? one.launch_once() : one.launch_in_passes()) ? 1 : 0;
+  return (loop->prepass != nullptr ? chain_launcher(*loop, one.roots()).run() : one.launch()) ? 1 : 0;
 }

@@ -22,7 +22,8 @@ pcc_kernel kernel_of(const table::kernel& facts, const pcc_code& code, pcc_u64 i
           .plan = interpret_plan,
           .plan_state = &plan,
           .combine = code.combine,
-          .packable = facts.packable};
+          .packable = facts.packable,
+          .scan_starts = facts.scan_starts.empty() ? nullptr : facts.scan_starts.data()};
 }
 
 /// Keeps each loop reachable after its library is closed, or a leak checker would report it.

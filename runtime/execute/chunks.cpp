@@ -107,7 +107,10 @@ void run_chunks(const loop& whole, device& target, bool& has_effects) {
   while (!waiting.empty()) {
     const chunk part = waiting.front();
     auto next = std::make_unique<running_chunk>(whole, part, target);
-    if (previous && previous->work.disturbs(next->work)) finish_previous();
+    const int* scan_starts = whole.kernel().scan_starts;
+    if (previous && (scan_starts != nullptr || previous->work.disturbs(next->work))) finish_previous();
+    for (int k = 0; scan_starts != nullptr && k < whole.kernel().result_count; ++k)
+      if (scan_starts[k] != 0) next->work.call.scalars[scan_starts[k]] = whole.call.results[k];
     next->work.pack();
     if (previous && !next->run.start(false)) finish_previous();
     if (!previous && !next->run.start(true)) {

@@ -116,7 +116,8 @@ struct share {
 
 /// Returns false if the loop's footprint does not split.
 bool run_on_team(const loop& whole, const device_team& team) {
-  if (!whole.touched.unknown.empty() || !float_state::rounds_to_nearest()) return false;
+  if (!whole.touched.unknown.empty() || !float_state::rounds_to_nearest() || whole.kernel().scan_starts != nullptr)
+    return false;
   double total = 0, so_far = 0;
   for (const device* each : team) total += operations_a_second(each);
   const auto origin = static_cast<std::int64_t>(whole.call.scalars[0]),

@@ -263,7 +263,9 @@ verdict test_overlaps(const pcc_call& call, bool inspected) {
       if (a.access.array == b.access.array || !collide(a, b)) continue;
       const bool moves_addresses = inspected && ((a.array.flags | b.array.flags) & PCC_ARRAY_INSPECTED) != 0;
       aliased = true;
-      loops = moves_addresses ? 0 : independent_loops(a, b, loops);
+      loops = moves_addresses || ((a.array.flags | b.array.flags) & PCC_ARRAY_APART) != 0
+                  ? 0
+                  : independent_loops(a, b, loops);
       if (loops == 0) return in_order(a.array.name, b.array.name);
     }
   const char* shared = test_pairs(call, {call.pairs, static_cast<std::size_t>(call.pair_count)}, loops);

@@ -14,7 +14,7 @@ from pathlib import Path
 from spirv import unportable_parts
 
 FOLDER = Path(__file__).resolve().parent
-PCC_ONLY_FLAGS = {"--strict-fp", "--openmp"}
+PCC_ONLY_FLAGS = {"--strict-fp", "--openmp", "--stdpar"}
 Result = subprocess.CompletedProcess[str]
 
 
@@ -124,6 +124,9 @@ class Program:
         """All variants of all kernels, whether a run would reach them or not."""
         own = [word for word in self.words("FLAGS") if word in PCC_ONLY_FLAGS]
         flags = [word for word in self.words("FLAGS") if word.startswith(("-D", "-I", "-f"))]
+        if "--stdpar" in own:
+            own.remove("--stdpar")
+            flags += ["-I", str(translator.parents[1] / "include" / "pcc" / "stdpar")]
         module = self.executable.with_suffix(".spv")
         arguments = [*own, str(self.source), "-o", str(module), "--", "-O2", f"-I{FOLDER}", *flags]
         result = execute([translator, "--emit=spirv", *arguments])

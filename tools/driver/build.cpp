@@ -20,6 +20,7 @@ public:
   builder(command_line command, fs::path prefix) : command_(std::move(command)), prefix_(std::move(prefix)) {
     // Naming the system's main folder would move it ahead of the C++ library, which breaks #include_next.
     if (prefix_ != "/usr") command_.arguments.push_back({{{"-isystem", prefix_ / "include"}}});
+    if (command_.has_stdpar) command_.arguments.push_back({{{"-I", prefix_ / "include" / "pcc" / "stdpar"}}});
     // Standard input is compiled from a copy, but its #include lines still refer to the current folder.
     if (std::ranges::any_of(command_.arguments, [](const argument& each) { return each.text[0] == "-"; }))
       command_.arguments.insert(command_.arguments.begin(), {{{"-iquote", "."}}});

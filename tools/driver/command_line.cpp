@@ -66,6 +66,8 @@ bool take_own_option(std::span<const char* const>& rest, command_line& command) 
     if (word == "--openmp") command.arguments.insert(command.arguments.begin(), {{{"-fopenmp"}}});
   } else if (word == "--no-companion") {
     command.adds_companion = false;
+  } else if (word == "--stdpar") {
+    command.has_stdpar = true;
   } else if (word == "--host") {
     // CMake's link command may have no option before its objects.
     const auto ends_host = [](llvm::StringRef next) { return next.starts_with('-') || next.ends_with(".o"); };

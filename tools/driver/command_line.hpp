@@ -36,6 +36,7 @@ struct command_line {
   driver_kind driver;
   words host;               // the host compiler, with any launcher before it
   words translator_options; // pcc's own options
+  bool has_stdpar = false;
   std::vector<sorted_argument> arguments;
   bool adds_companion = true;
 

@@ -16,6 +16,7 @@ host compiler, other files go straight to it, and programs are linked with libpc
   --strict-fp       do not fuse or reorder floating-point arithmetic within an iteration
   --explain         say for each loop how it is mapped, what it moves and what held it back
   --openmp          translate OpenMP's parallel loops too; implies -fopenmp
+  --stdpar          run the standard algorithms that are given std::execution::par through pcc
   --embed-spirv     embed SPIR-V, so that Level Zero needs no translator at run time; slow to build
   --no-spirv        embed none, which is the default; it overrides --embed-spirv
   --no-companion    keep the source out of the object; kernels then cannot call into it, or out of it

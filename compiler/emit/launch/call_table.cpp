@@ -81,10 +81,10 @@ private:
   expr flags_of(const array* a) const {
     const auto steers = inspectors_.steering.find(a);
     const bool is_steering = steers != inspectors_.steering.end();
-    const int fixed = (is_steering ? PCC_ARRAY_STEERS : 0) |
-                      (inspectors_.inspected.contains(a) ? PCC_ARRAY_INSPECTED : 0) |
-                      (inspectors_.gathering.contains(a) ? PCC_ARRAY_GATHERING : 0) | test_flags_of(a) |
-                      (a == kernel_.output ? PCC_ARRAY_OUTPUT : 0);
+    const int fixed =
+        (is_steering ? PCC_ARRAY_STEERS : 0) | (inspectors_.inspected.contains(a) ? PCC_ARRAY_INSPECTED : 0) |
+        (inspectors_.gathering.contains(a) ? PCC_ARRAY_GATHERING : 0) | test_flags_of(a) |
+        (a == kernel_.output ? PCC_ARRAY_OUTPUT : 0) | (std::ranges::count(loop_.apart, a) != 0 ? PCC_ARRAY_APART : 0);
     const auto suspect = loop_.dependences.suspects.find(a);
     if (suspect == loop_.dependences.suspects.end()) return integer(fixed);
     const int misleads = is_steering && constant_of(steers->second) != 0 ? PCC_ARRAY_MAY_MISLEAD : 0;
@@ -144,6 +144,14 @@ private:
       const int use = a.atomic || is_tracked || also_reads ? PCC_READS | PCC_WRITES : a.writes ? PCC_WRITES : PCC_READS;
       const int form = h ? PCC_STRIDED : !f ? PCC_UNBOUNDED : PCC_STRIDED | (f->exact ? PCC_DENSE : PCC_GUARDED);
       made.shape.flags = use | form | (loop_.inspectors.contains(k) ? PCC_INSPECTABLE : 0);
+      if (const auto placed = loop_.placed.find(a.array); placed != loop_.placed.end()) {
+        const auto& [low, high] = placed->second;
+        made.cases.clear();
+        made.shape = {use | PCC_STRIDED | PCC_GUARDED,
+                      1,
+                      values_(low),
+                      {{constant(0), out_.count}, {constant(1), values_(maximum(high - low, integer(0)))}}};
+      }
     }
     if (is_proven()) out_.kernel.flags |= PCC_PROVEN;
     if (!region_.is_vouched_for() && !region_.launch) out_.kernel.flags |= PCC_ASSERTS_NOTHING;
@@ -221,6 +229,8 @@ private:
   void describe_effects() {
     out_.operations = values_(convert(type::f64, loop_.count) * operations_in(kernel_.loop.body, region_));
     for (const auto& [bins, period] : loop_.arg_reduction.arrays) out_.passes.bins.push_back({number_of(bins), period});
+    out_.prepass = loop_.role;
+    out_.prepass.is_idle = loop_.role.resumes && kernel_.accumulators.empty() && loop_.accesses.list.empty();
     out_.passes.needs_first = loop_.arg_reduction.needs_first_pass;
     out_.passes.may_be_spoilt = loop_.arg_reduction.may_be_spoilt;
     // What follows the launch needs the values from before it.

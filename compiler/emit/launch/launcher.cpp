@@ -76,6 +76,7 @@ std::string generate_launcher(const ir::region& r, const parallelise::parallel_l
   };
   add_replay(loop.kernel.output != nullptr, "replay", r.recorded_paths);
   add_replay(may_fail(r, loop.kernel), "fail", r.error_paths);
+  members.emplace_back("PCC_PREPASS");
   return text + fmt::format("static pcc_loop {} = {{PCC_ABI_VERSION, PCC_WORK_SCALE, PCC_KERNEL_ID,\n{},\n"
                             "PCC_ROW_TABLE, {}, PCC_CHECK_ROWS, {}}};\n",
                             own_name("loop"), literal_of(all), checked.function, fmt::join(members, ", "));
@@ -95,7 +96,8 @@ std::string generate_row_table(const ir::region& r, const parallelise::parallel_
 std::string kernel_definition(const std::string& name, std::uint64_t id, const std::string& host,
                               const std::string& launch) {
   return fmt::format("#define PCC_KERNEL {}\n#define PCC_KERNEL_ID {:#x}ULL\n{}#line 1 \"<pcc launcher>\"\n{}"
-                     "#undef PCC_KERNEL\n#undef PCC_KERNEL_ID\n#undef PCC_ROW_TABLE\n#undef PCC_CHECK_ROWS\n",
+                     "#undef PCC_KERNEL\n#undef PCC_KERNEL_ID\n#undef PCC_ROW_TABLE\n#undef PCC_CHECK_ROWS\n"
+                     "#undef PCC_PREPASS\n",
                      name, id, host, launch);
 }
 

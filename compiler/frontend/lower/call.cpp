@@ -171,6 +171,7 @@ int lowering::chain_into(const clang::FunctionDecl* callee) {
 // std::sort partitions a long range recursively, and turns to heap sort where that goes too deep. A device turns to it
 // at once.
 void lowering::function_body(const clang::FunctionDecl* function) {
+  if (append_in_place(function)) return;
   const bool partitions = function->isInStdNamespace() && identifier_of(function) == "__introsort_loop";
   const auto* while_long = partitions ? first_in<clang::WhileStmt>(function->getBody()) : nullptr;
   const auto* if_too_deep = while_long ? first_in<clang::IfStmt>(while_long->getBody()) : nullptr;

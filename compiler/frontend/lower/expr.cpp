@@ -346,6 +346,8 @@ void lowering::discard(const clang::Expr* e) {
     atomic(operation);
   } else if (const auto* braces = dyn_cast<clang::StmtExpr>(e)) {
     statement_expression(braces, nullptr);
+  } else if (isa<clang::CXXThrowExpr>(e) && can_throw()) {
+    exit_loop();
   } else if (!isa<clang::CXXScalarValueInitExpr, clang::InitListExpr>(e)) {
     unsupported(e);
   }

@@ -73,7 +73,7 @@ lowered_loop lowering::run(bool host_runs_init, bool checks_rows) {
       marked_for(counted, host_runs_init);
     } else {
       const auto* range = cast<clang::CXXForRangeStmt>(loop_.loop);
-      range_for_prefix(range);
+      range_for_prefix(range, !host_runs_init);
       marked_iterations(range->getCond(), range->getInc(), range->getLoopVarStmt(), range->getBody());
     }
   } catch (const ir::refusal& refusal) {
@@ -97,6 +97,7 @@ void lowering::marked_iterations(const clang::Expr* condition, const clang::Expr
   region.loop_label = symbols_.new_label();
   iteration_label_ = symbols_.new_label();
   continue_ = {iteration_label_, cleanups_.size()};
+  const std::vector<const clang::Expr*> exit_tests = split_off_exits(condition, step);
   ir::block iteration = collect([&] {
     try {
       emit(ir::branch{ir::negation(loop_condition(condition)), {{ir::leave{region.loop_label}, here_}}});
@@ -106,6 +107,8 @@ void lowering::marked_iterations(const clang::Expr* condition, const clang::Expr
     }
     region.body_sites.first = sites_.next_site();
     emit(ir::scope{iteration_label_, collect([&] {
+                     for (const clang::Expr* test : exit_tests)
+                       choose(loop_condition(test), [] {}, [&] { exit_loop(); });
                      with_cleanups([&] {
                        statement(variable);
                        statement(body);

@@ -30,6 +30,7 @@ struct lowered_loop {
   /// It makes spans or indexes inner arrays, whose bounds are lost on the way to arrays and offsets, as those of
   /// gathered rows are.
   bool has_inner_rows = false;
+  bool has_exits = false; ///< so the program's own loop must be able to go on from any iteration
 };
 
 /// Makes IR functions of those that stand alone, inlines all others, and puts every variable in memory: the passes

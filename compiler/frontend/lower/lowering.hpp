@@ -101,7 +101,7 @@ private:
             const clang::Stmt* body, const clang::Expr* step, bool tests_first);
   expr loop_condition(const clang::Expr* e);
   void loop_clause(const clang::Stmt* s);
-  void range_for_prefix(const clang::CXXForRangeStmt* s);
+  void range_for_prefix(const clang::CXXForRangeStmt* s, bool with_init = true);
   void switch_statement(const clang::SwitchStmt* s);
   void return_statement(const clang::ReturnStmt* s);
   void jump(const jump_target& target, const std::string& keyword);
@@ -110,6 +110,19 @@ private:
   expr condition_of(const clang::Expr* e);
   void with_cleanups(const std::function<void()>& lower);
   void run_cleanups(std::size_t down_to);
+
+  // early_exit.cpp
+  bool can_exit() const;
+  /// Whether the host may take over the present iteration, from anywhere in its body.
+  bool can_throw() const;
+  void exit_loop();
+  bool is_sure_to_exit(const clang::CompoundStmt* s) const;
+  /// Takes the tests of data off the end of `i < n && x[i] != 0`.
+  std::vector<const clang::Expr*> split_off_exits(const clang::Expr*& condition, const clang::Expr* step) const;
+
+  // append.cpp
+  /// Lowers the body of the function that is being inlined, if that appends to a vector which a launch can grow.
+  bool append_in_place(const clang::FunctionDecl* function);
 
   // openmp.cpp
   void openmp_statement(const clang::Stmt* s);

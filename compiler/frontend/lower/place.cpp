@@ -347,6 +347,7 @@ place lowering::conditional_place(const clang::AbstractConditionalOperator* e) {
   place result{ir::use(chosen)};
   const auto side = [&](const clang::Expr* value) {
     return [&, value] {
+      if (isa<clang::CXXThrowExpr>(unwrap(value))) return discard(value);
       const place found = lvalue(value);
       if (found.bit_field || found.function) refuse("choose between bit-fields or functions with ?:");
       result.name = found.name;

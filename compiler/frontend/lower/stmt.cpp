@@ -80,6 +80,7 @@ void lowering::dispatch_statement(const clang::Stmt* s) {
 }
 
 void lowering::compound(const clang::CompoundStmt* s) {
+  if (is_sure_to_exit(s)) return exit_loop();
   const bool starts_error_path = !error_path_ && ends_program(s);
   if (starts_error_path) error_path_ = {.conditional_depth = conditional_depth_};
   with_cleanups([&] {
@@ -168,9 +169,10 @@ void lowering::loop_clause(const clang::Stmt* s) {
   statement(s);
 }
 
-void lowering::range_for_prefix(const clang::CXXForRangeStmt* s) {
+void lowering::range_for_prefix(const clang::CXXForRangeStmt* s, bool with_init) {
+  if (with_init) statement(s->getInit());
   for (const clang::Stmt* part :
-       std::initializer_list<const clang::Stmt*>{s->getInit(), s->getRangeStmt(), s->getBeginStmt(), s->getEndStmt()})
+       std::initializer_list<const clang::Stmt*>{s->getRangeStmt(), s->getBeginStmt(), s->getEndStmt()})
     statement(part);
 }
 
@@ -269,6 +271,8 @@ ir::refusal early_exit(const std::string& keyword, const ir::location& where, co
 }
 
 void lowering::jump(const jump_target& target, const std::string& keyword) {
+  if (target.label == 0 && can_exit() && iteration_label_ > last_forbidden_label_ && continue_.label != 0)
+    return exit_loop();
   if (target.label == 0) throw early_exit(keyword, here_, result_.region.where);
   if (target.label <= last_forbidden_label_)
     refuse(fmt::format("leave this statement expression with '{}'", keyword),

@@ -9,6 +9,7 @@
 #include "frontend/rewrite/cpu_loop.hpp"
 #include "frontend/rewrite/fusion.hpp"
 #include "frontend/rewrite/other_files.hpp"
+#include "frontend/rewrite/resume.hpp"
 #include "frontend/source/launches.hpp"
 #include "frontend/source/program.hpp"
 #include "ir/print.hpp"
@@ -29,6 +30,7 @@ struct instance {
   std::string launch; ///< the call of its kernel, from the site's parameters
   std::vector<template_value> values;
   bool host_runs_init = false;
+  bool resumes = false; ///< it, or another instantiation, may end early
 };
 
 /// Adds a kernel's programs to the file's, unless another instantiation has the same.
@@ -47,8 +49,16 @@ bool compile(instance& each, bool checks_rows, site_context& context) {
   lowered.region.strict_fp = context.settings.strict_fp;
   lowered.region.strict_aliasing &= context.settings.strict_aliasing;
   adopt_other_files(lowered);
+  each.resumes |= lowered.has_exits;
+  if (each.resumes && !lowered.has_exits)
+    lowered.region.exits = lowered.region.symbols->new_variable("exits", ir::type::boolean);
+  if (each.resumes && init_of(each.loop->loop) && !each.host_runs_init)
+    lowered.refusals.push_back(
+        {{lowered.region.where, "pcc cannot end this parallel loop early, since it cannot move its first clause"},
+         {{lowered.region.where, "write that clause as a statement before the loop"}}});
   for (std::size_t k = 0; k < lowered.roots.size(); ++k) {
     context.uses.describe(*each.loop, lowered.roots[k].variable, lowered.region.roots[k]);
+    lowered.region.roots[k].read_later |= each.resumes;
     lowered.region.roots[k].read_later |= llvm::is_contained(declared_between(*each.loop), lowered.roots[k].variable);
   }
   each.compiled = std::make_unique<emit::compilation>(lowered.region);
@@ -73,6 +83,9 @@ bool compile(std::vector<instance>& all, bool host_runs_init, site_context& cont
     each.host_runs_init = host_runs_init;
     refused |= !compile(each, false, context);
   }
+  for (instance& each : all)
+    if (llvm::any_of(all, std::mem_fn(&instance::resumes)) && !std::exchange(each.resumes, true))
+      refused |= !compile(each, false, context);
   return refused;
 }
 
@@ -87,27 +100,41 @@ bool needs_host_loop(std::vector<instance>& all) {
   return dropped > 0 && llvm::all_of(all, [](const instance& each) { return each.lowered.refusals.empty(); });
 }
 
-/// The first clause of a for loop, if it calls something and can be moved out of the loop.
-std::optional<std::pair<clang::SourceLocation, clang::SourceLocation>> movable_init(const clang::Stmt* loop,
+/// The first clause of a for loop, if it can be moved out of the loop, and it calls something or must not run again.
+std::optional<std::pair<clang::SourceLocation, clang::SourceLocation>> movable_init(const instance& each,
                                                                                     const source_editor& editor) {
-  const auto* counted = dyn_cast<clang::ForStmt>(loop);
-  if (!counted || !counted->getInit()) return std::nullopt;
-  bool calls = false;
-  for_each_stmt(counted->getInit(),
-                [&](const clang::Stmt* s) { calls |= isa<clang::CallExpr, clang::CXXConstructExpr>(s); });
-  const clang::SourceLocation last = counted->getInit()->getEndLoc();
-  const clang::SourceLocation end = isa<clang::DeclStmt>(counted->getInit()) ? editor.before(last) : editor.after(last);
-  if (!calls || !editor.tokens.number_at(end)) return std::nullopt;
-  return std::pair(editor.after(counted->getLParenLoc()), end);
+  const clang::Stmt* init = init_of(each.loop->loop);
+  if (!init) return std::nullopt;
+  bool must_move = each.resumes;
+  for_each_stmt(init, [&](const clang::Stmt* s) { must_move |= isa<clang::CallExpr, clang::CXXConstructExpr>(s); });
+  const clang::SourceLocation last = init->getEndLoc();
+  const clang::SourceLocation end = isa<clang::DeclStmt>(init) ? editor.before(last) : editor.after(last);
+  const auto keyword = editor.tokens.number_at(each.loop->loop->getBeginLoc());
+  if (!must_move || !keyword || !editor.tokens.number_at(end)) return std::nullopt;
+  return std::pair(editor.after(editor.tokens[*keyword + 1].start()), end);
 }
 
 /// For the variant in which checking mode tests the indices of rows and spans.
 std::string row_table_of(const instance& each, site_context& context) {
   const ir::region& region = each.lowered.region;
-  if ((!each.lowered.has_inner_rows && !each.compiled->loop.rows) || region.is_fused) return emit::no_row_table;
+  if ((!each.lowered.has_inner_rows && !each.compiled->loop.rows) || region.is_fused ||
+      !each.compiled->prepasses.empty())
+    return emit::no_row_table;
   instance second{.loop = each.loop, .host_runs_init = each.host_runs_init};
   const bool has_table = compile(second, true, context) && second.lowered.roots.size() == each.lowered.roots.size();
   return has_table ? second.compiled->launcher : emit::no_row_table;
+}
+
+/// Returns the name of its pcc_loop, and whether the file lacked it. `head` goes before its launcher.
+std::pair<std::string, bool> define_kernel(const emit::compilation& c, const std::string& head, site_context& context) {
+  const std::string launch = head + c.launcher;
+  const std::uint64_t id = llvm::xxh3_64bits(c.code.host + launch);
+  const std::string name = fmt::format("{}_{:016x}", c.loop.kernel.name, id);
+  if (!context.code.names.insert(name).second) return {emit::loop_symbol(name), false};
+  context.code.top += emit::kernel_definition(name, id, c.code.host, launch);
+  for (const emit::device_code& programs : c.code.device) add_device_code(programs, c.region.where, context);
+  if (context.settings.listing == listing::ir) context.result.listing += ir::to_string(c.loop.kernel);
+  return {emit::loop_symbol(name), true};
 }
 
 /// Returns the name of the kernel's pcc_loop.
@@ -115,23 +142,19 @@ std::string emit_kernel(const instance& each, site_context& context) {
   const parallelise::parallel_loop& compiled = each.compiled->loop;
   const ir::region& region = each.lowered.region;
   const emit::kernel_code& code = each.compiled->code;
-  const std::string launch = row_table_of(each, context) + each.compiled->launcher;
-  const std::uint64_t id = llvm::xxh3_64bits(code.host + launch);
-  const std::string name = fmt::format("{}_{:016x}", compiled.kernel.name, id);
-  if (!context.code.names.insert(name).second) return emit::loop_symbol(name);
-  context.code.top += emit::kernel_definition(name, id, code.host, launch);
-
-  for (const emit::device_code& programs : code.device) add_device_code(programs, region.where, context);
-
-  if (context.settings.listing == listing::ir) context.result.listing += ir::to_string(compiled.kernel);
-  if (context.settings.explain) {
+  std::string earlier;
+  for (const auto& prepass : each.compiled->prepasses)
+    earlier = define_kernel(*prepass, emit::no_row_table + emit::prepass_link(earlier), context).first;
+  auto [symbol, is_new] =
+      define_kernel(*each.compiled, row_table_of(each, context) + emit::prepass_link(earlier), context);
+  if (is_new && context.settings.explain) {
     context.result.explanation +=
         fmt::format("{}:{}: {} in {}\n", *region.where.file, region.where.line,
                     region.launch ? "launch" : "parallel loop", display_name(each.loop->function));
     for (const strings& part : {code.explanation, compiled.explanation, emit::explain_transfers(region, compiled)})
       for (const std::string& sentence : part) context.result.explanation += "  " + sentence + "\n";
   }
-  return emit::loop_symbol(name);
+  return std::move(symbol);
 }
 
 /// An expression, valid at the top of the file, for the address of a variable that has no name at the loop.
@@ -223,6 +246,9 @@ std::string emit_site(std::vector<instance>& all, site_context& context) {
   generated_code& code = context.code;
   strings named;
   for (instance& each : all) {
+    each.values = template_values(each.loop->function);
+    each.launch = "pcc_count_loop_in_order(), 0";
+    if (!each.lowered.refusals.empty()) continue;
     strings arguments;
     for (const root_source& root : each.lowered.roots) {
       const std::string name = !root.value.empty() ? fmt::format("::pcc::detail::temporary({})", root.value)
@@ -235,7 +261,6 @@ std::string emit_site(std::vector<instance>& all, site_context& context) {
     }
     arguments.insert(arguments.begin(), fmt::format("&{}", emit_kernel(each, context)));
     each.launch = fmt::format("pcc_run_loop({})", fmt::join(arguments, ", "));
-    each.values = template_values(each.loop->function);
     code.closures.laid_out.insert(each.lowered.host_closures.begin(), each.lowered.host_closures.end());
   }
   if (!choose_values(all))
@@ -291,6 +316,19 @@ std::string emit_fused_site(std::vector<marked_loop> loops, site_context& contex
   return "";
 }
 
+/// Whether it is one of those with which --stdpar runs the standard's parallel algorithms.
+bool is_standard_algorithm(const clang::FunctionDecl* function) {
+  const auto* space = dyn_cast<clang::NamespaceDecl>(function->getDeclContext());
+  return space && identifier_of(space) == "stdpar" && is_in_namespace(function, "pcc");
+}
+
+void leave_to_host(instance& each, site_context& context) {
+  const ir::remark& cause = each.lowered.refusals.front().error;
+  context.places.warn({cause.where, "this parallel algorithm runs in order on the host: " + cause.text},
+                      {{each.lowered.region.where, "in " + display_name(each.loop->function)}});
+  each.lowered.roots.clear();
+}
+
 } // namespace
 
 std::optional<ir::remark> examine_site(const std::vector<marked_loop>& instances, site_context& context,
@@ -314,7 +352,7 @@ bool translate_site(const std::vector<marked_loop>& instances, site_context& con
   // The program's word covers other files.
   const llvm::SaveAndRestore may_ask(whole.may_ask, first.attribute != ir::attribute::cpu || !first.is_vouched_for);
   const int questions = whole.questions;
-  auto init = compile(all, false, context) && !first.openmp ? movable_init(first.loop, context.editor) : std::nullopt;
+  auto init = compile(all, false, context) && !first.openmp ? movable_init(all[0], context.editor) : std::nullopt;
   if (init) whole.questions = questions, compile(all, true, context);
   const clang::Stmt* stays_openmp = first.openmp ? first.marked : nullptr;
   if (needs_host_loop(all)) {
@@ -326,9 +364,14 @@ bool translate_site(const std::vector<marked_loop>& instances, site_context& con
   }
   bool refused = false, is_unfinished = false;
   for (instance& each : all) is_unfinished |= defer_to_link(each.lowered);
-  for (const instance& each : all)
+  for (instance& each : all) {
+    if (!each.lowered.refusals.empty() && is_standard_algorithm(each.loop->function)) {
+      leave_to_host(each, context);
+      continue;
+    }
     for (const ir::refusal& refusal : each.lowered.refusals)
       context.places.report(refusal, each.loop->function, stays_openmp), refused = true;
+  }
   if (refused) whole.questions = questions;
   if (refused || context.settings.only_diagnose) return !refused;
   const auto site = [&] { return is_unfinished ? unfinished_launch(first, context) : emit_site(all, context); };
@@ -351,6 +394,7 @@ bool translate_site(const std::vector<marked_loop>& instances, site_context& con
     if (context.fused.contains(first.loop->getBeginLoc())) launch = "pcc_ran_already() ? 1 : " + launch;
     else if (!init && !is_unfinished) launch = emit_fused_site(instances, context) + launch;
     if (!first.condition.empty()) launch = fmt::format("({}) ? {} : 0", first.condition, launch);
+    if (all[0].resumes && !is_unfinished) skip_iterations_done(first, context);
     std::string before = init ? context.editor.cut(init->first, init->second) + "; " : "";
     if (init && is_c(first.function)) {
       context.editor.insert(start, "{ " + std::exchange(before, ""));

@@ -42,16 +42,19 @@ expr speculation::guarded(const expr& e, const expr& tested, bool& is_safe) cons
     const expr spelled = known_.expanded(part);
     if (any_of(known_.expanded(tested), [&](const expr& each) { return same(each, spelled); })) return part;
     if (part->op != op::load) return total;
-    expr extent = extent_of(part->array);
-    is_safe &= extent != nullptr;
-    if (!extent && region_.is_vouched_for()) return total;
-    if (!extent) {
-      variable* address = std::ranges::find(region_.globals, part->array, &region::global::array)->address;
-      extent = call_external(type::i64, "block_bytes", {address ? use(address) : integer(0)});
-    }
-    const expr &offset = part->operands[0], last = extent - integer(size_of(part->type));
-    return select(both(less_equal(integer(0), offset), less_equal(offset, last)), part, zero(part->type));
+    is_safe &= extent_of(part->array) != nullptr;
+    return select(is_inside(part->array, part->operands[0], part->type), part, zero(part->type));
   });
+}
+
+expr speculation::is_inside(const array* a, const expr& offset, type t) const {
+  expr extent = extent_of(a);
+  if (!extent && region_.is_vouched_for()) return boolean(true);
+  if (!extent) {
+    variable* address = std::ranges::find(region_.globals, a, &region::global::array)->address;
+    extent = call_external(type::i64, "block_bytes", {address ? use(address) : integer(0)});
+  }
+  return both(less_equal(integer(0), offset), less_equal(offset, extent - integer(size_of(t))));
 }
 
 expr speculation::harmless(const expr& e, const expr& tested) const {

@@ -24,6 +24,9 @@ public:
   /// The same for all of `body`. Returns false if it has an unbounded look-up.
   bool make_harmless(ir::block& body, const ir::expr& tested = ir::boolean(true)) const;
 
+  /// Whether an access is within the bounds that `harmless` would give it.
+  ir::expr is_inside(const ir::array* a, const ir::expr& offset, ir::type t) const;
+
 private:
   bool is_risky(const ir::expr& node) const;
   ir::expr extent_of(const ir::array* a) const;

@@ -28,6 +28,9 @@ choice packed_tasks(context& c, const nest& n);
 /// Tiles, for nests that read along one axis and write along another.
 std::optional<option> transposing_tasks(context& c, const nest& n);
 
+/// For a kernel with a scan. Unless it `may_share` the iterations out, it has one task.
+option scan_tasks(context& c, const nest& n, const expr& may_share);
+
 /// For a kernel that cooperates: tasks that run one group after another, cut at its barriers into loops.
 option group_tasks(context& c, const nest& collapsed, const work_groups& w, instructions level);
 

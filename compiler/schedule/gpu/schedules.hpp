@@ -33,6 +33,10 @@ std::optional<option> all_pairs_tiles(context& c, const nest& n);
 /// Tiles in local memory, for nests that read along one axis and write along another.
 std::optional<option> transposing_groups(context& c, const nest& n);
 
+/// For a kernel with a scan: work-groups of this size, or a single work-item.
+option scan_in_tiles(context& c, const nest& n, int size);
+option scan_in_order(context& c, const nest& n);
+
 /// A work-group of the device for each of the grid's.
 option as_placed(context& c, const work_groups& w);
 

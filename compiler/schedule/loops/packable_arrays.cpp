@@ -37,7 +37,7 @@ bool lies_far_from(const ir::polynomial& first, const ir::polynomial& second, va
 } // namespace
 
 std::uint64_t packable_arrays(const ir::kernel& k) {
-  if (k.host_only || k.only_inspects) return 0;
+  if (k.host_only || k.only_inspects || !k.scan.empty()) return 0;
   block body = k.loop.body;
   spell_out_offsets(body);
   std::vector<variable*> inner;

@@ -74,6 +74,7 @@ class Loop:
     def __init__(self, rng: random.Random, declarations: dict[str, None]) -> None:
         self.rng, self.declarations = rng, declarations
         self.stays_cpp = rng.random() < 0.3
+        self.has_patterns = not self.stays_cpp and rng.random() < 0.5
         self.straying = rng.choice([0, 0.1, 0.1, 0.3])
         self.home = rng.choice(DISTINCT if rng.random() < 0.8 else OTHERS)
         self.spelling = rng.choice(list(self.spellings)) if rng.random() < 0.5 else "X[K]"
@@ -145,7 +146,37 @@ class Loop:
             rare += [f"w.log.push_back({value});", f"{{ U ticket = {rng.choice(STATE)}; {target} += ticket; }}"] * 2
         return rng.choice(common if rng.random() < 0.6 else rare)
 
+    def pattern(self) -> str:
+        """A scan, output that one places, or an early exit."""
+        rng, value, test = self.rng, self.value(1), self.condition()
+        running = rng.choice("st")
+        fold = rng.choice([*(f"{running} {each}= {value};" for each in "++-*^|"), f"s = std::max<U>(s, {value});"])
+        fold = rng.choice([fold, fold, f"if ({test}) {fold}", f"if ({test}) {running} = {self.value(0)}; {fold}"])
+        reading = f"{self.element()} = {running} + {self.value(0)};"
+        name, step = rng.choice("abc"), rng.choice(["i - 1", "i - 1", "i + 1"])
+        leave = rng.choice(["break;", "break;", "{ w.s = s, w.t = t + i; return; }"])
+        rare = rng.choice([f"{value} % 61 == 0", f"{running} % 127 == 5", "i == n - 3", "placed == n / 3"])
+        return rng.choice(
+            [
+                f"{fold} {reading}",
+                f"{reading} {fold}",
+                f"{fold} if (s % 3 == 0) t += s;",
+                f"{name}[i] = {name}[{step}] {rng.choice('+^')} {value};",
+                f"if ({test}) w.output[placed++] = {value};",
+                f"if ({test}) w.output[placed++] = {value}; else w.output[--top] = i;",
+                f"for (U k = 0; k < {value} % 3; ++k) w.output[placed++] = k + i;",
+                f"w.output[placed] = i; placed += {value} % 3;",
+                f"if ({test}) w.log.push_back({value}); {self.element()} = w.log.size();",
+                f"w.output[w.repeating[i] % 5 * n + w.bins[w.repeating[i] % 5]++ % n] = {value};",
+                f"if ({rare}) {leave}",
+                f"if ({rare}) {leave} {self.update()}",
+                f"{self.update()} if ({rare}) {leave}",
+            ]
+        )
+
     def statement(self) -> str:
+        if self.has_patterns and self.rng.random() < 0.7:
+            return self.pattern()
         kind = self.rng.random()
         if kind < 0.15:
             return f"if ({self.condition()}) {{ {self.update()} }}"
@@ -170,7 +201,10 @@ class Loop:
         if self.stays_cpp:
             body.append("if (slow == 0) std::abort();")
         attribute = '[[parallel("cpu")]]' if self.stays_cpp else "[[parallel]]"
-        return [f"{MARK}{attribute} {header}", *(f"  {line}" for line in body), "}"]
+        loop = [f"{MARK}{attribute} {header}", *(f"  {line}" for line in body), "}"]
+        if not self.has_patterns:
+            return loop
+        return ["placed = 0, top = 12 * n;", *loop, "t += placed + top;"]
 
 
 def make_body(seed: int) -> list[str]:
@@ -188,7 +222,7 @@ def make_body(seed: int) -> list[str]:
     used = [each for each in declarations if (name := re.search(r"\w+_[abc]\b", each)) and name[0] in text]
     start = [
         "const int n = w.n;",
-        "int half = w.s + 1, step = w.t - 4;",
+        "int half = w.s + 1, step = w.t - 4, placed = 0, top = 0;",
         "U s = w.s, t = w.t;",
         "numbers &a = *w.a, &b = *w.b, &c = *w.c;",
     ]

@@ -18,7 +18,7 @@ U hidden_tickets;
 
 auto contents(const world& w) {
   return std::tie(*w.a, *w.b, *w.c, w.shuffled, w.repeating, w.once_repeated, w.previous, w.flags, w.packed, w.words,
-                  w.texts, w.log, w.s, w.t);
+                  w.texts, w.log, w.output, w.bins, w.s, w.t);
 }
 
 world run(void (*body)(world&), int n, U seed) {

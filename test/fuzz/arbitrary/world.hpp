@@ -32,7 +32,7 @@ struct world {
   std::vector<fields> packed;
   std::vector<std::uint64_t> words;
   std::vector<std::string> texts;
-  numbers log;
+  numbers log, output = numbers(std::size_t{12} * n), bins = numbers(5);
   U s = 3, t = 5;
 };
 
