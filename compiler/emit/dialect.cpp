@@ -28,68 +28,74 @@ std::string packed_offset(const std::string& qualifiers, const std::string& i64,
 
 /// OpenCL C 1.2.
 dialect opencl_dialect() {
-  return {.language = PCC_LANGUAGE_OPENCL,
-          .name = "opencl",
-          .types = {"bool", "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "ushort", "float",
-                    "double"},
-          .long_suffix = "L",
-          .restrict_keyword = "restrict",
-          .entry = "__kernel __attribute__((reqd_work_group_size($1, 1, 1))) void $0",
-          .free_entry = "__kernel void $0",
-          .sized_local = {", __local ulong* $0", ""},
-          .offset_arguments = true,
-          .joins_tables = true,
-          .no_fusing = "#pragma OPENCL FP_CONTRACT OFF\n",
-          .pointer_spaces = {"__global ", "__global ", "__global ", "__local ", "", "__constant "},
-          .array_spaces = {"", "", "", "__attribute__((aligned(16))) __local ", "__attribute__((aligned(8))) ",
-                           "__attribute__((aligned(16))) static __constant "},
-          .loop_hints = device_hints,
-          .any_alias = "pcc_any_$1",
-          .bit_cast = "as_$0($1)",
-          .math = "$0",
-          .math_f32 = "$0",
-          .vector_literal = "($0)($1)",
-          .vector_elements = {"", "", "", "", "", "int", "uint", "long", "ulong", "", "float", "double"},
-          .calls =
-              {
-                  {{intrinsic::barrier}, "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)"},
-                  {{intrinsic::fence}, "pcc_fence()"},
-                  {{intrinsic::shuffle, u32}, "pcc_take($0, $1)"},
-                  {{intrinsic::shuffle, u64}, "pcc_take_long($0, $1)"},
-                  {{intrinsic::local_id}, "(int)get_local_id(0)"},
-                  {{intrinsic::group_x}, "(int)get_group_id(0)"},
-                  {{intrinsic::groups_x}, "(int)get_num_groups(0)"},
-                  {{intrinsic::shuffle_levels}, "PCC_SHUFFLE_LEVELS"},
-                  {{intrinsic::shuffle_xor, u32}, "pcc_shuffle_xor($0, $1)"},
-                  {{intrinsic::shuffle_xor, u64}, "pcc_shuffle_long($0, $1)"},
-                  {{intrinsic::minimum}, "min($0, $1)"},
-                  {{intrinsic::maximum}, "max($0, $1)"},
-                  {{intrinsic::isnan}, "(isnan($0) != 0)"},
-                  {{intrinsic::isinf}, "(isinf($0) != 0)"},
-                  {{intrinsic::isfinite}, "(isfinite($0) != 0)"},
-                  {{intrinsic::signbit}, "(signbit($0) != 0)"},
-                  {{intrinsic::sincos}, "sincos($0, &$1)"},
-                  {{intrinsic::popcount}, "(int)popcount($0)"},
-                  {{intrinsic::countl_zero}, "(int)clz($0)"},
-                  {{intrinsic::from_half}, "pcc_from_half($0)"},
-                  {{intrinsic::to_half, f32}, "pcc_f32_to_half($0)"},
-                  {{intrinsic::to_half, f64}, "pcc_f64_to_half($0)"},
-                  {{intrinsic::compare_exchange, u32}, "atomic_cmpxchg($0, $1, $2)"},
-                  {{intrinsic::compare_exchange, u64}, "atom_cmpxchg($0, $1, $2)"},
-                  {{intrinsic::atomic_load, u32}, "atomic_or($0, 0U)"},
-                  {{intrinsic::atomic_load, u64}, "atom_add($0, 0UL)"},
-                  {{intrinsic::atomic_add, u32}, "atomic_add($0, $1)"},
-                  {{intrinsic::atomic_add, u64}, "atom_add($0, $1)"},
-                  {{intrinsic::atomic_min, i32}, "atomic_min($0, $1)"},
-                  {{intrinsic::atomic_min, u32}, "atomic_min($0, $1)"},
-                  {{intrinsic::atomic_max, i32}, "atomic_max($0, $1)"},
-                  {{intrinsic::atomic_max, u32}, "atomic_max($0, $1)"},
-                  {{intrinsic::atomic_and, u32}, "atomic_and($0, $1)"},
-                  {{intrinsic::atomic_or, u32}, "atomic_or($0, $1)"},
-                  {{intrinsic::atomic_xor, u32}, "atomic_xor($0, $1)"},
-              },
-          .support = {
-              {"PCC_SHUFFLE_LEVELS", R"(// OpenCL C 1.2 has no shuffles, but NVIDIA's compiler takes PTX.
+  return {
+      .language = PCC_LANGUAGE_OPENCL,
+      .name = "opencl",
+      .types = {"bool", "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "ushort", "float",
+                "double"},
+      .long_suffix = "L",
+      .restrict_keyword = "restrict",
+      .entry = "__kernel __attribute__((reqd_work_group_size($1, 1, 1))) void $0",
+      .free_entry = "__kernel void $0",
+      .sized_local = {", __local ulong* $0", ""},
+      .offset_arguments = true,
+      .joins_tables = true,
+      .no_fusing = "#pragma OPENCL FP_CONTRACT OFF\n",
+      .pointer_spaces = {"__global ", "__global ", "__global ", "__local ", "", "__constant "},
+      .array_spaces = {"", "", "", "__attribute__((aligned(16))) __local ", "__attribute__((aligned(8))) ",
+                       "__attribute__((aligned(16))) static __constant "},
+      .loop_hints = device_hints,
+      .any_alias = "pcc_any_$1",
+      .bit_cast = "as_$0($1)",
+      .math = "$0",
+      .math_f32 = "$0",
+      .vector_literal = "($0)($1)",
+      .vector_elements = {"", "", "", "", "", "int", "uint", "long", "ulong", "", "float", "double"},
+      .calls =
+          {
+              {{intrinsic::barrier}, "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)"},
+              {{intrinsic::fence}, "pcc_fence()"},
+              {{intrinsic::shuffle, u32}, "pcc_take($0, $1)"},
+              {{intrinsic::shuffle, u64}, "pcc_take_long($0, $1)"},
+              {{intrinsic::local_id}, "(int)get_local_id(0)"},
+              {{intrinsic::group_x}, "(int)get_group_id(0)"},
+              {{intrinsic::groups_x}, "(int)get_num_groups(0)"},
+              {{intrinsic::shuffle_levels}, "PCC_SHUFFLE_LEVELS"},
+              {{intrinsic::shuffle_xor, u32}, "pcc_shuffle_xor($0, $1)"},
+              {{intrinsic::shuffle_xor, u64}, "pcc_shuffle_long($0, $1)"},
+              {{intrinsic::minimum}, "min($0, $1)"},
+              {{intrinsic::maximum}, "max($0, $1)"},
+              {{intrinsic::isnan}, "(isnan($0) != 0)"},
+              {{intrinsic::isinf}, "(isinf($0) != 0)"},
+              {{intrinsic::isfinite}, "(isfinite($0) != 0)"},
+              {{intrinsic::signbit}, "(signbit($0) != 0)"},
+              {{intrinsic::sincos}, "sincos($0, &$1)"},
+              {{intrinsic::popcount}, "(int)popcount($0)"},
+              {{intrinsic::countl_zero}, "(int)clz($0)"},
+              {{intrinsic::from_half}, "pcc_from_half($0)"},
+              {{intrinsic::to_half, f32}, "pcc_f32_to_half($0)"},
+              {{intrinsic::to_half, f64}, "pcc_f64_to_half($0)"},
+              {{intrinsic::compare_exchange, u32}, "atomic_cmpxchg($0, $1, $2)"},
+              {{intrinsic::compare_exchange, u64}, "atom_cmpxchg($0, $1, $2)"},
+              {{intrinsic::atomic_load, u32}, "atomic_or($0, 0U)"},
+              {{intrinsic::atomic_load, u64}, "atom_add($0, 0UL)"},
+              {{intrinsic::atomic_add, u32}, "atomic_add($0, $1)"},
+              {{intrinsic::atomic_add, u64}, "atom_add($0, $1)"},
+              {{intrinsic::atomic_min, i32}, "atomic_min($0, $1)"},
+              {{intrinsic::atomic_min, u32}, "atomic_min($0, $1)"},
+              {{intrinsic::atomic_max, i32}, "atomic_max($0, $1)"},
+              {{intrinsic::atomic_max, u32}, "atomic_max($0, $1)"},
+              {{intrinsic::atomic_and, u32}, "atomic_and($0, $1)"},
+              {{intrinsic::atomic_or, u32}, "atomic_or($0, $1)"},
+              {{intrinsic::atomic_xor, u32}, "atomic_xor($0, $1)"},
+          },
+      .support = {
+          {"pcc_groups_progress", R"(// OpenCL does not promise that a work-group goes on while another waits for it.
+#ifndef PCC_GROUPS_PROGRESS
+#define PCC_GROUPS_PROGRESS 0
+#endif
+#define pcc_groups_progress() PCC_GROUPS_PROGRESS)"},
+          {"PCC_SHUFFLE_LEVELS", R"(// OpenCL C 1.2 has no shuffles, but NVIDIA's compiler takes PTX.
 #if defined(cl_nv_pragma_unroll)
 #define PCC_SHUFFLE_LEVELS 5
 uint pcc_shuffle_xor(uint x, int mask) {
@@ -101,7 +107,7 @@ uint pcc_shuffle_xor(uint x, int mask) {
 #define pcc_shuffle_xor(x, mask) (x)
 #endif
 #define pcc_shuffle_long(x, mask) upsample(pcc_shuffle_xor((uint)((x) >> 32), mask), pcc_shuffle_xor((uint)(x), mask)))"},
-              {"pcc_take", R"(#if defined(cl_nv_pragma_unroll)
+          {"pcc_take", R"(#if defined(cl_nv_pragma_unroll)
 uint pcc_take(uint x, int lane) {
   asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(x) : "r"(lane));
   return x;
@@ -110,7 +116,7 @@ uint pcc_take(uint x, int lane) {
 #define pcc_take(x, lane) (x)
 #endif
 #define pcc_take_long(x, lane) upsample(pcc_take((uint)((x) >> 32), lane), pcc_take((uint)(x), lane)))"},
-              {"pcc_fence", R"(// mem_fence reaches no further than the work-group, but OpenCL C 1.2 has nothing else.
+          {"pcc_fence", R"(// mem_fence reaches no further than the work-group, but OpenCL C 1.2 has nothing else.
 #if defined(cl_nv_pragma_unroll)
 #define pcc_fence() asm volatile("membar.gl;" ::: "memory")
 #elif __OPENCL_C_VERSION__ >= 200
@@ -119,15 +125,15 @@ uint pcc_take(uint x, int lane) {
 #else
 #define pcc_fence() mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #endif)"},
-              {"pcc_packed(", packed_offset("", "long", "__global ")},
-              // Every 64-bit update either adds, or loads by adding zero.
-              {"atom_add(", "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable"},
-              {"pcc_from_half", "float pcc_from_half(ushort bits) { return vload_half(0, (const half*)&bits); }"},
-              {"pcc_f32_to_half",
-               "ushort pcc_f32_to_half(float x) { ushort bits; vstore_half_rte(x, 0, (half*)&bits); return bits; }"},
-              {"pcc_f64_to_half",
-               "ushort pcc_f64_to_half(double x) { ushort bits; vstore_half_rte(x, 0, (half*)&bits); return bits; }"},
-          }};
+          {"pcc_packed(", packed_offset("", "long", "__global ")},
+          // Every 64-bit update either adds, or loads by adding zero.
+          {"atom_add(", "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable"},
+          {"pcc_from_half", "float pcc_from_half(ushort bits) { return vload_half(0, (const half*)&bits); }"},
+          {"pcc_f32_to_half",
+           "ushort pcc_f32_to_half(float x) { ushort bits; vstore_half_rte(x, 0, (half*)&bits); return bits; }"},
+          {"pcc_f64_to_half",
+           "ushort pcc_f64_to_half(double x) { ushort bits; vstore_half_rte(x, 0, (half*)&bits); return bits; }"},
+      }};
 }
 
 /// CUDA as NVRTC takes it, with no headers.
@@ -186,6 +192,7 @@ dialect cuda_dialect() {
                   {{intrinsic::atomic_xor}, "atomicXor($0, $1)"},
               },
           .support = {
+              {"pcc_groups_progress", "#define pcc_groups_progress() 1"},
               {"pcc_bit_cast", R"(template <class To, class From> __device__ inline To pcc_bit_cast(From from) {
   union { From from; To to; } both = {from};
   return both.to;

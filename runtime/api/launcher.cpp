@@ -237,5 +237,5 @@ int pcc_run_loop(pcc_loop* loop, ...) {
   va_end(arguments);
 
   if (loaded.rows) one.check_rows(*loaded.rows);
-  return (loop->prepass != nullptr ? chain_launcher(*loop, one.roots()).run() : one.launch()) ? 1 : 0;
+  return (loaded.table.prepass.slot_count > 0 ? chain_launcher(*loop, one.roots()).run() : one.launch()) ? 1 : 0;
 }

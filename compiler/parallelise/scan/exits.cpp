@@ -50,23 +50,17 @@ void bound_inner_loops(region& search, const stmt& give_up) {
   if (escapes(body)) body = {{assign{steps, integer(0)}, search.where}, {scope{iteration, body}, search.where}};
 }
 
-value_map values_before_loop(region& r) {
-  value_map values;
-  for (auto s = r.body.begin(); s->as<counted_loop>() != &r.loop(); ++s) {
-    const auto* a = s->as<assign>();
-    if (a) values[a->target] = with_values(a->value, values);
-    const auto uniform = a ? std::ranges::find(r.host, a->target, &host_value::current) : r.host.end();
-    // The program's own loop would do it again.
-    if (!a || (uniform != r.host.end() && a->value->variable != uniform->target))
-      throw refusal({s->where, "a device cannot prepare this parallel loop"},
-                    {{r.where, "compute its range in a statement before the loop"}})
-          .of_devices();
-  }
-  return values;
+/// The program's own loop evaluates its range again.
+void check_range_has_no_effect(region& r, const value_map& starts) {
+  for (const host_value& each : r.host)
+    if (each.current && starts.contains(each.current) && starts.at(each.current)->variable != each.target)
+      throw refusal({r.where, "a parallel loop that may end early cannot change variables as it finds its range"},
+                    {{r.where, "compute the range in a statement before the loop"}});
 }
 
 region make_search(region& r, parallel_loop& out) {
   const value_map starts = values_before_loop(r);
+  check_range_has_no_effect(r, starts);
   variable* first_exit = r.symbols->new_variable("first_exit", type::i64);
   const auto note = [&](int gives_up, const location& where) {
     return stmt{assign{first_exit, minimum(use(first_exit), use(r.index) * integer(2) + integer(gives_up))}, where};

@@ -3,6 +3,7 @@
 // An iteration that moves the count by d owns the bytes that the count passes over, shifted by a constant. The prepass
 // runs each iteration as if it were the first, and finds the least and the greatest shift that its accesses allow.
 #include "parallelise/reduce/speculation.hpp"
+#include "parallelise/scan/fixed_steps.hpp"
 #include "parallelise/scan/passes.hpp"
 #include "parallelise/scan/prepass.hpp"
 #include "parallelise/scan/scans.hpp"
@@ -63,6 +64,7 @@ public:
   }
 
   bool run(const std::vector<appended_vector>& appends) {
+    if (!streams_.empty() && appends.empty() && place_without_prepass()) return true;
     const auto slice = streams_.empty() ? std::nullopt : measuring_slice();
     if (!slice) streams_.clear();
     for (const appended_vector& each : appends)
@@ -97,10 +99,9 @@ private:
   };
 
   void add_array(array* a) {
-    const variable* base = std::ranges::find(region_.globals, a, &region::global::array)->address;
     const bool is_exclusive = std::ranges::any_of(
         accesses_, [&](const access& each) { return each.array == a && each.writes && !each.atomic; });
-    if (!base || (!is_exclusive && region_.find_host(base)->extent)) return;
+    if (!base_of(a) || (!is_exclusive && extent_of(a))) return;
     std::vector<stream> found;
     for (const access& each : accesses_) {
       if (each.array != a) continue;
@@ -116,6 +117,31 @@ private:
     }
     streams_.insert(streams_.end(), found.begin(), found.end());
   }
+
+  /// For containers, which bound what the steps alone do not.
+  bool place_without_prepass() {
+    const value_map starts = values_before_loop(region_);
+    std::map<const array*, placed_array, by_id> ranges;
+    for (const stream& s : streams_) {
+      const auto steps =
+          extent_of(s.target) ? find_fixed_steps(region_, loop_.body, s.counter, s.target) : std::nullopt;
+      if (!steps) return false;
+      const expr first = with_values(steps->origin, starts), last = first + loop_.count * integer(steps->longest);
+      const placed_array range = steps->longest < 0 ? placed_array{last, first} : placed_array{first, last};
+      if (!region_.is_invariant(last) || !ranges.try_emplace(s.target, range).second) return false;
+    }
+    out_.placed = std::move(ranges);
+    for (const auto& [a, range] : out_.placed) {
+      guard_stores(a, range);
+      out_.explain({fmt::format("a scan gives each iteration its own part of '{}'", a->name)});
+    }
+    return true;
+  }
+
+  variable* base_of(const array* a) const {
+    return std::ranges::find(region_.globals, a, &region::global::array)->address;
+  }
+  expr extent_of(const array* a) const { return region_.find_host(base_of(a))->extent; }
 
   variable* new_number(const std::string& name) const { return region_.symbols->new_variable(name, type::i64); }
   stmt set(variable* v, const expr& value) const { return {assign{v, value}, region_.where}; }
@@ -224,10 +250,9 @@ private:
 
   void guard_stores(const array* a, const placed_array& range) {
     if (!std::ranges::find(streams_, a, &stream::target)->is_exclusive) return;
-    variable* base = std::ranges::find(region_.globals, a, &region::global::array)->address;
-    const expr known = region_.find_host(base)->extent;
+    const expr known = extent_of(a);
     const expr extent =
-        known ? known : use(region_.on_host(call_external(type::i64, "block_bytes", {use(base)}), "bytes"));
+        known ? known : use(region_.on_host(call_external(type::i64, "block_bytes", {use(base_of(a))}), "bytes"));
     const expr has_ends = less_equal(integer(0), extent);
     const expr low = use(region_.on_host(select(has_ends, maximum(range.low, integer(0)), range.low), "low"));
     const expr high = use(region_.on_host(select(has_ends, minimum(range.high, extent), range.high), "high"));

@@ -67,6 +67,16 @@ int keep_in_slot(region& r, parallel_loop& out, const expr& e) {
   return slot;
 }
 
+value_map values_before_loop(region& r) {
+  value_map values;
+  for (const stmt& s : std::ranges::subrange(r.body.begin(), marked_loop_in(r))) {
+    if (const auto* a = s.as<assign>()) values[a->target] = with_values(a->value, values);
+    else
+      for (variable* v : assigned_in({s})) values[v] = use(v);
+  }
+  return values;
+}
+
 void before_loop(region& r, variable* v, const expr& value) {
   r.body.insert(marked_loop_in(r), {assign{v, value}, r.where});
 }

@@ -17,6 +17,9 @@ void bind_to_slot(ir::region& r, ir::variable* v, int slot);
 /// Leaves the value that `e` has after the loop in a new slot.
 int keep_in_slot(ir::region& r, parallel_loop& out, const ir::expr& e);
 
+/// What the statements before the marked loop leave in variables.
+value_map values_before_loop(ir::region& r);
+
 /// Puts a statement just before the marked loop.
 void before_loop(ir::region& r, ir::variable* v, const ir::expr& value);
 

@@ -33,8 +33,10 @@ std::optional<option> all_pairs_tiles(context& c, const nest& n);
 /// Tiles in local memory, for nests that read along one axis and write along another.
 std::optional<option> transposing_groups(context& c, const nest& n);
 
-/// For a kernel with a scan: work-groups of this size, or a single work-item.
-option scan_in_tiles(context& c, const nest& n, int size);
+/// For a kernel with a scan: sub-groups that scan one row of iterations after another; work-items that each have a run
+/// of them, in groups of this size; and a single work-item.
+std::optional<option> scan_in_rows(context& c, const nest& n);
+option scan_in_runs(context& c, const nest& n, int size);
 option scan_in_order(context& c, const nest& n);
 
 /// A work-group of the device for each of the grid's.

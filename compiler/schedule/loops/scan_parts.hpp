@@ -27,6 +27,10 @@ public:
   block set_to(const state_values& values) const { return copy(current(), values); }
   /// Merges in the totals of the run that follows.
   block absorb(const state_values& next) const { return sequence(copy(others(), next), level_->combine); }
+  /// Sets the state, and `to`, to the totals of two runs. `to` may be either of them.
+  block merge(const state_values& to, const state_values& first, const state_values& next) const {
+    return sequence(set_to(first), absorb(next), copy(to, current()));
+  }
 
   /// The record of 8-byte words at a byte offset.
   state_values read(array* from, const expr& offset) const;

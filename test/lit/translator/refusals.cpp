@@ -11,10 +11,11 @@ void dependences(std::vector<double>& x, double (*p)[3], int n, int m, double ca
   // expected-error@+3 {{iterations of this parallel loop depend on each other through 'x'}}
   // expected-note@+2 {{iteration i writes x[i]}}
   // expected-note@+1 {{iteration i + 1 reads it here as x[i - 1]}}
+  [[parallel]] for (int i = 1; i < n; ++i) x[i] += x[i - 1] / 2;
   [[parallel]] for (int i = 1; i < n; ++i) x[i] += x[i - 1];
   [[parallel]] for (int i = 1; i < n; i += 2) x[i] += x[i - 1];
-  [[parallel("independent")]] for (int i = 1; i < n; ++i) x[i] += x[i - 1];
-  [[parallel("cpu")]] for (int i = 1; i < n; ++i) x[i] += x[i - 1]; // expected-error {{through 'x'}}
+  [[parallel("independent")]] for (int i = 1; i < n; ++i) x[i] += x[i - 1] / 2;
+  [[parallel("cpu")]] for (int i = 1; i < n; ++i) x[i] += x[i - 1] / 2; // expected-error {{through 'x'}}
   [[parallel]] for (int i = 0; i < n; ++i) x[i / 2] = i;            // expected-error {{through 'x'}}
   [[parallel]] for (int i = 0; i < n; ++i) x[i / 2] += i;
   [[parallel]] for (int i = 1; i < n; ++i)
@@ -23,7 +24,8 @@ void dependences(std::vector<double>& x, double (*p)[3], int n, int m, double ca
     for (int j = 1; j < m; ++j) x[i * m + j] = x[i * m + j - 1];
   [[parallel]] for (int i = 0; i < n; ++i)
     for (int j = 0; j < m; ++j) p[i][j] = i;
-  [[parallel]] for (int i = 0; i < n; ++i) x[i] = carried += x[i];         // expected-error {{through 'carried'}}
+  [[parallel]] for (int i = 0; i < n; ++i) x[i] = carried += x[i];
+  [[parallel]] for (int i = 0; i < n; ++i) carried += carried < 9 ? x[i] : 0; // expected-error {{through 'carried'}}
   [[parallel]] for (int i = 0; i < n; ++i) carried = carried * 2 + x[i];   // expected-error {{through 'carried'}}
   [[parallel]] for (int i = 0; i < n; ++i) carried = carried + 2 * x[i];
   x[0] = carried;
@@ -48,6 +50,13 @@ void scratch(double* x, double* row, int* list, int n, int m) {
   }
 }
 
+void appends(std::vector<int>& all, std::vector<std::vector<int>>& rows, int n) {
+  [[parallel]] for (int i = 0; i < n; ++i) all.push_back(i);
+  [[parallel]] for (int i = 0; i < n; ++i)
+    if (all.size() < 9) all.push_back(i); // expected-error {{depends on what it already holds}}
+  [[parallel]] for (int i = 0; i < n; ++i) rows[i % 2].push_back(i); // expected-error {{depends on the iteration}}
+}
+
 int shapes(int* a, int n) {
   [[parallel]] for (int i = 1; i < n; i *= 2) a[i] = 0;      // expected-error {{number of iterations}}
   [[parallel]] for (float x = 0; x < 1; x += 0.5f) a[0] = 0; // expected-error {{number of iterations}}
@@ -55,11 +64,15 @@ int shapes(int* a, int n) {
   [[parallel]] for (int i = 0; i < n; ++i)
     if (a[i] == 0) --n; // expected-error {{the body changes 'n'}}
   [[parallel]] for (int i = 0; i < n; ++i)
-    if (a[i] == 0) return i; // expected-error {{'return' would end the parallel loop early}}
+    if (a[i] == 0) return i;
+  [[parallel]] for (int i = 0; i < n; ++i) {
+    for (int k = 0; k < n; ++k) a[i * n + k] = k;
+    if (a[i * n + i] == 0) break; // expected-error {{depends on what an inner loop}}
+  }
   [[parallel("cpu")]] for (int i = 0; i < n; ++i)
     if (std::rand() == 0) break; // expected-error {{'break' would end the parallel loop early}}
   [[parallel]] for (int i = 0; i < n; ++i)
-    if (a[i] == 0) goto out; // expected-error {{'goto' would end the parallel loop early}}
+    if (a[i] == 0) goto out;
   [[parallel]] for (int i = 0; i < n; ++i) {
     if (a[i] == 0) goto next;
     a[i] = 2;
@@ -94,7 +107,7 @@ void host_only(std::vector<double>& x, const shape& s, double (*f)(double), cons
     std::vector<double> more(i);   // expected-error 1+ {{cannot run}}
     std::cout << i;                  // expected-error {{cannot}}
     x[i] = (long double)i / 3;       // expected-error {{'long double'}}
-    if (x[i] < 0) throw i;           // expected-error {{throw an exception}}
+    if (x[i] < 0) throw i;
     asm("nop");                      // expected-error {{inline assembly}}
   }
   [[parallel("cpu")]] for (int i = 0; i < n; ++i) x[i] = outer(i) + s.area() + f(i) + g(i) + factorial(i); // expected-warning {{runs in order}} expected-note {{"independent"}}

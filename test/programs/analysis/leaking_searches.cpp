@@ -3,33 +3,6 @@
 
 using numbers = std::vector<int>;
 
-bool variable(const numbers& a, const numbers& b, int n) {
-  int best = 99;
-  bool both = false;
-  [[parallel]] for (int i = 0; i < n; ++i) {
-    bool first = false;
-    if (a[i] < best) best = a[i], first = true, both = false; // <- refused: depend on each other
-    if (b[i] < best) best = b[i], both = first;
-  }
-  return both;
-}
-
-int own_array(const numbers& a, int n) {
-  int best = 99, records = 0;
-  [[parallel]] for (int i = 0; i < n; ++i) {
-    int mark[4] = {};
-    if (a[i] < best) best = a[i], mark[a[i] % 4] = 1; // <- refused: depend on each other
-    records += mark[2];
-  }
-  return records;
-}
-
-void histogram(const numbers& a, numbers& records, int n) {
-  int best = 99;
-  [[parallel]] for (int i = 0; i < n; ++i)
-    if (a[i] < best) best = a[i], ++records[a[i] % 4]; // <- refused: depend on each other
-}
-
 int array_of_the_branch(const numbers& a, int n) {
   int best = 99, label = 0;
   [[parallel]] for (int i = 0; i < n; ++i)

@@ -1,5 +1,5 @@
 // Updates of elements that only the data shows to be shared. Those that cannot be atomic run in order if they must.
-// SERIAL-LAUNCHES: 13
+// SERIAL-LAUNCHES: 12
 // WARNS: depend on each other through 'best'
 #include "case.hpp"
 #include <algorithm>

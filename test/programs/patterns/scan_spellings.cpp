@@ -32,6 +32,21 @@ void folds(const std::vector<int>& x, int n) {
   show("levels", digest(z), balance, deepest, at);
 }
 
+/// A search whose branch leaves a trace needs the true best so far.
+void records(const std::vector<int>& a, int n) {
+  std::vector<int> kinds(4);
+  int best = 9999, count = 0;
+  bool both = false;
+  [[parallel]] for (int i = 0; i < n; ++i) {
+    bool first = false;
+    int mark[4] = {};
+    if (a[i] < best) best = a[i], first = true, both = false, mark[a[i] % 4] = 1, ++kinds[a[i] % 4];
+    if (a[n - 1 - i] < best) best = a[n - 1 - i], both = first;
+    count += mark[2];
+  }
+  show("records", kinds, best, count, both);
+}
+
 void segments(const std::vector<int>& x, int n) {
   std::vector<int> y(n), z(n, 9);
   int sum = 4, last = -1, top = 0;
@@ -69,6 +84,7 @@ int main() {
     std::vector<int> x(n);
     for (int i = 0; i < n; ++i) x[i] = (i + 1) * 7919L % 10007;
     folds(x, n);
+    records(x, n);
     segments(x, n);
     in_place(x, n);
   }

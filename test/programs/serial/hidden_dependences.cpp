@@ -14,17 +14,17 @@ void guarded_recurrences() {
   std::vector<long> x(n, 1), s(n), t(n), run(n), fill(n);
   [[parallel]] for (int i = 1; i < n; ++i) {
     assert(x[i] >= 0);
-    s[i] = s[i - 1] + x[i];
+    s[i] = s[i - 1] / 2 + x[i] * i;
   }
   [[parallel]] for (int i = 1; i < n; ++i) {
     if (x[i] > 0) t[i] = t[i - 1] + 1;
-    else t[i] = t[i - 1] - 1;
+    else t[i] = 1 - t[i - 1];
   }
   [[parallel]] for (int i = 1; i < n; ++i)
-    run[i] = x[i] ? run[i - 1] + 1 : 0;
+    run[i] = x[i] ? (run[i - 1] + 1) % 1000 : 0;
   fill[0] = 7;
   [[parallel]] for (int i = 1; i < n; ++i)
-    if (fill[i] == 0) fill[i] = fill[i - 1];
+    if (fill[i] == 0) fill[i] = 9 - fill[i - 1];
   show("guarded", s[n - 1], t[n - 1], run[n - 1], fill[n - 1]);
 }
 
