@@ -31,7 +31,7 @@ bool lowering::can_exit() const { return !loop_.launch() && !loop_.openmp && loo
 bool lowering::can_throw() const {
   const auto [body_start, body_end] = result_.region.body_sites;
   // A "cpu" body that throws stays C++, which may catch as well.
-  return can_exit() && body_start > body_end && loop_.attribute != ir::attribute::cpu;
+  return can_exit() && iteration_label_ != 0 && body_start > body_end && loop_.attribute != ir::attribute::cpu;
 }
 
 void lowering::exit_loop() {

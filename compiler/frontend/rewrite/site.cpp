@@ -336,7 +336,7 @@ std::optional<ir::remark> examine_site(const std::vector<marked_loop>& instances
   std::vector<instance> all;
   all.reserve(instances.size());
   for (const marked_loop& loop : instances) all.push_back({&loop});
-  if (compile(all, false, context) && movable_init(instances[0].loop, context.editor)) compile(all, true, context);
+  if (compile(all, false, context) && movable_init(all[0], context.editor)) compile(all, true, context);
   for (const instance& each : all)
     if (!each.lowered.refusals.empty()) return each.lowered.refusals[0].error;
   for (const instance& each : all) see(*each.compiled);

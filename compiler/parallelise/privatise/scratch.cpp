@@ -6,6 +6,7 @@
 #include "analysis/effects.hpp"
 #include "parallelise/privatise/tracked_scratch.hpp"
 #include "parallelise/reduce/histograms.hpp"
+#include "parallelise/scan/scans.hpp"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -204,7 +205,8 @@ scratch_arrays privatise_scratch(region& r, counted_loop& loop) {
   scratch_arrays found;
   if (!r.is_invariant(loop.count)) return found;
   const std::vector<access> all = find_accesses(r, loop).list;
-  const std::set<const variable*> varying = varying_variables(loop);
+  std::set<const variable*> varying = varying_variables(loop);
+  for (const variable* v : derived_from(carried_variables(r), loop.body)) varying.insert(v);
   for (const auto& [shared, address] : std::vector(r.globals)) {
     // What is updated atomically is meant to be shared.
     if (!address ||

@@ -1,6 +1,7 @@
 // Predictive commoning: what one iteration stores and the next loads goes through a variable.
 #include "analysis/available_values.hpp"
 #include "analysis/index_arithmetic.hpp"
+#include "analysis/liveness.hpp"
 #include "parallelise/scan/passes.hpp"
 #include "parallelise/scan/scans.hpp"
 
@@ -12,8 +13,31 @@ using namespace ir;
 
 class element_carrier {
 public:
-  explicit element_carrier(region& r) : body(r.loop().body), region_(r), domain_{{{r.index, r.loop().count}}} {}
+  /// `code` is the body of the innermost of the loops `around` it.
+  element_carrier(region& r, block code, domain around)
+      : body(std::move(code)), region_(r), domain_(std::move(around)) {}
 
+  /// Whether it finds elements to carry, and they all make scans. If not, the dependence analysis names the accesses.
+  bool run() {
+    const std::vector<touch> all = touches_of(body);
+    for (const touch& write : all) {
+      const auto is_other_read = [&](const touch& t) {
+        return !t.writes && t.array == write.array && !same(t.offset, write.offset);
+      };
+      if (write.writes && write.array->space == space::global && std::ranges::any_of(all, is_other_read)) carry(write);
+    }
+    if (arrays.empty()) return false;
+    variable_set carried = carried_variables(region_);
+    for (const auto& entry : arrays) carried.insert(entry.first);
+    const scan_map scans = find_scans(region_, body, carried);
+    return std::ranges::all_of(arrays, [&](const auto& entry) { return scans.contains(entry.first); });
+  }
+
+  block body;
+  std::map<variable*, array*, by_id> arrays;
+  std::vector<std::pair<variable*, host_value>> starts;
+
+private:
   /// Tries the element that `written` stores.
   void carry(const touch& written) {
     const auto own = offset_in(written);
@@ -36,14 +60,14 @@ public:
     const std::string& name = written.array->name;
     const location& where = region_.where;
     variable *carried = region_.symbols->new_variable(name, t), *next = region_.symbols->new_variable(name, t, true);
-    region_.host.push_back({.kind = host_value::kind::loaded,
-                            .target = region_.symbols->new_variable(name, t),
-                            .value = use(base) + substitute(previous.to_expr(), region_.index, integer(0)),
-                            .guarded = !always_loads(is_previous),
-                            .before_loop = true,
-                            .where = where,
-                            .container = region_.find_host(base)->extent ? base : nullptr});
-    starts.push_back({assign{carried, use(region_.host.back().target)}, where});
+    starts.emplace_back(carried,
+                        host_value{.kind = host_value::kind::loaded,
+                                   .target = region_.symbols->new_variable(name, t),
+                                   .value = use(base) + substitute(previous.to_expr(), region_.index, integer(0)),
+                                   .guarded = !always_loads(is_previous),
+                                   .before_loop = true,
+                                   .where = where,
+                                   .container = region_.find_host(base)->extent ? base : nullptr});
     rewrite(body, [&](const expr& e) { return e->op == op::load && is_previous(touch_of(e)) ? use(carried) : e; });
     replace_statements(body, [&](stmt& s, block& out) {
       if (auto* write = s.as<store>(); write && is_own(touch_of(*write)))
@@ -56,10 +80,6 @@ public:
     arrays[carried] = written.array;
   }
 
-  block body, starts;
-  std::map<variable*, array*, by_id> arrays;
-
-private:
   using touch_test = std::function<bool(const touch&)>;
 
   static touch touch_of(const expr& load) {
@@ -98,30 +118,52 @@ private:
   const domain domain_;
 };
 
+/// For `s[i][j] = s[i - 1][j] + x[i][j]`. The dependence analysis then shows whether the columns are independent.
+bool interchange_for_columns(region& r, parallel_loop& out) {
+  counted_loop& outer = r.loop();
+  const auto* inner = outer.body.empty() ? nullptr : outer.body.back().as<counted_loop>();
+  if (!inner || !r.is_invariant(inner->count) || !r.is_invariant(outer.count) || r.exits || r.output ||
+      !r.failure.empty())
+    return false;
+  block body(outer.body.begin(), std::prev(outer.body.end()));
+  const variable_set for_row = assigned_in(body);
+  if (!only_assigns(body) || !touches_of(body).empty() || intersects(for_row, assigned_in(inner->body))) return false;
+  append(body, inner->body);
+  // No variable may show the order.
+  const auto is_changed = [&](const variable* v) { return assigns(body, v); };
+  const auto is_own = [](const touch& t) { return t.array->space == space::thread; };
+  const auto marked = std::ranges::find(r.body, &outer, [](stmt& s) { return s.as<counted_loop>(); });
+  if (std::ranges::any_of(read_before_written(body), is_changed) || std::ranges::any_of(touches_of(body), is_own) ||
+      std::ranges::any_of(find_liveness(block(std::next(marked), r.body.end()), r.live_out()).at_start, is_changed) ||
+      !element_carrier(r, body, {{{outer.index, outer.count}, {inner->index, inner->count}}}).run())
+    return false;
+
+  const counted_loop columns = *inner;
+  const location where = outer.body.back().where;
+  out.explain({"each column has a scan, so the columns run in parallel, and the rows in order"});
+  outer = {columns.index,
+           select(less(integer(0), outer.count), columns.count, integer(0)),
+           {{counted_loop{outer.index, outer.count, std::move(body)}, where}}};
+  r.index = columns.index;
+  r.counter = columns.index->name;
+  r.counter_start = nullptr;
+  r.counter_step = 0;
+  return true;
+}
+
 } // namespace
 
 bool carry_elements(region& r, parallel_loop& out) {
   constexpr std::size_t most_touches = 256;
-  const std::vector<touch> all = touches_of(r.loop().body);
-  if (r.has_directive || r.is_fused || all.size() > most_touches) return false;
-  element_carrier carrier(r);
-  for (const touch& write : all) {
-    const auto is_other_read = [&](const touch& t) {
-      return !t.writes && t.array == write.array && !same(t.offset, write.offset);
-    };
-    if (write.writes && write.array->space == space::global && std::ranges::any_of(all, is_other_read))
-      carrier.carry(write);
-  }
-  if (carrier.arrays.empty()) return false;
-  variable_set carried = carried_variables(r);
-  for (const auto& entry : carrier.arrays) carried.insert(entry.first);
-  // Otherwise the dependence analysis names the two accesses.
-  const scan_map scans = find_scans(r, carrier.body, carried);
-  if (!std::ranges::all_of(carrier.arrays, [&](const auto& entry) { return scans.contains(entry.first); }))
-    return false;
+  if (r.has_directive || r.is_fused || touches_of(r.loop().body).size() > most_touches) return false;
+  element_carrier carrier(r, r.loop().body, {{{r.index, r.loop().count}}});
+  if (!carrier.run()) return interchange_for_columns(r, out);
   for (const auto& entry : carrier.arrays) out.apart.insert(entry.second);
   r.loop().body = std::move(carrier.body);
-  r.body.insert(r.body.begin(), carrier.starts.begin(), carrier.starts.end());
+  for (const auto& [v, start] : carrier.starts) {
+    r.host.push_back(start);
+    r.body.insert(r.body.begin(), {assign{v, use(start.target)}, r.where});
+  }
   return true;
 }
 

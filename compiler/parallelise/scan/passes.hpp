@@ -8,7 +8,8 @@ namespace pcc::parallelise {
 /// Takes what follows an early exit out of that exit's `else`, since no iteration that counts takes one.
 bool flatten_exits(ir::region& r);
 
-/// Carries the element of `s[i + 1] = s[i] + x[i]` in a variable, if that makes a scan.
+/// Carries the element of `s[i + 1] = s[i] + x[i]` in a variable, if that makes a scan. If each column of a nest
+/// has such a scan, it interchanges the two loops instead.
 bool carry_elements(ir::region& r, parallel_loop& out);
 
 /// Adds a prepass that finds the first iteration to exit. The loop itself then runs only those before that one.
@@ -20,5 +21,8 @@ bool scan_bins(ir::region& r, parallel_loop& out);
 /// Adds a prepass that measures the output which scans place, tests that no two iterations share any of it, and makes
 /// room in vectors.
 bool place_outputs(ir::region& r, parallel_loop& out);
+
+/// A part of that, for an array which the loop both reads in order and fills at `counter`.
+bool compact_in_place(ir::region& r, parallel_loop& out, ir::array* target, ir::variable* counter);
 
 } // namespace pcc::parallelise

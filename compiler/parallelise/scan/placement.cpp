@@ -56,8 +56,7 @@ public:
   output_placer(region& r, parallel_loop& out, const scan_map& scans)
       : region_(r), out_(out), loop_(r.loop()), accesses_(find_accesses(r, loop_).list) {
     for (const auto& [v, scan] : scans)
-      if (is_integer(v->type) && scan.how.operation == op::add && !scan.restarts)
-        counters_.emplace(v, slopes(r, loop_.body, v));
+      if (scan.counts()) counters_.emplace(v, slopes(r, loop_.body, v));
     array_set touched;
     for (const access& a : accesses_) touched.insert(a.array);
     for (array* a : touched) add_array(a);
@@ -101,7 +100,7 @@ private:
   void add_array(array* a) {
     const bool is_exclusive = std::ranges::any_of(
         accesses_, [&](const access& each) { return each.array == a && each.writes && !each.atomic; });
-    if (!base_of(a) || (!is_exclusive && extent_of(a))) return;
+    if (!base_of(a) || out_.placed.contains(a) || (!is_exclusive && extent_of(a))) return;
     std::vector<stream> found;
     for (const access& each : accesses_) {
       if (each.array != a) continue;
@@ -130,8 +129,8 @@ private:
       const placed_array range = steps->longest < 0 ? placed_array{last, first} : placed_array{first, last};
       if (!region_.is_invariant(last) || !ranges.try_emplace(s.target, range).second) return false;
     }
-    out_.placed = std::move(ranges);
-    for (const auto& [a, range] : out_.placed) {
+    for (const auto& [a, range] : ranges) {
+      out_.placed[a] = range;
       guard_stores(a, range);
       out_.explain({fmt::format("a scan gives each iteration its own part of '{}'", a->name)});
     }
@@ -249,13 +248,20 @@ private:
   }
 
   void guard_stores(const array* a, const placed_array& range) {
-    if (!std::ranges::find(streams_, a, &stream::target)->is_exclusive) return;
+    if (std::ranges::none_of(streams_, [&](const stream& s) { return s.target == a && s.is_exclusive; })) return;
     const expr known = extent_of(a);
     const expr extent =
         known ? known : use(region_.on_host(call_external(type::i64, "block_bytes", {use(base_of(a))}), "bytes"));
     const expr has_ends = less_equal(integer(0), extent);
     const expr low = use(region_.on_host(select(has_ends, maximum(range.low, integer(0)), range.low), "low"));
     const expr high = use(region_.on_host(select(has_ends, minimum(range.high, extent), range.high), "high"));
+    // A scan must not come to depend on the guard, through a load of what was stored.
+    const variable_set carried = carried_variables(region_);
+    if (auto forwarded =
+            slice_without_stores(*region_.symbols, region_.loop().body, {carried.begin(), carried.end()})) {
+      region_.loop().body = std::move(forwarded->whole);
+      out_.apart.merge(forwarded->apart);
+    }
     variable* overflows = region_.symbols->new_variable("overflows", type::boolean);
     bind_to_slot(region_, overflows, new_slot(out_));
     replace_statements(region_.loop().body, [&](stmt& s, block& out) {
@@ -295,7 +301,12 @@ bool place_outputs(region& r, parallel_loop& out) {
   };
   if (appends.empty() && places(carried).empty()) return false;
   const scan_map scans = find_scans(r, r.loop().body, carried);
-  const bool changed = output_placer(r, out, scans).run(appends);
+  bool changed = false;
+  for (const auto& [v, scan] : scans)
+    for (const touch& t : scan.counts() ? places({v}) : std::vector<touch>())
+      if (t.writes && !out.placed.contains(t.array) && !is_gathered(r, t.array))
+        changed |= compact_in_place(r, out, t.array, v);
+  changed |= output_placer(r, out, scans).run(appends);
 
   // A directive's word is for threads that each have a counter of their own.
   for (const auto& entry : r.has_directive ? scans : scan_map())

@@ -12,6 +12,9 @@ struct scan_variable {
   bool restarts = false;
   variable_set inputs;   ///< the other such variables that its updates read
   std::size_t level = 0; ///< above those of the inputs
+
+  /// Whether it only adds, so that it may place output.
+  bool counts() const { return how.operation == ir::op::add && !restarts; }
 };
 using scan_map = std::map<ir::variable*, scan_variable, ir::by_id>;
 

@@ -9,7 +9,7 @@ namespace pcc::schedule {
 namespace {
 
 /// A sub-group takes `rows` rows of a tile, one after another. In each, a work-item has `items` consecutive iterations.
-struct tile_shape {
+struct scan_shape {
   int size = 0, rows = 1;
   expr items = integer(1);
   bool may_chain = false;
@@ -17,7 +17,7 @@ struct tile_shape {
 
 class tile_scanner {
 public:
-  tile_scanner(context& c, const nest& n, tile_shape shape)
+  tile_scanner(context& c, const nest& n, scan_shape shape)
       : context_(c), axis_(n.axes.front()), shape_(std::move(shape)), whole_(n.body),
         own_bytes_(move_to_scratch(c, whole_, c.gpu.private_bytes, use(self_), use(workers_))),
         parts_(c, whole_, use(workers_) * own_bytes_) {
@@ -160,7 +160,7 @@ private:
 
   context& context_;
   const axis axis_;
-  const tile_shape shape_;
+  const scan_shape shape_;
   const expr local_ = built_in(intrinsic::local_id), group_ = built_in(intrinsic::group_x);
   variable *self_ = context_.new_index("self"), *workers_ = context_.new_index("workers");
   variable *tile_ = context_.new_index("tile"), *row_ = context_.new_index("row"),
@@ -190,7 +190,7 @@ std::optional<option> scan_in_rows(context& c, const nest& n) {
       if (is_float(a.value->type)) may_differ = is_zero(context::target(intrinsic::target_reproducible));
     }
   constexpr int bytes_of_registers = 64;
-  const tile_shape shape{
+  const scan_shape shape{
       .size = c.gpu.group_size, .rows = std::max(bytes_of_registers / state_bytes, 2), .may_chain = true};
   return option{.condition = both(at_least(context::target(intrinsic::target_is_gpu), 1), may_differ),
                 .summary = "a scan over tiles in which neighbouring threads have neighbouring iterations, in one pass "

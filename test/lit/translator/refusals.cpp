@@ -155,7 +155,7 @@ struct guard {
 // clang-format off
 void statement_expressions(int* x, int n) {
   [[parallel]] for (int i = 0; i < n; ++i) x[i] = ({ if (x[i] < 0) continue; 1; });
-  [[parallel]] for (int i = 0; i < n; ++i) x[i] = ({ if (x[i] < 0) return; 1; }); // expected-error {{'return' would end}}
+  [[parallel]] for (int i = 0; i < n; ++i) x[i] = ({ if (x[i] < 0) return; 1; });
   [[parallel]] for (int i = 0; i < n; ++i)
     x[i] = guard().value + ({ if (x[i] < 0) continue; 1; }); // expected-error {{leave this statement expression with 'continue'}}
   [[parallel]] for (int i = 0; i < n; ++i)

@@ -53,6 +53,11 @@ int main() {
     for (int k = start[i]; k < start[i + 1]; ++k) out[--end[column[k]]] = i;
   show("transpose", end, digest(out));
 
+  std::size_t kept = 0;
+  [[parallel]] for (const auto& entry : entries)
+    if (entry.first % 3 != 0) entries[kept++] = entry;
+  show("in place", kept, entries[kept / 2].first, entries[kept - 1].second, entries[kept].first);
+
   pack({1, 0, 3, 2}, out);
   pack({3, -2, 3, 2}, out);
 }

@@ -76,6 +76,8 @@ void in_place(std::vector<int> x, int n) {
   const int rows = n / 7;
   [[parallel]] for (int row = 0; row < rows; ++row)
     for (int k = 0; k < 7; ++k) y[row * 7 + k] = sum ^= y[row * 7 + k];
+  [[parallel]] for (int row = 1; row < rows; ++row)
+    for (int k = 0; k < 7; ++k) y[row * 7 + k] = std::max(y[row * 7 + k], y[(row - 1) * 7 + k]);
   show("in place", digest(x), digest(y), sum);
 }
 
