@@ -396,6 +396,9 @@ bool translate_site(const std::vector<marked_loop>& instances, site_context& con
     if (!first.condition.empty()) launch = fmt::format("({}) ? {} : 0", first.condition, launch);
     if (all[0].resumes && !is_unfinished) skip_iterations_done(first, context);
     std::string before = init ? context.editor.cut(init->first, init->second) + "; " : "";
+    // g++ takes no empty first clause in a range-for.
+    if (init && isa<clang::CXXForRangeStmt>(first.loop))
+      context.editor.cut(init->second, context.editor.after(init->second));
     if (init && is_c(first.function)) {
       context.editor.insert(start, "{ " + std::exchange(before, ""));
       context.editor.insert(context.editor.after(first.loop), " }", true);
