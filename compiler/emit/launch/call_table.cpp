@@ -56,6 +56,9 @@ private:
   reg constant(std::int64_t value) { return values_.code.constant(value); }
   int place_of(std::size_t access) const { return static_cast<int>(listed_.place_of(access)); }
   int number_of(const array* a) const { return static_cast<int>(emit::number_of(a, loop_)); }
+  std::string line_of(const location& at) const {
+    return fmt::format("line {}{}", at.line, at.file && at.file != region_.where.file ? " of " + *at.file : "");
+  }
 
   void describe_arguments() {
     // A loop without iterations may have pointers that lead nowhere.
@@ -134,7 +137,8 @@ private:
       const auto f = footprint_of(polynomial::of(a.offset), a.domain, region_);
       const auto picked = loop_.alternatives.find(k);
       const auto h = picked == loop_.alternatives.end() ? std::nullopt : hull_of(picked->second, region_);
-      table::access& made = out_.accesses.emplace_back(number_of(a.array), a.where.line);
+      table::access& made = out_.accesses.emplace_back(
+          number_of(a.array), a.where.file == region_.where.file ? a.where.line : region_.where.line);
       if (f) made.shape = shape_of(*f, width);
       else if (h) describe_cases(*h, width, made);
       else made.shape = {.width = width, .offset = constant(0)};
@@ -185,7 +189,7 @@ private:
             {{.width = 1, .offset = values_(convert(type::i64, use(each.target)))},
              1,
              1,
-             fmt::format("a counter on line {} wraps around, or moves away from its limit", each.where.line)});
+             fmt::format("a counter on {} wraps around, or moves away from its limit", line_of(each.where))});
   }
 
   void describe_dependences() {
@@ -197,13 +201,13 @@ private:
         out_.assumptions.push_back(
             {.value = {.width = 1, .offset = constant(1)},
              .obstacle =
-                 fmt::format("an index on line {} may wrap around; use a signed or 64-bit type", assumed.where.line)});
+                 fmt::format("an index on {} may wrap around; use a signed or 64-bit type", line_of(assumed.where))});
         continue;
       }
       const std::size_t known = out_.assumptions.size();
       add_once(out_.assumptions, assumptions, {shape_of(*f, 1), assumed.least, assumed.most});
       if (out_.assumptions.size() > known)
-        out_.assumptions.back().obstacle = fmt::format("an index on line {} wraps around", assumed.where.line);
+        out_.assumptions.back().obstacle = fmt::format("an index on {} wraps around", line_of(assumed.where));
     }
     for (const auto& [condition, loops, reason] : loop_.dependences.limits)
       out_.limits.push_back({values_(condition), static_cast<int>(loops), reason});
@@ -222,8 +226,8 @@ private:
       if (const access& a = loop_.accesses.list[k]; a.array != loop_.rows)
         made.plain_updates.push_back(
             {place_of(k), region_.is_invariant(a.offset),
-             fmt::format("several work-items update one element of '{}' on line {}; use std::atomic_ref", a.array->name,
-                         a.where.line)});
+             fmt::format("several work-items update one element of '{}' on {}; use std::atomic_ref", a.array->name,
+                         line_of(a.where))});
   }
 
   void describe_effects() {
