@@ -23,3 +23,6 @@ add_test(NAME fuzz/arbitrary COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SO
 add_test(NAME fuzz/arbitrary_c COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/arbitrary/arbitrary.py
   --count 30 --language c --device cpu --host ${LLVM_TOOLS_BINARY_DIR}/clang++
   --compiler ${PROJECT_BINARY_DIR}/bin/pcc-c++ --out ${CMAKE_CURRENT_BINARY_DIR}/arbitrary_c)
+add_test(NAME fuzz/arbitrary_files COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/arbitrary/arbitrary.py
+  --count 15 --several-files --device cpu --host ${LLVM_TOOLS_BINARY_DIR}/clang++
+  --compiler ${PROJECT_BINARY_DIR}/bin/pcc-c++ --out ${CMAKE_CURRENT_BINARY_DIR}/arbitrary_files)

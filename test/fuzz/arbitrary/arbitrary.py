@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import generate_c
+import generate_remote
 from generate import MARK, make_body, without_mark
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))
@@ -35,7 +36,8 @@ class Batch:
 
     def __init__(self, seeds: range | list[int], options: argparse.Namespace, name: str = "seeds") -> None:
         self.is_c = options.language == "c"
-        self.bodies = {seed: (generate_c.make_body if self.is_c else make_body)(seed) for seed in seeds}
+        generate = generate_c.make_body if self.is_c else generate_remote.make_body if options.parts else make_body
+        self.bodies = {seed: generate(seed) for seed in seeds}
         self.options = options
         self.executable = options.out / f"{name}{seeds[0]}"
         self.source = self.executable.with_suffix(".c" if self.is_c else ".cpp")
@@ -43,7 +45,8 @@ class Batch:
 
     def write(self) -> dict[int, tuple[int, int]]:
         """Returns, for each line of a marked loop, the seed and the place of its mark."""
-        lines, marks = ['#include "view.h"' if self.is_c else '#include "world.hpp"'], {}
+        header = "view.h" if self.is_c else "remote.hpp" if self.options.parts else "world.hpp"
+        lines, marks = [f'#include "{header}"'], {}
         parameter = "struct view* seen" if self.is_c else "world& w"
         for seed, body in self.bodies.items():
             lines += [f"void serial{seed}({parameter}) {{", *map(without_mark, body), "}"]
@@ -68,7 +71,7 @@ class Batch:
         language = ["-std=gnu17", "-x", "c"] if self.is_c else ["-std=c++20"]
         flags = [*language, "-w", f"-I{FOLDER}", "-include", str(FOLDER.parent / "quick.hpp")]
         command = [self.options.compiler, "--host", self.options.host, "-s", *flags, self.source, "-x", "none"]
-        status, output = execute([*command, self.options.out / "world.o", "-o", self.executable])
+        status, output = execute([*command, self.options.out / "world.o", *self.options.parts, "-o", self.executable])
         if status == 0:
             return ""
         refused = set()
@@ -125,6 +128,15 @@ def fuzz(seeds: range, options: argparse.Namespace) -> Counter[str]:
     return batch.counts
 
 
+def build_parts(options: argparse.Namespace) -> list[Path]:
+    objects = []
+    for name, language in [("remote.cpp", "-std=c++20"), ("remote_in_c.c", "-xc")]:
+        objects.append(options.out / f"{name}.o")
+        command = [options.compiler, "--host", options.host, language, "-c", FOLDER / name, "-o", objects[-1]]
+        subprocess.run(command, check=True)
+    return objects
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0, help="of the first program; the others follow it")
@@ -133,6 +145,7 @@ def main() -> int:
     parser.add_argument("--device", default="cpu", help="values of PCC_DEVICE, or `oclgrind`")
     parser.add_argument("--host", default=os.environ.get("PCC_CXX", "clang++-22"), help="the host compiler")
     parser.add_argument("--language", choices=["c++", "c"], default="c++")
+    parser.add_argument("--several-files", action="store_true", help="C++ loops call helpers of other files")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     add_build_options(parser, "arbitrary", in_stages=False)
     options = parser.parse_args()
@@ -141,6 +154,7 @@ def main() -> int:
     os.environ.setdefault("PCC_VERIFY_IR", "1")
     harness = [options.host, "-std=c++20", "-O2", "-c", FOLDER / "world.cpp", "-o", options.out / "world.o"]
     subprocess.run(harness, check=True)
+    options.parts = build_parts(options) if options.several_files else []
 
     seeds = range(options.seed, options.seed + options.count)
     batches = [seeds[k : k + options.batch] for k in range(0, len(seeds), options.batch)]

@@ -70,6 +70,7 @@ class Loop:
     """Most accesses go to one element of each array, so that many loops are independent and others nearly so."""
 
     spellings = SPELLINGS
+    state = STATE
 
     def __init__(self, rng: random.Random, declarations: dict[str, None]) -> None:
         self.rng, self.declarations = rng, declarations
@@ -143,7 +144,7 @@ class Loop:
         ]
         if self.stays_cpp:
             rare += [f"w.texts[{bit}] {each} std::to_string({value}) + std::string(20, '.');" for each in ("=", "+=")]
-            rare += [f"w.log.push_back({value});", f"{{ U ticket = {rng.choice(STATE)}; {target} += ticket; }}"] * 2
+            rare += [f"w.log.push_back({value});", f"{{ U ticket = {rng.choice(self.state)}; {target} += ticket; }}"] * 2
         return rng.choice(common if rng.random() < 0.6 else rare)
 
     def pattern(self) -> str:
@@ -207,14 +208,14 @@ class Loop:
         return ["placed = 0, top = 12 * n;", *loop, "t += placed + top;"]
 
 
-def make_body(seed: int) -> list[str]:
+def make_body(seed: int, kind: type[Loop] = Loop) -> list[str]:
     """The lines of a function that takes `world& w`."""
     rng = random.Random(seed)
     declarations: dict[str, None] = {}
     lines: list[str] = []
     header = rng.choice(HEADERS)
     for _ in range(rng.choice([1, 1, 1, 2])):
-        lines += Loop(rng, declarations).lines(header if rng.random() < 0.7 else rng.choice(HEADERS))
+        lines += kind(rng, declarations).lines(header if rng.random() < 0.7 else rng.choice(HEADERS))
         lines += rng.sample(HOST_CODE, rng.choice([0, 1]))
     if rng.random() < 0.5:
         lines = ["for (int round = 0; round < 3; ++round) {", *(f"  {line}" for line in lines), "}"]

@@ -11,7 +11,8 @@ __attribute__((weak)) double replaced(double x) { return -x; }
 int main() {
   const int n = 3000;
   std::vector<double> x(n), y(n);
-  [[parallel]] for (int i = 0; i < n; ++i) x[i] = polynomial(i * 0.01) + twice(i) + replaced(i) + through_main(i);
+  [[parallel]] for (int i = 0; i < n; ++i)
+    x[i] = polynomial(i * 0.01) + twice(i) + replaced(i) + through_main(i);
   show("values", x);
 
   const filter smooth(5);
@@ -30,6 +31,7 @@ int main() {
     show("classes", y);
   }
 
-  [[parallel]] for (int i = 0; i < n; ++i) count_in(i * i);
+  [[parallel]] for (int i = 0; i < n; ++i)
+    count_in(i * i);
   show("histogram", histogram[0], histogram[1], histogram[9]);
 }

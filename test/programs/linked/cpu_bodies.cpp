@@ -16,7 +16,8 @@ int main() {
   }
   show("pure", ids, all[n - 1].name);
 
-  [[parallel("cpu")]] for (int i = 0; i < n; ++i) ids[i] = static_cast<int>(label(i).size()) * next_id();
+  [[parallel("cpu")]] for (int i = 0; i < n; ++i)
+    ids[i] = static_cast<int>(label(i).size()) * next_id();
   show("static variable", ids);
 
   [[parallel("cpu")]] for (int i = 0; i < n; ++i) {
