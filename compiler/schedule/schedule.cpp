@@ -248,8 +248,14 @@ kernel_schedule schedule_scan(context& c, const nest& n) {
   kernel_schedule result{.fits_32_bits = narrow.is_safe, .narrow_indices = narrow.indices};
   result.host.fallback = {scan_tasks(c, n, any_order)};
   if (c.kernel.host_only) return result;
-  result.device = {both(both(arrays_are_apart(c), any_order), suits_tuned_groups(c)), {if_any(scan_in_rows(c, n))}};
-  offer(result.device.tuned[0], {scan_in_runs(c, n, c.gpu.group_size)});
+  result.device = {both(both(arrays_are_apart(c), any_order), suits_tuned_groups(c)),
+                   {{scan_in_runs(c, n, c.gpu.group_size)}}};
+  if (const auto in_rows = scan_in_rows(c, n)) {
+    // Rows need cheap exchanges, and how far a group looks back decides how it rounds.
+    result.device.tuned[0][0].condition = either(is_zero(context::target(intrinsic::target_is_gpu)),
+                                                 at_least(context::target(intrinsic::target_reproducible), 1));
+    result.device.tuned[0].push_back(*in_rows);
+  }
   offer(result.device.fallback, {scan_in_order(c, n)}, negation(any_order));
   offer(result.device.fallback, {scan_in_runs(c, n, c.gpu.fallback_group_size)});
   return result;

@@ -182,18 +182,12 @@ bool has_short_body(const nest& n) {
 std::optional<option> scan_in_rows(context& c, const nest& n) {
   if (!has_short_body(n) || c.kernel.order == ir::order::contiguous) return std::nullopt;
   int state_bytes = 0;
-  expr may_differ = ir::boolean(true);
   for (const ir::scan_level& level : c.kernel.scan)
-    for (const ir::accumulator& a : level.state) {
-      state_bytes += std::max(size_of(a.value->type), 4);
-      // How far a group looks back decides how it rounds.
-      if (is_float(a.value->type)) may_differ = is_zero(context::target(intrinsic::target_reproducible));
-    }
+    for (const ir::accumulator& a : level.state) state_bytes += std::max(size_of(a.value->type), 4);
   constexpr int bytes_of_registers = 64;
   const scan_shape shape{
       .size = c.gpu.group_size, .rows = std::max(bytes_of_registers / state_bytes, 2), .may_chain = true};
-  return option{.condition = both(at_least(context::target(intrinsic::target_is_gpu), 1), may_differ),
-                .summary = "a scan over tiles in which neighbouring threads have neighbouring iterations, in one pass "
+  return option{.summary = "a scan over tiles in which neighbouring threads have neighbouring iterations, in one pass "
                            "on CUDA if it has one level",
                 .stages = tile_scanner(c, n, shape).stages()};
 }
