@@ -6,6 +6,7 @@
 #include "analysis/liveness.hpp"
 #include "ir/polynomial.hpp"
 #include "ir/updates.hpp"
+#include "parallelise/scan/guard_output.hpp"
 #include "parallelise/scan/passes.hpp"
 #include "parallelise/scan/prepass.hpp"
 #include "parallelise/scan/scans.hpp"
@@ -219,14 +220,24 @@ private:
   }
 
   void read_notes() {
+    variable_set ranks;
     replace_statements(body_, [&](stmt& s, block& out) {
       auto* a = out.emplace_back(std::move(s)).as<assign>();
       if (!a || !is_bin(a->value)) return;
+      ranks.insert(a->target);
       a->value = load(type_, notes_, note_offset(), a->value->where);
       out.push_back(next_note());
     });
     region_.loop().body = std::move(body_);
     find_first_note(region_);
+
+    ranks = derived_from(std::move(ranks), region_.loop().body);
+    array_set outputs;
+    for (const touch& t : touches_of(region_.loop().body))
+      if (t.writes && !t.atomic && mentions_any(t.offset, ranks)) outputs.insert(t.array);
+    for (const auto& [a, base] : std::vector(region_.globals))
+      if (const expr extent = base && outputs.contains(a) ? region_.find_host(base)->extent : nullptr)
+        guard_output(region_, out_, a, {integer(0), extent});
   }
 
   region& region_;

@@ -13,10 +13,11 @@ bool is_exit(const stmt& s, const region& r) { return s.as<assign>() && s.as<ass
 
 /// Unless it is told to look `in_loops`, an exit still ends an inner loop, whose count may be only a bound.
 void flatten(block& body, const region& r, bool in_loops) {
-  const auto exits = [&](const block& side) { return !side.empty() && is_exit(side.back(), r); };
+  const auto ends_in_exit = [&](const block& side) { return !side.empty() && is_exit(side.back(), r); };
+  const auto exits = [&](const block& side) { return ends_in_exit(side) && !escapes(side); };
   block out;
   for (stmt& s : body) {
-    if (s.as<leave>() && exits(out)) continue;
+    if (s.as<leave>() && ends_in_exit(out)) continue;
     if (in_loops || s.as<branch>() || s.as<scope>())
       for (block* inner : blocks_of(s)) flatten(*inner, r, in_loops);
     auto* choice = s.as<branch>();

@@ -2,8 +2,8 @@
 //
 // An iteration that moves the count by d owns the bytes that the count passes over, shifted by a constant. The prepass
 // runs each iteration as if it were the first, and finds the least and the greatest shift that its accesses allow.
-#include "parallelise/reduce/speculation.hpp"
 #include "parallelise/scan/fixed_steps.hpp"
+#include "parallelise/scan/guard_output.hpp"
 #include "parallelise/scan/passes.hpp"
 #include "parallelise/scan/prepass.hpp"
 #include "parallelise/scan/scans.hpp"
@@ -255,23 +255,7 @@ private:
     const expr has_ends = less_equal(integer(0), extent);
     const expr low = use(region_.on_host(select(has_ends, maximum(range.low, integer(0)), range.low), "low"));
     const expr high = use(region_.on_host(select(has_ends, minimum(range.high, extent), range.high), "high"));
-    // A scan must not come to depend on the guard, through a load of what was stored.
-    const variable_set carried = carried_variables(region_);
-    if (auto forwarded =
-            slice_without_stores(*region_.symbols, region_.loop().body, {carried.begin(), carried.end()})) {
-      region_.loop().body = std::move(forwarded->whole);
-      out_.apart.merge(forwarded->apart);
-    }
-    variable* overflows = region_.symbols->new_variable("overflows", type::boolean);
-    bind_to_slot(region_, overflows, new_slot(out_));
-    replace_statements(region_.loop().body, [&](stmt& s, block& out) {
-      const auto* write = s.as<store>();
-      if (!write || write->target != a) return out.push_back(std::move(s));
-      const expr fits =
-          both(less_equal(low, write->offset), less_equal(write->offset, high - integer(size_of(write->value->type))));
-      out.push_back({branch{fits, {s}, {set(overflows, boolean(true))}}, s.where});
-    });
-    out_.faults.emplace_back(use(overflows), fmt::format("the output of this loop does not fit in '{}'", a->name));
+    guard_output(region_, out_, a, {low, high});
   }
 
   region& region_;

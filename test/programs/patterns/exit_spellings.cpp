@@ -1,6 +1,7 @@
 // Loops that end early, where a later iteration would fault or would change the result.
 // DEVICES: cpu cuda
 // SERIAL-LAUNCHES: 1
+// AGAIN: PCC_CHECK=1
 // WARNS: 'out' and 'in' overlap|'in' and 'out' overlap
 #include "Inputs/digest.hpp"
 #include <climits>

@@ -1,6 +1,7 @@
 // Output that running counts place: several streams, either direction, vectors that grow, and bins.
 // DEVICES: cpu cuda
 // SERIAL-LAUNCHES: 1
+// AGAIN: PCC_CHECK=1
 // WARNS: 'offset' does not give each iteration its own part of 'out'
 #include "Inputs/digest.hpp"
 #include <utility>
