@@ -25,6 +25,7 @@ LAYERS = {
         "parallelise/reduce",
         "parallelise/privatise",
         "parallelise/inspect",
+        "parallelise/speculate",
         "parallelise",
         "schedule/loops",
         "schedule/gpu schedule/cpu",

@@ -9,6 +9,8 @@
 #include "parallelise/privatise/variable_arrays.hpp"
 #include "parallelise/reduce/histograms.hpp"
 #include "parallelise/scan/passes.hpp"
+#include "parallelise/speculate/aborts.hpp"
+#include "parallelise/speculate/fetch_on_demand.hpp"
 #include "simplify/passes.hpp"
 #include <fmt/format.h>
 
@@ -31,6 +33,14 @@ template <auto Pass> bool on_loop(compilation& c) {
 bool remove_dead_code(compilation& c) {
   ir::region& r = c.region;
   return simplify::remove_dead_code(r.body, r.live_out(), {r.loop_label, r.index});
+}
+
+bool hoist_aborts(compilation& c) { return parallelise::hoist_aborts(c.region, c.loop.dependences); }
+
+bool fetch_on_demand(compilation& c) {
+  if (!parallelise::fetch_on_demand(c.region)) return false;
+  c.loop.explain({"what it reads through the pointers that it loads is fetched when an iteration first misses it"});
+  return true;
 }
 
 bool check_size(compilation& c) {
@@ -120,6 +130,9 @@ constexpr std::array passes{
     pass{"promote-uniform-loads", on_region<simplify::promote_uniform_loads, false>, with_pointers},
     pass{"promote-uniform-elements", on_region<simplify::promote_uniform_loads, true>, with_pointers},
     pass{"size-variable-arrays", on_region<parallelise::size_variable_arrays>, counted},
+    pass{"hoist-aborts", hoist_aborts, with_pointers},
+    pass{"fetch-on-demand", fetch_on_demand, counted},
+    pass{"sink-aborts", on_region<parallelise::sink_aborts>, counted},
     pass{"check-size", check_size, counted},
     pass{"flatten-exits", on_region<parallelise::flatten_exits>, counted},
     pass{"carry-elements", on_loop<parallelise::carry_elements>, counted},

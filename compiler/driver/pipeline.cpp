@@ -1,4 +1,5 @@
 #include "driver/pipeline.hpp"
+#include "analysis/aborts.hpp"
 #include "driver/pass_manager.hpp"
 
 namespace pcc::driver {
@@ -16,8 +17,8 @@ void simplify_loop(const ir::region& r, pass_manager& run) {
     while (may_repeat() &&
            (run({"split-objects", "simplify-control", "propagate", "remove-dead-code"}) || run("inline-values"))) {
     }
-  } while (run("promote-uniform-loads") || run("count-loops") || (may_repeat() && run("unroll-short-loops")) ||
-           run("promote-uniform-elements"));
+  } while (run("promote-uniform-loads") || run("count-loops") || run("hoist-aborts") ||
+           (may_repeat() && run("unroll-short-loops")) || run("promote-uniform-elements"));
   if (!r.index) run("check-counted");
   run({"move-tables", "resolve-pointers", "check-counted", "remove-dead-code", "relax-atomics", "check-printing"});
 }
@@ -51,6 +52,10 @@ void run_pipeline(emit::compilation& c, pass_manager& run) {
   // Parallelise: make the iterations independent, or find what a launch must test for that.
   run("size-variable-arrays");
   const bool is_as_written = r.launch || r.only_checks_rows;
+  const auto hoisted_aborts = c.loop.dependences.limits;
+  if (!is_as_written && !r.failure.empty()) run("simplify-control");
+  if (!is_as_written && !run("fetch-on-demand") && !r.exits) run("sink-aborts");
+  const bool may_abort = !analysis::abort_reasons(r, r.body).empty();
   if (!is_as_written)
     run({"check-size", "flatten-exits", "carry-elements", "search-for-exit", "scan-bins", "privatise-scratch",
          "reduce-bins"});
@@ -65,6 +70,10 @@ void run_pipeline(emit::compilation& c, pass_manager& run) {
     prepass.target = c.target;
     prepass.loop.kernel.host_only = c.loop.kernel.host_only;
     prepass.loop.role.finds_exit = c.loop.role.resumes && c.prepasses.size() == 1;
+    prepass.loop.dependences.limits = hoisted_aborts;
+    // An iteration that aborts in a prepass would mislead the later ones.
+    if (may_abort)
+      prepass.loop.dependences.limits.push_back({ir::boolean(true), 0, "it scans, filters or ends early, and also recurses, allocates or has a call whose target varies"});
     pass_manager run_prepass = run.for_prepass(prepass);
     tidy_up(run_prepass);
     make_kernel(each, run_prepass);

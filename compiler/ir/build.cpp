@@ -79,6 +79,8 @@ expr drop_identity(op o, const expr& a, const expr& b) {
   case op::divide: return y == 1 ? a : nullptr;
   case op::minimum:
   case op::maximum: return same(a, b) ? a : nullptr;
+  case op::equal:
+  case op::not_equal: return !reads_memory(a) && same(a, b) ? boolean(o == op::equal) : nullptr;
   case op::logical_and: return x == 1 || y == 0 ? b : x == 0 || y == 1 ? a : nullptr;
   case op::logical_or: return x == 0 || y == 1 ? b : x == 1 || y == 0 ? a : nullptr;
   default: return nullptr;

@@ -7,6 +7,15 @@
 
 namespace pcc::simplify {
 
+/// Whether `e` tests that its first operand points into the iteration's own memory. Resolving pointers answers that.
+inline bool asks_if_own(const ir::expr& e) { return e->callee == ir::intrinsic::external && e->name == "is_own"; }
+
+/// Whether `e` is its second operand, a pointer that is followed only if the first holds. For the host, which loads
+/// ahead of any test, it is otherwise the third.
+inline bool is_guarded_pointer(const ir::expr& e) {
+  return e->callee == ir::intrinsic::external && e->name == "only_if";
+}
+
 /// Replaces each call by a copy of its function's body.
 bool inline_calls(ir::region& r);
 

@@ -17,6 +17,13 @@ expr canonical(const expr& pointer) { return advance(base_of(pointer), polynomia
 bool name_containers(region& r, bool last) {
   bool changed = false;
   rewrite(r.body, [&](const expr& e) {
+    if (const auto& x = e->operands; is_guarded_pointer(e) && (last || r.is_invariant(e))) {
+      changed = true;
+      const expr object = base_of(x[1]);
+      return r.is_invariant(e)
+                 ? use(r.on_host(select(x[0], x[1], x[2]), object->variable ? object->variable->name : "object"))
+                 : x[1];
+    }
     if (e->op != op::bounded) return e;
     const expr &start = e->operands[0], &extent = e->operands[1];
     const host_value* outer = r.find_host(base_of(start)->variable);

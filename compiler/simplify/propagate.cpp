@@ -229,6 +229,12 @@ private:
     set(s.result, {++clock_});
   }
 
+  void statement(function_call& s) {
+    for (expr& argument : s.arguments) update(argument, simplified(argument, false));
+    if (s.result) set(s.result, {++clock_});
+    set(memory, {++clock_});
+  }
+
   void statement(barrier&) { set(memory, {++clock_}); }
 
   template <class Other> void statement(Other&) {}

@@ -26,6 +26,11 @@ public:
   void run() {
     while (spread_targets()) {
     }
+    if (find_absorbed()) {
+      bases_.clear(), held_.clear();
+      while (spread_targets()) {
+      }
+    }
     for (const auto& entry : held_) tagged_ |= entry.second.size() > 1;
     if (tagged_ && bases_.size() > most_tags)
       throw refusal({region_.where, "this loop chooses among more arrays than a kernel can tell apart"}).of_devices();
@@ -34,6 +39,12 @@ public:
     std::vector<variable*> pointer_results;
     for (const host_value& value : region_.host)
       if (value.current && value.current->type == type::pointer) pointer_results.push_back(value.current);
+    walk(region_.body, [&](const stmt& s) {
+      const auto* a = s.as<assign>();
+      if (!a || std::ranges::count(pointer_results, a->target) == 0) return;
+      where_ = s.where;
+      for (const std::size_t k : targets(a->value)) require_lasting(bases_[k].array);
+    });
     for (host_value& value : region_.host)
       for (expr* e : {&value.value, &value.extent})
         if (*e) *e = resolved(*e, false);
@@ -81,6 +92,7 @@ private:
     switch (p->op) {
     case op::address: return {base_for(p->array, nullptr, "")};
     case op::variable:
+      if (absorbed_.contains(p->variable)) return {base_for(nullptr, nullptr, p->variable->name)};
       return region_.find_host(p->variable) ? base_set{base_for(nullptr, p->variable, p->variable->name)}
                                             : held_[p->variable];
     case op::advance: return targets(p->operands[0]);
@@ -113,6 +125,24 @@ private:
     return grew;
   }
 
+  /// A recursion that starts from one of the host's objects, and goes on to those that it loads, treats them alike.
+  bool find_absorbed() {
+    const auto is_loaded = [&](std::size_t k) { return bases_[k].array->space == space::global && !bases_[k].host; };
+    if (std::ranges::none_of(bases_, [](const base& b) { return b.array->run_time_bytes != nullptr; })) return false;
+    base_set written;
+    walk(region_.body, [&](const stmt& s) {
+      where_ = s.where;
+      if (const auto* write = s.as<store>()) written.merge(targets(write->offset));
+      if (const auto* update = s.as<atomic_update>()) written.merge(targets(update->offset));
+    });
+    if (std::ranges::any_of(written, is_loaded)) return false;
+    for (const auto& [holder, all] : held_)
+      for (const std::size_t k : std::ranges::any_of(all, is_loaded) ? all : base_set())
+        if (const variable* host = bases_[k].host; host && !written.contains(k) && !region_.find_host(host)->extent)
+          absorbed_.insert(host);
+    return !absorbed_.empty();
+  }
+
   expr tag_of(std::size_t k) const {
     const bool loaded = bases_[k].array->space == space::global && !bases_[k].host;
     return integer(tagged_ && !loaded ? static_cast<std::int64_t>(k) + 1 : 0);
@@ -130,7 +160,9 @@ private:
     return with_tag ? address + binary(op::shift_left, tag_of(k), integer(tag_shift)) : address;
   }
 
-  bool is_start(const expr& p) const { return p->op == op::address || (p->variable && region_.find_host(p->variable)); }
+  bool is_start(const expr& p) const {
+    return p->op == op::address || (p->variable && region_.find_host(p->variable) && !absorbed_.contains(p->variable));
+  }
 
   expr offset_in(const expr& p, std::size_t k) {
     const expr offset = resolved(offset_of(p));
@@ -138,6 +170,24 @@ private:
   }
   expr points_into(const expr& p, std::size_t k) {
     return equal(binary(op::shift_right, resolved(base_of(p)), integer(tag_shift)), tag_of(k));
+  }
+
+  expr points_into_own(const expr& p) {
+    if (p->op == op::select)
+      return select(resolved(p->operands[0]), points_into_own(p->operands[1]), points_into_own(p->operands[2]));
+    expr is_so = boolean(true);
+    const base_set all = targets(p);
+    for (const std::size_t k : all)
+      if (bases_[k].array->space != space::thread)
+        is_so = both(is_so, all.size() > 1 ? negation(points_into(p, k)) : boolean(false));
+    return is_so;
+  }
+
+  void require_lasting(const array* target) const {
+    if (target->run_time_bytes && target->name == "arena")
+      throw refusal({where_, "what an iteration allocates on a device cannot outlast that iteration"},
+                    {{region_.where, R"(allocate it before the loop, or mark the loop [[parallel("cpu")]])"}})
+          .of_devices();
   }
 
   /// The host's address for what `p` points at.
@@ -148,6 +198,7 @@ private:
     expr address = resolved(p, false);
     for (const std::size_t k : targets(p)) {
       array* target = bases_[k].array;
+      if (!is_text) require_lasting(target);
       if (is_own(target) && !(is_text && target->space == space::thread))
         throw refusal({where_, "the address of a variable of the loop cannot leave the loop on a device"}).of_devices();
       if (target->space != space::constant) continue;
@@ -210,6 +261,7 @@ private:
     if (e->callee == intrinsic::host_address || e->callee == intrinsic::text_address)
       return host_address(e->operands[0], e->callee == intrinsic::text_address);
     if (e->callee == intrinsic::to_integer) return e;
+    if (asks_if_own(e)) return points_into_own(e->operands[0]);
     if (e->callee == intrinsic::own_bytes) return own_bytes(e->operands[0], e->operands[1]->integer);
     if (e->op == op::convert && e->operands[0]->type == type::pointer)
       return convert(e->type, resolved(e->operands[0], false));
@@ -244,6 +296,7 @@ private:
     case op::advance: return resolved(parts[0], with_tag) + resolved(parts[1]);
     case op::select: return select(resolved(parts[0]), resolved(parts[1], with_tag), resolved(parts[2], with_tag));
     case op::convert: return resolved(parts[0]);
+    case op::call: return is_guarded_pointer(p) ? resolved(parts[1], with_tag) : integer(0);
     default: return integer(p->integer);
     }
   }
@@ -291,6 +344,7 @@ private:
   std::vector<base> bases_;
   std::map<const void*, base_set> held_; ///< by each pointer variable, and by the pointers in each thread array
   base_set changed_texts_;               ///< the host prints after the kernel, when these may hold other characters
+  std::set<const variable*> absorbed_;   ///< host values that count as pointers which the loop has loaded
   bool tagged_ = false;
 };
 

@@ -1,3 +1,4 @@
+#include "analysis/aborts.hpp"
 #include "ir/memory.hpp"
 #include "simplify/passes.hpp"
 
@@ -32,11 +33,14 @@ struct piece {
 struct object {
   int unexplained_uses = 0;
   bool whole = false; ///< it has to stay in memory
+  /// A virtual call may seem to read such an object as each of the classes that it might have.
+  bool has_vtable = false, mixes_pointers = false;
   std::map<std::int64_t, piece> pieces;
 
   void add(std::int64_t offset, ir::type type, const std::string& name, std::int64_t bytes) {
     --unexplained_uses;
     const piece& known = pieces.try_emplace(offset, piece{type, name}).first->second;
+    mixes_pointers |= (known.type == type::pointer) != (type == type::pointer);
     whole |= size_of(known.type) != size_of(type) || offset < 0 || offset + size_of(type) > bytes;
   }
 
@@ -44,7 +48,7 @@ struct object {
     std::int64_t end = 0;
     for (const auto& [offset, part] : pieces)
       if (offset < std::exchange(end, offset + size_of(part.type))) return false;
-    return !whole && unexplained_uses == 0;
+    return !whole && !(has_vtable && mixes_pointers) && unexplained_uses == 0;
   }
 };
 
@@ -63,6 +67,13 @@ bool split_objects(region& r) {
     else out.push_back(std::move(s));
   });
 
+  rewrite(r.body, [](const expr& e) {
+    const auto is_address = [](const expr& part) { return part->op == op::address; };
+    if (is_guarded_pointer(e) && any_of(e->operands[1], is_address)) return e->operands[1];
+    const array* base = asks_if_own(e) ? base_of(e->operands[0])->array : nullptr;
+    return base ? boolean(base->space == space::thread) : e;
+  });
+
   std::map<array*, object, by_id> objects;
   const auto note = [&](const expr& pointer, type t, const std::string& name) {
     array* base = base_of(pointer)->array;
@@ -74,7 +85,10 @@ bool split_objects(region& r) {
     if (e->op == op::dereference) note(e->operands[0], e->type, e->name);
   });
   walk(r.body, [&](const stmt& s) {
-    if (const auto* write = s.as<store>()) note(write->offset, write->value->type, write->name);
+    const auto* write = s.as<store>();
+    if (write) note(write->offset, write->value->type, write->name);
+    array* base = write ? base_of(write->offset)->array : nullptr;
+    if (base && base->space == space::thread && analysis::is_vtable(r, write->value)) objects[base].has_vtable = true;
   });
   std::erase_if(objects, [](const auto& entry) { return !entry.second.can_split(); });
   if (objects.empty()) return false;

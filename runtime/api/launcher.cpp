@@ -5,8 +5,12 @@
 #include "api/serial.hpp"
 #include "check/checking.hpp"
 #include "execute/checkpoint.hpp"
+#include "execute/gather.hpp"
+#include "execute/speculation.hpp"
 #include "inspect/footprint.hpp"
 #include "inspect/overlap.hpp"
+#include "inspect/vtables.hpp"
+#include "memory/host_access.hpp"
 #include "memory/registry.hpp"
 #include "support/interpreter.hpp"
 #include "support/messages.hpp"
@@ -30,14 +34,17 @@ struct last_private_record {
 /// Runs the loop's program, and keeps its registers.
 class launcher final : interpreter {
 public:
-  launcher(const pcc_loop& source, const loaded_loop& loaded, prepasses* shared = nullptr)
+  launcher(const pcc_loop& source, const loaded_loop& loaded, speculation& attempts, prepasses* shared = nullptr)
       : interpreter(loaded.table.program), source_(source), table_(loaded.table), kernel_(loaded.kernel),
-        shared_(shared) {}
+        attempts_(attempts), shared_(shared) {}
+
+  /// Whether the loop has not run, and another launcher should try.
+  [[nodiscard]] bool must_repeat() const { return must_repeat_; }
 
   std::span<pcc_slot> roots() { return {&slot(0), static_cast<std::size_t>(table_.root_count)}; }
 
   [[gnu::cold]] void check_rows(const loaded_loop& variant) {
-    launcher rows(source_, variant);
+    launcher rows(source_, variant, attempts_);
     std::ranges::copy(roots(), rows.roots().begin());
     if (!rows.has_iterations()) return;
     const call_builder built(variant.table, variant.kernel, &rows.slot(0));
@@ -57,7 +64,8 @@ private:
     if (!has_iterations()) return false;
     call_builder built(table_, kernel_, &slot(0));
     if (table_.prepass.is_idle) return finish(built.call);
-    if (table_.epilogue.needs_checkpoint) save_arrays(built.call);
+    if (fetches_ && !refresh_fetched(built.call)) return false;
+    if (needs_checkpoint(built.call)) save_arrays(built.call);
     return launch(built.call) && finish(built.call);
   }
 
@@ -73,8 +81,13 @@ private:
       while (has_iterations()) {
         call_builder built(table_, kernel_, &slot(0));
         if (pcc_begin_pass(&passes, &built.call) == 0) continue;
-        if (table_.epilogue.needs_checkpoint && passes.number == PCC_LAST_PASS) save_arrays(built.call);
+        if (fetches_ && !refresh_fetched(built.call)) break;
+        if (passes.number == PCC_LAST_PASS && needs_checkpoint(built.call)) save_arrays(built.call);
         const bool launched = launch(built.call);
+        if (launched && has_aborted(built.call)) {
+          recover(built.call);
+          break;
+        }
         if (pcc_end_pass(&passes, launched ? 1 : 0) != 0) return launched && finish(built.call);
       }
     } catch (...) {
@@ -90,26 +103,65 @@ private:
     return integer(table_.count) > 0;
   }
 
-  bool launch(pcc_call& call) const {
+  bool launch(pcc_call& call) {
     if (!table_.gathers) return pcc_launch(&call) != 0;
-    return pcc_launch_gathered(&call, source_.gather, static_cast<int>(table_.scalars.size()),
-                               table_.tests_rows ? 1 : 0) != 0;
+    return launch_gathered({call, source_.gather, static_cast<int>(table_.scalars.size()), table_.tests_rows},
+                           table_.epilogue.may_abort ? &saved_rows_.emplace() : nullptr);
+  }
+
+  /// Returns false if the host's values are out of date.
+  [[gnu::noinline]] bool refresh_fetched(pcc_call& call) {
+    if (call.independent_loops > 0) must_repeat_ = !attempts_.refresh_fetched(call);
+    if (call.independent_loops == 0) await_jobs_on_exposed_memory();
+    return !must_repeat_;
+  }
+
+  [[nodiscard]] bool needs_checkpoint(const pcc_call& call) const {
+    return table_.epilogue.needs_checkpoint || (table_.epilogue.may_abort && !is_idempotent(call));
+  }
+
+  bool has_aborted(const pcc_call& call) {
+    const table::epilogue& after = table_.epilogue;
+    if (!after.may_abort) return false;
+    for (const pcc_slot* result = call.results; const table::reg each : after.results) slot(each) = *result++;
+    return integer(after.failure[0]) < 0;
+  }
+
+  [[gnu::cold]] bool recover(pcc_call& call) {
+    undo();
+    const auto reason = static_cast<table::abort_reason>(-integer(table_.epilogue.failure[0]));
+    must_repeat_ = attempts_.recover(reason, integer(table_.epilogue.failure[2]));
+    if (must_repeat_) return false;
+    await_jobs_on_exposed_memory();
+    limit_independence(call, 0, table::text_of(reason));
+    return launch(call);
   }
 
   [[gnu::noinline]] void save_arrays(pcc_call& call) {
-    if (call.independent_loops > 0 && (table_.gathers || !saved_.emplace().save(call)))
+    // Rows are saved once they are known.
+    pcc_call without_rows = call;
+    without_rows.access_count -= table_.gathers ? 2 : 0;
+    if (call.independent_loops > 0 &&
+        ((table_.gathers && !table_.epilogue.may_abort) || !saved_.emplace().save(without_rows)))
       limit_independence(call, 0, "it may have to be undone, and nothing shows all the memory that it writes");
+  }
+
+  void undo() const {
+    if (saved_) saved_->restore();
+    if (saved_rows_) saved_rows_->restore();
   }
 
   /// Returns false if the loop must start again, in order.
   bool finish(pcc_call& call) {
+    if (has_aborted(call)) return recover(call);
+    attempts_.succeed();
     const table::epilogue& after = table_.epilogue;
     for (const pcc_slot* result = call.results; const table::reg each : after.results) slot(each) = *result++;
     if (!after.faults.empty()) run(after.faults_entry);
     for (const auto& [happened, message] : after.faults) {
       if (slot(happened) == 0) continue;
       if (!after.can_start_again) throw error(location(kernel_) + message);
-      if (saved_) saved_->restore();
+      undo();
       limit_independence(call, 0, message.c_str());
       return launch(call);
     }
@@ -156,6 +208,11 @@ private:
       std::ranges::transform(x, arguments.begin(), [&](bytecode::reg each) { return integer(each); });
       return shared_->serve(wanted, arguments);
     }
+    case vtable_address: return runtime::vtable_address(integer(x[0]), integer(x[1]), integer(x[2]) != 0);
+    case stack_depth: return attempts_.needs().stack_depth;
+    case arena_bytes: return attempts_.needs().arena_bytes;
+    case fetched_address: return fetches_ = true, address_of(attempts_.needs().fetched.words().data());
+    case fetched_bytes: return std::int64_t(attempts_.needs().fetched.words().size_bytes());
     case pass_number: return passes_->number == 0 ? PCC_LAST_PASS : passes_->number;
     case pass_selects_nothing: return passes_->number == 0 || passes_->selects_nothing != 0 ? 1 : 0;
     default: return describe_bins(wanted, passes_->bins[integer(x[0])]);
@@ -195,9 +252,11 @@ private:
   const pcc_loop& source_;
   const table::loop& table_;
   const pcc_kernel& kernel_;
+  speculation& attempts_;
   std::vector<last_private_record> records_;
-  std::optional<checkpoint> saved_;
+  std::optional<checkpoint> saved_, saved_rows_;
   pcc_passes* passes_ = nullptr;
+  bool fetches_ = false, must_repeat_ = false;
   prepasses* shared_;
 };
 
@@ -208,7 +267,8 @@ public:
 
 private:
   template <class Action> auto with_launcher(pcc_loop& loop, const Action& action) {
-    launcher one(loop, load(loop), this);
+    speculation attempts(load(loop).kernel);
+    launcher one(loop, load(loop), attempts, this);
     std::ranges::copy(roots_, one.roots().begin());
     return action(one);
   }
@@ -230,12 +290,15 @@ int pcc_run_loop(pcc_loop* loop, ...) {
   using namespace pcc::runtime;
   const loaded_loop& loaded = load(*loop);
   if (current_settings().is_serial && leave_to_program(loaded)) return 0;
-  launcher one(*loop, loaded);
-  va_list arguments;
-  va_start(arguments, loop);
-  for (pcc_slot& root : one.roots()) root = va_arg(arguments, pcc_i64);
-  va_end(arguments);
+  for (speculation attempts(loaded.kernel);;) {
+    launcher one(*loop, loaded, attempts);
+    va_list arguments;
+    va_start(arguments, loop);
+    for (pcc_slot& root : one.roots()) root = va_arg(arguments, pcc_i64);
+    va_end(arguments);
 
-  if (loaded.rows) one.check_rows(*loaded.rows);
-  return (loaded.table.prepass.slot_count > 0 ? chain_launcher(*loop, one.roots()).run() : one.launch()) ? 1 : 0;
+    if (loaded.rows) one.check_rows(*loaded.rows);
+    const bool has_run = loaded.table.prepass.slot_count > 0 ? chain_launcher(*loop, one.roots()).run() : one.launch();
+    if (!one.must_repeat()) return has_run ? 1 : 0;
+  }
 }

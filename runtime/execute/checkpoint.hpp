@@ -9,6 +9,7 @@ class checkpoint {
 public:
   /// Returns false if nothing shows where the loop may write.
   bool save(pcc_call& call);
+  void save(const range_set& rows) { on_host_ = rows, save_on_host(); }
   void restore() const;
 
 private:

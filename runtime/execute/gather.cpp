@@ -99,22 +99,21 @@ std::shared_ptr<const packed_rows> pack_for_device(const rows_call& loop, const 
 
 void drop_packed_rows() { immortal<kept_copies>().clear(); }
 
-} // namespace pcc::runtime
-
-int pcc_launch_gathered(pcc_call* call, void (*gather)(const pcc_frame*, pcc_i64, pcc_i64, pcc_touches*),
-                        int slot_count, int test) {
-  using namespace pcc::runtime;
+bool launch_gathered(const rows_call& loop, checkpoint* undo) {
+  pcc_call& call = loop.call;
   const account_scope counted(&time_account::own);
   throw_row_report();
   // Where a loop must run in order, its addresses may rest on assumptions that have failed.
-  if (call->independent_loops == 0 || !admit_inspection(*call, PCC_ARRAY_GATHERING))
-    return launch_in_place(*call, nullptr);
-  const rows_call loop{*call, gather, slot_count, test != 0};
-  const std::shared_ptr<const reached_rows> rows = find_rows(loop, may_skip_gathering(loop));
-  if (!rows) return launch_in_place(*call, nullptr);
-  if (rows->obstacle != nullptr) limit_independence(*call, 0, rows->obstacle);
-  else if (meets_other_data(*call, *rows))
-    limit_independence(*call, 0, "a pointer that it loads leads into other data that it uses");
-  const auto copy = call->independent_loops == 0 ? nullptr : pack_for_device(loop, *rows);
-  return copy ? launch_packed(*call, *copy, rows->written) : launch_in_place(*call, rows.get());
+  if (call.independent_loops == 0 || !admit_inspection(call, PCC_ARRAY_GATHERING))
+    return launch_in_place(call, nullptr) != 0;
+  const std::shared_ptr<const reached_rows> rows = find_rows(loop, undo == nullptr && may_skip_gathering(loop));
+  if (!rows) return launch_in_place(call, nullptr) != 0;
+  if (rows->obstacle != nullptr) limit_independence(call, 0, rows->obstacle);
+  else if (meets_other_data(call, *rows))
+    limit_independence(call, 0, "a pointer that it loads leads into other data that it uses");
+  if (undo != nullptr && call.independent_loops > 0) undo->save(rows->written);
+  const auto copy = call.independent_loops == 0 ? nullptr : pack_for_device(loop, *rows);
+  return (copy ? launch_packed(call, *copy, rows->written) : launch_in_place(call, rows.get())) != 0;
 }
+
+} // namespace pcc::runtime

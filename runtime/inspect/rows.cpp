@@ -119,6 +119,17 @@ bool meets_other_data(pcc_call& call, const reached_rows& rows) {
   });
 }
 
+std::optional<range_set> bound_of_accesses(const pcc_call& call, int flag) {
+  range_set all;
+  for (const pcc_access& access : std::span(call.accesses, call.access_count)) {
+    if ((access.flags & flag) == 0) continue;
+    const std::optional<range> bytes = bound_of(call, access);
+    if (!bytes) return std::nullopt;
+    all |= *bytes;
+  }
+  return all;
+}
+
 void acquire_rows_on_host(const range_set& rows, int flags) {
   for_each_storage(rows.hull(), [&](const std::shared_ptr<storage>& data, range inside) {
     if (data->is_at_home() && !has_had_jobs()) return;

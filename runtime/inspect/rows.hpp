@@ -36,6 +36,9 @@ bool watch_sources(const pcc_call& call, const reached_rows& rows, witness& sour
 /// Whether the rows and the loop's other arrays or scalars overlap, with a write on either side.
 bool meets_other_data(pcc_call& call, const reached_rows& rows);
 
+/// Bytes that hold all that the accesses with this flag reach, as far as that shows without an inspector.
+std::optional<range_set> bound_of_accesses(const pcc_call& call, int flag);
+
 /// Makes the host's copy current. `flags` holds PCC_READS, and maybe PCC_WRITES.
 void acquire_rows_on_host(const range_set& rows, int flags);
 

@@ -96,6 +96,28 @@ bool loaded_object::mentions(std::span<const std::string_view> libraries) const 
   return false;
 }
 
+range_set loaded_object::code() const {
+  range_set all;
+  for (const ElfW(Phdr) & each : segments_)
+    if (each.p_type == PT_LOAD && (each.p_flags & PF_X) != 0) all |= bytes_of(each);
+  return all;
+}
+
+range_set loaded_object::constants() const {
+  range_set all;
+  for (const ElfW(Phdr) & each : segments_)
+    if (each.p_type == PT_GNU_RELRO || (each.p_type == PT_LOAD && (each.p_flags & (PF_R | PF_W)) == PF_R))
+      all |= bytes_of(each);
+  return all;
+}
+
+range_set loaded_object::relocated_constants() const {
+  // An executable that is not position-independent needs no relocations.
+  if (base_ == 0) return constants();
+  const auto segment = std::ranges::find(segments_, PT_GNU_RELRO, &ElfW(Phdr)::p_type);
+  return segment == segments_.end() ? range{} : bytes_of(*segment);
+}
+
 int loaded_object::protection_at(std::int64_t address) const {
   const range byte{address, address + 1};
   int protection = 0;

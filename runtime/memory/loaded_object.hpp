@@ -38,6 +38,10 @@ public:
 
   /// The protection of the page that holds an address, or 0 if it is not in this object.
   [[nodiscard]] int protection_at(std::int64_t address) const;
+  [[nodiscard]] range_set code() const;
+  /// What cannot be written, and the part of that which may hold addresses.
+  [[nodiscard]] range_set constants() const;
+  [[nodiscard]] range_set relocated_constants() const;
   /// The versions of a function that it exports, the default one first.
   [[nodiscard]] std::vector<elf_symbol*> definitions(std::string_view function) const;
   [[nodiscard]] std::vector<reference> references() const;

@@ -1,5 +1,6 @@
 #include "emit/launch/call_table.hpp"
 
+#include "analysis/aborts.hpp"
 #include "analysis/work.hpp"
 #include "emit/launch/footprint.hpp"
 #include "emit/launch/host_values.hpp"
@@ -271,6 +272,11 @@ private:
     const bool writes = std::ranges::any_of(loop_.accesses.list, &access::writes);
     after.needs_checkpoint = writes && loop_.needs_undo;
     after.can_start_again = !writes || loop_.needs_undo;
+    const std::set<table::abort_reason> aborts = analysis::abort_reasons(region_, kernel_.loop.body);
+    after.may_abort = may_fail(region_, kernel_) && !aborts.empty();
+    // What the loop then meets in order may read anything that the launch has written.
+    after.needs_checkpoint |=
+        writes && after.may_abort && (loop_.rows || std::ranges::any_of(aborts, analysis::meets_unknown));
     if (may_fail(region_, kernel_))
       for (const variable* v : region_.failure) after.failure.push_back(result_for(v));
     for (const auto& [shared, start, word] : region_.tracked)

@@ -20,6 +20,8 @@ bool lowering::append_in_place(const clang::FunctionDecl* function) {
   const auto* if_room = body && !body->body_empty() ? dyn_cast<clang::IfStmt>(body->body_front()) : nullptr;
   const expr self = this_place().pointer;
   if (!if_room || element->isBooleanType() || !moves_as_bytes || ir::base_of(self)->op == ir::op::address) return false;
+  // The iteration's own vectors grow in its arena.
+  if (!recursions_.empty() || (arena_ && !result_.region.find_host(ir::base_of(self)->variable))) return false;
 
   ir::variable*& marks = result_.region.appends;
   if (!marks) marks = symbols_.new_variable("appends", ir::type::i64);

@@ -26,7 +26,6 @@ std::optional<lowering::returned> lowering::builtin(const clang::CallExpr* e, co
   std::string_view name = identifier_of(callee);
   const auto same_object = [&](const clang::Expr* argument) {
     place object = lvalue(argument);
-    if (object.function) refuse("keep a pointer to a function", "pass a lambda instead");
     return returned{std::move(object.pointer), std::move(object.name)};
   };
   if (auto result = container_call(e, callee, to)) return result;

@@ -12,7 +12,7 @@ struct call_parts {
   llvm::ArrayRef<const clang::Expr*> arguments;
 
   call_parts(const clang::CallExpr* e, const clang::FunctionDecl* callee) : arguments(e->getArgs(), e->getNumArgs()) {
-    const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
+    const auto* method = dyn_cast_or_null<clang::CXXMethodDecl>(callee);
     if (const auto* member_call = dyn_cast<clang::CXXMemberCallExpr>(e))
       object = member_call->getImplicitObjectArgument();
     else if (method && !method->isExplicitObjectMemberFunction() && isa<clang::CXXOperatorCallExpr>(e))
@@ -43,9 +43,17 @@ lowering::returned lowering::call(const clang::CallExpr* e, const place* to) {
   const auto located = at(e);
   if (isa<clang::CXXPseudoDestructorExpr>(e->getCallee()->IgnoreParens())) return {};
   const clang::FunctionDecl* callee = callee_of(e);
+  if (!callee) {
+    const call_parts parts(e, e->getDirectCallee());
+    return indirect_call(e, parts.object, parts.arguments, to);
+  }
+  // An empty std::function is one more target that the kernel lacks, and the loop throws when it runs in order.
+  if (identifier_of(callee) == "__throw_bad_function_call" && can_abort())
+    return abort_if(ir::boolean(true), abort_reason::unknown_function), returned{};
   // What a buffer does to bring the host's copy up to date has no place in a kernel.
   if (identifier_of(callee).starts_with("on_host") && is_in_namespace(callee, "pcc")) return {};
-  for (const auto special : {&lowering::context_call, &lowering::atomic_call, &lowering::output_call})
+  for (const auto special :
+       {&lowering::context_call, &lowering::atomic_call, &lowering::output_call, &lowering::allocation_call})
     if (auto result = (this->*special)(e, callee)) return *result;
   if (auto result = builtin(e, callee, to)) return *result;
   if (runs_on_host(callee)) return host_call(e, callee);
@@ -65,6 +73,9 @@ lowering::returned lowering::call(const clang::CallExpr* e, const place* to) {
   if (right_first) arguments = arguments_for(callee, parts.arguments);
   std::optional<place> self;
   if (parts.object) self = parts.object->getType()->isPointerType() ? pointee(parts.object) : lvalue(parts.object);
+  if (const auto* named = dyn_cast_or_null<clang::CXXMethodDecl>(e->getDirectCallee());
+      self && named && named != method)
+    self = self->at(-offset_of_base(method->getParent(), named->getParent()).value_or(0));
   if (!right_first) arguments = arguments_for(callee, parts.arguments);
 
   if (self && callee->getOverloadedOperator() == clang::OO_Subscript && operator_call && is_library(callee) &&
@@ -91,15 +102,14 @@ lowering::returned lowering::call(const clang::CallExpr* e, const place* to) {
 const clang::FunctionDecl* lowering::callee_of(const clang::CallExpr* e) {
   const clang::FunctionDecl* callee = e->getDirectCallee();
   if (!callee) callee = known_function(e->getCallee());
-  if (!callee) refuse("call through a pointer to a function", "call the function by name, or pass a lambda");
-  const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
+  const auto* method = dyn_cast_or_null<clang::CXXMethodDecl>(callee);
+  if (method && method->isLambdaStaticInvoker()) return nullptr;
   const auto* member = dyn_cast<clang::MemberExpr>(e->getCallee()->IgnoreParens());
   if (!method || !method->isVirtual() || (member && member->hasQualifier())) return callee;
   const clang::CXXMethodDecl* known = method->getDevirtualizedMethod(call_parts(e, callee).object, false);
-  if (!known || known->getParent() != method->getParent())
-    refuse(fmt::format("call the virtual function {}", display_name(method)),
-           "mark the function or its class final, or make the class a template parameter");
-  return known;
+  const bool is_plain = known && offset_of_base(known->getParent(), method->getParent()) &&
+                        clang::ASTContext::hasSameType(known->getReturnType(), method->getReturnType());
+  return is_plain ? known : nullptr;
 }
 
 /// The function that a pointer or a reference is sure to name.
@@ -134,7 +144,8 @@ std::vector<place> lowering::arguments_for(const clang::FunctionDecl* callee,
       type = arguments[k]->getType().getUnqualifiedType();
     const auto located = at(arguments[k]);
     if (const auto* function = known_function(arguments[k]);
-        function && (type->isReferenceType() || is_only_read(parameter, definition->getBody()))) {
+        function && (type.getNonReferenceType()->isFunctionType() || type.getNonReferenceType().isConstQualified() ||
+                     is_only_read(parameter, definition->getBody()))) {
       bound.push_back({.function = function});
     } else if (type->isReferenceType()) {
       bound.push_back(lvalue(arguments[k]));
@@ -149,8 +160,6 @@ std::vector<place> lowering::arguments_for(const clang::FunctionDecl* callee,
 
 const clang::FunctionDecl* lowering::definition_of(const clang::FunctionDecl* callee) {
   const std::string name = display_name(callee);
-  if (callee->isReplaceableGlobalAllocationFunction() || role_of(callee) == c_role::allocates)
-    refuse("allocate or free memory", "use an array of constant length");
   const clang::FunctionDecl* definition = whole_program().definition_of(callee);
   if (!definition) {
     if (is_library(callee) || callee->getBuiltinID() != 0) refuse("call " + name);
@@ -182,20 +191,27 @@ void lowering::function_body(const clang::FunctionDecl* function) {
 
 lowering::returned lowering::inline_call(const clang::FunctionDecl* callee, std::optional<place> self,
                                          const std::vector<place>& arguments, const place* to) {
+  if (skips_owner_count(callee, self, arguments)) return {};
   const clang::FunctionDecl* function = definition_of(callee);
+  if (plan_ && plan_->cycles.contains(function)) return recursive_call(function, self, arguments, to);
   const auto depth = std::ranges::count(std::next(frames_.begin()), frames_.end(), function, &frame::function);
   const auto* method = dyn_cast<clang::CXXMethodDecl>(function);
   // It calls itself once for each further draw that the range needs, and three draws of any standard engine fill 64
   // bits.
   const bool draws_again =
       method && identifier_of(method->getParent()) == "uniform_int_distribution" && is_library(method);
-  if (depth > 0 && !draws_again)
-    refuse(fmt::format("run the recursive call of {}", display_name(function)), "turn the recursion into a loop");
+  if (depth > 0 && !draws_again) note_recursion(function);
   if (depth > 2) {
     const llvm::SaveAndRestore<std::optional<error_path>> path(error_path_, error_path{.calls = {{.symbol = "abort"}}});
     end_error_path();
     return {ir::zero(required_type(function->getReturnType()))};
   }
+  return inline_body(function, std::move(self), arguments, to);
+}
+
+lowering::returned lowering::inline_body(const clang::FunctionDecl* function, std::optional<place> self,
+                                         const std::vector<place>& arguments, const place* to) {
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(function);
   size_.calls_deep = std::max(size_.calls_deep, frames_.size());
   if (frames_.size() > deepest_call) refuse(fmt::format("follow calls more than {} deep", deepest_call));
 
@@ -213,17 +229,20 @@ lowering::returned lowering::inline_call(const clang::FunctionDecl* callee, std:
   if (!type->isVoidType()) entered.result = to ? *to : new_object("", type);
   for (std::size_t k = 0; k < arguments.size(); ++k) entered.variables[function->getParamDecl(k)] = arguments[k];
   frames_.push_back(std::move(entered));
+  const std::size_t outer_objects = live_objects_.size();
   {
     const llvm::SaveAndRestore<std::optional<place>> object(initialized_object_, std::nullopt),
         list(aggregate_, std::nullopt);
     for (const clang::ParmVarDecl* parameter : function->parameters()) evaluate_lengths(parameter->getType());
     if (const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(function)) initialize_members(constructor);
+    if (isa<clang::CXXDestructorDecl>(function)) set_vtables(this_place(), method->getParent());
     emit(ir::scope{frames_.back().return_label, collect([&] { function_body(function); })});
     if (const auto* destructor = dyn_cast<clang::CXXDestructorDecl>(function))
       destroy_members(this_place(), destructor->getParent());
   }
   const frame left = std::move(frames_.back());
   frames_.pop_back();
+  live_objects_.resize(outer_objects);
   if (!left.result || to) return {};
   return {read(*left.result, type), left.result_name};
 }

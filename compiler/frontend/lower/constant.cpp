@@ -41,7 +41,7 @@ ir::expr lowering::constant(const clang::APValue& value, clang::QualType type) c
     if (t != ir::type::f16 && (!real.isNaN() || plain_nan)) return ir::real(real.convertToDouble(), t);
     return ir::bit_cast(t, ir::integer(real.bitcastToAPInt().getSExtValue(), ir::unsigned_of(t)));
   }
-  if (value.isLValue() && value.isNullPointer()) return ir::zero(ir::type::pointer);
+  if (value.isLValue() && value.isNullPointer()) return ir::zero(t);
   if (value.isMemberPointer() && value.getMemberPointerDecl() && value.getMemberPointerPath().empty())
     return ir::integer(static_cast<std::int64_t>(context().getFieldOffset(value.getMemberPointerDecl()) / 8));
   return nullptr;
@@ -111,6 +111,7 @@ bool lowering::put_bytes(const clang::APValue& value, clang::QualType type, std:
     const clang::RecordDecl* record = type->getAsRecordDecl();
     const clang::CXXRecordDecl* derived = type->getAsCXXRecordDecl();
     if (derived && derived->isLambda() && derived->capture_size() > 0) return false;
+    if (derived && derived->isDynamicClass()) return false;
     unsigned k = 0;
     for (const clang::CXXBaseSpecifier& base : bases_of(record))
       if (!put_bytes(value.getStructBase(k++), base.getType(),

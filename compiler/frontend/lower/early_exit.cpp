@@ -35,6 +35,8 @@ bool lowering::can_throw() const {
 }
 
 void lowering::exit_loop() {
+  // No prepass could follow an iteration there.
+  if (is_in_target_ || !recursions_.empty()) return abort_if(ir::boolean(true), abort_reason::throws);
   ir::region& region = result_.region;
   if (!region.exits) region.exits = symbols_.new_variable("exits", ir::type::boolean);
   result_.has_exits = true;

@@ -91,18 +91,9 @@ ir::expr lowering::host_argument(const clang::Expr* e) {
       value->type == ir::type::pointer
           ? ir::call(ir::type::i64, is_text ? ir::intrinsic::text_address : ir::intrinsic::host_address, {value})
           : ir::convert(ir::type::i64, ir::bit_cast(bits, value)));
-  const expr slot = ir::use(failure_variable(values.size() + 1));
+  const expr slot = ir::use(parallelise::failure_variable(result_.region, values.size() + 1));
   return ir::bit_cast(value->type,
                       ir::convert(bits, is_text ? ir::call(ir::type::i64, ir::intrinsic::text_at, {slot}) : slot));
-}
-
-ir::variable* lowering::failure_variable(std::size_t number) {
-  std::vector<ir::variable*>& failure = result_.region.failure;
-  while (failure.size() <= number) {
-    const char* name = failure.empty() ? "error_path" : failure.size() == 1 ? "error_position" : "error_argument";
-    failure.push_back(symbols_.new_variable(name, ir::type::i64));
-  }
-  return failure[number];
 }
 
 void lowering::end_error_path() {
@@ -111,13 +102,8 @@ void lowering::end_error_path() {
   if (iteration_label_ == 0) refuse("end the program before the loop starts");
   if (region.launch) return record_path(true);
   region.error_paths.push_back(std::exchange(path.calls, {}));
-  std::vector<expr> values{ir::integer(std::ssize(region.error_paths)), ir::use(region.position)};
-  values.insert(values.end(), path.values.begin(), path.values.end());
-  path.values.clear();
-  ir::block record;
-  for (std::size_t k = 0; k < values.size(); ++k) record.push_back({ir::assign{failure_variable(k), values[k]}, here_});
-  emit(ir::branch{ir::equal(ir::use(failure_variable(0)), ir::integer(0)), std::move(record)});
-  emit(ir::leave{iteration_label_});
+  ir::append(*out_, parallelise::take_error_path(region, std::ssize(region.error_paths), std::exchange(path.values, {}),
+                                                 iteration_label_, here_));
 }
 
 } // namespace pcc::frontend

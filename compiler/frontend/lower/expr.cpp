@@ -77,13 +77,7 @@ ir::expr lowering::scalar(const clang::Expr* e) {
     const auto* list = cast<clang::InitListExpr>(e);
     return list->getNumInits() == 0 ? ir::zero(required_type(e->getType())) : scalar(list->getInit(0));
   }
-  case Stmt::CXXNewExprClass: {
-    const auto* creation = cast<clang::CXXNewExpr>(e);
-    if (creation->isArray() || !creation->getOperatorNew()->isReservedGlobalPlacementOperator()) unsupported(e);
-    const place object = pointee(creation->getPlacementArg(0));
-    if (creation->hasInitializer()) initialize(object, creation->getAllocatedType(), creation->getInitializer());
-    return object.pointer;
-  }
+  case Stmt::CXXNewExprClass: return new_expression(cast<clang::CXXNewExpr>(e));
   default: break;
   }
   required_type(e->getType());
@@ -120,10 +114,10 @@ ir::expr lowering::cast_value(const clang::CastExpr* e) {
     return read(lvalue(inner), type);
   case clang::CK_LValueToRValueBitCast: return read(lvalue(inner).at(0), type);
   case clang::CK_NoOp:
-  case clang::CK_BitCast:
   case clang::CK_AtomicToNonAtomic:
   case clang::CK_NonAtomicToAtomic:
   case clang::CK_UserDefinedConversion: return scalar(inner);
+  case clang::CK_BitCast: return ir::convert(type, scalar(inner));
   case clang::CK_NullToPointer: return ir::zero(type);
   case clang::CK_ArrayToPointerDecay:
   case clang::CK_DerivedToBase:
@@ -143,7 +137,7 @@ ir::expr lowering::cast_value(const clang::CastExpr* e) {
   case clang::CK_PointerToIntegral:
   case clang::CK_IntegralToPointer: return ir::convert(type, ir::convert(ir::type::i64, scalar(inner)));
   case clang::CK_FloatingComplexToReal: return complex(inner).real;
-  case clang::CK_FunctionToPointerDecay: refuse("keep a pointer to a function", "pass a lambda instead");
+  case clang::CK_FunctionToPointerDecay: return lvalue(inner).pointer;
   case clang::CK_Dynamic: refuse("use dynamic_cast");
   default: unsupported(e);
   }
@@ -192,9 +186,7 @@ ir::expr lowering::unary_value(const clang::UnaryOperator* e) {
     if (e->getType()->isMemberDataPointerType())
       if (expr offset = evaluate(e)) return offset;
     const llvm::SaveAndRestore taken(only_addressed_, inner->IgnoreParens());
-    const place object = lvalue(inner);
-    if (object.function) refuse("keep a pointer to a function", "pass a lambda instead");
-    return object.pointer;
+    return lvalue(inner).pointer;
   }
   case clang::UO_PostInc:
   case clang::UO_PostDec: {
@@ -342,6 +334,8 @@ void lowering::discard(const clang::Expr* e) {
     discard(binary->getLHS());
     discard(binary->getRHS());
     if (starts_error_path) error_path_.reset();
+  } else if (const auto* deletion = dyn_cast<clang::CXXDeleteExpr>(e)) {
+    delete_expression(deletion);
   } else if (const auto* operation = dyn_cast<clang::AtomicExpr>(e)) {
     atomic(operation);
   } else if (const auto* braces = dyn_cast<clang::StmtExpr>(e)) {
@@ -356,8 +350,6 @@ void lowering::discard(const clang::Expr* e) {
 void lowering::unsupported(const clang::Stmt* s) const {
   if (isa<clang::CXXThrowExpr>(s))
     refuse("throw an exception", "record the failure in a variable and throw after the loop, or use assert or exit");
-  if (isa<clang::CXXNewExpr, clang::CXXDeleteExpr>(s))
-    refuse("allocate or free memory", "use an array of constant length");
   if (isa<clang::CXXTypeidExpr>(s)) refuse("use typeid");
   if (isa<clang::SwitchCase>(s))
     refuse("jump to a case label inside a nested block", "move the label out of the block");

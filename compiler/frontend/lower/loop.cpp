@@ -57,7 +57,8 @@ lowering::lowering(const marked_loop& loop, sites& places, function_cache& funct
   frames_.push_back({.function = loop.function});
 }
 
-lowered_loop lowering::run(bool host_runs_init, bool checks_rows) {
+lowered_loop lowering::run(bool host_runs_init, bool checks_rows, call_plan& plan) {
+  plan_ = &plan;
   const ir::activity lowers(here_, "lower");
   ir::region& region = result_.region;
   region.only_checks_rows = checks_rows;
@@ -106,6 +107,8 @@ void lowering::marked_iterations(const clang::Expr* condition, const clang::Expr
       result_.refusals.push_back(refusal);
     }
     region.body_sites.first = sites_.next_site();
+    innermost_body_ = innermost_body(body);
+    with_arena([&] {
     emit(ir::scope{iteration_label_, collect([&] {
                      for (const clang::Expr* test : exit_tests)
                        choose(loop_condition(test), [] {}, [&] { exit_loop(); });
@@ -115,6 +118,7 @@ void lowering::marked_iterations(const clang::Expr* condition, const clang::Expr
                      });
                    })});
     fused_bodies();
+    });
     region.body_sites.second = sites_.next_site();
     loop_clause(step);
   });
@@ -248,9 +252,16 @@ void lowering::repeat(const expr& count, const std::function<void(const expr&)>&
   emit(ir::counted_loop{index, count, conditionally([&] { body(ir::use(index)); })});
 }
 
-lowered_loop lower(const marked_loop& loop, bool host_runs_init, bool checks_rows, sites& places) {
+lowered_loop lower(const marked_loop& loop, bool host_runs_init, bool checks_rows, sites& places,
+                   const unfit_targets& unfit) {
   function_cache functions;
-  return lowering(loop, places, functions).run(host_runs_init, checks_rows);
+  for (call_plan plan{.unfit = unfit};;) {
+    try {
+      return lowering(loop, places, functions).run(host_runs_init, checks_rows, plan);
+    } catch (const call_plan::changed&) {
+      continue;
+    }
+  }
 }
 
 } // namespace pcc::frontend

@@ -1,6 +1,7 @@
 // From a marked loop's AST to the IR.
 #pragma once
 
+#include "frontend/source/function_spelling.hpp"
 #include "frontend/source/marked_loop.hpp"
 #include "frontend/source/sites.hpp"
 
@@ -14,7 +15,11 @@ struct root_source {
   unsigned users = 0;                            ///< a bit for each of the fused loops that use it
   const clang::CXXRecordDecl* closure = nullptr; ///< of the lambda that names it, for a static variable out of reach
   std::string value; ///< if it is no variable: an integer expression, valid at the loop, for a temporary to hold
+  std::optional<function_spelling> function;     ///< if `variable` is one
 };
+
+/// Targets of indirect calls that a kernel leaves out, and why.
+using unfit_targets = std::map<const clang::FunctionDecl*, ir::refusal>;
 
 struct lowered_loop {
   ir::region region;
@@ -24,6 +29,12 @@ struct lowered_loop {
   /// Library functions that an error path calls by their symbols, and that the host compiler must be made to emit.
   std::vector<const clang::FunctionDecl*> inline_callees;
   std::vector<ir::refusal> refusals;
+  std::set<std::string> explanation;
+  struct inlined_target {
+    const clang::FunctionDecl* function = nullptr;
+    int first_site = 0, end_site = 0;
+  };
+  std::vector<inlined_target> targets;              ///< of indirect calls, each after those inside it
   std::set<int> awaiting_link;                      ///< the sites of the refusals that other files may lift
   std::set<const clang::ASTContext*> other_files;   ///< those whose code it has
   std::vector<std::pair<int, int>> exclusive_sites; ///< the half-open ranges under `omp atomic` and `omp critical`
@@ -36,7 +47,8 @@ struct lowered_loop {
 /// Makes IR functions of those that stand alone, inlines all others, and puts every variable in memory: the passes
 /// clean that up. With `host_runs_init`, the loop's first clause has already run when the launch starts. `checks_rows`
 /// is region::only_checks_rows.
-lowered_loop lower(const marked_loop& loop, bool host_runs_init, bool checks_rows, sites& places);
+lowered_loop lower(const marked_loop& loop, bool host_runs_init, bool checks_rows, sites& places,
+                   const unfit_targets& unfit);
 
 /// For a jump out of a marked loop.
 ir::refusal early_exit(const std::string& keyword, const ir::location& where, const ir::location& loop);

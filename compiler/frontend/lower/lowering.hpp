@@ -1,11 +1,14 @@
 // The state that the files of this folder share.
 #pragma once
 
+#include "frontend/lower/call_plan.hpp"
 #include "frontend/lower/lower.hpp"
 #include "frontend/lower/values.hpp"
 #include "frontend/source/program.hpp"
 #include "ir/function.hpp"
+#include "parallelise/speculate/aborts.hpp"
 
+#include <list>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace pcc::frontend {
@@ -30,13 +33,17 @@ struct lowered_function {
 /// Empty for a function that must be lowered anew at each call.
 using function_cache = std::map<const clang::FunctionDecl*, std::optional<lowered_function>>;
 
+/// The body of the last of the loops that are perfectly nested in this one.
+const clang::Stmt* innermost_body(const clang::Stmt* body);
+
 class lowering {
 public:
   lowering(const marked_loop& loop, sites& places, function_cache& functions);
-  lowered_loop run(bool host_runs_init, bool checks_rows);
+  lowered_loop run(bool host_runs_init, bool checks_rows, call_plan& plan);
 
 private:
   using expr = ir::expr;
+  using abort_reason = table::abort_reason;
 
   struct jump_target {
     int label = 0; ///< 0 where the jump would leave the marked loop
@@ -266,11 +273,14 @@ private:
   // call.cpp
   /// An object goes to `to`.
   returned call(const clang::CallExpr* e, const place* to = nullptr);
+  /// Null if only the running program knows.
   const clang::FunctionDecl* callee_of(const clang::CallExpr* e);
   const clang::FunctionDecl* known_function(const clang::Expr* e);
   std::vector<place> arguments_for(const clang::FunctionDecl* callee, llvm::ArrayRef<const clang::Expr*> arguments);
   void function_body(const clang::FunctionDecl* function);
   returned inline_call(const clang::FunctionDecl* callee, std::optional<place> self,
+                       const std::vector<place>& arguments, const place* to);
+  returned inline_body(const clang::FunctionDecl* function, std::optional<place> self,
                        const std::vector<place>& arguments, const place* to);
   const clang::FunctionDecl* definition_of(const clang::FunctionDecl* callee);
   /// The chain of calls inside `callee`, if it is called here.
@@ -278,6 +288,56 @@ private:
 
   // other_file.cpp
   void check_declaration(const clang::FunctionDecl* callee, const clang::FunctionDecl* definition) const;
+
+  // dispatch.cpp
+  bool can_abort() const;
+  void abort_if(const expr& condition, abort_reason reason, const expr& argument = ir::integer(0));
+  expr is_own_memory(const place& object) const;
+  expr vtable_of(const clang::CXXRecordDecl* record, std::int64_t part);
+  void set_vtables(const place& object, const clang::CXXRecordDecl* record);
+  expr function_address(const clang::FunctionDecl* function);
+  /// Gives a pointer to a place that has only a `function`.
+  place with_address(place named, clang::QualType type);
+  /// If that meets a refusal, lowering starts again without the target.
+  void lower_target(const clang::FunctionDecl* target, const std::function<void()>& lower);
+  void dispatch(const std::string& what, const expr& value, const std::vector<dispatch_case>& all,
+                abort_reason otherwise);
+  void virtual_call(const clang::CXXMethodDecl* method, const clang::CXXRecordDecl* static_class, const place& object,
+                    const std::function<void(const clang::CXXMethodDecl*, const place&)>& call_one);
+  /// Null unless it is one of the IR's intrinsics.
+  expr library_math(const clang::FunctionDecl* function, const std::vector<place>& arguments);
+  returned indirect_call(const clang::CallExpr* e, const clang::Expr* object, llvm::ArrayRef<const clang::Expr*> given,
+                         const place* to);
+
+  // recursion.cpp
+  [[noreturn]] void note_recursion(const clang::FunctionDecl* function);
+  std::optional<place> new_channel(clang::QualType type, recursion& cycle);
+  std::size_t join_recursion(const clang::FunctionDecl* function, bool has_self, recursion& cycle);
+  void lower_member(recursion& cycle, std::size_t number);
+  returned recursive_call(const clang::FunctionDecl* function, const std::optional<place>& self,
+                          const std::vector<place>& arguments, const place* to);
+
+  // arena.cpp
+  struct arena {
+    ir::array* memory = nullptr;
+    expr bytes;
+    place state;
+  };
+  /// What is allocated in there must be freed there.
+  void with_arena(const std::function<void()>& lower);
+  const arena& own_arena();
+  expr block_offset(const expr& pointer);
+  /// Aborts unless the block is in the arena.
+  expr bytes_of_block(const expr& pointer);
+  place allocate(const expr& count, const expr& element, const expr& alignment);
+  void release(const expr& pointer);
+  void if_not_null(const expr& pointer, const std::function<void()>& lower);
+  void require_standard_allocator(const clang::FunctionDecl* function) const;
+  std::optional<returned> allocation_call(const clang::CallExpr* e, const clang::FunctionDecl* callee);
+  expr new_expression(const clang::CXXNewExpr* e);
+  void delete_expression(const clang::CXXDeleteExpr* e);
+  bool skips_owner_count(const clang::FunctionDecl* function, const std::optional<place>& self,
+                         const std::vector<place>& arguments);
 
   // function.cpp
   /// Nothing if the call must be inlined now.
@@ -317,7 +377,6 @@ private:
   bool runs_on_host(const clang::FunctionDecl* callee) const;
   returned host_call(const clang::CallExpr* e, const clang::FunctionDecl* callee);
   expr host_argument(const clang::Expr* e);
-  ir::variable* failure_variable(std::size_t number);
   void end_error_path();
 
   const marked_loop& loop_;
@@ -349,6 +408,14 @@ private:
   std::map<const clang::OpaqueValueExpr*, place> opaque_;
   std::map<const void*, place> outer_places_; ///< roots and constant tables
   std::set<const clang::CXXRecordDecl*> kernel_closures_;
+
+  call_plan* plan_ = nullptr; ///< null in a function that is lowered by itself
+  bool is_in_target_ = false; ///< of an indirect call
+  std::list<recursion> recursions_;
+  std::vector<const ir::array*> live_objects_; ///< at least those that exist now, in the present recursive function
+  std::optional<arena> arena_;
+  const clang::Stmt* innermost_body_ = nullptr; ///< it gets an arena of its own, so that the loops can be collapsed
+  std::optional<bool> skips_owner_counts_;
 
   /// Set while lowering statements that are sure to end the program.
   struct error_path {

@@ -170,7 +170,12 @@ void lowering::construct(const place& to, clang::QualType type, const clang::CXX
 }
 
 void lowering::initialize_members(const clang::CXXConstructorDecl* constructor) {
+  bool has_vtables = constructor->isDelegatingConstructor();
+  const auto end_bases = [&] {
+    if (!std::exchange(has_vtables, true)) set_vtables(this_place(), constructor->getParent());
+  };
   for (const clang::CXXCtorInitializer* member : constructor->inits()) {
+    if (!member->isBaseInitializer()) end_bases();
     place target = this_place();
     clang::QualType type = member->getInit()->getType();
     if (member->isBaseInitializer()) {
@@ -184,6 +189,7 @@ void lowering::initialize_members(const clang::CXXConstructorDecl* constructor) 
     if (member->isAnyMemberInitializer()) type = member->getAnyMember()->getType();
     with_cleanups([&] { initialize(target, type, member->getInit()); });
   }
+  end_bases();
 }
 
 void lowering::destroy(const place& object, clang::QualType type) {
@@ -255,6 +261,8 @@ void lowering::for_each_scalar(const std::vector<place>& objects, clang::QualTyp
       if (const auto* inner = field->getType()->getAsCXXRecordDecl(); !inner || !inner->isEmpty())
         filled.push_back(field);
     if (filled.size() == 1) return for_each_scalar(objects, filled[0]->getType(), see);
+    // Its bytes would no longer show where the pointers among them lead.
+    if (identifier_of(record) == "_Any_data" && objects.size() > 1) refuse("move or assign a std::function");
     note_type_punning();
     return elements(context().getIntTypeForBitwidth(std::min(64U, context().getTypeAlign(type)), 0));
   }

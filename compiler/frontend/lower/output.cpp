@@ -38,7 +38,7 @@ void lowering::record_path(bool ends_program) {
     std::ranges::find(region.host, room->variable, &ir::host_value::target)->value = integer(bytes_to_print);
 
   error_path& path = error_path_.value();
-  failure_variable(1);
+  parallelise::failure_variable(region, 1);
   region.recorded_paths.push_back(std::exchange(path.calls, {}));
   std::vector<expr> record = std::exchange(path.values, {});
   const std::int64_t fixed = (std::ssize(record) + 3) * slot_bytes;

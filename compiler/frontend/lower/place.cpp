@@ -53,6 +53,7 @@ std::vector<bit_unit> units_of(const clang::FieldDecl* field) {
 std::optional<ir::type> lowering::scalar_type(clang::QualType type) const {
   using ir::type::f16, ir::type::f32, ir::type::f64;
   if (is_c(context())) type = type.getAtomicUnqualifiedType();
+  if (type->isFunctionPointerType() || type->isFunctionReferenceType()) return ir::type::i64;
   if (type->isPointerType() || type->isReferenceType() || type->isNullPtrType()) return ir::type::pointer;
   if (type->isMemberDataPointerType()) return ir::type::i64;
   if (type->isBooleanType()) return ir::type::boolean;
@@ -97,6 +98,7 @@ place lowering::new_object(std::string name, clang::QualType type) {
   if (type->isVariableArrayType()) return new_variable_array(std::move(name), type);
   ir::array* object = symbols_.new_array(name, ir::space::thread, size_of(type));
   object->site = here_.site;
+  live_objects_.push_back(object);
   return {ir::address(object), std::move(name)};
 }
 
@@ -106,11 +108,12 @@ place lowering::lvalue(const clang::Expr* e) {
   if (!has_place(e)) return materialize(e);
   if (may_alias(e->getType())) note_type_punning();
   switch (e->getStmtClass()) {
-  case Stmt::DeclRefExprClass: return variable_place(cast<clang::DeclRefExpr>(e)->getDecl());
+  case Stmt::DeclRefExprClass:
+    return with_address(variable_place(cast<clang::DeclRefExpr>(e)->getDecl()), e->getType());
   case Stmt::MemberExprClass: {
     const auto* member = cast<clang::MemberExpr>(e);
     const auto* field = dyn_cast<clang::FieldDecl>(member->getMemberDecl());
-    if (!field) return variable_place(member->getMemberDecl());
+    if (!field) return with_address(variable_place(member->getMemberDecl()), e->getType());
     return member_place(member->isArrow() ? pointee(member->getBase()) : lvalue(member->getBase()), field);
   }
   case Stmt::ArraySubscriptExprClass: {
@@ -151,6 +154,11 @@ place lowering::lvalue(const clang::Expr* e) {
   case Stmt::OpaqueValueExprClass: return opaque_.at(cast<clang::OpaqueValueExpr>(e));
   case Stmt::StringLiteralClass: return string_place(cast<clang::StringLiteral>(e));
   case Stmt::PredefinedExprClass: return string_place(cast<clang::PredefinedExpr>(e)->getFunctionName());
+  case Stmt::CXXTypeidExprClass:
+    // Only target_type() asks a std::function for it.
+    if (identifier_of(frames_.back().function) != "_M_manager" || !frames_.back().library) break;
+    abort_if(ir::boolean(true), abort_reason::unknown_function);
+    return {ir::zero(ir::type::pointer)};
   case Stmt::CXXDefaultInitExprClass: return lvalue(cast<clang::CXXDefaultInitExpr>(e)->getExpr());
   default: break;
   }
@@ -166,6 +174,7 @@ place lowering::lvalue(const clang::Expr* e) {
 place lowering::pointee(const clang::Expr* pointer) {
   pointer = unwrap(pointer);
   if (isa<clang::CXXThisExpr>(pointer)) return this_place();
+  if (pointer->getType()->isFunctionPointerType()) return {scalar(pointer)};
   if (const auto* conversion = dyn_cast<clang::CastExpr>(pointer)) {
     if (isa<clang::ExplicitCastExpr>(conversion) && pointer->getType()->isVariablyModifiedType())
       return {scalar(pointer)};
@@ -343,13 +352,14 @@ place lowering::temporary_place(const clang::MaterializeTemporaryExpr* e) {
 
 place lowering::conditional_place(const clang::AbstractConditionalOperator* e) {
   bind_common(e);
-  ir::variable* chosen = symbols_.new_variable("chosen", ir::type::pointer, true);
+  ir::variable* chosen =
+      symbols_.new_variable("chosen", e->getType()->isFunctionType() ? ir::type::i64 : ir::type::pointer, true);
   place result{ir::use(chosen)};
   const auto side = [&](const clang::Expr* value) {
     return [&, value] {
       if (isa<clang::CXXThrowExpr>(unwrap(value))) return discard(value);
       const place found = lvalue(value);
-      if (found.bit_field || found.function) refuse("choose between bit-fields or functions with ?:");
+      if (found.bit_field) refuse("choose between bit-fields with ?:");
       result.name = found.name;
       result.unaligned |= found.unaligned;
       emit(ir::assign{chosen, found.pointer});
@@ -392,7 +402,7 @@ std::int64_t lowering::base_offset(const clang::CXXRecordDecl* derived, const cl
 }
 
 ir::expr lowering::read(const place& from, ir::type type, bool live_object) {
-  if (from.function) refuse("keep a pointer to a function", "pass a lambda instead");
+  if (from.function) return function_address(from.function);
   if (from.bit_field) {
     const auto width = static_cast<int>(from.bit_field->getBitWidthValue());
     expr top; // the field, in the highest bits

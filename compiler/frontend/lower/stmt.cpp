@@ -199,7 +199,7 @@ void lowering::loop(const clang::Stmt* variable, const clang::Expr* condition, c
     with_cleanups([&] {
       loop_clause(variable);
       if (tests_first) test();
-      run_body();
+      body == innermost_body_ ? with_arena(run_body) : run_body();
       loop_clause(step);
       if (!tests_first) test();
     });

@@ -25,6 +25,7 @@ struct written_lambda {
   std::vector<const clang::LambdaExpr*> instances;
   bool laid_out = false, numbered = false;
   std::set<std::string> preludes;
+  std::string note_number;
 };
 
 /// Returns what is wrong, if anything.
@@ -57,7 +58,7 @@ bool uses_outer_constant(const clang::LambdaExpr* lambda) {
 }
 
 std::string wrap(const written_lambda& written, source_editor& editor) {
-  if (!written.numbered && written.preludes.empty()) return "";
+  if (!written.numbered && written.preludes.empty() && written.note_number.empty()) return "";
   const clang::LambdaExpr* lambda = written.instances[0];
   const clang::SourceLocation from = editor.before(lambda->getBeginLoc()), to = editor.after(lambda->getEndLoc());
   if (from.isInvalid() || to.isInvalid())
@@ -65,10 +66,12 @@ std::string wrap(const written_lambda& written, source_editor& editor) {
   std::string head = "(";
   for (const std::string& prelude : written.preludes) head += prelude + ", ";
   const clang::CXXRecordDecl* closure = lambda->getLambdaClass();
+  const bool is_noted = !written.note_number.empty();
+  if (is_noted) head += fmt::format("::pcc::detail::noted<::pcc::detail::this_file, {}>(", written.note_number);
   if (written.numbered)
     head += fmt::format("::pcc::detail::numbered<{}>", fingerprint_text(closure_seed(closure), values_around(closure)));
   editor.insert(from, head + "(", true);
-  editor.insert(to, "))", true);
+  editor.insert(to, is_noted ? ")))" : "))", true);
   return "";
 }
 
@@ -83,6 +86,8 @@ void rewrite_closures(const closure_needs& needs, const found_loops& found, sour
     written.instances.push_back(lambda);
     written.laid_out |= needs.laid_out.contains(closure);
     written.numbered |= needs.numbered.contains(closure);
+    if (const auto note = needs.noted.find(closure); note != needs.noted.end())
+      written.note_number = note->second.number_text;
     if (const auto preludes = needs.preludes.find(closure); preludes != needs.preludes.end())
       written.preludes.insert(preludes->second.begin(), preludes->second.end());
   }

@@ -14,6 +14,13 @@ struct closure_needs {
   closure_set numbered; ///< a site tells them apart
   /// Expressions to evaluate where the lambda is made.
   std::map<const clang::CXXRecordDecl*, std::set<std::string>> preludes;
+
+  /// What <pcc/addresses.hpp> is to do for a lambda.
+  struct note {
+    std::uint64_t number = 0;
+    std::string number_text, statements;
+  };
+  std::map<const clang::CXXRecordDecl*, note> noted;
 };
 
 void rewrite_closures(const closure_needs& needs, const found_loops& found, source_editor& editor, sites& places);

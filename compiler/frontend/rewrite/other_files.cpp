@@ -14,9 +14,13 @@ std::string accessor_head(const std::string& name, const clang::Decl* in_file_of
 }
 
 /// For the end of the variable's file, which may be in any dialect.
-std::string accessor_definition(const std::string& name, const clang::VarDecl* variable, const std::string& qualified) {
+std::string accessor_definition(const std::string& name, const root_source& root, const std::string& qualified) {
+  const auto* variable = dyn_cast<clang::VarDecl>(root.variable);
   std::string before, address = fmt::format("__builtin_addressof(::{})", qualified);
-  if (llvm::all_of(variable->redecls(), std::mem_fn(&clang::Decl::isLocalExternDecl))) {
+  if (root.function) {
+    before = root.function->declarations;
+    address = fmt::format("(const volatile void*)(__UINTPTR_TYPE__)({})", qualified);
+  } else if (llvm::all_of(variable->redecls(), std::mem_fn(&clang::Decl::isLocalExternDecl))) {
     address = name + "_variable";
     before = fmt::format("extern {}char {}[] __asm__({});\n", variable->getTLSKind() ? "__thread " : "", address,
                          emit::quote(linker_name(variable)));
@@ -32,7 +36,7 @@ std::string accessor_definition(const std::string& name, const clang::VarDecl* v
                          name, address, qualified);
   }
   return fmt::format("{0}{1} __attribute__((visibility(\"hidden\")));\n{1} {{ return {2}; }}\n", before,
-                     accessor_head(name, variable), address);
+                     accessor_head(name, root.variable), address);
 }
 
 } // namespace
@@ -83,13 +87,12 @@ void adopt_other_files(lowered_loop& lowered) {
 bool is_in_other_file(const root_source& root) { return root.variable && !whole_program().is_own(root.variable); }
 
 std::string address_in_other_file(const root_source& root, const marked_loop& loop, generated_code& code) {
-  const auto* variable = cast<clang::VarDecl>(root.variable);
-  const clang::ASTContext& file = variable->getASTContext();
+  const clang::ASTContext& file = root.variable->getASTContext();
   linked_files& link = *whole_program().stage().files;
-  const std::string qualified = qualified_name(variable);
+  const std::string qualified = root.function ? root.function->address : qualified_name(root.variable);
   const std::string name = fmt::format("pcc_address_{}_{:016x}", link.number_of(file), llvm::xxh3_64bits(qualified));
   if (code.names.insert(name).second) {
-    link.append_to(file, accessor_definition(name, variable, qualified));
+    link.append_to(file, accessor_definition(name, root, qualified));
     code.top += accessor_head(name, loop.function) + ";\n";
   }
   return fmt::format("(pcc_i64){}()", name);

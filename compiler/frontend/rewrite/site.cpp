@@ -7,6 +7,7 @@
 #include "frontend/openmp/clauses.hpp"
 #include "frontend/rewrite/c_site.hpp"
 #include "frontend/rewrite/cpu_loop.hpp"
+#include "frontend/rewrite/function_addresses.hpp"
 #include "frontend/rewrite/fusion.hpp"
 #include "frontend/rewrite/other_files.hpp"
 #include "frontend/rewrite/resume.hpp"
@@ -31,6 +32,7 @@ struct instance {
   std::vector<template_value> values;
   bool host_runs_init = false;
   bool resumes = false; ///< it, or another instantiation, may end early
+  unfit_targets unfit;
 };
 
 /// Adds a kernel's programs to the file's, unless another instantiation has the same.
@@ -45,7 +47,8 @@ void add_device_code(const emit::device_code& code, const ir::location& where, s
 }
 
 bool compile(instance& each, bool checks_rows, site_context& context) {
-  lowered_loop& lowered = each.lowered = lower(*each.loop, each.host_runs_init, checks_rows, context.places);
+  lowered_loop& lowered = each.lowered =
+      lower(*each.loop, each.host_runs_init, checks_rows, context.places, each.unfit);
   lowered.region.strict_fp = context.settings.strict_fp;
   lowered.region.strict_aliasing &= context.settings.strict_aliasing;
   adopt_other_files(lowered);
@@ -71,6 +74,10 @@ bool compile(instance& each, bool checks_rows, site_context& context) {
     if (each.loop->openmp) apply_data_clauses(*each.loop, lowered);
     if (lowered.refusals.empty()) context.settings.compile(*each.compiled);
   } catch (const ir::refusal& refusal) {
+    // The call may never reach the target that the passes refuse.
+    for (const auto& [target, first_site, end_site] : lowered.targets)
+      if (const int site = refusal.error.where.site; first_site <= site && site < end_site)
+        return each.unfit.emplace(target, refusal), compile(each, checks_rows, context);
     lowered.refusals.push_back(refusal);
   }
   return lowered.refusals.empty();
@@ -120,7 +127,7 @@ std::string row_table_of(const instance& each, site_context& context) {
   if ((!each.lowered.has_inner_rows && !each.compiled->loop.rows) || region.is_fused ||
       !each.compiled->prepasses.empty())
     return emit::no_row_table;
-  instance second{.loop = each.loop, .host_runs_init = each.host_runs_init};
+  instance second{.loop = each.loop, .host_runs_init = each.host_runs_init, .unfit = each.unfit};
   const bool has_table = compile(second, true, context) && second.lowered.roots.size() == each.lowered.roots.size();
   return has_table ? second.compiled->launcher : emit::no_row_table;
 }
@@ -151,7 +158,9 @@ std::string emit_kernel(const instance& each, site_context& context) {
     context.result.explanation +=
         fmt::format("{}:{}: {} in {}\n", *region.where.file, region.where.line,
                     region.launch ? "launch" : "parallel loop", display_name(each.loop->function));
-    for (const strings& part : {code.explanation, compiled.explanation, emit::explain_transfers(region, compiled)})
+    const strings of_calls(each.lowered.explanation.begin(), each.lowered.explanation.end());
+    for (const strings& part :
+         {code.explanation, of_calls, compiled.explanation, emit::explain_transfers(region, compiled)})
       for (const std::string& sentence : part) context.result.explanation += "  " + sentence + "\n";
   }
   return std::move(symbol);
@@ -239,8 +248,9 @@ std::string emit_site(std::vector<instance>& all, site_context& context) {
   if (is_c(all[0].loop->function)) {
     std::string call = "pcc_run_loop(&" + emit_kernel(all[0], context);
     for (const root_source& root : all[0].lowered.roots)
-      call += ", " + (is_in_other_file(root) ? address_in_other_file(root, *all[0].loop, context.code)
-                                             : address_in_c(root, context));
+      call += ", " + (root.function            ? function_address(root, *all[0].loop, context.code)
+                      : is_in_other_file(root) ? address_in_other_file(root, *all[0].loop, context.code)
+                                               : address_in_c(root, context));
     return call + ")";
   }
   generated_code& code = context.code;
@@ -256,6 +266,7 @@ std::string emit_site(std::vector<instance>& all, site_context& context) {
                                                    : "this";
       if (root.named_in_loop && !llvm::is_contained(named, name)) named.push_back(name);
       arguments.push_back(root.named_in_loop ? fmt::format("root{}", std::ranges::find(named, name) - named.begin())
+                          : root.function    ? function_address(root, *each.loop, code)
                           : is_in_other_file(root) ? address_in_other_file(root, *each.loop, code)
                                                    : far_address(root, code));
     }

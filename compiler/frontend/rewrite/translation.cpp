@@ -1,6 +1,7 @@
 #include "frontend/rewrite/translation.hpp"
 
 #include "emit/blob.hpp"
+#include "frontend/rewrite/function_addresses.hpp"
 #include "frontend/rewrite/openmp.hpp"
 #include "frontend/rewrite/prelude.hpp"
 #include "frontend/rewrite/site.hpp"
@@ -78,6 +79,7 @@ public:
       ast.getDiagnostics().Report(ast.getDiagnostics().getCustomDiagID(
           clang::DiagnosticsEngine::Error, "a file with kernels cannot use 'scalar_storage_order', which Clang lacks"));
     if (settings_.only_diagnose || ast.getDiagnostics().hasErrorOccurred()) return;
+    note_lambda_addresses(context.code);
     rewrite_closures(context.code.closures, found, editor_, places);
     for (const clang::SourceRange& attribute : found.attributes) editor_.erase_everywhere(attribute);
     // The link step translates a file with no loops because kernels use its variables.

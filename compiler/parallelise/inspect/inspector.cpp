@@ -1,5 +1,6 @@
 #include "parallelise/inspect/inspector.hpp"
 
+#include "analysis/aborts.hpp"
 #include "analysis/bounds.hpp"
 #include "analysis/conflicts.hpp"
 #include "analysis/liveness.hpp"
@@ -83,7 +84,14 @@ struct slicer {
     const expr end = target.offset + integer(size_of(target.type));
     stmt note{assign{sink, call(type::i64, intrinsic::note, {use(sink), target.offset, end})}};
     for (const expr& condition : std::views::reverse(target.conditions)) note = {branch{condition, {note}}};
-    block body = simplify::slice_for(loop.body, {{target.owner, {note}}}, sink);
+    // An iteration that goes on where the kernel aborts touches more, and is safe unless it reads what was not there.
+    const auto aborts = [&](const block& side) { return abort_in(r, side).has_value(); };
+    const auto only_lacks_room = [&](const block& side) {
+      return aborts(side) && !meets_unknown(abort_in(r, side).value());
+    };
+    block body = simplify::slice_for(loop.body, {{target.owner, {note}}}, sink, aborts);
+    if (!touches_of(body).empty() && !abort_reasons(r, loop.body).empty())
+      body = simplify::slice_for(loop.body, {{target.owner, {note}}}, sink, only_lacks_room);
     if (is_stale(body) || depends_on_rounding(body, r.strict_fp)) return std::nullopt;
     replace_statements(body, [&](stmt& s, block& out) {
       auto* inner = s.as<counted_loop>();

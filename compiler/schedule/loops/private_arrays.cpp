@@ -35,9 +35,17 @@ expr move_to_scratch(const context& c, block& body, std::int64_t most_bytes, con
     kept += a->bytes;
     if (kept <= most_bytes) continue;
     const expr bytes = a->run_time_bytes ? use(a->run_time_bytes) : divide_up(integer(a->bytes), alignment) * alignment;
-    const auto size = workers ? element_size(a, touches) : std::nullopt;
+    auto size = workers ? element_size(a, touches) : std::nullopt;
+    // The objects in a stack or an arena have members of all sizes, none of which crosses from one word to the next.
+    const bool by_words =
+        workers && !size && a->run_time_bytes &&
+        std::ranges::none_of(touches, [&](const ir::touch& t) { return t.array == a && t.unaligned; });
+    if (by_words) size = 8;
     variable* start = c.new_variable(a->name + "_start", type::i64);
-    redirect(body, a, c.scratch, [&](const expr& offset) { return use(start) + (size ? offset * workers : offset); });
+    redirect(body, a, c.scratch, [&](const expr& offset) {
+      if (!by_words) return use(start) + (size ? offset * workers : offset);
+      return use(start) + binary(op::bit_and, offset, integer(-8)) * workers + binary(op::bit_and, offset, integer(7));
+    });
     // After the statements that define `worker`.
     const auto place = std::ranges::find_if(body, [](const stmt& s) { return !s.as<ir::assign>(); });
     body.insert(place, set(start, (workers ? workers : built_in(intrinsic::groups_x)) * moved +

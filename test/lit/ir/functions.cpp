@@ -47,13 +47,4 @@ void gather(float* a, const long* addresses, int n) {
     a[i] = through(addresses[i]);
   }
 }
-
-// REFUSED: [[@LINE+2]]:{{.*}}: error: a device cannot run the recursive call of 'odd'
-int odd(int k);
-int even(int k) { return k == 0 ? 1 : odd(k - 1); }
-int odd(int k) { return k == 0 ? 0 : even(k - 1); }
-
-void parity(int* a, int n) {
-  [[parallel]] for (int i = 0; i < n; ++i) a[i] = odd(i);
-}
 #endif

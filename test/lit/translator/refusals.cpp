@@ -89,7 +89,7 @@ struct shape {
 double elsewhere(double);
 double inner(double x) { return elsewhere(x); } // expected-error {{'elsewhere', whose body is not in this translation}}
 double outer(double x) { return inner(x); }     // expected-note {{'inner' is called here}}
-int factorial(int n) { return n < 2 ? 1 : n * factorial(n - 1); } // expected-error {{recursive call of 'factorial'}}
+int factorial(int n) { return n < 2 ? 1 : n * factorial(n - 1); }
 int next_number() {
   static int count = 0;
   return ++count; // expected-error {{static variable 'count'}}
@@ -99,18 +99,23 @@ void host_only(std::vector<double>& x, const shape& s, double (*f)(double), cons
   [[parallel]] for (int i = 0; i < n; ++i) {
     x[i] = outer(i); // expected-note {{'outer' is called here}}
     x[i] = factorial(i) + next_number();
-    x[i] = s.area();                 // expected-error {{virtual function 'area'}}
-    x[i] = f(i);                     // expected-error {{pointer to a function}}
+    x[i] = s.area();                 // expected-error {{'area', whose body is not in this translation}}
+    x[i] = f(i);                     // expected-error {{a call through a pointer, for which the program shows no target}}
     x[i] = g(i);                     // expected-error {{cannot run 'function::operator()'}}
     x[i] = std::rand();              // expected-error {{cannot call 'rand'}}
-    x[i] = *new double;              // expected-error {{allocate or free memory}}
-    std::vector<double> more(i);   // expected-error 1+ {{cannot run}}
+    x[i] = std::vector<double>(i + 1)[i];
     std::cout << i;                  // expected-error {{cannot}}
     x[i] = (long double)i / 3;       // expected-error {{'long double'}}
     if (x[i] < 0) throw i;
     asm("nop");                      // expected-error {{inline assembly}}
   }
   [[parallel("cpu")]] for (int i = 0; i < n; ++i) x[i] = outer(i) + s.area() + f(i) + g(i) + factorial(i); // expected-warning {{runs in order}} expected-note {{"independent"}}
+}
+
+void lasting(std::vector<double*>& x, double* last, int n) {
+  [[parallel]] for (int i = 0; i < n; ++i) x[i] = new double; // expected-error {{cannot outlast that iteration}}
+  [[parallel]] for (int i = 0; i < n; ++i) last = new double; // expected-error {{cannot outlast that iteration}}
+  x[0] = last;
 }
 
 void captured_counter(double* x, int n) {

@@ -20,7 +20,7 @@ enum pcc_array_flags {
   PCC_ARRAY_SUSPECT = 4,
   /* The quick form of that test reads this array. */
   PCC_ARRAY_TESTED = 8,
-  /* The `gather` of pcc_launch_gathered reads this array. */
+  /* The `gather` of pcc_loop reads this array. */
   PCC_ARRAY_GATHERING = 16,
   /* The exact form of the dependence test reads this array. */
   PCC_ARRAY_TESTED_EXACTLY = 32,
@@ -217,14 +217,6 @@ typedef struct pcc_call {
 /* Runs a loop and returns 1. Returns 0 when the caller must run the loop itself, in order: the host then has the
  * current data. Throws pcc::error. */
 int pcc_launch(pcc_call* call);
-
-/* For a loop that loads pointers and follows them. The call's last two arrays and accesses are filled in from what
- * `gather` finds: a packed copy of that memory, and a table of pcc_i64 with the number of its segments and, for each in
- * order, its first address and what to add to an address to get an offset. On the host the copy may be null, and each
- * address is then its own offset. With `test`, iterations that depend on each other there run in order. `slot_count` is
- * the number of the call's scalars. */
-int pcc_launch_gathered(pcc_call* call, void (*gather)(const pcc_frame*, pcc_i64, pcc_i64, pcc_touches*),
-                        int slot_count, int test);
 
 /* Memory in which a kernel leaves something for the runtime, or for a later launch. It starts as zeros. */
 void* pcc_open_record(pcc_i64 bytes);
