@@ -73,7 +73,9 @@ void run_pipeline(emit::compilation& c, pass_manager& run) {
     prepass.loop.dependences.limits = hoisted_aborts;
     // An iteration that aborts in a prepass would mislead the later ones.
     if (may_abort)
-      prepass.loop.dependences.limits.push_back({ir::boolean(true), 0, "it scans, filters or ends early, and also recurses, allocates or has a call whose target varies"});
+      prepass.loop.dependences.limits.push_back(
+          {ir::boolean(true), 0,
+           "it scans, filters or ends early, and also recurses, allocates or has a call whose target varies"});
     pass_manager run_prepass = run.for_prepass(prepass);
     tidy_up(run_prepass);
     make_kernel(each, run_prepass);

@@ -48,7 +48,8 @@ void keep_only(block& body, const std::set<const variable*>& wanted) {
 
 } // namespace
 
-block slice_for(const block& body, const std::map<const stmt*, block>& notes, const variable* sink, const std::function<bool(const block&)>& is_left_out) {
+block slice_for(const block& body, const std::map<const stmt*, block>& notes, const variable* sink,
+                const std::function<bool(const block&)>& is_left_out) {
   block slice = with_notes(body, notes, is_left_out);
   keep_only(slice, {sink});
   return slice;

@@ -109,15 +109,15 @@ void lowering::marked_iterations(const clang::Expr* condition, const clang::Expr
     region.body_sites.first = sites_.next_site();
     innermost_body_ = innermost_body(body);
     with_arena([&] {
-    emit(ir::scope{iteration_label_, collect([&] {
-                     for (const clang::Expr* test : exit_tests)
-                       choose(loop_condition(test), [] {}, [&] { exit_loop(); });
-                     with_cleanups([&] {
-                       statement(variable);
-                       statement(body);
-                     });
-                   })});
-    fused_bodies();
+      emit(ir::scope{iteration_label_, collect([&] {
+                       for (const clang::Expr* test : exit_tests)
+                         choose(loop_condition(test), [] {}, [&] { exit_loop(); });
+                       with_cleanups([&] {
+                         statement(variable);
+                         statement(body);
+                       });
+                     })});
+      fused_bodies();
     });
     region.body_sites.second = sites_.next_site();
     loop_clause(step);

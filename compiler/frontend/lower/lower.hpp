@@ -15,7 +15,7 @@ struct root_source {
   unsigned users = 0;                            ///< a bit for each of the fused loops that use it
   const clang::CXXRecordDecl* closure = nullptr; ///< of the lambda that names it, for a static variable out of reach
   std::string value; ///< if it is no variable: an integer expression, valid at the loop, for a temporary to hold
-  std::optional<function_spelling> function;     ///< if `variable` is one
+  std::optional<function_spelling> function; ///< if `variable` is one
 };
 
 /// Targets of indirect calls that a kernel leaves out, and why.

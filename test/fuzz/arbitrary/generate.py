@@ -24,6 +24,18 @@ SPELLINGS = {
     "lambda_X(K)": "auto lambda_X = [&](long k) -> U& { return X[k]; };",
     "rows_X[(K) / 4][(K) % 4]": "std::vector<U*> rows_X; for (int k = 0; k < 2 * n + 12; k += 4) "
     "rows_X.push_back(&X[k]);",
+    "virtual_X->get(X, K)": "auto virtual_X = make_accessor(w.t);",
+    "erased_X(K)": "std::function<U&(long)> erased_X = table{&X};",
+    "descend(X.data(), K)": "",
+}
+# Functions of the value V, likewise.
+CALLS = {
+    "uniform_a->apply(V)": "auto uniform_a = make_accessor(w.s + n);",
+    "varying_a[i]->apply(V)": "std::vector<std::shared_ptr<accessor>> varying_a; "
+    "for (int k = 0; k < n; ++k) varying_a.push_back(make_accessor(k));",
+    "rules_a[i % 2](V)": "U (*rules_a[])(U) = {tripled, flipped};",
+    "branch_out(V, i % 40)": "",
+    "through_heap(V, i * 9 % 500)": "",
 }
 INDICES = ["w.shuffled", "w.repeating", "w.once_repeated", "w.previous"]
 # For i in [1, n). The first kind never gives an element twice.
@@ -76,6 +88,7 @@ class Loop:
         self.rng, self.declarations = rng, declarations
         self.stays_cpp = rng.random() < 0.3
         self.has_patterns = not self.stays_cpp and rng.random() < 0.5
+        self.makes_calls = rng.random() < 0.3
         self.straying = rng.choice([0, 0.1, 0.1, 0.3])
         self.home = rng.choice(DISTINCT if rng.random() < 0.8 else OTHERS)
         self.spelling = rng.choice(list(self.spellings)) if rng.random() < 0.5 else "X[K]"
@@ -109,6 +122,10 @@ class Loop:
             return f"({self.value(depth - 1)} {self.rng.choice('+-*^')} {self.value(depth - 1)})"
         if depth > 0 and kind < 0.45:
             return f"({self.condition()} ? {self.value(depth - 1)} : {self.value(0)})"
+        if depth > 0 and kind < 0.6 and self.makes_calls:
+            call = self.rng.choice(list(CALLS))
+            self.declarations[CALLS[call]] = None
+            return call.replace("V", self.value(depth - 1))
         if self.strays() and kind > 0.7:
             return self.rng.choice(["s", "t", f"U(w.flags[{self.index()}])", f"U({self.field()})"])
         return self.element() if self.rng.random() < 0.7 else self.rng.choice([*self.locals, "7U"])
@@ -129,6 +146,7 @@ class Loop:
         rare = [
             f"{target} = std::max<U>({target}, {value});",
             f"if ({value} < {target}) {target} = {value}, {self.element()} = i;",
+            f"add_in_steps({target}, {value});",
             f"std::swap({target}, {self.element()});",
             f"{{ U& r = {target}; r = r * 3 + {value}; }}",
             f"{{ U rank = {target}++; {self.element()} = rank; }}",

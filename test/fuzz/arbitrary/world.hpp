@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
+#include <functional>
 #include <initializer_list>
 #include <memory>
 #include <span>
@@ -43,6 +44,51 @@ struct table {
   U& operator()(long k) const { return (*cells)[k]; }
   [[nodiscard]] U& get(long k) const { return cells->at(k); }
 };
+
+/// Ways to reach an element, and to change a value, that only the running program tells apart.
+struct accessor {
+  virtual ~accessor() = default;
+  [[nodiscard]] virtual U& get(numbers& all, long k) const { return all[k]; }
+  [[nodiscard]] virtual U apply(U x) const { return x + 1; }
+};
+struct neighbour final : accessor {
+  [[nodiscard]] U& get(numbers& all, long k) const override { return all[k ^ mask]; }
+  [[nodiscard]] U apply(U x) const override { return x ^ (x >> 3); }
+  long mask = 1;
+};
+struct composition final : accessor {
+  [[nodiscard]] U apply(U x) const override { return x % 2 == 0 ? first->apply(x) : second->apply(first->apply(x)); }
+  std::shared_ptr<accessor> first = std::make_shared<neighbour>(), second = std::make_shared<accessor>();
+};
+/// No device can run it.
+struct spelling final : accessor {
+  [[nodiscard]] U apply(U x) const override { return std::strtoul("7", nullptr, 10) * x; }
+};
+inline std::shared_ptr<accessor> make_accessor(long kind) {
+  if (kind % 61 == 60) return std::make_shared<spelling>();
+  if (kind % 3 == 2) return std::make_shared<composition>();
+  return kind % 3 == 0 ? std::make_shared<accessor>() : std::make_shared<neighbour>();
+}
+
+inline U tripled(U x) { return 3 * x; }
+inline U flipped(U x) { return ~x; }
+
+// NOLINTBEGIN(misc-no-recursion)
+inline U& descend(U* from, long k) { return k == 0 ? *from : descend(from + ((k + 1) / 2), k / 2); }
+inline U branch_out(U x, U depth) {
+  return depth == 0 ? x : (branch_out(x + 1, depth - 1) * 3) + (x % 7 == 0 ? branch_out(x / 7, depth / 4) : depth);
+}
+inline void add_in_steps(U& to, U amount) {
+  U below = amount % 16;
+  if (amount >= 16) add_in_steps(below, amount / 16);
+  to += below;
+}
+// NOLINTEND(misc-no-recursion)
+
+inline U through_heap(U x, U count) {
+  const numbers copies(count + 1, x);
+  return copies[count / 2] + *std::make_unique<U>(count);
+}
 
 /// Holds one iteration back for about a millisecond, so that other threads overtake it.
 inline U dawdle(bool wanted) {
