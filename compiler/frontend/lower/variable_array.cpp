@@ -105,6 +105,7 @@ ir::expr lowering::size_expression(const clang::UnaryExprOrTypeTraitExpr* e) {
 }
 
 place lowering::new_variable_array(std::string name, clang::QualType type) {
+  if (!recursions_.empty()) refuse("make an array of variable length in a recursion", "allocate it with malloc");
   ir::array* made = symbols_.new_array(name, ir::space::thread);
   made->site = here_.site;
   emit(parallelise::declare_variable_array(made, bytes_of(type)));
