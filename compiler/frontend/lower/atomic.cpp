@@ -3,6 +3,8 @@
 #include "frontend/source/effects.hpp"
 #include "ir/updates.hpp"
 
+#include <llvm/Support/Regex.h>
+
 namespace pcc::frontend {
 namespace {
 
@@ -120,6 +122,16 @@ std::optional<lowering::returned> lowering::atomic_call(const clang::CallExpr* e
     fence_for(ir::select(ir::equal(order, memory_order(__ATOMIC_RELAXED)), order, memory_order(__ATOMIC_SEQ_CST)),
               true);
     return returned{};
+  }
+  // Clang appends the size to these names.
+  llvm::SmallVector<llvm::StringRef> parts;
+  if (name.starts_with("__sync_") &&
+      llvm::Regex("^__sync_(fetch_and_)?(add|sub|and|or|xor)(_and_fetch)?_[1248]$").match(name, &parts) &&
+      e->getType()->isIntegerType()) {
+    const expr at = pointee(e->getArg(0)).pointer;
+    const auto [operation, amount] = update_for(parts[2], keep(scalar(e->getArg(1)))).value();
+    const expr old = update_atomically({nullptr, at, operation, amount}, memory_order(__ATOMIC_SEQ_CST));
+    return {{parts[1].empty() ? ir::operate(operation, old, amount) : old}};
   }
   // libstdc++ adds floating-point numbers with a loop around compare-and-swap, and GPUs have an instruction for it.
   const bool gives_new = name == "__add_fetch_flt" || name == "__sub_fetch_flt";

@@ -1,5 +1,6 @@
 // Values that are known at translation time.
 #include "frontend/lower/lowering.hpp"
+#include "frontend/source/variable_uses.hpp"
 
 namespace pcc::frontend {
 namespace {
@@ -62,9 +63,10 @@ bool lowering::initialize_constant(const place& to, const clang::Expr* e) {
 std::optional<place> lowering::constant_place(const clang::VarDecl* variable) {
   const clang::VarDecl* initialized = nullptr;
   const clang::QualType type = variable->getType();
-  if (isa<clang::ParmVarDecl>(variable) || !type.isConstant(context()) || type.isVolatileQualified() ||
-      !variable->getAnyInitializer(initialized) || initialized->getInit()->isValueDependent() ||
-      !initialized->getType()->isConstantSizeType())
+  if (isa<clang::ParmVarDecl>(variable) ||
+      !(type.isConstant(context()) || (frames_.size() > 1 && is_effectively_constant(variable))) ||
+      type.isVolatileQualified() || type->isReferenceType() || !variable->getAnyInitializer(initialized) ||
+      initialized->getInit()->isValueDependent() || !initialized->getType()->isConstantSizeType())
     return std::nullopt;
   if (const auto known = outer_places_.find(initialized); known != outer_places_.end()) return known->second;
   const std::int64_t size = size_of(initialized->getType());

@@ -220,6 +220,11 @@ place lowering::variable_place(const clang::ValueDecl* variable) {
   const auto* declared = dyn_cast<clang::VarDecl>(variable);
   if (declared) {
     if (auto table = constant_place(declared)) return *table;
+    if (declared->getType()->isPointerType() && declared->getInit() && is_effectively_constant(declared))
+      if (const expr text = evaluate_text(declared->getInit())) {
+        place copy = new_object("", declared->getType());
+        return write(copy, text), copy;
+      }
     const bool is_in_scope =
         declared->isStaticLocal() && declared->getDeclContext()->Encloses(loop_.function) &&
         context().getSourceManager().isBeforeInTranslationUnit(declared->getLocation(), loop_.loop->getBeginLoc());
@@ -287,6 +292,9 @@ place lowering::field_place(const place& object, const clang::FieldDecl* field) 
     result.unaligned = object.unaligned;
   if (const auto* closure = dyn_cast<clang::CXXRecordDecl>(record); closure && closure->isLambda())
     result_.host_closures.insert(closure);
+  // GCC lays such a closure out in its own way.
+  if (record->isLambda() && llvm::any_of(record->fields(), [](const auto* each) { return each->hasCapturedVLAType(); }))
+    refuse("capture an array whose length is known only at run time", "capture a pointer to its first element");
   return result;
 }
 

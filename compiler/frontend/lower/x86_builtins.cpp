@@ -1,5 +1,7 @@
 #include "frontend/lower/x86_builtins.hpp"
 
+#include <llvm/Support/Regex.h>
+
 namespace pcc::frontend {
 namespace {
 
@@ -12,6 +14,7 @@ public:
   }
 
   ir::expr lane(llvm::StringRef name) const {
+    if (const expr value = of_avx512(name)) return value;
     for (const char* width : {"_byteshift", "128", "256", "512"}) name.consume_back(width);
     if (name == "undef") return ir::zero(type_);
     if (x_.empty()) return nullptr;
@@ -114,6 +117,24 @@ private:
     if (name == "pslldqi" && block_ == 16) return within >= immediate_ ? x_[0][k_ - immediate_] : ir::zero(type_);
     if (name == "psrldqi" && block_ == 16)
       return within + immediate_ < block_ ? x_[0][k_ + immediate_] : ir::zero(type_);
+    return nullptr;
+  }
+
+  /// Most of these have a mask, with a bit for each lane, that chooses between the result and an older value.
+  expr of_avx512(llvm::StringRef name) const {
+    const auto masked = [&](std::size_t mask, const expr& set, const expr& clear) {
+      const expr bit = ir::binary(op::bit_and, as_word(x_[mask][0]),
+                                  ir::integer(static_cast<std::int64_t>(1ULL << k_), ir::type::u64));
+      return ir::select(ir::not_equal(bit, ir::zero(bit->type)), set, clear);
+    };
+    if (llvm::Regex("^select(p[sd]|[bwdq])_[0-9]+$").match(name)) return masked(0, x_[1][k_], x_[2][k_]);
+    if (llvm::Regex("^extract[fi](32|64)x[248](_256|_512)?_mask$").match(name))
+      return masked(3, x_[0][((x_[1][0]->integer * x_[2].size()) + k_) % x_[0].size()], x_[2][k_]);
+    if (llvm::Regex("^insert[fi](32|64)x[248](_256|_512)?$").match(name))
+      return k_ / x_[1].size() == immediate_ % (x_[0].size() / x_[1].size()) ? x_[1][k_ % x_[1].size()] : first();
+    if (llvm::Regex("^shuf_[fi](32x4|64x2)$").match(name))
+      return x_[k_ / block_ / 2][(field(k_ / block_, 2) * block_) + (k_ % block_)];
+    if (llvm::Regex("^permd[fi](256|512)$").match(name)) return x_[0][(k_ / 4 * 4) + field(k_ % 4, 2)];
     return nullptr;
   }
 

@@ -81,7 +81,7 @@ public:
     if (settings_.only_diagnose || ast.getDiagnostics().hasErrorOccurred()) return;
     note_lambda_addresses(context.code);
     rewrite_closures(context.code.closures, found, editor_, places);
-    for (const clang::SourceRange& attribute : found.attributes) editor_.erase_everywhere(attribute);
+    for (const clang::SourceRange& attribute : found.attributes) editor_.erase_everywhere(with_brackets(attribute));
     // The link step translates a file with no loops because kernels use its variables.
     const bool serves_kernels = settings_.link.files && (is_c(ast) || ast.getLangOpts().CPlusPlus11);
     const bool aligns_arrays = (serves_kernels || !context.code.top.empty()) && align_static_arrays(ast, editor_);
@@ -108,6 +108,17 @@ public:
   }
 
 private:
+  /// Before C23, even an empty list of attributes is an extension.
+  clang::SourceRange with_brackets(clang::SourceRange attribute) const {
+    const token_log& tokens = editor_.tokens;
+    const auto first = tokens.number_at(attribute.getBegin()), last = tokens.number_at(attribute.getEnd());
+    if (preprocessor_.getLangOpts().CPlusPlus || !first || !last || tokens.spelling(*first - 1) != "[" ||
+        tokens.spelling(*last + 1) != "]")
+      return attribute;
+    const clang::SourceRange whole(tokens[*first - 2].start(), tokens[*last + 2].start());
+    return whole.getBegin().isFileID() && whole.getEnd().isFileID() ? whole : attribute;
+  }
+
   /// Generated code has names of its own, such as N and T, which the user's -D and -include may define.
   std::string without_macros(std::string code) const {
     for (const std::string& name : early_macros(preprocessor_))

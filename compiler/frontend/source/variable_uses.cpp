@@ -61,6 +61,20 @@ bool is_only_read(const clang::ValueDecl* variable, const clang::Stmt* code) {
   return is_only_read(variable, code, [](const clang::Stmt*) { return nullptr; });
 }
 
+bool is_effectively_constant(const clang::VarDecl* variable) {
+  const auto* owner = variable->isStaticLocal() ? dyn_cast<clang::FunctionDecl>(variable->getDeclContext()) : nullptr;
+  if (!owner || variable->hasAttrs() || llvm::any_of(owner->decls(), llvm::IsaPred<clang::CXXRecordDecl>)) return false;
+  std::set<const clang::Stmt*> loaded;
+  bool is_only_loaded = true;
+  for_each_stmt(owner->getBody(), [&](const clang::Stmt* s) {
+    const auto* conversion = dyn_cast<clang::CastExpr>(s);
+    if (conversion && conversion->getCastKind() == clang::CK_LValueToRValue) loaded.insert(conversion->getSubExpr());
+    if (!loaded.contains(s)) is_only_loaded &= named_by(s) != variable;
+    else if (!isa<clang::CallExpr>(s)) loaded.insert(whole_of(s));
+  });
+  return is_only_loaded;
+}
+
 bool is_changed_only_by_name(const clang::VarDecl* variable, const clang::FunctionDecl* function) {
   if (variable->getType().isConstQualified()) return true;
   const auto changed_here = [](const clang::Stmt* s) -> const clang::Stmt* {

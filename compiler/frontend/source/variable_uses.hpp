@@ -9,6 +9,9 @@ namespace pcc::frontend {
 /// Whether nothing in `code` can change the variable, or a part of it.
 bool is_only_read(const clang::ValueDecl* variable, const clang::Stmt* code);
 
+/// Whether it is a static variable of a function, which only ever loads from it.
+bool is_effectively_constant(const clang::VarDecl* variable);
+
 /// Whether nothing that `function` calls can change the variable.
 bool is_changed_only_by_name(const clang::VarDecl* variable, const clang::FunctionDecl* function);
 

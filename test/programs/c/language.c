@@ -30,7 +30,11 @@ double tentative[count][count];
 static struct point swapped(struct point p) { return (struct point){.y = p.x, .x = p.y}; }
 static double length(const struct point* p) { return hypot(p->x, p->y); }
 static int shifted(int x) { return x + offset; }
-static int twice(int x) { return 2 * x; }
+static int twice(int x) {
+  static int factors[] = {2, 2};
+  static const char* zero = "0";
+  return factors[x % 2] * x + zero[0] - '0';
+}
 static double halve(double x) { return x / 2; }
 #define scaled(x) _Generic((x), int: twice, default: halve)(x)
 
@@ -85,6 +89,7 @@ int main(void) {
   [[parallel]] for (int i = 0; i < count; i++) {
     if (i % 3 == 0) tickets++;
     atomic_fetch_add(&tickets, 2);
+    __sync_fetch_and_sub(&class, i % 5);
     marks[i % 2] |= 1U << i % 32;
   }
   printf("%d %u\n", tickets, marks[1]);
