@@ -6,11 +6,11 @@
 #include "parallelise/lay_out_grid.hpp"
 #include "parallelise/passes.hpp"
 #include "parallelise/privatise/scratch.hpp"
-#include "parallelise/privatise/variable_arrays.hpp"
 #include "parallelise/reduce/histograms.hpp"
 #include "parallelise/scan/passes.hpp"
 #include "parallelise/speculate/aborts.hpp"
 #include "parallelise/speculate/fetch_on_demand.hpp"
+#include "parallelise/speculate/variable_arrays.hpp"
 #include "simplify/passes.hpp"
 #include <fmt/format.h>
 

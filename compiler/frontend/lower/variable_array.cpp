@@ -3,7 +3,7 @@
 #include "frontend/lower/lowering.hpp"
 #include "frontend/source/effects.hpp"
 #include "frontend/source/variable_uses.hpp"
-#include "parallelise/privatise/variable_arrays.hpp"
+#include "parallelise/speculate/variable_arrays.hpp"
 
 namespace pcc::frontend {
 namespace {

@@ -203,6 +203,7 @@ std::optional<lowering::returned> lowering::vector_builtin(std::string_view name
   vector_value result(e->getType()->isVectorType() ? lane_count(e->getType()) : 1, ir::zero(lane));
   for (std::size_t k = 0; k < result.size() && !is_any; ++k) {
     std::vector<expr> in_lane;
+    in_lane.reserve(operands.size());
     for (const vector_value& each : operands) in_lane.push_back(each[k % each.size()]);
     result[k] = is_x86 ? x86_lane(stem, operands, k, lane) : elementwise(stem, in_lane);
     if (!result[k]) refuse(fmt::format("run the vector instruction '{}'", stem.str()), "use plain arithmetic");

@@ -81,7 +81,7 @@ STATE = ["next_ticket()", "next_own_ticket()", "next_hidden_ticket()", "U(std::r
 class Loop:
     """Most accesses go to one element of each array, so that many loops are independent and others nearly so."""
 
-    spellings = SPELLINGS
+    spellings, calls = SPELLINGS, CALLS
     state = STATE
 
     def __init__(self, rng: random.Random, declarations: dict[str, None]) -> None:
@@ -123,8 +123,8 @@ class Loop:
         if depth > 0 and kind < 0.45:
             return f"({self.condition()} ? {self.value(depth - 1)} : {self.value(0)})"
         if depth > 0 and kind < 0.6 and self.makes_calls:
-            call = self.rng.choice(list(CALLS))
-            self.declarations[CALLS[call]] = None
+            call = self.rng.choice(list(self.calls))
+            self.declarations[self.calls[call]] = None
             return call.replace("V", self.value(depth - 1))
         if self.strays() and kind > 0.7:
             return self.rng.choice(["s", "t", f"U(w.flags[{self.index()}])", f"U({self.field()})"])

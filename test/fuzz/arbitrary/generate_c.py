@@ -20,6 +20,11 @@ SPELLINGS = {
     "table_X.cells[K]": "struct table table_X = {.cells = X};",
     "rows_X[(K) / 4][(K) % 4]": "U* rows_X[n / 2 + 4]; for (int k = 0; k < n / 2 + 4; ++k) rows_X[k] = X + 4 * k;",
 }
+CALLS = {
+    "rules[i % 2](V)": "U (*rules[])(U) = {tripled, flipped};",
+    "branch_out(V, i % 9)": "",
+    "through_heap(V, i * 9 % 50)": "",
+}
 OWN_HEADERS = [
     "for (outer = 1; outer < n; outer++) { const int i = outer;",
     "for (U* each = c + 1; each != c + n; ++each) { const long i = each - c;",
@@ -37,12 +42,13 @@ FROM_CPP = [
     (r"std::(min|max|swap)(<\w+>)?", r"generic_\1"),
     (r"std::", ""),
     (r"\b(U|long|size_t)\(", r"(\1)("),
+    (r"add_in_steps\(", "add_in_steps(&"),
     (r"U& r = (.*?); r = r \* 3", r"U* r = &\1; *r = *r * 3"),
 ]
 
 
 class LoopInC(Loop):
-    spellings = SPELLINGS
+    spellings, calls = SPELLINGS, CALLS
 
     def __init__(self, rng: random.Random, declarations: dict[str, None]) -> None:
         super().__init__(rng, declarations)
@@ -51,7 +57,11 @@ class LoopInC(Loop):
     def update(self) -> str:
         if self.rng.random() < 0.75:
             return super().update()
-        length, value, target = self.rng.choice(["half", "i % 3 + 1", "four + half"]), self.value(), self.element()
+        length, value, target = (
+            self.rng.choice(["half", "i % 3 + 1", "four + half", "w.repeating[i] % 300 + 1"]),
+            self.value(),
+            self.element(),
+        )
         fill = f"for (int k = 0; k < {length}; ++k) own[k] = {value} + k;"
         return self.rng.choice(
             [

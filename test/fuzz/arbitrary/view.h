@@ -21,6 +21,23 @@ struct table {
 static inline U* element(U all[], long k) { return &all[k]; }
 static inline U* cell(int width, U rows[][width], long k) { return &rows[k / width][k % width]; }
 
+static U tripled(U x) { return 3 * x; }
+static U flipped(U x) { return ~x; }
+static U branch_out(U x, U depth) {
+  return depth ? branch_out(x + 1, depth - 1) * 3 + branch_out(x / 7, depth / 4) : x;
+}
+static void add_in_steps(U* to, U amount) {
+  if (amount >= 16) add_in_steps(to, amount / 16);
+  *to += amount % 16;
+}
+static U through_heap(U x, U count) {
+  U* copies = calloc(count + 1, sizeof *copies);
+  copies[x % (count + 1)] = x;
+  x += copies[count / 2];
+  free(copies);
+  return x;
+}
+
 #define generic_min(a, b) ((a) < (b) ? (a) : (b))
 #define generic_max(a, b) ((a) < (b) ? (b) : (a))
 #define generic_swap(a, b)                                                                                             \

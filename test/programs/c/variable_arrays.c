@@ -55,6 +55,15 @@ int main(int argc, char** argv) {
   }
   printf("%g %g\n", line[5], line[n - 1]);
 
+  int lengths[n];
+  for (int i = 0; i < n; i++) lengths[i] = 1 + i * i % 401;
+  [[parallel]] for (int i = 0; i < n; i++) {
+    double copies[lengths[i]];
+    for (int j = 0; j < lengths[i]; j++) copies[j] = line[i] + j;
+    line[i] = copies[lengths[i] / 2] + copies[lengths[i] - 1];
+  }
+  printf("%g %g\n", line[20], line[n - 1]);
+
   // Scratch that is declared outside the loop.
   double scratch[width];
   [[parallel]] for (int i = 0; i < n; i++) {
