@@ -54,6 +54,10 @@ class LoopInC(Loop):
         super().__init__(rng, declarations)
         self.stays_cpp = False
 
+    def pattern(self) -> str:
+        text = super().pattern()
+        return self.pattern() if "w.log" in text else text
+
     def update(self) -> str:
         if self.rng.random() < 0.75:
             return super().update()
@@ -94,7 +98,7 @@ def make_body(seed: int) -> list[str]:
         lines = ["for (int round = 0; round < 3; ++round) {", *(f"  {line}" for line in lines), "}"]
     start = [
         "const int n = w.n, four = w.s + 1;",
-        "int half = w.s + 1, step = w.t - 4, outer = 0;",
+        "int half = w.s + 1, step = w.t - 4, outer = 0, placed = 0, top = 0;",
         "U s = w.s, t = w.t, *a = w.a, *b = w.b, *c = w.c;",
     ]
     return [as_c(line) for line in [*start, *filter(None, declarations), *lines, "w.s = s, w.t = t;"]]

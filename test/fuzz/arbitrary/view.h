@@ -51,7 +51,7 @@ static U through_heap(U x, U count) {
 struct view {
   int n;
   long far;
-  U *a, *b, *c, *shuffled, *repeating, *once_repeated, *previous;
+  U *a, *b, *c, *shuffled, *repeating, *once_repeated, *previous, *output, *bins;
   bool* flags;
   struct fields* packed;
   unsigned long* words;

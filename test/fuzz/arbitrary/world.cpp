@@ -58,6 +58,8 @@ template <int Which> void run_in_c(world& w) {
             w.repeating.data(),
             w.once_repeated.data(),
             w.previous.data(),
+            w.output.data(),
+            w.bins.data(),
             &flags[0],
             w.packed.data(),
             w.words.data(),
