@@ -5,8 +5,9 @@
 #include "analysis/coverage.hpp"
 #include "analysis/effects.hpp"
 #include "parallelise/privatise/tracked_scratch.hpp"
+#include "parallelise/reduce/carried_variables.hpp"
 #include "parallelise/reduce/histograms.hpp"
-#include "parallelise/scan/scans.hpp"
+#include "parallelise/reduce/running_state.hpp"
 
 #include <algorithm>
 #include <fmt/format.h>

@@ -185,15 +185,6 @@ private:
   parallel_loop& out_;
 };
 
-variable_set carried_by(const region& r, const block& body, const variable_set& started) {
-  const auto exposed = read_before_written(body);
-  variable_set carried = assigned_in(body);
-  std::erase_if(carried, [&](variable* v) {
-    return !exposed.contains(v) || !started.contains(v) || std::ranges::count(r.failure, v) != 0;
-  });
-  return carried;
-}
-
 /// The scan of the lowest level that is neither `chosen` nor a plain reduction, or null.
 variable* next_scan(const scan_map& scans, const variable_set& chosen, const block& body, const variable_set& carried) {
   variable* best = nullptr;
@@ -203,11 +194,6 @@ variable* next_scan(const scan_map& scans, const variable_set& chosen, const blo
 }
 
 } // namespace
-
-variable_set carried_variables(region& r) {
-  const auto marked = std::ranges::find(r.body, &r.loop(), [](stmt& s) { return s.as<counted_loop>(); });
-  return carried_by(r, r.loop().body, assigned_in(block(r.body.begin(), marked)));
-}
 
 scan_map find_scans(region& r, const block& body, const variable_set& carried) {
   // One of several fused loops must see the final values of those before it.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "parallelise/parallel_loop.hpp"
+#include "parallelise/reduce/carried_variables.hpp"
 #include "parallelise/reduce/reducing_loop.hpp"
 
 namespace pcc::parallelise {
@@ -17,9 +18,6 @@ struct scan_variable {
   bool counts() const { return how.operation == ir::op::add && !restarts; }
 };
 using scan_map = std::map<ir::variable*, scan_variable, ir::by_id>;
-
-/// The variables that have a value before the marked loop, and that one iteration may hand to the next.
-variable_set carried_variables(ir::region& r);
 
 /// Those of the `carried` variables of `body` that can be scans.
 scan_map find_scans(ir::region& r, const ir::block& body, const variable_set& carried);

@@ -1,5 +1,7 @@
 #include "parallelise/scan/slopes.hpp"
 
+#include <utility>
+
 namespace pcc::parallelise {
 
 using namespace ir;

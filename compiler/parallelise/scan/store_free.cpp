@@ -6,6 +6,7 @@
 #include "simplify/slice.hpp"
 
 #include <ranges>
+#include <utility>
 
 namespace pcc::parallelise {
 namespace {
