@@ -162,7 +162,8 @@ class Loop:
         ]
         if self.stays_cpp:
             rare += [f"w.texts[{bit}] {each} std::to_string({value}) + std::string(20, '.');" for each in ("=", "+=")]
-            rare += [f"w.log.push_back({value});", f"{{ U ticket = {rng.choice(self.state)}; {target} += ticket; }}"] * 2
+            ticket = f"{{ U ticket = {rng.choice(self.state)}; {target} += ticket; }}"
+            rare += [f"w.log.push_back({value});", ticket] * 2
         return rng.choice(common if rng.random() < 0.6 else rare)
 
     def pattern(self) -> str:
