@@ -70,11 +70,14 @@ bool speculation::grow(std::int64_t& limit, std::int64_t wanted, std::int64_t by
 
 bool speculation::recover(table::abort_reason reason, std::int64_t argument) {
   using enum table::abort_reason;
-  constexpr int most_fetches = 64;
   switch (reason) {
   case stack_overflow: return grow(needs().stack_depth, needs().stack_depth + 1, argument, "its recursion is deep");
   case arena_overflow: return grow(needs().arena_bytes, argument, 1, "its iterations allocate much memory");
-  case not_fetched: return fetches_ < most_fetches && needs().fetched.fetch(argument, fetches_++);
+  case not_fetched: {
+    constexpr int most_fetches = 64;
+    const int round = fetches_++;
+    return round < most_fetches && needs().fetched.fetch(argument, round);
+  }
   default: return false;
   }
 }

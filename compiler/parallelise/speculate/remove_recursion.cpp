@@ -54,6 +54,7 @@ public:
     lay_out_stack();
 
     std::vector<block> stretches;
+    stretches.reserve(functions_.size() + calls_.size());
     for (const recursive_function& f : functions_) stretches.push_back(f.body);
     for (const call_site& site : calls_) {
       block& rest = stretches.emplace_back();
