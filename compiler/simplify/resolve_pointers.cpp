@@ -2,6 +2,7 @@
 // access names the arrays that it can be in. Where that is more than one, the top byte of every pointer tells which.
 #include "ir/polynomial.hpp"
 #include "ir/updates.hpp"
+#include "simplify/hidden_pointers.hpp"
 #include "simplify/passes.hpp"
 
 #include <algorithm>
@@ -31,6 +32,7 @@ public:
       while (spread_targets()) {
       }
     }
+    refuse_hidden_pointers();
     for (const auto& entry : held_) tagged_ |= entry.second.size() > 1;
     if (tagged_ && bases_.size() > most_tags)
       throw refusal({region_.where, "this loop chooses among more arrays than a kernel can tell apart"}).of_devices();
@@ -141,6 +143,24 @@ private:
         if (const variable* host = bases_[k].host; host && !written.contains(k) && !region_.find_host(host)->extent)
           absorbed_.insert(host);
     return !absorbed_.empty();
+  }
+
+  void refuse_hidden_pointers() {
+    base_set holders;
+    walk(region_.body, [&](const stmt& s) {
+      where_ = s.where;
+      if (const auto* write = s.as<store>(); write && write->name == hidden_pointers)
+        holders.merge(targets(write->offset));
+    });
+    std::erase_if(holders, [&](std::size_t k) { return !is_own(bases_[k].array); });
+    if (holders.empty()) return;
+    visit(region_.body, [&](const expr& e) {
+      if (e->op != op::dereference || e->type != type::pointer) return;
+      if (std::ranges::any_of(targets(e->operands[0]), [&](std::size_t k) { return holders.contains(k); }))
+        throw refusal({e->where, "a device cannot follow a pointer from memory into which a union has been copied"},
+                      {{region_.where, "keep the pointer in a struct, and not in a union or a std::variant"}})
+            .of_devices();
+    });
   }
 
   expr tag_of(std::size_t k) const {

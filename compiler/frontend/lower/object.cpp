@@ -1,7 +1,20 @@
 // Making, copying and destroying objects of any type.
 #include "frontend/lower/lowering.hpp"
+#include "simplify/hidden_pointers.hpp"
 
 namespace pcc::frontend {
+namespace {
+
+bool has_pointer(clang::QualType type) {
+  const clang::Type* element = type->getBaseElementTypeUnsafe();
+  const clang::RecordDecl* record = element->getAsRecordDecl();
+  if (!record) return element->isObjectPointerType() || element->isReferenceType();
+  const auto is_in_part = [](const auto& part) { return has_pointer(part.getType()); };
+  return llvm::any_of(bases_of(record), is_in_part) ||
+         llvm::any_of(llvm::make_pointee_range(record->fields()), is_in_part);
+}
+
+} // namespace
 
 void lowering::initialize(const place& to, clang::QualType type, const clang::Expr* e) {
   using clang::Stmt;
@@ -264,6 +277,11 @@ void lowering::for_each_scalar(const std::vector<place>& objects, clang::QualTyp
     // Its bytes would no longer show where the pointers among them lead.
     if (identifier_of(record) == "_Any_data" && objects.size() > 1) refuse("move or assign a std::function");
     note_type_punning();
+    if (objects.size() > 1 && objects[0].name != simplify::hidden_pointers && has_pointer(type)) {
+      std::vector<place> marked = objects;
+      marked[0].name = simplify::hidden_pointers;
+      return for_each_scalar(marked, type, see);
+    }
     return elements(context().getIntTypeForBitwidth(std::min(64U, context().getTypeAlign(type)), 0));
   }
   for (const clang::CXXBaseSpecifier& base : bases_of(record))

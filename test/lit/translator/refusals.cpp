@@ -112,6 +112,24 @@ void host_only(std::vector<double>& x, const shape& s, double (*f)(double), cons
   [[parallel("cpu")]] for (int i = 0; i < n; ++i) x[i] = outer(i) + s.area() + f(i) + g(i) + factorial(i); // expected-warning {{runs in order}} expected-note {{"independent"}}
 }
 
+union either {
+  double* pointer;
+  long number;
+};
+
+void copied_union(const std::vector<either>& from, double* x, int n) {
+  [[parallel]] for (int i = 0; i < n; ++i) {
+    std::vector<either> own(i + 1);
+    own[i] = from[i];
+    x[i] = *own[i].pointer; // expected-error {{memory into which a union has been copied}}
+  }
+  [[parallel]] for (int i = 0; i < n; ++i) {
+    std::vector<either> own(i + 1);
+    own[i] = from[i];
+    x[i] = own[i].number;
+  }
+}
+
 void lasting(std::vector<double*>& x, double* last, int n) {
   [[parallel]] for (int i = 0; i < n; ++i) x[i] = new double; // expected-error {{cannot outlast that iteration}}
   [[parallel]] for (int i = 0; i < n; ++i) last = new double; // expected-error {{cannot outlast that iteration}}
