@@ -134,15 +134,19 @@ std::string make_rule(const std::set<std::string>& dependencies) {
   return rule + "\n";
 }
 
-/// Clang's OpenMP would outline each loop. The program must still see the macro.
-tooling::CommandLineArguments without_openmp(tooling::CommandLineArguments arguments, llvm::StringRef) {
-  const auto enables = [](llvm::StringRef word) { return word == "-fopenmp" || word.starts_with("-fopenmp="); };
-  const char* macro = "-D_OPENMP=201511";
-  std::ranges::replace_if(arguments, enables, macro);
-  // It comes first, so that the host compiler's own value wins.
-  if (openmp) arguments.insert(std::next(arguments.begin()), {"-Wno-macro-redefined", macro});
-  std::erase(arguments, "-fopenmp-simd");
-  return arguments;
+/// Clang reads directives only for --openmp. The program must see the host compiler's macro in any case.
+tooling::ArgumentsAdjuster choose_openmp(bool reads_directives) {
+  return [reads_directives](tooling::CommandLineArguments arguments, llvm::StringRef) {
+    const auto enables = [](llvm::StringRef word) { return word == "-fopenmp" || word.starts_with("-fopenmp="); };
+    const char* macro = "-D_OPENMP=201511";
+    std::ranges::replace_if(arguments, enables, macro);
+    // These come first, so that the host compiler's own value wins.
+    if (reads_directives)
+      arguments.insert(std::next(arguments.begin()),
+                       {"-fopenmp=libomp", "-Wno-openmp", "-Wno-macro-redefined", "-U_OPENMP", macro});
+    std::erase(arguments, "-fopenmp-simd");
+    return arguments;
+  };
 }
 
 bool compiles_as_c(const tooling::CompileCommand& command, const tooling::CommandLineArguments& arguments) {
@@ -178,13 +182,13 @@ tooling::ArgumentsAdjuster own_arguments(const char* program, bool is_c) {
 }
 
 tooling::CommandLineArguments arguments_for(const tooling::CompileCommand& command,
-                                            const tooling::CommandLineArguments& extra, const char* program) {
+                                            const tooling::CommandLineArguments& extra, const char* program,
+                                            bool reads_openmp) {
   tooling::CommandLineArguments arguments = command.CommandLine;
-  for (const auto& adjust :
-       {tooling::getClangStripOutputAdjuster(), tooling::getClangSyntaxOnlyAdjuster(),
-        tooling::getClangStripDependencyFileAdjuster(),
-        tooling::getInsertArgumentAdjuster(extra, tooling::ArgumentInsertPosition::END),
-        tooling::ArgumentsAdjuster(without_openmp), own_arguments(program, compiles_as_c(command, arguments))})
+  for (const auto& adjust : {tooling::getClangStripOutputAdjuster(), tooling::getClangSyntaxOnlyAdjuster(),
+                             tooling::getClangStripDependencyFileAdjuster(),
+                             tooling::getInsertArgumentAdjuster(extra, tooling::ArgumentInsertPosition::END),
+                             choose_openmp(reads_openmp), own_arguments(program, compiles_as_c(command, arguments))})
     arguments = adjust(arguments, command.Filename);
   return arguments;
 }
@@ -194,7 +198,8 @@ pcc::link::reading read_other_file(const pcc::driver::companion& other, const ch
   static job only_parse{{.only_parse = true}};
   const tooling::FixedCompilationDatabase commands(other.folder, other.clang_flags);
   const tooling::CommandLineArguments arguments =
-      arguments_for(commands.getCompileCommands(other.source)[0], {}, program);
+      arguments_for(commands.getCompileCommands(other.source)[0], {}, program,
+                    llvm::is_contained(other.translator_options, "--openmp"));
   const pcc::driver::semantic_options meaning = pcc::driver::read_semantic_options(arguments);
   const bool is_strict = llvm::is_contained(other.translator_options, "--strict-fp") || !meaning.may_fuse;
   return {arguments, std::make_unique<translate_action>(only_parse), {is_strict, meaning.strict_aliasing}};
@@ -211,7 +216,7 @@ int make_suggestions(const std::vector<tooling::CompileCommand>& commands, const
                      const char* program) {
   pcc::driver::suggestions found;
   for (const tooling::CompileCommand& command : commands) {
-    tooling::CommandLineArguments arguments = arguments_for(command, extra, program);
+    tooling::CommandLineArguments arguments = arguments_for(command, extra, program, false);
     arguments.emplace_back("-w");
     job state{{.compile = pcc::driver::compile, .only_diagnose = true, .suggests = true}};
     if (!tooling::ToolInvocation(arguments, std::make_unique<translate_action>(state),
@@ -273,7 +278,7 @@ int main(int argc, const char** argv) try {
   // Without a database the file keeps the name that the user gave it, in messages and in __FILE__.
   const tooling::CompileCommand command = build.empty() ? commands->getCompileCommands(input)[0] : matching[0];
   if (suggest) return make_suggestions({command}, extra, argv[0]);
-  const tooling::CommandLineArguments arguments = arguments_for(command, extra, argv[0]);
+  const tooling::CommandLineArguments arguments = arguments_for(command, extra, argv[0], openmp);
   const pcc::driver::semantic_options meaning = pcc::driver::read_semantic_options(arguments);
   const auto files = link ? link->own_file_system() : files_in(command.Directory);
   const bool only_explains = explain && output.getNumOccurrences() == 0 && emit.empty();

@@ -49,7 +49,8 @@ bool check_size(compilation& c) {
 }
 
 bool privatise_scratch(compilation& c) {
-  const auto [limits, explanation] = parallelise::privatise_scratch(c.region, c.region.loop());
+  const auto [limits, explanation, arrays] = parallelise::privatise_scratch(c.region, c.region.loop());
+  c.loop.scratch = arrays;
   std::ranges::copy(limits, std::back_inserter(c.loop.dependences.limits));
   c.loop.explain(explanation);
   return !explanation.empty();

@@ -36,7 +36,8 @@ struct parallel_loop {
   std::map<std::size_t, analysis::alternatives> alternatives; ///< of the accesses whose offsets conditions pick
   analysis::dependences dependences;
   bin_arg_reduction arg_reduction;
-  std::map<std::size_t, ir::block> inspectors; ///< one iteration's, for the accesses that may need one
+  std::map<const ir::array*, bool, ir::by_id> scratch; ///< as in scratch_arrays
+  std::map<std::size_t, ir::block> inspectors;         ///< one iteration's, for the accesses that may need one
   std::set<std::size_t> steering_reads;
   std::optional<inspector_kernel> device_inspector;
   std::optional<parallelise::dependence_test> dependence_test; ///< of the suspect arrays

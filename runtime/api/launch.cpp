@@ -7,6 +7,7 @@
 #include "execute/graph.hpp"
 #include "execute/grid.hpp"
 #include "execute/host_run.hpp"
+#include "execute/openmp_loop.hpp"
 #include "inspect/overlap.hpp"
 #include "memory/host_access.hpp"
 #include "memory/jobs.hpp"
@@ -45,8 +46,10 @@ bool should_defer(const loop& work) {
 }
 
 void prepare_to_run_in_order(const loop& work, const std::string& reason) {
+  const bool has_threads = threads_of_openmp_loop() > 1;
   if (is_first_warning(topic::in_order, work.kernel().id))
-    warn(concat(location(work.kernel()), "this loop runs in order on the host: ", reason));
+    warn(concat(location(work.kernel()),
+                has_threads ? "this loop stays OpenMP: " : "this loop runs in order on the host: ", reason));
   // The loop may end early, or read what it is said to overwrite.
   loop all_read = work;
   for (access_region& each : all_read.touched.regions) each.reads = true;
@@ -60,8 +63,8 @@ void prepare_to_run_in_order(const loop& work, const std::string& reason) {
   for (const pcc_uniform& uniform : std::span(work.call.uniforms, work.call.uniform_count))
     acquire_bytes_on_host(range_at(uniform.address, uniform.size),
                           uniform.written != 0 ? PCC_READS | PCC_WRITES : PCC_READS);
-  count_serial_launch();
-  const timed_scope counted(work.kernel(), "serial", 0);
+  if (!has_threads) count_serial_launch();
+  const timed_scope counted(work.kernel(), has_threads ? "openmp" : "serial", 0);
   this_thread().work->ran_on(nullptr);
 }
 
@@ -94,6 +97,10 @@ bool launch(pcc_call& call) {
     if (std::string hole = work.touched.find_hole(call); !hole.empty()) found = {.reason = std::move(hole)};
   if (found.independent_loops > 0 && may_overlap_unseen(call, work.touched))
     found = {.reason = concat("its arrays may overlap, and ", work.touched.unknown)};
+  // A device would throw, and no exception may leave an OpenMP region.
+  if (found.independent_loops > 0 && !work.touched.unknown.empty() && threads_of_openmp_loop() > 0 &&
+      placement != detail::automatic && main_device(placement) != nullptr)
+    found = {.reason = work.touched.unknown};
   std::optional<dependence_test> test;
   if (call.kernel->dependence_test != nullptr && found.independent_loops > 0) test.emplace(call, work.touched, found);
   if (is_fused && (found.independent_loops == 0 || !work.touched.unknown.empty())) return false;

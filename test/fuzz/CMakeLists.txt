@@ -26,3 +26,7 @@ add_test(NAME fuzz/arbitrary_c COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_
 add_test(NAME fuzz/arbitrary_files COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/arbitrary/arbitrary.py
   --count 15 --several-files --device cpu --host ${LLVM_TOOLS_BINARY_DIR}/clang++
   --compiler ${PROJECT_BINARY_DIR}/bin/pcc-c++ --out ${CMAKE_CURRENT_BINARY_DIR}/arbitrary_files)
+
+add_test(NAME fuzz/openmp COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/arbitrary/arbitrary.py
+  --language openmp --count 40 --device cpu --host ${CMAKE_CXX_COMPILER}
+  --compiler ${PROJECT_BINARY_DIR}/bin/pcc-c++ --out ${CMAKE_CURRENT_BINARY_DIR}/openmp)

@@ -178,7 +178,12 @@ bool may_use_pcc(const host_view& view) {
 }
 
 bool may_have_openmp_loops(const host_view& view, const command_line& command) {
-  return llvm::is_contained(command.translator_options, "--openmp") && StringRef(view.text).contains("#pragma omp ");
+  const StringRef text = view.text;
+  // <omp.h> names each once. A file that calls one may need pcc's own.
+  const auto is_called = [&](const char* routine) { return text.count(routine) > 1; };
+  return llvm::is_contained(command.translator_options, "--openmp") &&
+         (text.contains("#pragma omp ") || text.contains("omp::directive") ||
+          llvm::any_of(std::array{"omp_get_num_devices", "omp_target_alloc", "omp_target_free"}, is_called));
 }
 
 words clang_flags(const host_view& view, const std::vector<argument>& options, const std::filesystem::path& folder) {

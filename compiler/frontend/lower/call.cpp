@@ -52,8 +52,8 @@ lowering::returned lowering::call(const clang::CallExpr* e, const place* to) {
     return abort_if(ir::boolean(true), abort_reason::unknown_function), returned{};
   // What a buffer does to bring the host's copy up to date has no place in a kernel.
   if (identifier_of(callee).starts_with("on_host") && is_in_namespace(callee, "pcc")) return {};
-  for (const auto special :
-       {&lowering::context_call, &lowering::atomic_call, &lowering::output_call, &lowering::allocation_call})
+  for (const auto special : {&lowering::openmp_call, &lowering::context_call, &lowering::atomic_call,
+                             &lowering::output_call, &lowering::allocation_call})
     if (auto result = (this->*special)(e, callee)) return *result;
   if (auto result = builtin(e, callee, to)) return *result;
   if (runs_on_host(callee)) return host_call(e, callee);

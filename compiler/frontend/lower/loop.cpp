@@ -71,11 +71,13 @@ lowered_loop lowering::run(bool host_runs_init, bool checks_rows, call_plan& pla
     if (loop_.launch()) {
       launch_kernel(loop_.launch());
     } else if (const auto* counted = dyn_cast<clang::ForStmt>(loop_.loop)) {
-      marked_for(counted, host_runs_init);
+      with_loop_copies([&] { marked_for(counted, host_runs_init); });
     } else {
       const auto* range = cast<clang::CXXForRangeStmt>(loop_.loop);
-      range_for_prefix(range, !host_runs_init);
-      marked_iterations(range->getCond(), range->getInc(), range->getLoopVarStmt(), range->getBody());
+      with_loop_copies([&] {
+        range_for_prefix(range, !host_runs_init);
+        marked_iterations(range->getCond(), range->getInc(), range->getLoopVarStmt(), range->getBody());
+      });
     }
   } catch (const ir::refusal& refusal) {
     result_.refusals.push_back(refusal);

@@ -38,6 +38,9 @@ struct lowered_loop {
   std::set<int> awaiting_link;                      ///< the sites of the refusals that other files may lift
   std::set<const clang::ASTContext*> other_files;   ///< those whose code it has
   std::vector<std::pair<int, int>> exclusive_sites; ///< the half-open ranges under `omp atomic` and `omp critical`
+  /// Private arrays and containers that the loop uses in place, so that no store to them may remain in its kernel.
+  std::set<const clang::ValueDecl*> borrowed;
+  bool trusts_private_copies = false; ///< an iteration does not see what the one before has left in some of them
   /// It makes spans or indexes inner arrays, whose bounds are lost on the way to arrays and offsets, as those of
   /// gathered rows are.
   bool has_inner_rows = false;

@@ -36,6 +36,9 @@ using function_cache = std::map<const clang::FunctionDecl*, std::optional<lowere
 /// The body of the last of the loops that are perfectly nested in this one.
 const clang::Stmt* innermost_body(const clang::Stmt* body);
 
+struct openmp_directive;
+struct openmp_item;
+
 class lowering {
 public:
   lowering(const marked_loop& loop, sites& places, function_cache& functions);
@@ -133,6 +136,24 @@ private:
 
   // openmp.cpp
   void openmp_statement(const clang::Stmt* s);
+  void inner_directive(const openmp_directive& directive);
+  bool atomic_capture(const openmp_directive& directive);
+  std::optional<returned> openmp_call(const clang::CallExpr* e, const clang::FunctionDecl* callee);
+
+  // data_sharing.cpp
+  /// Runs `lower` with the copies that the directives of the marked loop make, if it has any.
+  void with_loop_copies(const std::function<void()>& lower);
+  /// `is_marked` says that `lower` makes the marked loop, and not a part of an iteration.
+  void with_copies(llvm::ArrayRef<openmp_item> items, const clang::Stmt* code, bool is_marked,
+                   const std::function<void()>& lower);
+  void with_iteration_copies(const clang::Stmt* body, const std::function<void()>& lower);
+  void with_binding(const clang::ValueDecl* entity, const place& copy, const clang::Stmt* code,
+                    const std::function<void()>& lower);
+  void with_reduction(const openmp_item& item, const clang::Stmt* code, const std::function<void()>& lower);
+  void with_declared_reduction(const openmp_item& item, const clang::Stmt* code, const std::function<void()>& lower);
+  void with_linear(const openmp_item& item, const clang::Stmt* code, bool is_marked,
+                   const std::function<void()>& lower);
+  place private_copy(const openmp_item& item);
 
   // place.cpp
   std::optional<ir::type> scalar_type(clang::QualType type) const;
@@ -416,6 +437,12 @@ private:
   std::optional<arena> arena_;
   const clang::Stmt* innermost_body_ = nullptr; ///< it gets an arena of its own, so that the loops can be collapsed
   std::optional<bool> skips_owner_counts_;
+
+  // For OpenMP.
+  std::vector<const openmp_item*> iteration_copies_;
+  std::map<const clang::Stmt*, ir::block> iteration_starts_; ///< what goes before these bodies of loops
+  std::map<std::string, const clang::VarDecl*> openmp_answers_;
+  int inner_regions_ = 0;
 
   /// Set while lowering statements that are sure to end the program.
   struct error_path {

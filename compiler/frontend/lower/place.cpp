@@ -113,7 +113,9 @@ place lowering::lvalue(const clang::Expr* e) {
   case Stmt::MemberExprClass: {
     const auto* member = cast<clang::MemberExpr>(e);
     const auto* field = dyn_cast<clang::FieldDecl>(member->getMemberDecl());
-    if (!field) return with_address(variable_place(member->getMemberDecl()), e->getType());
+    // A member that OpenMP has made private is bound like a variable.
+    if (!field || frames_.back().variables.contains(entity_of(member)))
+      return with_address(variable_place(member->getMemberDecl()), e->getType());
     return member_place(member->isArrow() ? pointee(member->getBase()) : lvalue(member->getBase()), field);
   }
   case Stmt::ArraySubscriptExprClass: {

@@ -1,8 +1,4 @@
-// Where a loop's OpenMP meaning differs from its serial one.
 #include "frontend/openmp/clauses.hpp"
-
-#include "frontend/openmp/team.hpp"
-#include "frontend/source/variable_uses.hpp"
 
 namespace pcc::frontend {
 namespace {
@@ -10,89 +6,6 @@ namespace {
 /// A dependence between accesses like this has been looked for. Between others only a launch could find one.
 bool is_analysed(const analysis::access& a, const ir::region& region) {
   return a.domain.exact && analysis::is_affine(a, region);
-}
-
-/// Whether no two iterations of the marked loop have the same offset, whichever of them make the access.
-bool steps_with_loop(const analysis::access& a, const ir::region& region) {
-  const auto form = analysis::affine_of(ir::polynomial::of(a.offset), a.domain, region);
-  const auto is_zero = [](const ir::polynomial& stride) { return stride.constant() == 0; };
-  return form && !form->strides.empty() && form->strides[0].constant().value_or(0) != 0 &&
-         llvm::all_of(llvm::drop_begin(form->strides), is_zero);
-}
-
-/// Adds the roots from which the host computes `variable`.
-void find_roots(const ir::variable* variable, const ir::region& region, std::set<int>& roots) {
-  const ir::host_value* value = region.find_host(variable);
-  if (!value) return;
-  if (value->kind == ir::host_value::kind::root) return void(roots.insert(value->root));
-  ir::visit(value->value, [&](const ir::expr& e) {
-    if (e->variable) find_roots(e->variable, region, roots);
-  });
-}
-
-/// The roots that lead to an array. One behind pointers that the kernel loads may come from any other.
-std::set<int> roots_behind(const ir::array* array, const ir::region& region) {
-  const auto own = std::ranges::find(region.globals, array, &ir::region::global::array);
-  std::set<int> roots;
-  for (const ir::region::global& each : region.globals)
-    if (each.address && (each.array == array || (own != region.globals.end() && !own->address)))
-      find_roots(each.address, region, roots);
-  return roots;
-}
-
-/// Other clauses give each thread something of its own, or promise an order.
-bool only_shares_out(const openmp_directive& directive) {
-  return directive.is({"parallel for", "parallel for simd"}) &&
-         std::ranges::all_of(directive.clauses, [](const openmp_directive::clause& each) {
-           constexpr std::array harmless{"shared", "default", "collapse", "private", "proc_bind"};
-           return each.name == "schedule" ? each.tokens.size() == 1 : llvm::is_contained(harmless, each.name);
-         });
-}
-
-/// Whether iterations that meet in memory would race on any team of several threads. They would not where a lock orders
-/// them, or where each thread has memory of its own, which the iterations of a kernel share.
-bool vouches_for(const marked_loop& loop, const openmp_directive& directive, const lowered_loop& lowered) {
-  const auto is_harmless = [](const openmp_directive::clause& each) {
-    constexpr std::array harmless{"shared", "default",     "collapse",  "private", "proc_bind", "firstprivate",
-                                  "nowait", "lastprivate", "reduction", "simdlen", "aligned",   "schedule"};
-    return llvm::is_contained(harmless, each.name);
-  };
-  const openmp_region team = region_around(loop.loop, loop.function, *loop.openmp);
-  const auto is_per_thread = [&](const auto& root) {
-    if (!directive.has_word("parallel") && team.is_per_thread(root.variable)) return true;
-    const auto is_listed = [&](const char* clause) { return directive.lists(clause, root.variable); };
-    return root.variable &&
-           (is_listed("reduction") ? !root.type->isArithmeticType()
-                                   : !root.type->isScalarType() && (is_listed("private") || is_listed("lastprivate")));
-  };
-  return lowered.exclusive_sites.empty() && llvm::all_of(directive.clauses, is_harmless) &&
-         llvm::none_of(lowered.roots, is_per_thread);
-}
-
-} // namespace
-
-void apply_data_clauses(const marked_loop& loop, lowered_loop& lowered) {
-  const openmp_directive& directive = loop.openmp->before(loop.loop).back();
-  const auto* counted = dyn_cast<clang::ForStmt>(loop.loop);
-  lowered.region.is_race_free = only_shares_out(directive) && lowered.exclusive_sites.empty();
-  lowered.region.has_directive = vouches_for(loop, directive, lowered);
-  for (std::size_t k = 0; k < lowered.roots.size(); ++k) {
-    const auto& [variable, type] = std::tie(lowered.roots[k].variable, lowered.roots[k].type);
-    if (!variable) continue;
-    const auto refuse = [&](const char* reason) {
-      throw ir::refusal({lowered.region.where, fmt::format("'{}' is {}", lowered.region.roots[k].name, reason)});
-    };
-    if (loop.openmp->is_threadprivate(variable))
-      refuse(cast<clang::VarDecl>(variable)->getTLSKind() == clang::VarDecl::TLS_None ? "threadprivate"
-                                                                                      : "thread_local");
-    if (directive.lists("private", variable) && !type->isScalarType()) lowered.region.is_race_free = false;
-    if (directive.lists("lastprivate", variable) || directive.lists("linear", variable)) continue;
-    const bool is_copied = directive.lists("firstprivate", variable);
-    if (is_copied && !type->isScalarType() && !type.isConstQualified() && !is_only_read(variable, loop.loop))
-      refuse("firstprivate, and each thread may change its copy");
-    const bool is_counter = counted && !directive.has_word("simd") && !is_only_read(variable, counted->getInc());
-    if (is_copied || is_counter) lowered.region.roots[k].read_later = false;
-  }
 }
 
 void check_exclusive_sections(const lowered_loop& lowered, const parallelise::parallel_loop& compiled) {
@@ -113,33 +26,58 @@ void check_exclusive_sections(const lowered_loop& lowered, const parallelise::pa
   }
 }
 
-void check_thread_storage(const marked_loop& loop, const lowered_loop& lowered,
-                          const parallelise::parallel_loop& compiled) {
-  const openmp_directive& directive = loop.openmp->before(loop.loop).back();
-  const openmp_region team = region_around(loop.loop, loop.function, *loop.openmp);
-  const auto is_per_thread = [&](int root) {
-    const clang::ValueDecl* variable = lowered.roots[root].variable;
-    return (variable && directive.lists("lastprivate", variable)) ||
-           (!directive.has_word("parallel") && team.is_per_thread(variable));
-  };
-  const ir::region& region = lowered.region;
-  const std::vector<analysis::access>& all = compiled.accesses.list;
-  for (const analysis::access& write : all) {
-    const auto may_meet = [&](const analysis::access& other) {
-      return other.array == write.array && !(write.atomic && write.atomic == other.atomic) &&
-             !(is_analysed(write, region) && is_analysed(other, region)) &&
-             !(ir::same(write.offset, other.offset) && steps_with_loop(write, region));
-    };
-    if (!write.writes || llvm::none_of(roots_behind(write.array, region), is_per_thread)) continue;
-    const std::string& name = write.name.empty() ? write.array->name : write.name;
-    if (llvm::any_of(all, may_meet))
+/// Whether all iterations use the original of an array or an object of which OpenMP gives each thread a copy.
+bool shares_copy(const openmp_item& item) {
+  const bool is_one_value = !item.is_part && (item.declared || item.original->getType()->isScalarType());
+  return (item.clause == omp::OMPC_reduction || item.clause == omp::OMPC_lastprivate) && !is_one_value;
+}
+
+} // namespace
+
+void apply_clauses(const loop_construct& construct, lowered_loop& lowered) {
+  const openmp_loop& loop = construct.loop;
+  ir::region& region = lowered.region;
+  const auto shares_copies = [](const openmp_directive* each) { return llvm::any_of(each->items, shares_copy); };
+  // A file that was compiled without --openmp may have directives that pcc has not read.
+  const auto is_unread = [](const clang::ASTContext* file) { return file->getLangOpts().OpenMP == 0; };
+  for (const clang::ASTContext* file : llvm::make_filter_range(lowered.other_files, is_unread))
+    if (may_have_threadprivate(file->getSourceManager()))
       throw ir::refusal(
-          {write.where,
-           fmt::format("each thread may have its own '{}', which iterations on a device would share", name)});
-    if (loop.keeps_team)
+          {region.where, "it calls into a file that has 'threadprivate', and was compiled without --openmp"});
+  region.has_directive = llvm::none_of(lowered.other_files, is_unread) && loop.trust != openmp_trust::none &&
+                         lowered.exclusive_sites.empty() && lowered.borrowed.empty() &&
+                         llvm::none_of(loop.directives, shares_copies);
+  region.is_race_free = region.has_directive && !loop.promises_order() && !loop.has(omp::OMPC_num_threads) &&
+                        !loop.has(omp::OMPC_thread_limit) &&
+                        (loop.binding == openmp_binding::new_team || loop.binding == openmp_binding::new_league);
+  for (const clang::ValueDecl* variable : lowered.borrowed) {
+    // Under `default(none)`, the launch may not name what only the loop's own clause lists.
+    const bool has_name =
+        !loop.around.has(omp::OMPC_default) || !loop.directives.back()->lists(omp::OMPC_private, variable);
+    if (!has_name || !isa<clang::VarDecl>(variable) || is_named_by_callee(variable, construct.statement))
       throw ir::refusal(
-          {write.where, fmt::format("each thread may have its own '{}', with room for only its share", name)});
+          {region.where, fmt::format("each thread may change its own copy of '{}'", identifier_of(variable))});
   }
+  for (const auto [source, root] : llvm::zip(lowered.roots, region.roots))
+    if (lowered.borrowed.contains(source.variable)) root.only_here = true, root.read_later = false;
+}
+
+void check_kernel(const lowered_loop& lowered, const parallelise::parallel_loop& compiled) {
+  check_exclusive_sections(lowered, compiled);
+  const ir::location& where = lowered.region.where;
+  for (const analysis::dependences::limit& each : compiled.dependences.limits)
+    if (each.independent_loops == 0 && ir::constant_of(each.condition).value_or(0) != 0)
+      throw ir::refusal({where, each.reason.substr(0, each.reason.find("; "))});
+  for (const auto& [array, may_be_stale] : compiled.scratch)
+    if (may_be_stale)
+      throw ir::refusal(
+          {where, fmt::format("an iteration may read what an earlier one has left in '{}'", array->name)});
+}
+
+bool rests_on_directive(const lowered_loop& lowered, const parallelise::parallel_loop& compiled) {
+  const auto takes_any_order = [](const analysis::access& a) { return a.atomic == ir::op::exchange; };
+  return compiled.dependences.rests_on_word || lowered.trusts_private_copies ||
+         (lowered.region.has_directive && llvm::any_of(compiled.accesses.list, takes_any_order));
 }
 
 } // namespace pcc::frontend

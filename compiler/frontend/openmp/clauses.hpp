@@ -1,19 +1,19 @@
-// What a directive's clauses and exclusive sections ask of its loop.
+// What a loop's clauses and exclusive sections ask of its kernel.
 #pragma once
 
 #include "frontend/lower/lower.hpp"
+#include "frontend/openmp/construct.hpp"
 #include "parallelise/parallel_loop.hpp"
 
 namespace pcc::frontend {
 
-/// Before the passes: the loop's last values of private variables are dropped. Throws ir::refusal.
-void apply_data_clauses(const marked_loop& loop, lowered_loop& lowered);
+/// Before the passes: tells them how far the directive vouches for the loop. Throws ir::refusal.
+void apply_clauses(const loop_construct& construct, lowered_loop& lowered);
 
-/// After them: throws ir::refusal unless what `atomic` and `critical` protect is safe without them.
-void check_exclusive_sections(const lowered_loop& lowered, const parallelise::parallel_loop& compiled);
+/// After them: throws ir::refusal if OpenMP's threads could run the loop, and its kernel never could.
+void check_kernel(const lowered_loop& lowered, const parallelise::parallel_loop& compiled);
 
-/// Throws ir::refusal if iterations may meet, unseen, in storage of which OpenMP gives each thread its own.
-void check_thread_storage(const marked_loop& loop, const lowered_loop& lowered,
-                          const parallelise::parallel_loop& compiled);
+/// Whether the kernel may give another result than one thread would.
+bool rests_on_directive(const lowered_loop& lowered, const parallelise::parallel_loop& compiled);
 
 } // namespace pcc::frontend

@@ -1,129 +1,128 @@
 #include "frontend/openmp/team.hpp"
 
-#include "frontend/source/library_model.hpp"
+#include "frontend/openmp/passed_scratch.hpp"
+#include "frontend/source/fold_forms.hpp"
 #include "frontend/source/variable_uses.hpp"
 
 namespace pcc::frontend {
 namespace {
 
-/// Whether a call prints, or updates a std::atomic.
-bool shows_each_call(const clang::FunctionDecl* callee) {
+bool may_wait(const clang::Stmt* s) {
+  if (const openmp_directive* directive = directive_of(s))
+    return directive->kind() == omp::OMPD_flush || directive->has(omp::OMPC_read) || directive->has(omp::OMPC_compare);
+  if (const auto* load = dyn_cast<clang::ImplicitCastExpr>(s); load && load->getCastKind() == clang::CK_LValueToRValue)
+    return load->getSubExpr()->getType().isVolatileQualified() || load->getType()->isAtomicType();
+  // As in `while (!done) { #pragma omp critical ... }`.
+  if (isa<clang::WhileStmt, clang::DoStmt>(s))
+    return contains(s,
+                    [](const clang::Stmt* part) {
+                      const openmp_directive* directive = directive_of(part);
+                      return directive &&
+                             (directive->kind() == omp::OMPD_critical || directive->kind() == omp::OMPD_atomic);
+                    }) &&
+           !contains(
+               s, [](const clang::Stmt* part) { return directive_of(part) && directive_of(part)->has(omp::OMPD_for); });
+  const clang::FunctionDecl* callee = callee_of(s);
+  if (!callee || !(is_library(callee) || callee->isExternC())) return isa<clang::AtomicExpr>(s);
   const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
-  if (method && is_library(method) && identifier_of(method->getParent()).find("atomic") != std::string_view::npos)
-    return !method->isConst();
-  return is_std(callee->getReturnType().getNonReferenceType(), {"basic_ostream"}) ||
-         role_of(callee) >= c_role::prints_memory;
+  const llvm::StringRef name = method ? identifier_of(method->getParent()) : identifier_of(callee);
+  return llvm::any_of(std::array{"atomic", "mutex", "_lock", "lock_", "cond_wait", "condition_variable", "sem_wait",
+                                 "semaphore", "latch", "future"},
+                      [&](const char* word) { return name.contains(word) && !name.contains("clock"); });
 }
-
-/// The target of `x += y`, `++x`, `x = x + y` and their like.
-const clang::Expr* updated_by(const clang::Stmt* s) {
-  const auto* binary = dyn_cast<clang::BinaryOperator>(s);
-  if (!binary || binary->getOpcode() != clang::BO_Assign) return target_of(s);
-  const auto targets = outer_variables(binary->getLHS());
-  return targets.empty() || mentions_of(targets[0], binary->getRHS()) > 0 ? binary->getLHS() : nullptr;
-}
-
-class team_finder {
-public:
-  explicit team_finder(const openmp_directives& directives) : directives_(directives) {}
-
-  /// Who runs a statement: every thread, every thread in turn, or only one.
-  enum class runners : std::uint8_t { all, in_turn, one };
-
-  void search(const clang::Stmt* s, const openmp_region& in, runners who) {
-    if (!s) return;
-    llvm::ArrayRef<openmp_directive> inner = directives_.before(s);
-    if (in.directive && s->getBeginLoc() == in.body->getBeginLoc())
-      inner = inner.drop_front(in.directive - inner.data() + 1);
-    for (const openmp_directive& each : inner) {
-      const bool shares_loop = each.is({"for", "for simd"});
-      if (shares_loop) note_shared_loop(each, s, in);
-      if (shares_loop || each.is({"single", "master", "masked"})) who = runners::one;
-      else if (each.is({"critical", "atomic"})) who = std::max(who, runners::in_turn);
-      else if (!each.is({"barrier", "flush", "simd"}))
-        needs.obstacle =
-            fmt::format("its parallel region {} 'omp {}'", in.directive ? "has" : "calls a function with", each.name);
-    }
-    if (const clang::ValueDecl* named = named_by(s); named && directives_.is_threadprivate(named))
-      needs.obstacle =
-          fmt::format("its parallel region uses '{}', of which each thread has its own", identifier_of(named));
-
-    const clang::FunctionDecl* callee = callee_of(s);
-    if (who != runners::one &&
-        ((callee && isa<clang::CallExpr>(s) && shows_each_call(callee)) || counts_threads(s, in, who)))
-      needs.reason_for_threads = "its parallel region has an effect that each thread repeats";
-    if (callee && seen_.emplace(callee, who).second) {
-      if (role_of(callee) == c_role::asks_about_team)
-        needs.reason_for_threads = fmt::format("its parallel region calls '{}'", identifier_of(callee));
-      if (!is_library(callee))
-        for (const clang::Stmt* code : code_of(callee)) search(code, {}, who);
-    }
-    for (const clang::Stmt* child : s->children()) search(child, in, who);
-  }
-
-  team_needs needs;
-
-private:
-  void note_shared_loop(const openmp_directive& directive, const clang::Stmt* loop, const openmp_region& in) {
-    needs.shared_loops.insert(directive.start);
-    for (const clang::VarDecl* variable : outer_variables(loop))
-      if (in.is_per_thread(variable) && !(variable->getType()->isArithmeticType() && is_only_read(variable, loop)))
-        partial_results_.insert(variable);
-  }
-
-  /// Whether `s` adds something to what the team shares, other than the thread's part of a loop's result.
-  bool counts_threads(const clang::Stmt* s, const openmp_region& in, runners who) const {
-    const clang::Expr* target = updated_by(s);
-    if (!target && !isa<clang::CallExpr>(s)) return false;
-    const auto used = outer_variables(s);
-    const auto changed = target ? outer_variables(target) : used;
-    const bool reduces = in.directive && llvm::any_of(changed, [&](const clang::VarDecl* variable) {
-                           return in.directive->lists("reduction", variable) && !is_only_read(variable, s);
-                         });
-    const bool is_own = target && !changed.empty() && in.is_per_thread(changed[0]) &&
-                        !changed[0]->getType()->isPointerType() && !changed[0]->getType()->isReferenceType();
-    if (!reduces && (who != runners::in_turn || is_own)) return false;
-    return llvm::none_of(used, [&](const clang::VarDecl* variable) {
-      return partial_results_.contains(variable) && (!target || mentions_of(variable, target) == 0);
-    });
-  }
-
-  const openmp_directives& directives_;
-  std::set<std::pair<const clang::FunctionDecl*, runners>> seen_;
-  std::set<const clang::VarDecl*> partial_results_;
-};
 
 } // namespace
 
-bool openmp_region::is_per_thread(const clang::ValueDecl* variable) const {
-  if (const auto* binding = dyn_cast_or_null<clang::BindingDecl>(variable)) variable = binding->getDecomposedDecl();
-  const auto* declared = dyn_cast_or_null<clang::VarDecl>(variable);
-  if (!directive) return !declared || declared->hasLocalStorage();
-  if (!declared) return false;
-  const bool is_inside = contains(body, [&](const clang::Stmt* s) {
-    const auto* declaration = dyn_cast<clang::DeclStmt>(s);
-    return declaration && llvm::is_contained(declaration->decls(), declared);
-  });
-  return is_inside ? declared->hasLocalStorage()
-                   : directive->lists("private", declared) || directive->lists("firstprivate", declared);
+openmp_team::openmp_team(const loop_construct& construct)
+    : construct_(construct), scope_(construct.function->getBody()) {
+  if (construct.loop.binding != openmp_binding::current_team) return;
+  for (const openmp_directive* each : construct.loop.around.directives)
+    if (each->has(omp::OMPD_parallel)) region_ = each, scope_ = each->body;
 }
 
-openmp_region region_around(const clang::Stmt* s, const clang::FunctionDecl* function,
-                            const openmp_directives& directives) {
-  openmp_region found;
-  for_each_stmt(function->getBody(), [&](const clang::Stmt* body) {
-    for (const openmp_directive& each : directives.before(body))
-      if (each.name == "parallel" && contains(body, [&](const clang::Stmt* part) { return part == s; }))
-        found = {&each, body};
+bool openmp_team::declares(const clang::ValueDecl* variable) const {
+  return region_ ? is_declared_in(variable, scope_) : variable->getDeclContext() == construct_.function;
+}
+
+bool openmp_team::may_own(const clang::ValueDecl* variable) const {
+  if (is_threadprivate(variable)) return true;
+  if (construct_.loop.binding != openmp_binding::current_team) return false;
+  if (const auto* binding = dyn_cast_or_null<clang::BindingDecl>(variable)) variable = binding->getDecomposedDecl();
+  const auto* declared = dyn_cast_or_null<clang::VarDecl>(variable);
+  if (!region_) return !declared || declared->hasLocalStorage();
+  return declared && (region_->item(declared) || (declared->hasLocalStorage() && declares(declared)));
+}
+
+bool openmp_team::owns(const clang::ValueDecl* variable) const {
+  if (!variable || !may_own(variable)) return false;
+  if (region_ && region_->item(variable)) return true;
+  return isa<clang::VarDecl>(variable) && !variable->getType()->isReferenceType() &&
+         (is_threadprivate(variable) || declares(variable));
+}
+
+bool openmp_team::is_scratch(const clang::VarDecl* variable) const {
+  const clang::QualType type = variable->getType();
+  if (!owns(variable) || !variable->hasLocalStorage() || !type.isTrivialType(variable->getASTContext()) ||
+      type->isVariablyModifiedType() || is_only_read(variable, construct_.statement) ||
+      construct_.loop.directives.back()->item(variable) ||
+      !(declares(variable) ? starts_undefined(variable) : region_->lists(omp::OMPC_private, variable)))
+    return false;
+  // Programs carry values from one loop to the next in arrays, and under a static schedule in anything.
+  const bool others_may_use_it = type->isScalarType() && !construct_.loop.fixes_assignment();
+  int inside = 0;
+  for_each_stmt(scope_, [&](const clang::Stmt* s) {
+    const openmp_directive* directive = directive_of(s);
+    if (directive && (directive->body == construct_.statement ||
+                      (others_may_use_it && directive->kind() == omp::OMPD_for && !is_only_read(variable, s))))
+      inside += mentions_of(variable, s);
+  });
+  return inside == mentions_of(variable, scope_);
+}
+
+std::vector<openmp_item> openmp_team::scratch(const std::set<const clang::FunctionDecl*>& functions) const {
+  std::vector<openmp_item> found;
+  std::set<const clang::ValueDecl*> seen;
+  const variable_list outer = outer_variables(construct_.statement);
+  for_each_stmt(construct_.statement, [&](const clang::Stmt* s) {
+    const auto* variable = dyn_cast_or_null<clang::VarDecl>(named_by(s));
+    if (!llvm::is_contained(outer, variable) || !seen.insert(variable).second) return;
+    const auto* parameter = region_ || !may_own(variable) ? nullptr : dyn_cast<clang::ParmVarDecl>(variable);
+    const clang::QualType buffer = parameter ? scratch_behind(parameter, functions) : clang::QualType();
+    if (!buffer.isNull() || is_scratch(variable))
+      found.push_back({.variable = variable, .original = cast<clang::Expr>(s), .buffer = buffer});
   });
   return found;
 }
 
-team_needs find_team_needs(const openmp_region& region, const openmp_directives& directives) {
-  team_finder finder(directives);
-  finder.search(region.body, region, team_finder::runners::all);
-  if (region.directive->find("copyin")) finder.needs.obstacle = "its parallel region has a 'copyin' clause";
-  return finder.needs;
+bool openmp_team::merges(const clang::ValueDecl* variable) const {
+  if (!variable || is_threadprivate(variable)) return false;
+  if (const openmp_item* item = region_ ? region_->item(variable) : nullptr;
+      item && item->clause == omp::OMPC_reduction)
+    return is_only_folded(variable, scope_, item->operation);
+  if (!owns(variable)) return false;
+  const auto merges_by = [&](fold operation) {
+    if (!is_only_folded(variable, construct_.statement, operation)) return false;
+    std::set<const clang::Stmt*> harmless = fold_forms(scope_, operation).targets;
+    bool is_merged = false;
+    for_each_stmt(scope_, [&](const clang::Stmt* s) {
+      const auto* assignment = dyn_cast<clang::BinaryOperator>(s);
+      if (assignment && assignment->getOpcode() == clang::BO_Assign) harmless.insert(base_name(assignment->getLHS()));
+      const openmp_directive* directive = directive_of(s);
+      if (!directive || (directive->kind() != omp::OMPD_critical && directive->kind() != omp::OMPD_atomic)) return;
+      harmless.merge(fold_forms(s, operation).operands);
+      is_merged |= names(s, variable);
+    });
+    return is_merged &&
+           !contains(scope_, [&](const clang::Stmt* s) { return entity_of(s) == variable && !harmless.contains(s); });
+  };
+  using enum fold;
+  return llvm::any_of(std::array{sum, product, bit_and, bit_or, bit_xor, all, any, least, greatest}, merges_by);
+}
+
+bool openmp_team::may_wait_by_hand(const std::set<const clang::FunctionDecl*>& functions) const {
+  if (construct_.loop.binding != openmp_binding::current_team || !construct_.loop.has(omp::OMPC_nowait)) return false;
+  if (region_) return reaches(scope_, may_wait);
+  return llvm::any_of(functions, [](const clang::FunctionDecl* each) { return contains(each->getBody(), may_wait); });
 }
 
 } // namespace pcc::frontend

@@ -1,217 +1,273 @@
 #include "frontend/rewrite/openmp.hpp"
 
-#include "frontend/openmp/assignment.hpp"
-#include "frontend/openmp/team.hpp"
+#include "emit/printer.hpp"
+#include "frontend/openmp/clauses.hpp"
+#include "frontend/openmp/thread_storage.hpp"
+#include "frontend/source/variable_uses.hpp"
+
+#include <pcc/openmp.h>
 
 namespace pcc::frontend {
 namespace {
 
-using instances = std::vector<marked_loop>;
-
-/// The expression of a directive's `if` clause, or nothing if it has none for `parallel`.
-std::string condition_of_directive(const openmp_directive& directive) {
-  for (const openmp_directive::clause& each : directive.clauses) {
-    const bool is_named = each.tokens.size() > 2 && each.tokens[1] == ":";
-    if (each.name == "if" && (!is_named || each.tokens[0] == "parallel"))
-      return fmt::format("{}", fmt::join(each.tokens.begin() + (is_named ? 2 : 0), each.tokens.end(), " "));
-  }
-  return "";
+/// The arguments of pcc_openmp_begin for one input.
+std::string arguments_for(const team_input& input) {
+  if (!input.variable) return "\"this\", this, 0UL";
+  const auto* parameter = dyn_cast<clang::ParmVarDecl>(input.variable);
+  const std::string name = input.variable->getNameAsString();
+  // Compilers warn about the size of a parameter that is written as an array.
+  const bool has_decayed = parameter && parameter->getOriginalType()->isArrayType();
+  return fmt::format("\"{0}\", {1}({0}), {2}", name, is_c(input.variable) ? "&" : "__builtin_addressof",
+                     input.is_same_object ? "0UL" : fmt::format("sizeof({})", has_decayed ? "void*" : name));
 }
 
-/// What replaces a `parallel` directive: a team that waits for launches, and in its thread 0 a region of one thread, to
-/// which the clauses, barriers and loops of the original bind.
-std::string one_thread_directive(const openmp_directive& directive) {
-  const std::string condition = condition_of_directive(directive);
-  std::string text;
-  if (!condition.empty()) text = fmt::format("switch (const int pcc_in_parallel = ({}) ? 1 : 0) default: ", condition);
-  text += fmt::format(
-      "switch (const ::pcc::detail::parallel_region pcc_region{{{}}}; 0) default:\n"
-      "#pragma omp parallel num_threads(pcc_region.team_size)\n"
-      "switch (const ::pcc::detail::team_member pcc_member{{pcc_region}}; pcc_member.thread_number) case 0:\n"
-      "#pragma omp parallel num_threads(1)",
-      condition.empty() ? "true" : "pcc_in_parallel != 0");
-  for (const openmp_directive::clause& each : directive.clauses)
-    if (each.name != "num_threads" && each.name != "if" && each.tokens != std::vector<std::string>{"none"})
-      text += fmt::format(" {}({})", each.name, fmt::join(each.tokens, " "));
-  return text;
-}
-
-class openmp_translator {
+/// One loop in the source, in each function that it is part of.
+class openmp_site {
 public:
-  openmp_translator(const openmp_directives& directives, site_context& context)
-      : directives_(directives), context_(context) {}
+  openmp_site(std::vector<loop_construct>& instances, const thread_numbers& numbers, bool relies_on_shares,
+              site_context& context)
+      : instances_(instances), loop_(instances[0].loop), numbers_(numbers), relies_on_shares_(relies_on_shares),
+        context_(context), start_(loop_.directives[0]->start()), where_(context.places.add(start_, start_)) {}
 
-  void collect(const clang::Stmt* s, const clang::FunctionDecl* function, const openmp_directive* region = nullptr,
-               const openmp_directive* offload = nullptr) {
-    if (!s || isa<clang::LambdaExpr>(s)) return;
-    for (const openmp_directive& each : directives_.before(s)) {
-      if (each.name == "parallel") {
-        region = &each;
-        add_region({region, s}, function);
-      } else if (each.has_word("for") || each.has_word("loop") || each.has_word("taskloop")) {
-        return add_loop(each, s, function, region, offload);
-      } else if (each.has_word("teams") ||
-                 (each.has_word("target") && !each.has_word("data") && !each.find("update"))) {
-        offload = &each;
-      }
-    }
-    for (const clang::Stmt* child : s->children()) collect(child, function, region, offload);
-  }
-
+  /// Throws ir::refusal.
   void translate() {
-    for (auto& [start, each] : units_)
-      if (each.directive->name == "parallel") prepare_region(each);
-    for (auto& [start, each] : units_) {
-      const std::string& obstacle = each.obstacle.empty() ? each.team_obstacle : each.obstacle;
-      for (auto& [loop_start, loop] : each.loops) {
-        if (!obstacle.empty()) keep(loop[0], obstacle);
-        else if (loop[0].keeps_team) give_to_thread_zero(loop_start, loop);
-        else if (translate_site(loop, context_)) resume_line(loop_start, loop[0]);
-      }
-    }
+    for (const loop_construct& each : instances_)
+      if (!each.obstacle.empty()) refuse(each.obstacle);
+    const clang::SourceLocation place = context_.editor.before(start_);
+    for (const openmp_directive* each : loop_.directives)
+      if (!context_.editor.tokens.starts_pragma(each->start())) refuse("its directive is not a plain pragma");
+    if (place.isInvalid() || place.isMacroID()) refuse("its directive is in the middle of a macro");
+    const std::string condition = conditions(), threads = text_of(omp::OMPC_num_threads),
+                      teams = text_of(omp::OMPC_num_teams), limit = text_of(omp::OMPC_thread_limit),
+                      obstacle = skip_guarded_code();
+    const std::string launch = choose_kernels();
+    if (context_.settings.only_diagnose) return;
+    std::vector<std::string> arguments{emit::quote(fmt::format("{}:{}", *where_.file, where_.line)),
+                                       std::to_string(flags()),
+                                       teams,
+                                       threads,
+                                       limit,
+                                       obstacle,
+                                       std::to_string(inputs_.size())};
+    llvm::append_range(arguments, inputs_);
+    context_.editor.insert(
+        place, fmt::format("switch ({}pcc_openmp_begin({}) ? pcc_openmp_end({}) : pcc_openmp_has_run()) case 0: ",
+                           condition, fmt::join(arguments, ", "), launch));
+    context_.editor.insert_line_break(place);
   }
 
 private:
-  /// A combined directive with its loop; a parallel region, whose loops go to a device all together or not at all; or
-  /// an orphan, which is an `omp for` outside any region of its own function.
-  struct unit {
-    const openmp_directive* directive = nullptr;
-    std::map<clang::SourceLocation, instances> loops;
-    std::string obstacle;
-    std::string reason_for_threads;               ///< of a region that every thread must run
-    std::set<clang::SourceLocation> shared_loops; ///< of a region, the orphans that it calls included
-    std::string team_obstacle;                    ///< of an orphan, until a region of one thread is seen to call it
-  };
+  [[noreturn]] void refuse(const std::string& reason) const { throw ir::refusal({where_, reason}); }
 
-  unit& unit_of(const openmp_directive& directive) {
-    return units_.try_emplace(directive.start, unit{&directive}).first->second;
+  std::string text_of(const openmp_directive& directive, const clang::Expr* argument) const {
+    const auto text = context_.editor.tokens.text_in_pragma(directive.start(), argument->getSourceRange());
+    if (!text) refuse("pcc cannot copy the expression of one of its clauses");
+    return "(" + *text + ")";
   }
 
-  void add_region(const openmp_region& region, const clang::FunctionDecl* function) {
-    team_needs needs = find_team_needs(region, directives_);
-    unit& own = unit_of(*region.directive);
-    own.shared_loops.merge(needs.shared_loops);
-    if (!needs.reason_for_threads.empty()) own.reason_for_threads = needs.reason_for_threads;
-    if (!needs.obstacle.empty()) own.obstacle = needs.obstacle;
-    if (own.obstacle.empty() && !own.reason_for_threads.empty())
-      own.obstacle = find_reliance_on_assignment(region, function, directives_);
+  std::string text_of(omp::Clause clause) const {
+    for (const openmp_directive* each : llvm::reverse(loop_.directives))
+      if (const clang::Expr* argument = each->argument(clause)) return text_of(*each, argument);
+    return "0";
   }
 
-  void add_loop(const openmp_directive& directive, const clang::Stmt* s, const clang::FunctionDecl* function,
-                const openmp_directive* region, const openmp_directive* offload) {
-    if (!isa<clang::ForStmt, clang::CXXForRangeStmt>(s) || is_library(function)) return;
-    const bool in_region = directive.is({"for", "for simd"});
-    unit& owner = unit_of(in_region && region ? *region : directive);
-    clang::ASTContext& ast = function->getASTContext();
-    const bool is_orphan = in_region && !region;
-    if (is_orphan) owner.team_obstacle = "no parallel region in this file calls it";
-    if (!ast.getLangOpts().CPlusPlus11) owner.obstacle = "pcc needs -std=c++11 or later";
-    else if (offload) owner.obstacle = fmt::format("pcc does not translate 'omp {}'", offload->name);
-    else if (!in_region && !directive.is({"parallel for", "parallel for simd", "parallel loop"}))
-      owner.obstacle = fmt::format("pcc does not translate 'omp {}'", directive.name);
-    else if (directive.find("ordered")) owner.obstacle = "an 'ordered' clause makes iterations wait for each other";
-
-    const clang::Attr* mark = clang::AnnotateAttr::CreateImplicit(ast, parallel_annotation, nullptr, 0);
-    marked_loop loop{clang::AttributedStmt::Create(ast, directive.start, mark, const_cast<clang::Stmt*>(s)), s,
-                     function};
-    loop.openmp = &directives_;
-    loop.condition = condition_of_directive(*owner.directive);
-    if (in_region && !loop.condition.empty()) loop.condition = "pcc_in_parallel";
-    // A region that keeps its threads may call it too.
-    if (is_orphan) loop.condition = "pcc_team_size() == 1";
-    owner.loops[directive.start].push_back(loop);
+  std::string conditions() const {
+    std::string text;
+    for (const openmp_directive* directive : loop_.directives)
+      for (const auto* each : directive->node->getClausesOfKind<clang::OMPIfClause>())
+        if (each->getNameModifier() != omp::OMPD_simd && directive->kind() != omp::OMPD_simd)
+          text += text_of(*directive, directive->arguments.at(each)) + " && ";
+    return text;
   }
 
-  void prepare_region(unit& region) {
-    const bool keeps_team = !region.reason_for_threads.empty();
-    for (auto& [start, loop] : region.loops)
-      for (marked_loop& each : loop) {
-        each.keeps_team = keeps_team;
-        if (keeps_team && !each.condition.empty()) each.condition = "pcc_team_size() > 1";
-      }
-    std::vector<unit*> orphans;
-    std::map<clang::SourceLocation, instances> loops = region.loops;
-    for (const clang::SourceLocation start : region.shared_loops) {
-      const auto found = units_.find(start);
-      if (found == units_.end()) continue;
-      unit& orphan = *orphans.emplace_back(&found->second);
-      loops.insert(orphan.loops.begin(), orphan.loops.end());
-      if (region.obstacle.empty()) region.obstacle = keeps_team ? region.reason_for_threads : orphan.obstacle;
+  int flags() const {
+    return static_cast<int>(loop_.binding) |
+           (loop_.has(omp::OMPD_target) || loop_.around.has(omp::OMPD_target) ? PCC_OPENMP_OFFLOADS : 0) |
+           (loop_.has(omp::OMPC_depend) ? PCC_OPENMP_DEPENDS : 0) | (needs_threads_ ? PCC_OPENMP_NEEDS_THREADS : 0);
+  }
+
+  /// `if (timing && thread == 0) start_timer();` does nothing unless `timing` is set, which a launch can test. Returns
+  /// the expression for what holds a launch back.
+  std::string skip_guarded_code() {
+    std::set<std::string> switches;
+    for (loop_construct& each : instances_)
+      for_each_stmt(each.statement, [&](const clang::Stmt* s) {
+        const auto* test = dyn_cast<clang::IfStmt>(s);
+        if (!test || test->getElse() || test->getInit() || !numbers_.reach(test->getCond()) ||
+            contains(test->getCond(),
+                     [&](const clang::Stmt* part) { return target_of(part) || !own_callee(part).empty(); }))
+          return;
+        if (const clang::ValueDecl* found = switch_in(test->getCond(), each))
+          each.loop.skipped.insert(s), switches.insert(found->getNameAsString());
+      });
+    std::string text;
+    for (const std::string& name : switches)
+      text += fmt::format("{0} ? \"'{0}' is set, and what it guards depends on the thread\" : ", name);
+    return text + "\"\"";
+  }
+
+  /// A variable that the loop leaves alone, without which `condition` is false.
+  const clang::ValueDecl* switch_in(const clang::Expr* condition, const loop_construct& construct) const {
+    condition = condition->IgnoreParenImpCasts();
+    if (const auto* both = dyn_cast<clang::BinaryOperator>(condition); both && both->getOpcode() == clang::BO_LAnd) {
+      const clang::ValueDecl* first = switch_in(both->getLHS(), construct);
+      return first ? first : switch_in(both->getRHS(), construct);
     }
-    if (region.obstacle.empty()) region.obstacle = try_loops(loops);
-    if (region.obstacle.empty() && !loops.empty() && !keeps_team)
-      leave_one_thread(region, loops.begin()->second[0].function->getASTContext().getSourceManager());
-    for (unit* orphan : orphans)
-      if (!orphan->team_obstacle.empty()) orphan->team_obstacle = region.obstacle;
+    const auto* name = dyn_cast<clang::DeclRefExpr>(condition);
+    const clang::ValueDecl* variable = name && !name->hasQualifier() ? entity_of(name) : nullptr;
+    return variable && variable->getType()->isIntegerType() && !is_declared_in(variable, construct.statement) &&
+                   is_only_read(variable, construct.statement) && !numbers_.reach(variable) &&
+                   !is_threadprivate(variable)
+               ? variable
+               : nullptr;
   }
 
-  /// Returns the first obstacle among the loops of a region.
-  std::string try_loops(const std::map<clang::SourceLocation, instances>& loops) {
-    options checking = context_.settings;
-    checking.only_diagnose = true;
-    site_context trial{checking, context_.places, context_.editor, context_.uses, {}, context_.result};
-    for (const auto& [start, loop] : loops) {
-      const clang::SourceManager& sources = loop[0].function->getASTContext().getSourceManager();
-      if (const clang::SourceLocation place = context_.editor.before(start); place.isInvalid() || place.isMacroID())
-        return "its parallel region has a loop inside a macro";
-      if (!translate_site(loop, trial))
-        return fmt::format("so does the loop on line {}, in the same parallel region",
-                           sources.getPresumedLineNumber(start));
+  /// Sets `rests_`. With `must_keep_order`, a kernel that rests on the directive is refused.
+  std::string compile_with(openmp_trust trust, bool must_keep_order) {
+    std::vector<marked_loop> marked;
+    std::set<std::string> inputs;
+    rests_ = false;
+    for (loop_construct& each : instances_) {
+      each.loop.trust = trust;
+      each.loop.prepare = [&](lowered_loop& lowered) { apply_clauses(each, lowered); };
+      each.loop.check = [&](const lowered_loop& lowered, const parallelise::parallel_loop& compiled) {
+        check_kernel(lowered, compiled);
+        for (const team_input& input : check_thread_storage(each, numbers_, relies_on_shares_, lowered, compiled))
+          inputs.insert(arguments_for(input));
+        rests_ |= rests_on_directive(lowered, compiled);
+        if (rests_ && must_keep_order) refuse("its clauses promise an order to its iterations");
+      };
+      clang::ASTContext& ast = each.function->getASTContext();
+      const clang::Attr* mark = clang::AnnotateAttr::CreateImplicit(ast, parallel_annotation, nullptr, 0);
+      marked.push_back({.marked = clang::AttributedStmt::Create(ast, each.location(), mark,
+                                                                const_cast<clang::Stmt*>(each.statement)),
+                        .loop = each.statement,
+                        .function = each.function,
+                        .openmp = &each.loop});
     }
-    return "";
+    std::string launch = launch_of(marked, context_);
+    inputs_.merge(inputs);
+    return launch;
   }
 
-  /// That thread launches the region's loops, whose iterations then share its variables: see check_thread_storage.
-  void leave_one_thread(unit& region, const clang::SourceManager& sources) {
-    const openmp_directive& directive = *region.directive;
-    const clang::SourceLocation start = sources.getExpansionLoc(directive.start);
-    const clang::SourceLocation end = directive.end.isValid()
-                                          ? directive.end
-                                          : context_.editor.after(sources.getExpansionRange(directive.start).getEnd());
-    if (!directive.start.isMacroID() && directive.end.isInvalid())
-      region.obstacle = "its parallel region starts with _Pragma";
-    if (sources.getExpansionLoc(directive.previous) == start || sources.getExpansionLoc(directive.next) == start)
-      region.obstacle = "its parallel region starts in the middle of a macro";
-    if (!region.obstacle.empty()) return;
-
-    context_.editor.remove(start, end);
-    context_.editor.insert(start, one_thread_directive(directive));
-    context_.editor.insert_line_break(end);
-    context_.code.headers.insert("region");
+  bool has_private_scalars() const {
+    const auto is_private = [](const openmp_item& each) {
+      return each.clause == omp::OMPC_private && !each.is_counter;
+    };
+    return !loop_.scratch.empty() ||
+           llvm::any_of(loop_.directives, [&](const auto* each) { return llvm::any_of(each->items, is_private); });
   }
 
-  /// In a region that keeps its threads. The original `omp for` binds to a team of one, for a launch that is declined.
-  void give_to_thread_zero(clang::SourceLocation start, const instances& loop) {
-    if (context_.settings.only_diagnose) return;
-    const clang::SourceLocation place = context_.editor.before(start);
-    context_.editor.insert(place, "switch (const ::pcc::detail::shared_loop pcc_loop{}; pcc_thread_number()) case 0: ");
-    translate_site(loop, context_);
-    context_.editor.insert(place, "\n#pragma omp parallel num_threads(1)");
-    context_.editor.insert_line_break(place);
-    context_.code.headers.insert("region");
+  /// A directive is the program's word only for iterations that may run on different threads.
+  std::string choose_kernels() {
+    const bool is_league =
+        loop_.binding == openmp_binding::new_league || loop_.binding == openmp_binding::current_league;
+    const bool keeps_order = loop_.promises_order() || (is_league && loop_.around.has(omp::OMPC_num_teams));
+    std::string launch;
+    try {
+      launch = compile_with(openmp_trust::memory, keeps_order);
+    } catch (const ir::refusal&) {
+      if (keeps_order && rests_) return compile_with(openmp_trust::none, false);
+      if (keeps_order || !has_private_scalars()) throw;
+      launch = compile_with(openmp_trust::everything, false);
+    }
+    if (!rests_ || is_league || context_.settings.only_diagnose) return launch;
+
+    const translation reported{.listing = context_.result.listing, .explanation = context_.result.explanation};
+    try {
+      launch = fmt::format("pcc_openmp_num_threads > 1 ? {} : {}", launch, compile_with(openmp_trust::none, false));
+    } catch (const ir::refusal&) {
+      needs_threads_ = true;
+    }
+    context_.result.listing = reported.listing, context_.result.explanation = reported.explanation;
+    return launch;
   }
 
-  /// The launch has been put before the directive, which must start a line.
-  void resume_line(clang::SourceLocation start, const marked_loop& loop) {
-    if (!context_.settings.only_diagnose && loop.openmp->before(loop.loop).back().end.isValid())
-      context_.editor.insert_line_break(start);
-  }
-
-  void keep(const marked_loop& loop, const std::string& reason) {
-    context_.places.report(ir::refusal({context_.places.add(loop.marked), reason}), nullptr, loop.marked);
-  }
-
-  const openmp_directives& directives_;
+  std::vector<loop_construct>& instances_;
+  const openmp_loop& loop_;
+  const thread_numbers& numbers_;
+  bool relies_on_shares_;
   site_context& context_;
-  std::map<clang::SourceLocation, unit> units_;
+  clang::SourceLocation start_;
+  ir::location where_;
+  std::set<std::string> inputs_;
+  bool rests_ = false, needs_threads_ = false;
 };
+
+using openmp_sites = std::map<clang::SourceLocation, std::vector<loop_construct>>;
+
+openmp_sites find_sites(const found_loops& found) {
+  openmp_sites all;
+  for (const clang::FunctionDecl* function : found.functions)
+    for (loop_construct& each : find_loop_constructs(function)) {
+      const openmp_team team(each);
+      const clang::LangOptions& language = function->getASTContext().getLangOpts();
+      if (language.CPlusPlus && !language.CPlusPlus11) each.obstacle = "pcc needs -std=c++11 or later";
+      if (each.obstacle.empty() && team.may_wait_by_hand(found.functions))
+        each.obstacle = "it has 'nowait', and its threads may wait for each other with locks or flags";
+      if (each.obstacle.empty()) each.loop.scratch = team.scratch(found.functions);
+      all[each.location()].push_back(std::move(each));
+    }
+  return all;
+}
+
+/// g++ gives each thread the same share of every loop that has no schedule, and programs count on that.
+bool may_rely_on_shares(openmp_sites& all, const thread_numbers& numbers, site_context& context) {
+  options checking = context.settings;
+  checking.only_diagnose = true;
+  site_context trial{checking, context.places, context.editor, context.uses, {}, context.result};
+  try {
+    for (auto& [start, instances] : all)
+      if (numbers.reach(instances[0].statement)) openmp_site(instances, numbers, false, trial).translate();
+  } catch (const ir::refusal&) {
+    return true;
+  }
+  return numbers.divide_work();
+}
+
+/// OpenMP's own routines know of no device. The program gets pcc's, under the names that <omp.h> declares.
+std::string device_routines(clang::ASTContext& ast) {
+  std::string macros;
+  for (const char* name : {"omp_get_num_devices", "omp_target_alloc", "omp_target_free", "omp_target_is_present",
+                           "omp_target_memcpy", "omp_target_memcpy_rect"}) {
+    const auto found = ast.getTranslationUnitDecl()->lookup(&ast.Idents.get(name));
+    const auto* routine = found.find_first<clang::FunctionDecl>();
+    if (routine && routine->isReferenced() && routine->isExternC() && !routine->hasBody())
+      macros += fmt::format("#define {0} pcc_{0}\n", name);
+  }
+  return macros;
+}
+
+std::string summary(std::size_t loops, const std::map<std::string, std::vector<unsigned>>& kept) {
+  std::size_t translated = loops;
+  std::string reasons;
+  for (const auto& [reason, lines] : kept) {
+    translated -= lines.size();
+    const bool is_one = lines.size() == 1;
+    reasons += fmt::format("  {} {} OpenMP (line{} {}): {}\n", lines.size(), is_one ? "stays" : "stay",
+                           is_one ? "" : "s", fmt::join(lines, ", "), reason);
+  }
+  return fmt::format("OpenMP loops translated: {} of {}\n{}", translated, loops, reasons);
+}
 
 } // namespace
 
-void translate_openmp(const openmp_directives& directives, const found_loops& found, site_context& context) {
-  openmp_translator translator(directives, context);
-  for (const clang::FunctionDecl* function : found.functions) translator.collect(function->getBody(), function);
-  translator.translate();
+void translate_openmp(clang::ASTContext& ast, const found_loops& found, site_context& context) {
+  openmp_sites all = find_sites(found);
+  const thread_numbers numbers(found.functions);
+  const bool relies_on_shares = may_rely_on_shares(all, numbers, context);
+  std::map<std::string, std::vector<unsigned>> kept;
+  for (auto& [start, instances] : all) {
+    try {
+      openmp_site(instances, numbers, relies_on_shares, context).translate();
+      context.code.openmp_includes = "#include <pcc/openmp.h>\n";
+    } catch (const ir::refusal& refusal) {
+      context.places.report(refusal, instances[0].function, start);
+      kept[refusal.error.text].push_back(ast.getSourceManager().getPresumedLineNumber(start));
+    }
+  }
+  context.code.openmp_includes += device_routines(ast);
+  if (context.settings.explain && !all.empty()) context.result.explanation += summary(all.size(), kept);
 }
 
 } // namespace pcc::frontend

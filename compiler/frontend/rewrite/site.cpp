@@ -4,7 +4,6 @@
 #include "emit/launch/explain_transfers.hpp"
 #include "emit/launch/launcher.hpp"
 #include "frontend/lower/lower.hpp"
-#include "frontend/openmp/clauses.hpp"
 #include "frontend/rewrite/c_site.hpp"
 #include "frontend/rewrite/cpu_loop.hpp"
 #include "frontend/rewrite/function_addresses.hpp"
@@ -12,6 +11,7 @@
 #include "frontend/rewrite/other_files.hpp"
 #include "frontend/rewrite/resume.hpp"
 #include "frontend/source/launches.hpp"
+#include "frontend/source/openmp_loop.hpp"
 #include "frontend/source/program.hpp"
 #include "ir/print.hpp"
 
@@ -66,12 +66,11 @@ bool compile(instance& each, bool checks_rows, site_context& context) {
   }
   each.compiled = std::make_unique<emit::compilation>(lowered.region);
   each.compiled->wants_code = [&](const parallelise::parallel_loop& loop) {
-    check_exclusive_sections(lowered, loop);
-    if (each.loop->openmp) check_thread_storage(*each.loop, lowered, loop);
+    if (each.loop->openmp && !checks_rows) each.loop->openmp->check(lowered, loop);
     return !context.settings.only_diagnose && (!lowered.region.is_fused || keeps_meaning(lowered, loop));
   };
   try {
-    if (each.loop->openmp) apply_data_clauses(*each.loop, lowered);
+    if (each.loop->openmp) each.loop->openmp->prepare(lowered);
     if (lowered.refusals.empty()) context.settings.compile(*each.compiled);
   } catch (const ir::refusal& refusal) {
     // The call may never reach the target that the passes refuse.
@@ -354,6 +353,22 @@ std::optional<ir::remark> examine_site(const std::vector<marked_loop>& instances
   return std::nullopt;
 }
 
+std::string launch_of(const std::vector<marked_loop>& instances, site_context& context) {
+  std::vector<instance> all(instances.size());
+  const int questions = whole_program().questions;
+  bool is_unfinished = false;
+  for (const auto [each, loop] : llvm::zip(all, instances)) {
+    each.loop = &loop;
+    compile(each, false, context);
+    is_unfinished |= defer_to_link(each.lowered);
+    if (each.lowered.refusals.empty()) continue;
+    whole_program().questions = questions;
+    throw ir::refusal(each.lowered.refusals[0]);
+  }
+  if (context.settings.only_diagnose) return "";
+  return is_unfinished ? unfinished_launch(instances[0], context) : emit_site(all, context);
+}
+
 bool translate_site(const std::vector<marked_loop>& instances, site_context& context) {
   std::vector<instance> all;
   all.reserve(instances.size());
@@ -363,9 +378,8 @@ bool translate_site(const std::vector<marked_loop>& instances, site_context& con
   // The program's word covers other files.
   const llvm::SaveAndRestore may_ask(whole.may_ask, first.attribute != ir::attribute::cpu || !first.is_vouched_for);
   const int questions = whole.questions;
-  auto init = compile(all, false, context) && !first.openmp ? movable_init(all[0], context.editor) : std::nullopt;
+  auto init = compile(all, false, context) ? movable_init(all[0], context.editor) : std::nullopt;
   if (init) whole.questions = questions, compile(all, true, context);
-  const clang::Stmt* stays_openmp = first.openmp ? first.marked : nullptr;
   if (needs_host_loop(all)) {
     try {
       return translate_host_loop(instances, whole.questions > questions, context), true;
@@ -381,7 +395,7 @@ bool translate_site(const std::vector<marked_loop>& instances, site_context& con
       continue;
     }
     for (const ir::refusal& refusal : each.lowered.refusals)
-      context.places.report(refusal, each.loop->function, stays_openmp), refused = true;
+      context.places.report(refusal, each.loop->function), refused = true;
   }
   if (refused) whole.questions = questions;
   if (refused || context.settings.only_diagnose) return !refused;
@@ -404,7 +418,6 @@ bool translate_site(const std::vector<marked_loop>& instances, site_context& con
     std::string launch = site();
     if (context.fused.contains(first.loop->getBeginLoc())) launch = "pcc_ran_already() ? 1 : " + launch;
     else if (!init && !is_unfinished) launch = emit_fused_site(instances, context) + launch;
-    if (!first.condition.empty()) launch = fmt::format("({}) ? {} : 0", first.condition, launch);
     if (all[0].resumes && !is_unfinished) skip_iterations_done(first, context);
     std::string before = init ? context.editor.cut(init->first, init->second) + "; " : "";
     // g++ takes no empty first clause in a range-for.
@@ -420,7 +433,7 @@ bool translate_site(const std::vector<marked_loop>& instances, site_context& con
                            first.function->isConstexpr() ? "__builtin_is_constant_evaluated() ? 0 : " : "", launch));
     return true;
   } catch (const ir::refusal& refusal) {
-    context.places.report(refusal, first.function, stays_openmp);
+    context.places.report(refusal, first.function);
     return false;
   }
 }

@@ -13,4 +13,7 @@ bool translate_site(const std::vector<marked_loop>& instances, site_context& con
 std::optional<ir::remark> examine_site(const std::vector<marked_loop>& instances, site_context& context,
                                        const std::function<void(const emit::compilation&)>& see);
 
+/// Only the expression that launches it, and is 0 if the launch declines. Throws the first refusal.
+std::string launch_of(const std::vector<marked_loop>& instances, site_context& context);
+
 } // namespace pcc::frontend

@@ -15,6 +15,7 @@ struct generated_code {
   std::set<std::string> names;
   closure_needs closures;
   std::set<std::string> headers;         ///< of pcc, without their folder or suffix: C gets .h, and C++ .hpp
+  std::string openmp_includes;           ///< lines for the preprocessor, which follow those headers
   std::vector<emit::device_code> device; ///< for the blob, each once
 };
 

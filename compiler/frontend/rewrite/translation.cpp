@@ -8,6 +8,7 @@
 #include "frontend/rewrite/static_arrays.hpp"
 #include "frontend/rewrite/suggest.hpp"
 #include "frontend/source/misspelt_marks.hpp"
+#include "frontend/source/openmp_directives.hpp"
 #include "frontend/source/program.hpp"
 #include "frontend/source/task_captures.hpp"
 
@@ -48,14 +49,15 @@ public:
   translator(clang::Preprocessor& preprocessor, const options& settings, translation& result)
       : settings_(settings), result_(result), preprocessor_(preprocessor), editor_(preprocessor) {
     add_prelude(preprocessor);
-    uses_of_attribute() = {.any = settings.suggests};
-    if (settings.openmp) openmp_.emplace(preprocessor, editor_.tokens);
+    uses_of_attribute() = {.any = settings.suggests || settings.openmp};
   }
 
   void HandleTranslationUnit(clang::ASTContext& ast) override {
-    if (settings_.only_parse) return;
     // After an error in the C++ itself, parts of the AST are missing. A misplaced attribute does no such harm.
     if (ast.getDiagnostics().getNumErrors() > uses_of_attribute().errors) return;
+    if ((settings_.openmp || settings_.only_parse) && ast.getLangOpts().OpenMP != 0)
+      read_openmp_directives(ast, editor_.tokens.has_openmp_in_system_header);
+    if (settings_.only_parse) return;
     const found_loops found = find_marked_loops(ast);
     program whole(ast, settings_.link);
     sites places(ast);
@@ -73,7 +75,7 @@ public:
       groups[number].push_back(loop);
     }
     for (const std::vector<marked_loop>& instances : groups) translate_site(instances, context);
-    if (openmp_) translate_openmp(*openmp_, found, context);
+    if (settings_.openmp) translate_openmp(ast, found, context);
     check_task_captures(found, places);
     if (is_c(ast) && !context.code.top.empty() && user_code_mentions(ast.getSourceManager(), "scalar_storage_order"))
       ast.getDiagnostics().Report(ast.getDiagnostics().getCustomDiagID(
@@ -89,11 +91,12 @@ public:
     list_device_code(context.code, ast.getDiagnostics());
     if (settings_.link.files) editor_.take_in_headers();
     result_.is_unfinished = settings_.link.is_to_come && whole.questions > 0;
-    result_.changed = editor_.has_edits();
+    result_.changed = editor_.has_edits() || !context.code.openmp_includes.empty();
     result_.source = editor_.result();
     result_.dependencies = editor_.dependencies();
     const generated_code& code = context.code;
-    if (code.top.empty() && code.headers.empty() && !aligns_arrays) return;
+    if (code.top.empty() && code.headers.empty() && !aligns_arrays)
+      return void(result_.source.insert(0, code.openmp_includes));
     const char* suffix = is_c(ast) ? "h" : "hpp";
     std::string includes = fmt::format("#include <pcc/site.{}>\n", suffix);
     for (const std::string& header : code.headers) includes += fmt::format("#include <pcc/{}.{}>\n", header, suffix);
@@ -101,6 +104,7 @@ public:
     includes += fmt::format("{}(PCC_ABI_VERSION == {}, \"another version of pcc translated this file: \"\n"
                             "              \"translate it again with the pcc that these headers belong to\");\n",
                             is_c(ast) ? "__extension__ _Static_assert" : "static_assert", int{PCC_ABI_VERSION});
+    includes += code.openmp_includes;
     if (settings_.openmp && user_code_mentions(ast.getSourceManager(), "_OPENMP"))
       includes += "#ifndef _OPENMP\n#error \"pcc --openmp translated this file: add -fopenmp\"\n#endif\n";
     const std::string top = emit::blob_definition(code.device) + code.top;
@@ -149,7 +153,6 @@ private:
   translation& result_;
   const clang::Preprocessor& preprocessor_;
   source_editor editor_;
-  std::optional<openmp_directives> openmp_;
 };
 
 } // namespace

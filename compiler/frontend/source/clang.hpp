@@ -119,7 +119,7 @@ inline bool is_library(const clang::Decl* d) {
   return d->getASTContext().getSourceManager().isInSystemHeader(d->getLocation()) || is_in_namespace(d, "pcc");
 }
 
-/// Clang reads the file without OpenMP, so it does not know which variables the host compiler makes thread-local.
+/// Without --openmp, Clang does not know which variables the host compiler makes thread-local.
 inline bool may_have_threadprivate(const clang::SourceManager& sources) {
   return std::any_of(sources.fileinfo_begin(), sources.fileinfo_end(), [](const auto& file) {
     const auto text = file.second->getBufferDataIfLoaded();

@@ -7,6 +7,17 @@ const clang::ValueDecl* named_by(const clang::Stmt* s) {
   return name ? name->getDecl() : nullptr;
 }
 
+const clang::ValueDecl* entity_of(const clang::Stmt* s) {
+  const clang::ValueDecl* named = named_by(s);
+  if (const auto* member = dyn_cast_or_null<clang::MemberExpr>(s))
+    if (isa<clang::VarDecl>(member->getMemberDecl()) ||
+        isa<clang::CXXThisExpr>(member->getBase()->IgnoreParenImpCasts()))
+      named = member->getMemberDecl();
+  return llvm::isa_and_nonnull<clang::VarDecl, clang::FieldDecl, clang::BindingDecl>(named)
+             ? cast<clang::ValueDecl>(named->getCanonicalDecl())
+             : nullptr;
+}
+
 const clang::FunctionDecl* callee_of(const clang::Stmt* s) {
   if (const auto* construction = dyn_cast<clang::CXXConstructExpr>(s)) return construction->getConstructor();
   const auto* call = dyn_cast<clang::CallExpr>(s);

@@ -14,6 +14,9 @@ const clang::ValueDecl* named_by(const clang::Stmt* s);
 const clang::FunctionDecl* callee_of(const clang::Stmt* s); ///< a constructor too
 const clang::Expr* target_of(const clang::Stmt* s);         ///< of a built-in assignment, increment or decrement
 
+/// The first declaration of the variable that `s` itself names, or the member of `*this`. Null for anything else.
+const clang::ValueDecl* entity_of(const clang::Stmt* s);
+
 /// The variables that `s` names and does not declare, in the order of their first use.
 variable_list outer_variables(const clang::Stmt* s);
 

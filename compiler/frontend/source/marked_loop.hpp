@@ -9,7 +9,7 @@ namespace pcc::frontend {
 /// The annotation that the attribute leaves on a statement starts with this, and ends with its sorted arguments.
 inline constexpr std::string_view parallel_annotation = "pcc::parallel:";
 
-class openmp_directives;
+struct openmp_loop;
 
 struct follower {
   const clang::Stmt* loop = nullptr;
@@ -22,11 +22,9 @@ struct marked_loop {
   const clang::Stmt* loop = nullptr;
   const clang::FunctionDecl* function = nullptr;
   ir::attribute attribute = ir::attribute::plain;
-  const openmp_directives* openmp = nullptr; ///< set if a directive marks it, and not the attribute
-  std::string condition;                     ///< unless this is empty or true, the host runs the loop
-  bool keeps_team = false;                   ///< every thread runs the OpenMP region around it
-  bool is_vouched_for = false;               ///< the attribute says "independent"
-  std::vector<follower> fused;               ///< the loops after it whose bodies join its own
+  const openmp_loop* openmp = nullptr; ///< set if a directive marks it, and not the attribute
+  bool is_vouched_for = false;         ///< the attribute says "independent"
+  std::vector<follower> fused;         ///< the loops after it whose bodies join its own
 
   /// Null for a loop.
   const clang::CallExpr* launch() const { return dyn_cast<clang::CallExpr>(loop); }

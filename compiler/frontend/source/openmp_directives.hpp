@@ -1,44 +1,63 @@
-// The OpenMP directives of a file. Clang's own OpenMP stays off, so that the AST is that of the serial program.
+// The OpenMP directives of a file. Clang parses and checks them, and then each gives way to its own statement, so that
+// all the rest of pcc sees the AST of the serial program.
 #pragma once
 
-#include "frontend/source/token_log.hpp"
+#include "frontend/source/effects.hpp"
+
+#include <clang/AST/DeclOpenMP.h>
+#include <clang/AST/StmtOpenMP.h>
 
 namespace pcc::frontend {
 
+namespace omp = llvm::omp;
+
+/// The operator of a reduction.
+enum class fold : std::uint8_t { sum, product, bit_and, bit_or, bit_xor, all, any, least, greatest, declared };
+
+/// One variable of a data-sharing clause, be that written, implied, or the rule for a loop's counter.
+struct openmp_item {
+  omp::Clause clause = omp::OMPC_private;     ///< private, firstprivate, lastprivate, linear or reduction
+  const clang::ValueDecl* variable = nullptr; ///< as entity_of gives it
+  const clang::Expr* original = nullptr;      ///< names the variable
+  bool is_counter = false;
+  bool is_scanned = false; ///< an `inscan` reduction
+  bool is_part = false;    ///< only a section or an element of it is meant
+  fold operation = fold::sum;
+  const clang::OMPDeclareReductionDecl* declared = nullptr;
+  clang::QualType buffer;            ///< for a pointer that leads to a private array: the type of that
+  const clang::Expr* step = nullptr; ///< of `linear`; null for 1
+};
+
 struct openmp_directive {
-  struct clause {
-    std::string name;
-    std::vector<std::string> tokens; ///< between its parentheses
-  };
+  const clang::OMPExecutableDirective* node = nullptr;
+  const clang::Stmt* body = nullptr; ///< an empty statement if it stands alone
+  std::vector<openmp_item> items;
+  /// The expression of each clause that has one.
+  std::map<const clang::OMPClause*, const clang::Expr*> arguments;
+  /// Of an `atomic` that updates `target` by `operand`, and keeps its value in `captured`.
+  const clang::Expr *target = nullptr, *operand = nullptr, *captured = nullptr;
 
-  std::string name; ///< such as "parallel for simd"
-  std::vector<clause> clauses;
-  clang::SourceLocation start;
-  clang::SourceLocation end;      ///< of the line of a #pragma. Invalid for _Pragma
-  clang::SourceLocation previous; ///< the token or the directive before it
-  clang::SourceLocation next;     ///< the token or the directive after it
-
-  bool is(std::initializer_list<std::string_view> names) const { return llvm::is_contained(names, name); }
-  bool has_word(std::string_view word) const;
-  const clause* find(std::string_view clause_name) const;
-  /// Whether one of the clauses with this name lists the variable.
-  bool lists(std::string_view clause_name, const clang::NamedDecl* variable) const;
+  omp::Directive kind() const { return node->getDirectiveKind(); }
+  std::string name() const { return omp::getOpenMPDirectiveName(kind()).str(); }
+  clang::SourceLocation start() const { return node->getBeginLoc(); }
+  /// Whether it is that construct, or combines it with others.
+  bool has(omp::Directive leaf) const { return llvm::is_contained(omp::getLeafConstructsOrSelf(kind()), leaf); }
+  bool has(omp::Clause clause) const { return find(clause) != nullptr; }
+  const clang::OMPClause* find(omp::Clause clause) const;
+  /// The expression of the first such clause, or null.
+  const clang::Expr* argument(omp::Clause clause) const;
+  const openmp_item* item(const clang::ValueDecl* variable) const;
+  bool lists(omp::Clause clause, const clang::ValueDecl* variable) const;
 };
 
-class openmp_directives {
-public:
-  /// Must be made before preprocessing starts, and outlive it.
-  openmp_directives(clang::Preprocessor& preprocessor, token_log& tokens);
+/// Puts an attributed statement in the place of each directive. Those in system headers are left alone unless asked
+/// for.
+void read_openmp_directives(clang::ASTContext& context, bool in_system_headers);
 
-  /// The directives that stand before a statement, outermost first.
-  llvm::ArrayRef<openmp_directive> before(const clang::Stmt* s) const;
-  bool is_threadprivate(const clang::ValueDecl* variable) const;
+/// The directive that `s` stands for, or null.
+const openmp_directive* directive_of(const clang::Stmt* s);
 
-private:
-  class reader;
-
-  std::map<clang::SourceLocation, std::vector<openmp_directive>> by_next_token_;
-  std::set<std::string, std::less<>> threadprivate_;
-};
+/// Whether it is `threadprivate` or `thread_local`.
+bool is_threadprivate(const clang::ValueDecl* variable);
 
 } // namespace pcc::frontend

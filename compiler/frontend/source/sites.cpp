@@ -84,9 +84,10 @@ sites::site sites::in_own_file(site place) const {
   return place;
 }
 
-void sites::report(const ir::refusal& refusal, const clang::FunctionDecl* function, const clang::Stmt* stays_openmp) {
+void sites::report(const ir::refusal& refusal, const clang::FunctionDecl* function, clang::SourceLocation directive) {
+  const bool stays_openmp = directive.isValid();
   const site place = site_of(refusal.error.where);
-  const clang::SourceLocation point = stays_openmp ? stays_openmp->getBeginLoc() : in_own_file(place).point;
+  const clang::SourceLocation point = stays_openmp ? directive : in_own_file(place).point;
   if (!reported_.insert(point).second || (stays_openmp && context_.getDiagnostics().getIgnoreAllWarnings())) return;
   if (stays_openmp) say(clang::DiagnosticsEngine::Warning, point, "this loop stays OpenMP: " + refusal.error.text);
   else say(clang::DiagnosticsEngine::Error, point, refusal.error.text);

@@ -30,9 +30,9 @@ public:
   std::string excerpt(const clang::Stmt* s);
 
   /// Reports the error, its notes, the chain of calls and the instantiation, unless that place already has an error.
-  /// For a loop that stays OpenMP, it is a warning at the loop.
+  /// For a loop that stays OpenMP, it is a warning at its `directive`.
   void report(const ir::refusal& refusal, const clang::FunctionDecl* function = nullptr,
-              const clang::Stmt* stays_openmp = nullptr);
+              clang::SourceLocation directive = {});
   void warn(const ir::remark& remark, const std::vector<ir::remark>& notes = {});
 
 private:

@@ -21,14 +21,27 @@ private:
 token_log::token_log(clang::Preprocessor& preprocessor) : preprocessor_(preprocessor) {
   preprocessor.addPPCallbacks(std::make_unique<callbacks>(*this));
   preprocessor.setTokenWatcher([this](const clang::Token& next) {
+    if (next.is(clang::tok::annot_pragma_openmp)) open_pragma_ = &pragmas_[next.getLocation()];
+    if (next.is(clang::tok::annot_pragma_openmp_end)) open_pragma_ = nullptr;
+    has_openmp_in_system_header |= open_pragma_ && in_system_header_;
     if (next.isAnnotation()) return;
-    if (watcher) watcher(next);
+    if (open_pragma_) return open_pragma_->push_back(next);
     if (!in_system_header_) tokens_.push_back({next, saw_pragma_});
     saw_pragma_ = false;
   });
 }
 
 std::string token_log::spelling(std::size_t number) const { return preprocessor_.getSpelling(tokens_[number].lexed); }
+
+std::optional<std::string> token_log::text_in_pragma(clang::SourceLocation start, clang::SourceRange range) const {
+  const std::vector<clang::Token>& all = pragmas_.at(start);
+  std::string text;
+  for (auto each = std::ranges::find(all, range.getBegin(), &clang::Token::getLocation); each != all.end(); ++each) {
+    text += (text.empty() ? "" : " ") + preprocessor_.getSpelling(*each);
+    if (each->getLocation() == range.getEnd()) return text;
+  }
+  return std::nullopt;
+}
 
 std::optional<std::size_t> token_log::number_at(clang::SourceLocation place) const {
   const clang::SourceManager& sources = preprocessor_.getSourceManager();

@@ -32,14 +32,18 @@ public:
   /// The half-open range of the tokens that come from the same use of a macro as this one.
   std::pair<std::size_t, std::size_t> expansion_around(std::size_t number) const;
 
-  /// Sees every token, those of system headers too.
-  std::function<void(const clang::Token&)> watcher;
+  /// The text of `range` in the OpenMP pragma that begins at `start`, whose tokens are not among the others.
+  std::optional<std::string> text_in_pragma(clang::SourceLocation start, clang::SourceRange range) const;
+  bool starts_pragma(clang::SourceLocation start) const { return pragmas_.contains(start); }
+  bool has_openmp_in_system_header = false;
 
 private:
   class callbacks;
 
   const clang::Preprocessor& preprocessor_;
   std::vector<token> tokens_;
+  std::map<clang::SourceLocation, std::vector<clang::Token>> pragmas_;
+  std::vector<clang::Token>* open_pragma_ = nullptr;
   mutable llvm::DenseMap<clang::SourceLocation, std::size_t> numbers_;
   bool in_system_header_ = false, saw_pragma_ = false;
 };

@@ -35,7 +35,7 @@ bool is_only_read(const clang::ValueDecl* variable, const clang::Stmt* code,
         if (capture.getCaptureKind() == clang::LCK_ByRef && !lambda->isInitCapture(&capture)) read.insert(source);
     read.insert(also_harmless(s));
     if (read.contains(s)) return void(read.insert(whole_of(s)));
-    only_read &= !named_by(s) || named_by(s)->getCanonicalDecl() != variable->getCanonicalDecl();
+    only_read &= entity_of(s) != variable->getCanonicalDecl();
   });
   return only_read;
 }

@@ -75,6 +75,7 @@ public:
     gap = boolean(false);
     is_tracked_ = false;
     if (!std::ranges::all_of(reads_, [&](const access* read) { return can_read(*read, levels); })) return false;
+    may_be_stale = is_tracked_;
     // A read that its iteration has not covered may see what an earlier launch left.
     is_dead_after_ = is_only_here_ && !is_tracked_ && constant_of(gap) == 0;
     if (is_tracked_ || is_dead_after_) return levels == 1 || !is_tracked_;
@@ -132,6 +133,7 @@ public:
   }
 
   expr gap; ///< while it holds, the array is not scratch
+  bool may_be_stale = false;
 
 private:
   bool can_read(const access& read, std::size_t levels) {
@@ -232,6 +234,7 @@ scratch_arrays privatise_scratch(region& r, counted_loop& loop) {
       site = only.where.site + 1;
     }
     if (is_private && each.privatise(nest, site)) {
+      found.arrays[shared] = each.may_be_stale;
       found.explanation.push_back(fmt::format("'{}' is scratch, so each iteration has a copy", shared->name));
       if (constant_of(each.gap) != 0)
         found.limits.push_back(

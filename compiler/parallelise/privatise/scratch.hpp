@@ -8,6 +8,8 @@ namespace pcc::parallelise {
 struct scratch_arrays {
   std::vector<analysis::dependences::limit> limits; ///< when one is not scratch after all
   std::vector<std::string> explanation;
+  /// For each, whether only the launch can tell that no iteration reads what an earlier one has left.
+  std::map<const ir::array*, bool, ir::by_id> arrays;
 };
 
 /// Gives each iteration its own copy of such arrays. The user's ends as the serial loop leaves it. Throws a refusal

@@ -13,6 +13,8 @@
 namespace pcc::runtime::cpu {
 namespace {
 
+thread_local constinit bool uses_openmp_tasks = false;
+
 std::string model_name() {
   std::ifstream info("/proc/cpuinfo");
   for (std::string line; std::getline(info, line);)
@@ -48,6 +50,8 @@ bool has_threads_for_region() {
   return omp_get_level() == 0 && omp_get_max_threads() > 1 && omp_get_thread_limit() > 1;
 }
 
+void share_through_openmp_tasks(bool wanted) { uses_openmp_tasks = wanted; }
+
 void watch_openmp_regions() { allow_standing_team(); }
 
 void note_openmp_region() { pause_standing_team(); }
@@ -61,7 +65,9 @@ void run_tasks(std::int64_t count, task_function task, const void* state, code k
   task_set all(count, task, state, available);
   const task_set::handle& tasks = all.tasks();
   if (team* own = team::led_by_caller()) {
-    own->run(tasks, kind);
+    own->run(tasks);
+  } else if (uses_openmp_tasks && omp_in_parallel() != 0) {
+    run_as_openmp_tasks(tasks);
   } else if (kind == code::users || !try_standing_team(tasks, available)) {
     // A region for generated code is no reason to keep the standing team idle.
     if (kind == code::users) pause_standing_team();

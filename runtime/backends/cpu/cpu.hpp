@@ -28,6 +28,9 @@ template <class Task> void for_each(std::int64_t count, const Task& task, code k
       count, [](const void* state, std::int64_t number) { (*static_cast<const Task*>(state))(number); }, &task, kind);
 }
 
+/// While this is set, the calling thread offers its tasks to the idle threads of the OpenMP region that it is in.
+void share_through_openmp_tasks(bool wanted);
+
 /// From now on, `note_openmp_region` is called whenever a region starts in this process.
 void watch_openmp_regions();
 void note_openmp_region();

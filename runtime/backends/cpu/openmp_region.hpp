@@ -18,6 +18,9 @@ public:
   ~openmp_region();
 };
 
-void run_in_region(const task_set::handle& tasks, int threads = 0);
+void run_in_region(const task_set::handle& tasks);
+
+/// For a thread that is in a region already.
+void run_as_openmp_tasks(const task_set::handle& tasks);
 
 } // namespace pcc::runtime::cpu

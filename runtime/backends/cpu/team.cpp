@@ -1,6 +1,5 @@
 #include "backends/cpu/team.hpp"
 
-#include "backends/cpu/openmp_region.hpp"
 #include "support/helper_threads.hpp"
 #include "support/process.hpp"
 
@@ -17,11 +16,7 @@
 namespace pcc::runtime::cpu {
 namespace {
 
-/// Waking and joining workers that many times costs about as much as creating them once.
-constexpr int idle_regions_before_deferring = 256;
-
 thread_local team* led_team = nullptr;
-thread_local int idle_regions = 0; ///< in a row, which had no tasks for workers
 std::atomic<int> threads_in_teams = 0;
 constinit std::atomic<bool> sees_regions = false, has_new_region = false;
 
@@ -36,15 +31,12 @@ std::chrono::microseconds spinning_time() {
 
 } // namespace
 
-team::team(int size, bool defers_workers)
-    : size_(size), defers_workers_(defers_workers), rounds_done_(threads_wanted() - 1) {}
+team::team(int size, bool starts_workers) : size_(size), lacks_workers_(starts_workers), rounds_done_(size - 1) {}
 
 team* team::led_by_caller() { return led_team; }
 
-void team::lead(int threads_granted) {
-  if (!defers_workers_) size_ = threads_granted;
+void team::lead() {
   threads_in_teams += size_;
-  idle_regions = std::min(idle_regions + 1, idle_regions_before_deferring);
   outer_ = std::exchange(led_team, this);
 }
 
@@ -61,16 +53,13 @@ void team::dismiss() {
   led_team = outer_;
   orders_.threads = 0;
   orders_.round.advance();
-  own_workers_.clear();
   threads_in_teams -= size_;
 }
 
-void team::run(const task_set::handle& tasks, code kind) {
+void team::run(const task_set::handle& tasks) {
   // A task may launch too.
   if (std::exchange(is_running_, true)) return tasks.work(0, 1);
-  idle_regions = 0;
-  if (defers_workers_ && kind == code::users) run_in_region(tasks, size_);
-  else run_on_workers(tasks);
+  run_on_workers(tasks);
   is_running_ = false;
 }
 
@@ -86,19 +75,12 @@ void team::run_on_workers(const task_set::handle& tasks) {
 }
 
 void team::start_own_workers() {
-  rounds_done_ = std::vector<padded_event_count>(size_ - 1);
   const helper_thread_scope helpers;
   try {
     for (int worker = 1; worker < size_; ++worker) own_workers_.emplace_back([this, worker] { serve(worker); });
   } catch (const std::system_error&) {
-    const int started = 1 + static_cast<int>(own_workers_.size());
-    threads_in_teams -= std::exchange(size_, started) - started;
+    size_ = 1 + static_cast<int>(own_workers_.size());
   }
-}
-
-bool should_defer_workers() {
-  return idle_regions >= idle_regions_before_deferring && omp_in_parallel() == 0 &&
-         omp_get_proc_bind() == omp_proc_bind_false;
 }
 
 void allow_standing_team() { sees_regions = true; }
@@ -127,7 +109,7 @@ bool try_standing_team(const task_set::handle& tasks, int threads) {
   state.last_region.reset();
   if (!state.workers) state.workers.emplace(threads, true);
   if (state.workers->size() != threads) return false;
-  state.workers->run(tasks, code::generated);
+  state.workers->run(tasks);
   return true;
 }
 

@@ -1,4 +1,4 @@
-// The threads of a translated OpenMP region. Its leader runs the region, and its workers wait for the leader's tasks.
+// Threads that share launches, such as those of an OpenMP region at a loop. The workers wait for the leader's tasks.
 // A `parallel` directive in there would start a nested team, whose threads libgomp creates anew each time.
 #pragma once
 
@@ -11,22 +11,20 @@ namespace pcc::runtime::cpu {
 
 class team {
 public:
-  /// With `defers_workers`, it asks OpenMP for none, and starts its own when it first has generated code for them.
-  team(int size, bool defers_workers);
+  /// With `starts_workers`, it starts threads of its own when it first has tasks for them.
+  team(int size, bool starts_workers);
 
   /// The team that the calling thread leads, if any.
   static team* led_by_caller();
 
   int size() const { return size_; }
-  /// How many threads to ask OpenMP for, the leader included.
-  int threads_wanted() const { return defers_workers_ ? 1 : size_; }
 
   /// The leader calls `lead` and in the end `dismiss`. Each worker calls `serve`, which returns after that.
-  void lead(int threads_granted);
+  void lead();
   void serve(int worker);
   void dismiss();
 
-  void run(const task_set::handle& tasks, code kind);
+  void run(const task_set::handle& tasks);
   bool is_running() const { return is_running_; }
 
 private:
@@ -42,17 +40,12 @@ private:
 
   orders orders_;
   int size_;
-  const bool defers_workers_;
-  bool lacks_workers_ = defers_workers_;
+  bool lacks_workers_;
   bool is_running_ = false;
   team* outer_ = nullptr; ///< what the leader led before
   std::vector<std::jthread> own_workers_;
   std::vector<padded_event_count> rounds_done_; ///< by workers 1 and up
 };
-
-/// Regions whose launches all go to a GPU, or are too small to share, do better without workers. Should one need them
-/// after all, it starts threads of its own. Those would ignore OpenMP's binding and its limit on nesting.
-bool should_defer_workers();
 
 /// Runs tasks on threads that wait between launches, which takes half the time of starting an OpenMP region. Returns
 /// false if they are taken, or might have to compete with OpenMP's threads.

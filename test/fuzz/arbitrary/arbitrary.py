@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs arbitrary marked loops, which must give the serial answer or be refused. See docs/testing.md."""
+"""Runs arbitrary marked loops, which must give the serial answer or be refused, or OpenMP programs. See docs/testing.md."""
 
 import argparse
 import json
@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import generate_c
+import generate_openmp
 import generate_remote
 from generate import MARK, make_body, without_mark
 
@@ -37,6 +38,8 @@ class Batch:
     def __init__(self, seeds: range | list[int], options: argparse.Namespace, name: str = "seeds") -> None:
         self.is_c = options.language == "c"
         generate = generate_c.make_body if self.is_c else generate_remote.make_body if options.parts else make_body
+        if options.language == "openmp":
+            generate = generate_openmp.make_body
         self.bodies = {seed: generate(seed) for seed in seeds}
         self.options = options
         self.executable = options.out / f"{name}{seeds[0]}"
@@ -58,20 +61,25 @@ class Batch:
                 if mark is not None:
                     marks[len(lines)] = seed, mark
             lines.append("}")
+        self.source.write_text("\n".join([*lines, self.main()]))
+        return marks
+
+    def main(self) -> str:
         table = ", ".join(f"{{{seed}, serial{seed}, marked{seed}}}" for seed in self.bodies)
         in_c = " ".join(f"compare_in_c(first, {seed}, serial{seed}, marked{seed});" for seed in self.bodies)
         calls = in_c if self.is_c else f"compare(first, {{{table}}});"
-        lines.append(f"int main(int count, char** words) {{ const int first = atoi(words[1]); {calls} }}\n")
-        self.source.write_text("\n".join(lines))
-        return marks
+        return f"int main(int count, char** words) {{ const int first = atoi(words[1]); {calls} }}\n"
+
+    def compile(self, *more: str | Path) -> tuple[int, str]:
+        language = ["-std=gnu17", "-x", "c"] if self.is_c else ["-std=c++20"]
+        flags = [*language, f"-I{FOLDER}", "-include", str(FOLDER.parent / "quick.hpp")]
+        command = [self.options.compiler, "--host", self.options.host, "-s", *flags, self.source, "-x", "none"]
+        return execute([*command, *more, self.options.out / "world.o", "-o", self.executable])
 
     def build(self) -> str:
         """A loop that is refused loses its mark. Returns what went wrong in any other way."""
         marks = self.write()
-        language = ["-std=gnu17", "-x", "c"] if self.is_c else ["-std=c++20"]
-        flags = [*language, "-w", f"-I{FOLDER}", "-include", str(FOLDER.parent / "quick.hpp")]
-        command = [self.options.compiler, "--host", self.options.host, "-s", *flags, self.source, "-x", "none"]
-        status, output = execute([*command, self.options.out / "world.o", *self.options.parts, "-o", self.executable])
+        status, output = self.compile("-w", *self.options.parts)
         if status == 0:
             return ""
         refused = set()
@@ -88,7 +96,7 @@ class Batch:
 
     def report(self, seed: int, verdict: str, detail: str) -> None:
         self.counts[verdict] += 1
-        alone = Batch([seed], self.options, "failure")
+        alone = type(self)([seed], self.options, "failure")
         alone.bodies[seed] = self.bodies[seed]
         alone.write()
         print(f"seed {seed} {verdict}: {detail}\n  see {alone.source}", flush=True)
@@ -114,8 +122,31 @@ class Batch:
             first = last + 1
 
 
+class OpenmpBatch(Batch):
+    """The twin of each program is the same text, which the host compiler builds without pcc."""
+
+    def write(self) -> dict[int, tuple[int, int]]:
+        lines = ['#include "world.hpp"', generate_openmp.PREAMBLE]
+        for seed, body in self.bodies.items():
+            lines += [f"void serial{seed}(world& w);", f"void TWIN({seed})(world& w) {{", *body, "}"]
+        self.source.write_text("\n".join([*lines, "#ifdef HAS_MAIN", self.main(), "#endif\n"]))
+        return {}
+
+    def build(self) -> str:
+        self.write()
+        twin = self.executable.with_suffix(".o")
+        flags = ["-std=c++20", "-w", "-fopenmp", f"-I{FOLDER}", "-DTWIN(seed)=serial##seed"]
+        status, output = execute([self.options.host, *flags, "-c", self.source, "-o", twin])
+        if status == 0:
+            status, output = self.compile("--openmp", "-DTWIN(seed)=marked##seed", "-DHAS_MAIN", twin)
+        if status != 0 or "Clang cannot compile it" in output:
+            return output[-1500:]
+        self.counts["loops stay OpenMP"] += output.count("stays OpenMP")
+        return ""
+
+
 def fuzz(seeds: range, options: argparse.Namespace) -> Counter[str]:
-    batch = Batch(seeds, options)
+    batch = (OpenmpBatch if options.language == "openmp" else Batch)(seeds, options)
     if failure := batch.build():
         if len(seeds) > 1:
             return fuzz(seeds[: len(seeds) // 2], options) + fuzz(seeds[len(seeds) // 2 :], options)
@@ -144,7 +175,7 @@ def main() -> int:
     parser.add_argument("--batch", type=int, default=100, help="programs in one file")
     parser.add_argument("--device", default="cpu", help="values of PCC_DEVICE, or `oclgrind`")
     parser.add_argument("--host", default=os.environ.get("PCC_CXX", "clang++-22"), help="the host compiler")
-    parser.add_argument("--language", choices=["c++", "c"], default="c++")
+    parser.add_argument("--language", choices=["c++", "c", "openmp"], default="c++")
     parser.add_argument("--several-files", action="store_true", help="C++ loops call helpers of other files")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     add_build_options(parser, "arbitrary", in_stages=False)
@@ -152,6 +183,8 @@ def main() -> int:
     options.out.mkdir(parents=True, exist_ok=True)
     os.environ |= {"PCC_CACHE_DIR": str(options.out / "cache"), "POCL_CACHE_DIR": str(options.out / "pocl")}
     os.environ.setdefault("PCC_VERIFY_IR", "1")
+    if options.language == "openmp":
+        os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     harness = [options.host, "-std=c++20", "-O2", "-c", FOLDER / "world.cpp", "-o", options.out / "world.o"]
     subprocess.run(harness, check=True)
     options.parts = build_parts(options) if options.several_files else []

@@ -1,68 +1,34 @@
-// In a region that keeps its threads, a loop stays OpenMP if the program may rely on which thread gets an iteration.
-// RUN: %pcc --openmp --verify %s -- -std=c++20 -fopenmp -Xclang -verify-ignore-unexpected=note
-extern "C" int omp_get_thread_num();
-extern "C" int omp_get_num_threads();
-int elsewhere();
-int values[100], parts[64];
+// A loop stays OpenMP if the program may rely on which thread gets an iteration.
+// RUN: split-file %s %t
+// RUN: %pcc --openmp --verify %t/alone.cpp -- -std=c++20 -fopenmp -Xclang -verify-ignore-unexpected=note
+// RUN: %pcc --openmp --verify %t/relied_on.cpp -- -std=c++20 -fopenmp -Xclang -verify-ignore-unexpected=note
 
-void translated(int scale) {
+//--- alone.cpp
+extern "C" int omp_get_thread_num();
+extern "C" int printf(const char*, ...);
+void start_timer();
+int values[100], parts[64], rows[64][4], total;
+
+void translated(int scale, bool timing) {
 #pragma omp parallel firstprivate(scale)
   {
-    const int me = omp_get_thread_num(), *from = values;
-    const int twice = 2 * scale;
-    int sum = 0;
-#pragma omp for schedule(guided)
+    const int me = omp_get_thread_num(), twice = 2 * scale;
+    int sum = 0, merged = 0, scratch[4];
+#pragma omp for
     for (int i = 0; i < 100; ++i) sum += twice * values[i];
-#pragma omp for schedule(static)
-    for (int i = 0; i < 100; ++i) values[i] = twice;
-    parts[me] = sum + *from;
-  }
-}
-
-void values_that_differ() {
-#pragma omp parallel
-  {
-    const int me = omp_get_thread_num();
-#pragma omp for // expected-warning {{uses 'me', which may differ between threads}}
+#pragma omp for
     for (int i = 0; i < 100; ++i) parts[me] += values[i];
-  }
-
-#pragma omp parallel
-  {
-    int factor = 1, next = 1;
-    for (int step = 0; step < 2; ++step) {
-      factor = next;
-#pragma omp for // expected-warning {{uses 'factor', which may differ}}
-      for (int i = 0; i < 100; ++i) values[i] *= factor;
-      if (omp_get_thread_num() == 1) next = 2;
+#pragma omp for schedule(static)
+    for (int i = 0; i < 100; ++i) merged += values[i];
+#pragma omp for
+    for (int i = 0; i < 100; ++i) {
+      if (timing && me == 0) start_timer();
+      for (int k = 0; k < 4; ++k) rows[me][k] = scratch[k] = i + k;
+      values[i] = rows[me][3] + scratch[i % 4];
     }
-  }
-
-#pragma omp parallel
-  {
-    int offset = 0;
-    int* other_name = &offset;
-    *other_name = omp_get_thread_num();
-#pragma omp for // expected-warning {{uses 'offset', which may differ}}
-    for (int i = 0; i < 100; ++i) values[i] = offset;
-  }
-
-#pragma omp parallel
-  {
-    int chosen = 0;
-#pragma omp master
-    chosen = 1;
-#pragma omp for // expected-warning {{uses 'chosen', which may differ}}
-    for (int i = 0; i < 100; ++i) values[i] = chosen;
-    parts[omp_get_thread_num()] = 0;
-  }
-
-#pragma omp parallel
-  {
-    const int unknown = elsewhere();
-#pragma omp for // expected-warning {{uses 'unknown', which may differ}}
-    for (int i = 0; i < 100; ++i) values[i] = unknown;
-    parts[omp_get_thread_num()] = 0;
+    parts[me] += sum;
+#pragma omp atomic
+    total += merged;
   }
 }
 
@@ -70,33 +36,55 @@ void even_shares(int share) {
 #pragma omp parallel
   {
     int sum = 0;
-#pragma omp for schedule(static) // expected-warning {{fixes which iterations change each thread's 'sum'}}
+#pragma omp for schedule(static) // expected-warning {{its schedule fixes which iterations change each thread's 'sum'}}
     for (int i = 0; i < 100; ++i) sum += values[i];
-    parts[omp_get_thread_num()] = sum;
+#pragma omp critical
+    if (sum > total) total = sum;
   }
 
 #pragma omp parallel
   {
-    int sum = 0;
-#pragma omp for // expected-warning {{fixes which iterations change each thread's 'sum'}}
-    for (int i = 0; i < 100; ++i) sum += values[i];
-    parts[omp_get_thread_num()] = sum;
+    int count = 0;
+#pragma omp for // expected-warning {{the program prints what shows which iterations change each thread's 'count'}}
+    for (int i = 0; i < 100; ++i) count += values[i];
+    printf("%d\n", count);
   }
 
 #pragma omp parallel
   {
-    int sum = 0;
-#pragma omp for schedule(guided) // expected-warning {{has a loop that may depend on the thread's number}}
-    for (int i = 0; i < 100; ++i) sum += values[i];
-    const int first = 100 / omp_get_num_threads() * omp_get_thread_num();
-    for (int i = first; i < first + share; ++i) values[i] -= sum;
-  }
-
-#pragma omp parallel
-  {
-    int* const kept = new int[share];
-#pragma omp for // expected-warning {{each thread may have its own 'kept', with room for only its share}}
+    int kept[100] = {};
+#pragma omp for // expected-warning {{each thread has its own 'kept', which is neither scratch nor a partial result}}
     for (int i = 0; i < 100; ++i) kept[i] = values[i];
-    parts[omp_get_thread_num()] = kept[0];
+    parts[omp_get_thread_num()] = kept[share];
   }
+
+#pragma omp parallel for num_threads(4) reduction(+ : total) // expected-warning {{how many threads share the loop}}
+  for (int i = 0; i < 100; ++i) total = 1;
+}
+
+//--- relied_on.cpp
+extern "C" int omp_get_thread_num();
+int values[100], parts[64];
+
+void count_then_add() {
+#pragma omp parallel
+  {
+    const int me = omp_get_thread_num();
+    int sum = 0, free_sum = 0;
+#pragma omp for // expected-warning {{another loop in this file may rely on which iterations change each thread's 'sum'}}
+    for (int i = 0; i < 100; ++i) sum += values[i];
+#pragma omp for schedule(guided)
+    for (int i = 0; i < 100; ++i) free_sum += values[i];
+    parts[me + 1] = sum + free_sum;
+#pragma omp barrier
+#pragma omp for // expected-warning {{uses the thread's number for more than to pick scratch or a partial result}}
+    for (int i = 0; i < 100; ++i) values[i] += parts[me];
+  }
+
+#pragma omp parallel for // expected-warning {{uses the thread's number for more}}
+  for (int i = 0; i < 100; ++i) values[i] = omp_get_thread_num();
+
+#pragma omp parallel for // expected-warning {{uses the thread's number for more}}
+  for (int i = 0; i < 100; ++i)
+    if (omp_get_thread_num() == 1) values[i] = 0;
 }

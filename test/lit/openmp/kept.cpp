@@ -1,150 +1,86 @@
 // With --openmp, a loop that no device can run stays OpenMP, and a warning says why.
 // RUN: %pcc --openmp --verify %s -- -std=c++20 -fopenmp -Xclang -verify-ignore-unexpected=note
-// RUN: %pcc-c++ --openmp %s -o %t 2>&1 | FileCheck %s
-// RUN: env PCC_DEVICE=opencl PCC_STATS=%t.json %t && grep -E '"opencl": *1\b' %t.json
+// RUN: %pcc-c++ --openmp --explain %s -o %t 2>&1 | FileCheck %s
+// RUN: env PCC_DEVICE=opencl PCC_STATS=%t.json %t 2>&1 | FileCheck %s --check-prefix=RAN
+// RUN: grep -E '"opencl": *2\b' %t.json
 // RUN: %pcc-c++ --openmp -w -fsyntax-only %s 2>&1 | count 0
 // RUN: %pcc-c++ --openmp -std=c++98 -fsyntax-only %s 2>&1 | grep "stays OpenMP: pcc needs -std=c++11"
 extern "C" int omp_get_thread_num();
+extern "C" int omp_get_num_devices();
 extern "C" int rand();
-int values[100], slots[100], next[4], seed;
+int values[100], slots[100], seed;
 #pragma omp threadprivate(seed)
 
-void orphan() {
-#pragma omp for // expected-warning {{stays OpenMP: no parallel region in this file calls it}}
-  for (int i = 0; i < 100; ++i) values[i] = 0;
+int of_thread() { return omp_get_thread_num(); }
+int (*volatile hidden)() = of_thread;
+
+void add(int amount) {
+  // RAN: kept.cpp:[[@LINE+1]]: this loop stays OpenMP: its threads have different values in 'amount'
+#pragma omp for
+  for (int i = 0; i < 100; ++i) values[i] += amount;
 }
 
 int main() {
-  // CHECK: kept.cpp:[[@LINE+2]]:1: warning: this loop stays OpenMP: a device cannot {{.*}}rand
-  // CHECK: kept.cpp:[[@LINE+2]]:{{[0-9]+}}: note: the cause is here
-#pragma omp parallel for // expected-warning {{stays OpenMP}}
-  for (int i = 0; i < 100; ++i) values[i] = rand();
-
-#pragma omp parallel for // expected-warning {{stays OpenMP: 'seed' is threadprivate}}
-  for (int i = 0; i < 100; ++i) values[i] = seed;
-
-  int state[2] = {};
-#pragma omp parallel for firstprivate(state) // expected-warning {{stays OpenMP}}
-  for (int i = 0; i < 100; ++i) values[i] = state[values[i] & 1] = i;
-
-#pragma omp parallel for // expected-warning {{this use of 'next' needs a lock}}
-  for (int i = 0; i < 100; ++i) {
-#pragma omp atomic capture
-    slots[i] = next[values[i] & 3]++;
-  }
-
-#pragma omp parallel for ordered // expected-warning {{an 'ordered' clause}}
-  for (int i = 0; i < 100; ++i) values[i] = 0;
-
-#pragma omp taskloop // expected-warning {{pcc does not translate 'omp taskloop'}}
-  for (int i = 0; i < 100; ++i) values[i] = 0;
-
-#pragma omp parallel
+#pragma omp parallel num_threads(2)
   {
-    const int thread = omp_get_thread_num();
-#pragma omp for // expected-warning {{uses 'thread', which may differ between threads}}
-    for (int i = 0; i < 100; ++i) values[i] = thread;
-  }
-
-#pragma omp parallel
-  {
-#pragma omp for // expected-warning {{so does the loop on line 53, in the same parallel region}}
-    for (int i = 0; i < 100; ++i) values[i] = 0;
+    // CHECK: kept.cpp:[[@LINE+2]]:1: warning: this loop stays OpenMP: a device cannot {{.*}}rand
+    // CHECK: kept.cpp:[[@LINE+2]]:{{[0-9]+}}: note: the cause is here
 #pragma omp for // expected-warning {{stays OpenMP: a device cannot}}
     for (int i = 0; i < 100; ++i) values[i] = rand() < 0;
+    add(1);
+    add(hidden());
   }
 
   int total = 0;
 #pragma omp parallel for reduction(+ : total)
-  for (int i = 0; i < 100; ++i) total += values[i] + 1;
-  return total == 100 && next[0] + next[1] + next[2] + next[3] == 100 ? 0 : 1;
+  for (int i = 0; i < 100; ++i) total += values[i];
+  return total == 150 && omp_get_num_devices() == 1 ? 0 : 1;
 }
 
-void clear() {
-#pragma omp for // expected-warning {{stays OpenMP: its parallel region calls 'omp_get_thread_num'}}
+struct numbered {
+  numbered() : number(omp_get_thread_num()) {}
+  int number;
+};
+
+int in_team(int i) { return 2 * i; }
+#pragma omp declare variant(in_team) match(construct = {parallel})
+int varying(int i) { return i; }
+
+void clauses(int (&state)[2], numbered own) {
+#pragma omp parallel for // expected-warning {{stays OpenMP: each thread may have another value in 'seed'}}
+  for (int i = 0; i < 100; ++i) values[i] = seed;
+
+#pragma omp parallel for copyin(seed) // expected-warning {{pcc does not translate this 'copyin' clause}}
+  for (int i = 0; i < 100; ++i) values[i] = seed;
+
+#pragma omp parallel for firstprivate(state) // expected-warning {{stays OpenMP}}
+  for (int i = 0; i < 100; ++i) state[values[i] & 1] = i, values[i] = state[0];
+
+#pragma omp parallel for private(own) // expected-warning {{each thread constructs and destroys its own 'own'}}
+  for (int i = 0; i < 100; ++i) values[i] = own.number;
+
+#pragma omp parallel for // expected-warning {{cannot choose among the variants of 'varying'}}
+  for (int i = 0; i < 100; ++i) values[i] = varying(i);
+
+#pragma omp parallel for ordered // expected-warning {{an 'ordered' clause}}
   for (int i = 0; i < 100; ++i) values[i] = 0;
-}
 
-void clear_in_a_team() {
-#pragma omp parallel
-  {
-    clear();
-    slots[omp_get_thread_num() % 100] = 1;
-  }
-}
-
-extern "C" int omp_in_parallel();
-
-void asks_whether_in_parallel() {
-#pragma omp parallel
-  {
-    const int nested = omp_in_parallel();
-#pragma omp for // expected-warning {{uses 'nested', which may differ between threads}}
-    for (int i = 0; i < 100; ++i) values[i] = nested;
-  }
-}
-
-__thread int own[4];
-
-void scatter(int* scratch) {
-#pragma omp for // expected-warning {{each thread may have its own 'scratch'}}
-  for (int i = 0; i < 100; ++i) scratch[slots[i]] = i, values[i] = scratch[slots[99 - i]];
-}
-
-void storage_of_threads() {
-#pragma omp parallel
-  {
-    int* scratch = new int[100];
-#pragma omp for // expected-warning {{each thread may have its own 'scratch'}}
-    for (int i = 0; i < 100; ++i) scratch[slots[i]] = i, values[i] = scratch[slots[99 - i]];
-    delete[] scratch;
-  }
-
-  int copy[100] = {};
-#pragma omp parallel firstprivate(copy)
-#pragma omp for // expected-warning {{each thread may have its own 'copy'}}
-  for (int i = 0; i < 100; ++i) copy[slots[i]] = i, values[i] = copy[slots[99 - i]];
-
-#pragma omp parallel private(copy)
-  scatter(copy);
-
-#pragma omp parallel for // expected-warning {{'own' is thread_local}}
-  for (int i = 0; i < 100; ++i) values[i] = own[0];
-
-  // These are translated: the first writes shared memory, and no iterations of the second meet.
-#pragma omp parallel
-  {
-    int* alias = values;
-#pragma omp for
-    for (int i = 0; i < 100; ++i) values[slots[i]] = i;
-#pragma omp for
-    for (int i = 0; i < 100; ++i)
-      if (slots[i] > 0) alias[i] += i;
-  }
-}
-
-void counted() {
-#pragma omp for // expected-warning {{an effect that each thread repeats}}
+#pragma omp parallel for num_threads(++state[0]) // expected-warning {{'num_threads' clause may have an effect}}
   for (int i = 0; i < 100; ++i) values[i] = 0;
-}
 
-void effects_of_threads(int team) {
+#pragma omp parallel for // expected-warning {{a device cannot run 'omp task'}}
+  for (int i = 0; i < 100; ++i) {
+#pragma omp task
+    values[i] = 0;
+  }
+
 #pragma omp parallel
   {
-    seed = 3;
-#pragma omp for // expected-warning {{its parallel region uses 'seed', of which each thread has its own}}
+#pragma omp for nowait // expected-warning {{its threads may wait for each other with locks or flags}}
     for (int i = 0; i < 100; ++i) values[i] = 0;
-  }
-
-#pragma omp parallel reduction(+ : team)
-  {
-    ++team;
-    counted();
+#pragma omp flush
   }
 }
 
-void offloaded() {
-#pragma omp target
-#pragma omp parallel for // expected-warning {{pcc does not translate 'omp target'}}
-  for (int i = 0; i < 100; ++i) values[i] = 0;
-}
+// CHECK: OpenMP loops translated: 2 of 12
+// CHECK: 1 stays OpenMP (line {{[0-9]+}}): an 'ordered' clause makes iterations wait for each other

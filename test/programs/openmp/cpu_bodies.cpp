@@ -49,26 +49,8 @@ void stacks_and_signals() {
   }
 }
 
-void everything() { worksharing(), thread_numbers(), stacks_and_signals(); }
-
-void in_region(void (*action)()) {
-  int few[4];
-#pragma omp parallel
-  {
-#pragma omp for
-    for (int i = 0; i < 4; ++i) few[i] = i;
-#pragma omp single
-    if (action != nullptr) action();
-  }
-  REQUIRE(few[3] == 3);
-}
-
 int main() {
-  everything();
-  in_region(everything);
-  // After these, a region starts without workers.
-  for (int k = 0; k < 300; ++k) in_region(nullptr);
-  in_region(everything);
+  worksharing(), thread_numbers(), stacks_and_signals();
 #pragma omp parallel
   thread_numbers(calls * omp_get_thread_num());
 }

@@ -1,6 +1,6 @@
 // OpenMP's loops run on the device with --openmp, and print what g++ -fopenmp makes them print.
 // FLAGS: --openmp -fopenmp
-// STATS: sum(launches.values()) == 17
+// STATS: sum(launches.values()) == 18
 #include "case.hpp"
 
 #include <omp.h>
@@ -82,7 +82,6 @@ void add_up(const std::vector<long>& values) {
   for (std::size_t i = 0; i < values.size(); ++i) grand_total += values[i];
 }
 
-// The last region keeps its threads, which share the loop among them.
 void orphans(const std::vector<long>& values) {
 #pragma omp parallel num_threads(3)
   add_up(values);

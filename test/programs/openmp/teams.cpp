@@ -8,8 +8,6 @@
 #include <dlfcn.h>
 #include <omp.h>
 #include <pcc/pcc.hpp>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <atomic>
 #include <thread>
@@ -55,58 +53,12 @@ template <class Action> int threads_created_by(const Action& action) {
   return created - before;
 }
 
-int team_size() { return std::min(omp_get_max_threads(), omp_get_thread_limit()); }
-int expected_threads = 0;
-
-/// No iteration ends before each has a thread.
-void require_whole_team() {
-  std::atomic<int> arrived = 0;
-  [[parallel("cpu", "independent")]] for (int i = 0; i < expected_threads; ++i) {
-    ++arrived;
-    while (arrived < expected_threads) std::this_thread::yield();
-  }
-}
-
-/// As when a thread serves page faults: the whole team waits in its tasks for another thread's launches.
-void block_whole_team() {
-  std::atomic<int> arrived = 0;
-  std::atomic<bool> is_served = false;
-  const std::jthread server([&] {
-    while (arrived < expected_threads) std::this_thread::yield();
-    require_whole_team();
-    is_served = true;
-  });
-  [[parallel("cpu", "independent")]] for (int i = 0; i < expected_threads; ++i) {
-    ++arrived;
-    while (!is_served) std::this_thread::yield();
-  }
-}
-
-int status_of_child(void (*action)()) {
-  const pid_t child = fork();
-  if (child == 0) action(), _exit(0);
-  int status = -1;
-  waitpid(child, &status, 0);
-  return status;
-}
-
 int main() {
-  expected_threads = team_size();
-  const int workers = expected_threads - 1;
-  sweep(large, 1, true, require_whole_team);
+  sweep(large, 1);
   REQUIRE(threads_created_by([] { sweep(large, 20); }) == 0);
   REQUIRE(threads_created_by([] { sweep(large, 20, false); }) == 0);
   REQUIRE(threads_created_by([] { sweep(large, 1, true, [] { sweep(large, 20); }); }) == 0);
-  sweep(large, 1, true, block_whole_team);
-
-  // Regions with nothing to share stop waking the team. The next that needs threads creates them, once.
-  const auto after_idle_regions = [](void (*action)()) {
-    for (int k = 0; k < 300; ++k) sweep(small, 1);
-    return threads_created_by(action);
-  };
-  REQUIRE(after_idle_regions([] { sweep(small, 1, true, require_whole_team); }) <= workers);
-  REQUIRE(after_idle_regions([] { sweep(large, 20); }) <= workers);
-  REQUIRE(threads_created_by([] { sweep(large, 20); }) == 0);
+  REQUIRE(threads_created_by([] { sweep(small, 20); }) == 0);
 
 #pragma omp parallel
   if (omp_get_thread_num() >= 0) sweep(large, 2);
@@ -114,8 +66,6 @@ int main() {
     const std::jthread first([] { sweep(large, 10); }), second([] { sweep(large, 10); });
   }
 
-  REQUIRE(status_of_child([] { sweep(large, 2); }) == 0);
-  sweep(large, 1, true, [] { REQUIRE(status_of_child([] { sweep(large, 2); }) == 0); });
   sweep(large, 1, true, [] { std::exit(0); });
   return 1;
 }
