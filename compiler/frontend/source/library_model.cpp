@@ -17,10 +17,6 @@ constexpr auto c_functions = [] {
       {"vprintf", prints_memory}, {"vfprintf", prints_memory}, {"fwrite", prints_memory}, {"perror", prints_memory},
       {"malloc", allocates}, {"calloc", allocates}, {"realloc", allocates}, {"aligned_alloc", allocates},
       {"free", allocates}, {"__builtin_operator_new", allocates}, {"__builtin_operator_delete", allocates},
-      {"omp_get_thread_num", asks_about_team}, {"omp_get_num_threads", asks_about_team},
-      {"omp_in_parallel", asks_about_team}, {"omp_get_level", asks_about_team},
-      {"omp_get_active_level", asks_about_team}, {"omp_get_team_size", asks_about_team},
-      {"omp_get_ancestor_thread_num", asks_about_team},
       // clang-format on
   });
 }();
@@ -33,8 +29,7 @@ c_role role_of(const clang::FunctionDecl* function) {
   if (found == c_functions.end()) return c_role::unknown;
   const bool is_c = (function->isExternC() || function->getBuiltinID() != 0 || is_library(function)) &&
                     !isa<clang::CXXMethodDecl>(function) && !function->isTemplateInstantiation();
-  // Programs wrap OpenMP's functions under the same names.
-  return is_c || found->role == c_role::asks_about_team ? found->role : c_role::unknown;
+  return is_c ? found->role : c_role::unknown;
 }
 
 } // namespace pcc::frontend

@@ -8,8 +8,7 @@ namespace pcc::frontend {
 /// What a C function does, apart from using the memory that it is given.
 enum class c_role : std::uint8_t {
   unknown,
-  allocates,       ///< or frees
-  asks_about_team, ///< its answer changes with OpenMP's team, or with the thread that calls it
+  allocates, ///< or frees
   prints_memory,
   prints, ///< from arguments that a kernel can record
 };

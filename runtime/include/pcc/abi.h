@@ -236,16 +236,6 @@ PCC_API void pcc_finish_iterations(void);
 /* For such a loop that runs as it is written. */
 PCC_API void pcc_count_loop_in_order(void);
 
-/* A translated OpenMP region. The first call says how many threads to start, and each of those joins. Thread 0 returns
- * at once, and the others run the tasks of its launches until it dismisses them. The last call follows their end. */
-typedef struct pcc_team pcc_team;
-PCC_API pcc_team* pcc_open_team(int is_parallel, int* threads);
-PCC_API void pcc_join_team(pcc_team* team, int thread, int threads);
-PCC_API void pcc_dismiss_team(pcc_team* team);
-PCC_API void pcc_close_team(pcc_team* team);
-/* In place of the first call, for threads that have started already. */
-PCC_API pcc_team* pcc_adopt_team(int threads);
-
 #ifdef __cplusplus
 }
 #endif

@@ -100,9 +100,6 @@ typedef bool pcc_bool;
 typedef _Bool pcc_bool;
 #endif
 
-/* Under a name of its own, since the program may or may not include <omp.h>. */
-PCC_EXTERN int pcc_team_size(void) __asm__("omp_get_num_threads");
-
 /* Each scalar type, after its name in the IR. An f16 is held as its bits. */
 /* clang-format off */
 #define PCC_FOR_EACH_SCALAR(apply) \

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs arbitrary marked loops, which must give the serial answer or be refused, or OpenMP programs. See docs/testing.md."""
+"""Runs arbitrary marked loops or OpenMP programs, which must give their twin's answer. See docs/testing.md."""
 
 import argparse
 import json
