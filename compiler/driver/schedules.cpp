@@ -108,6 +108,7 @@ constexpr std::array schedules{
     named_schedule{"gpu/team-for-each", on_nest<team_for_each, team_loads{}>},
     named_schedule{"gpu/wide-team-for-each", on_nest<team_for_each, team_loads{.wide = true}>},
     named_schedule{"gpu/contraction-tiles", on_nest<contraction_tiles>},
+    named_schedule{"gpu/matrix-units", on_nest<on_matrix_units>},
     named_schedule{"gpu/all-pairs-tiles", on_nest<all_pairs_tiles>},
     named_schedule{"gpu/transposing-groups", on_nest<transposing_groups>},
     named_schedule{"gpu/as-placed", on_nest<on_groups<as_placed>>},

@@ -136,6 +136,38 @@ uint pcc_take(uint x, int lane) {
       }};
 }
 
+// schedule/gpu/matrix_units.cpp says what these do. No plan picks it for a GPU before sm_80.
+std::string mma_of_words(const std::string& name, const std::string& sum, const std::string& shape) {
+  return fill(R"ptx(__device__ __forceinline__ int pcc_mma_$0($1* c, int at, unsigned a0, unsigned a1, unsigned a2,
+    unsigned a3, unsigned b0, unsigned b1) {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("mma.sync.aligned.$2 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+      : "+$3"(c[at]), "+$3"(c[at + 1]), "+$3"(c[at + 2]), "+$3"(c[at + 3])
+      : "r"(a0), "r"(a1), "r"(a2), "r"(a3), "r"(b0), "r"(b1));
+#endif
+  return 0;
+})ptx",
+              {name, sum, shape, sum == "float" ? "f" : "r"});
+}
+
+constexpr std::string_view mma_of_doubles =
+    R"ptx(__device__ __forceinline__ int pcc_mma_f64_f64(double* c, int at, double a0, double a1, double a2,
+    double a3, double b0, double b1) {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9},"
+      "{%0, %1, %2, %3};"
+      : "+d"(c[at]), "+d"(c[at + 1]), "+d"(c[at + 2]), "+d"(c[at + 3])
+      : "d"(a0), "d"(a1), "d"(a2), "d"(a3), "d"(b0), "d"(b1));
+#elif __CUDA_ARCH__ >= 800
+  const double a[] = {a0, a1, a2, a3}, b[] = {b0, b1};
+  #pragma unroll
+  for (int k = 0; k < 4; ++k)
+    asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+        : "+d"(c[at + k % 2 * 2]), "+d"(c[at + k % 2 * 2 + 1]) : "d"(a[k]), "d"(b[k / 2]));
+#endif
+  return 0;
+})ptx";
+
 /// CUDA as NVRTC takes it, with no headers.
 dialect cuda_dialect() {
   return {.language = PCC_LANGUAGE_CUDA,
@@ -147,6 +179,7 @@ dialect cuda_dialect() {
           .free_entry = "#ifndef PCC_GROUP_LIMIT\n#define PCC_GROUP_LIMIT 256\n#endif\n"
                         "extern \"C\" __global__ void __launch_bounds__(PCC_GROUP_LIMIT) $0",
           .sized_local = {"", "  extern __shared__ __align__(16) char $0[];\n"},
+          .has_matrix_units = true,
           .array_spaces = {"", "", "", "__shared__ __align__(16) ", "__align__(8) ", "static const __align__(16) "},
           .loop_hints = device_hints,
           .any_alias = "pcc_any_$1",
@@ -197,6 +230,12 @@ dialect cuda_dialect() {
   union { From from; To to; } both = {from};
   return both.to;
 })"},
+              {"pcc_mma_f64_f64", std::string(mma_of_doubles)},
+              {"pcc_mma_f16_f16", mma_of_words("f16_f16", "float", "m16n8k16.row.col.f32.f16.f16.f32")},
+              {"pcc_mma_i8_i8", mma_of_words("i8_i8", "int", "m16n8k32.row.col.s32.s8.s8.s32")},
+              {"pcc_mma_i8_u8", mma_of_words("i8_u8", "int", "m16n8k32.row.col.s32.s8.u8.s32")},
+              {"pcc_mma_u8_i8", mma_of_words("u8_i8", "int", "m16n8k32.row.col.s32.u8.s8.s32")},
+              {"pcc_mma_u8_u8", mma_of_words("u8_u8", "int", "m16n8k32.row.col.s32.u8.u8.s32")},
               {"pcc_packed(", packed_offset("__device__ inline ", "long long", "")},
               {"pcc_sincos",
                R"(__device__ inline float pcc_sincos(float x, float* c) { float s; sincosf(x, &s, c); return s; }

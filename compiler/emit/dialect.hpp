@@ -32,6 +32,7 @@ struct dialect {
   std::array<std::string_view, 2> sized_local;
   bool offset_arguments = false; ///< an array is passed as a buffer and an offset
   bool joins_tables = false;     ///< a program may have few constant arrays, so its entries share one
+  bool has_matrix_units = false; ///< without them, the steps that use them are left out
   std::string_view no_fusing;    ///< starts a program for --strict-fp
 
   /// Indexed by ir::space: what qualifies a pointer into the space, and what declares an array in it.

@@ -80,6 +80,7 @@ std::string device_entry::print(const entry_style& style) const {
   const dialect& language = *style.language;
   const ir::kernel& k = context_->kernel;
   const schedule::step& s = *step_;
+  if (s.uses_matrix_units && !language.has_matrix_units) return "";
   printer p(language, style.indices);
   std::vector<std::string> parameters;
   std::string prologue;

@@ -23,6 +23,7 @@ std::optional<plan_input> input_for(const ir::expr& e) {
   case ir::intrinsic::target_narrow: return plan_input::narrow;
   case ir::intrinsic::target_reproducible: return plan_input::reproducible;
   case ir::intrinsic::target_packed: return plan_input::packed;
+  case ir::intrinsic::target_has_matrix_units: return plan_input::has_matrix_units;
   case ir::intrinsic::target_has_vectors: return plan_input::has_vectors;
   case ir::intrinsic::target_has_wide_vectors: return plan_input::has_wide_vectors;
   default: return std::nullopt;

@@ -83,7 +83,8 @@ bool has_ordered_atomics(const block& body) {
 
 choice for_device(context& c, const nest& n) {
   if (has_ordered_atomics(n.body)) return {one_iteration_each(c, n, c.gpu.group_size)};
-  choice options = contraction_tiles(c, n);
+  choice options = on_matrix_units(c, n);
+  offer(options, contraction_tiles(c, n));
   const bool tiled = !options.empty();
   offer(options, if_any(transposing_groups(c, n)));
   const bool transposed = !tiled && !options.empty();

@@ -37,6 +37,7 @@ public:
     set(narrow, target_.narrow);
     set(reproducible, target_.reproducible);
     set(packed, target_.packed);
+    set(has_matrix_units, target_.has_matrix_units);
     set(has_vectors, can_use_vectors() ? 1 : 0);
     set(has_wide_vectors, can_use_wide_vectors() ? 1 : 0);
     auto next = static_cast<bytecode::reg>(count);

@@ -115,7 +115,7 @@ public:
   std::int64_t largest_allocation = std::numeric_limits<std::int64_t>::max();
   std::int64_t smallest_shared = std::numeric_limits<std::int64_t>::max(); ///< The fewest bytes that `share` takes.
   std::array<std::int64_t, 3> most_groups{0x7fffffff, 0x7fffffff, 0x7fffffff};
-  bool has_replay = false;
+  bool has_replay = false, has_matrix_units = false;
   bool takes_source = true, takes_spirv = false;
   bool kernels_reach_pinned_memory = false;
   /// It compiles entries when they first run, and keeps them on disk itself. Asking for a binary would compile them

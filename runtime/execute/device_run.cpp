@@ -71,6 +71,7 @@ pcc_target device_run::describe_target() const {
   pcc_target target = work_.target();
   target.language = target_.backend->language;
   target.is_gpu = properties.is_gpu ? 1 : 0;
+  target.has_matrix_units = target_.backend->has_matrix_units ? 1 : 0;
   target.compute_units = properties.compute_units;
   target.max_group_size = properties.max_group_size;
   target.local_memory = static_cast<pcc_i64>(properties.local_memory);

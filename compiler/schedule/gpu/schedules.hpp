@@ -27,6 +27,9 @@ std::optional<option> team_for_each(context& c, const nest& n, team_loads loads 
 /// Tiles in local memory and registers, for nests like a matrix product.
 choice contraction_tiles(context& c, const nest& n);
 
+/// The same on matrix units, for a sum of products of doubles, halves or bytes.
+choice on_matrix_units(context& c, const nest& n);
+
 /// Tiles in local memory, for an inner loop that reads the same data in every iteration.
 std::optional<option> all_pairs_tiles(context& c, const nest& n);
 

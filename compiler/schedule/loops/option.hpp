@@ -21,6 +21,7 @@ struct step {
   array* sized_local = nullptr;
   expr sized_local_bytes = integer(0);
   int resident_groups = 0; ///< if set, so many groups should fit in one multiprocessor's registers
+  bool uses_matrix_units = false;
   expr scratch_bytes = integer(0);
   bool writes_partials = false; ///< one record for each group
   schedule::instructions instructions = instructions::baseline;

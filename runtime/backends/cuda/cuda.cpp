@@ -173,6 +173,7 @@ public:
     kind = pcc::backend::cuda;
     most_groups = {0x7fffffff, 0xffff, 0xffff};
     has_replay = kernels_reach_pinned_memory = true;
+    has_matrix_units = property(attribute::capability_major) >= 8;
   }
 
   // The primary context is the one that the CUDA runtime and its libraries use.

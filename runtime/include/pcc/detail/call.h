@@ -97,6 +97,7 @@ typedef struct pcc_target {
   int narrow;            /* every byte offset from an array's base fits in 31 bits */
   int reproducible;      /* PCC_REPRODUCIBLE=1 */
   int packed;            /* the base of each of the kernel's packable arrays points at a pcc_packing */
+  int has_matrix_units;
 } pcc_target;
 
 /* Passed to the device's compiler as -Dname=value. */

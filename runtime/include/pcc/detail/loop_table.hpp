@@ -24,6 +24,7 @@ enum class plan_input : std::uint8_t {
   narrow,
   reproducible,
   packed,
+  has_matrix_units,
   has_vectors,
   has_wide_vectors,
   count
