@@ -13,7 +13,7 @@ void reduce_scalars(region& r, parallel_loop& out) {
   scalar_reductions reduced = reduce_or_scan(r, out, live_out);
   out.afterwards.insert(out.afterwards.begin(), reduced.finish.begin(), reduced.finish.end());
   out.faults.insert(out.faults.end(), reduced.faults.begin(), reduced.faults.end());
-  out.needs_undo = reduced.needs_undo;
+  out.needs_undo = reduced.needs_undo || !r.tracked.empty();
   for (const host_value& uniform : r.host)
     if (live_out.contains(uniform.current) && !assigns(r.body, uniform.current)) {
       // It has no start if the loop was sure to set it, before it was cut down to its checks.

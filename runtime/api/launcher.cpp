@@ -6,12 +6,14 @@
 #include "check/checking.hpp"
 #include "execute/checkpoint.hpp"
 #include "execute/gather.hpp"
+#include "execute/last_private.hpp"
 #include "execute/speculation.hpp"
 #include "inspect/footprint.hpp"
 #include "inspect/overlap.hpp"
 #include "inspect/vtables.hpp"
 #include "memory/host_access.hpp"
 #include "memory/registry.hpp"
+#include "support/handlers.hpp"
 #include "support/interpreter.hpp"
 #include "support/messages.hpp"
 #include "support/ranges.hpp"
@@ -106,7 +108,7 @@ private:
   bool launch(pcc_call& call) {
     if (!table_.gathers) return pcc_launch(&call) != 0;
     return launch_gathered({call, source_.gather, static_cast<int>(table_.scalars.size()), table_.tests_rows},
-                           table_.epilogue.may_abort ? &saved_rows_.emplace() : nullptr);
+                           saved_ || table_.epilogue.may_abort ? &saved_rows_.emplace() : nullptr);
   }
 
   /// Returns false if the host's values are out of date.
@@ -117,7 +119,9 @@ private:
   }
 
   [[nodiscard]] bool needs_checkpoint(const pcc_call& call) const {
-    return table_.epilogue.needs_checkpoint || (table_.epilogue.may_abort && !is_idempotent(call));
+    const table::epilogue& after = table_.epilogue;
+    return after.needs_checkpoint || (may_be_caught_ && !after.can_start_again) ||
+           (after.may_abort && !is_idempotent(call));
   }
 
   bool has_aborted(const pcc_call& call) {
@@ -133,7 +137,11 @@ private:
     must_repeat_ = attempts_.recover(reason, integer(table_.epilogue.failure[2]));
     if (must_repeat_) return false;
     await_jobs_on_exposed_memory();
-    limit_independence(call, 0, table::text_of(reason));
+    return run_in_order(call, table::text_of(reason));
+  }
+
+  bool run_in_order(pcc_call& call, const char* reason) {
+    limit_independence(call, 0, reason);
     return launch(call);
   }
 
@@ -141,8 +149,7 @@ private:
     // Rows are saved once they are known.
     pcc_call without_rows = call;
     without_rows.access_count -= table_.gathers ? 2 : 0;
-    if (call.independent_loops > 0 &&
-        ((table_.gathers && !table_.epilogue.may_abort) || !saved_.emplace().save(without_rows)))
+    if (call.independent_loops > 0 && !saved_.emplace().save(without_rows))
       limit_independence(call, 0, "it may have to be undone, and nothing shows all the memory that it writes");
   }
 
@@ -160,25 +167,31 @@ private:
     if (!after.faults.empty()) run(after.faults_entry);
     for (const auto& [happened, message] : after.faults) {
       if (slot(happened) == 0) continue;
-      if (!after.can_start_again) throw error(location(kernel_) + message);
+      if (!after.can_start_again && !saved_) throw error(location(kernel_) + message);
       undo();
-      limit_independence(call, 0, message.c_str());
-      return launch(call);
+      return run_in_order(call, message.c_str());
+    }
+    for (std::size_t k = 0; k < after.last_privates.size(); ++k) {
+      if (!scratch(k).has_dependence()) continue;
+      undo();
+      return run_in_order(
+          call, concat("its iterations depend on each other through '", after.last_privates[k].name, "'").c_str());
     }
     const bool has_failed = !after.failure.empty() && integer(after.failure[0]) != 0;
     if (source_.replay != nullptr)
       pcc_replay_output(&kernel_, source_.replay, has_failed ? integer(after.failure[1]) : INT64_MAX);
     if (has_failed) take_error_path(after.failure);
-    for (std::size_t k = 0; k < after.last_privates.size(); ++k) {
-      const auto& [name, start, word] = after.last_privates[k];
-      pcc_copy_out_last_private(records_[k].start.get(), records_[k].bytes, word, pointer_to(integer(start)),
-                                name.c_str(), &kernel_);
-    }
+    for (std::size_t k = 0; k < after.last_privates.size(); ++k)
+      scratch(k).copy_out(integer(after.last_privates[k].start));
     if (!after.stores.empty()) run(after.entry);
     // The loop may never have assigned the variable, and then another thread may own it.
     for (const auto& [address, value, before, size] : after.stores)
       if (slot(value) != slot(before)) pcc_write(pointer_to(integer(address)), &slot(value), size);
     return true;
+  }
+
+  [[nodiscard]] last_private scratch(std::size_t number) const {
+    return {records_[number].start.get(), records_[number].bytes, table_.epilogue.last_privates[number].word};
   }
 
   [[gnu::cold]] void take_error_path(const std::vector<table::reg>& failure) {
@@ -209,6 +222,9 @@ private:
       return shared_->serve(wanted, arguments);
     }
     case vtable_address: return runtime::vtable_address(integer(x[0]), integer(x[1]), integer(x[2]) != 0);
+    case may_be_caught:
+      may_be_caught_ = may_be_caught_outside(reinterpret_cast<const void*>(&pcc_run_loop));
+      return may_be_caught_ ? 1 : 0;
     case stack_depth: return attempts_.needs().stack_depth;
     case arena_bytes: return attempts_.needs().arena_bytes;
     case fetched_address: return fetches_ = true, address_of(attempts_.needs().fetched.words().data());
@@ -256,7 +272,7 @@ private:
   std::vector<last_private_record> records_;
   std::optional<checkpoint> saved_, saved_rows_;
   pcc_passes* passes_ = nullptr;
-  bool fetches_ = false, must_repeat_ = false;
+  bool fetches_ = false, must_repeat_ = false, may_be_caught_ = false;
   prepasses* shared_;
 };
 

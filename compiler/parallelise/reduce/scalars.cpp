@@ -139,13 +139,22 @@ private:
     for (variable* v : failure) members[v] = integer(v == failure[1] ? INT64_MAX : 0);
     found_.add_selection(members, {}, failure[1]);
     found_.explanation.emplace_back("the host takes an error path for the first iteration that reaches one");
-    const region& r = loop_.region;
+    if (loop_.region.may_throw) undo_if_caught();
+  }
+
+  /// The launch saves its arrays only if it finds a handler on the stack.
+  void undo_if_caught() {
+    region& r = loop_.region;
     const auto outlasts_throw = [&](const host_value& each) {
       return r.is_result(each) && (each.root < 0 || r.roots[each.root].may_alias);
     };
-    if (r.may_throw && (r.is_caught || std::ranges::any_of(r.host, outlasts_throw)))
-      found_.add_retry(not_equal(use(failure[0]), integer(0)),
-                       "an iteration throws, and what the earlier ones have left can be seen afterwards");
+    const auto is_global = [](const array* a) { return a->space == space::global; };
+    if (!r.is_caught && std::ranges::none_of(r.host, outlasts_throw) &&
+        std::ranges::none_of(written_in(loop_.body), is_global))
+      return;
+    const expr handlers = use(r.on_host(call_external(type::i64, "may_be_caught"), "may_be_caught"));
+    found_.faults.emplace_back(both(not_equal(use(r.failure[0]), integer(0)), not_equal(handlers, integer(0))),
+                               "an iteration throws, and what the earlier ones have left can be seen afterwards");
   }
 
   reducing_loop loop_;

@@ -1,5 +1,5 @@
 // After a throw, counters, sums and arrays hold what the earlier iterations did.
-// SERIAL-LAUNCHES: 4
+// SERIAL-LAUNCHES: 5
 // WARNS: an iteration throws
 #include "case.hpp"
 #include <stdexcept>
@@ -28,6 +28,11 @@ long local_sum(const std::vector<int>& key) {
   [[parallel]] for (int i = 0; i < n; ++i)
     sum += key.at(key[i]);
   return sum;
+}
+
+void look_up(const std::vector<int>& key, std::vector<int>& out) {
+  [[parallel]] for (int i = 0; i < n; ++i)
+    out[i] += key.at(key[i]);
 }
 
 } // namespace
@@ -61,6 +66,11 @@ int main() {
       counts.add(key, out);
     } catch (const std::out_of_range&) {
       show("members", counts.total, counts.last, out[599], out[601]);
+    }
+    try {
+      look_up(key, out);
+    } catch (const std::out_of_range&) {
+      show("caught by a caller", out[599], out[601], out[n - 1]);
     }
     try {
       show("local", i, sum, counts.total, local_sum(key));

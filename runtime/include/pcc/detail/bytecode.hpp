@@ -55,7 +55,7 @@ using reg = std::int32_t;
   service(read_uniform) service(check_uniform) service(open_output) service(open_record) service(pass_number)       \
   service(pass_selects_nothing) service(bins_low) service(bins_raised) service(bins_earlier)                         \
   service(bins_raised_bytes) service(bins_earlier_bytes) service(block_bytes) service(vtable_address)               \
-  service(stack_depth) service(arena_bytes) service(fetched_address) service(fetched_bytes)                         \
+  service(may_be_caught) service(stack_depth) service(arena_bytes) service(fetched_address) service(fetched_bytes)                         \
   /* Their prepasses: runtime/api/prepasses.cpp */                                                                  \
   service(prepass_slots) service(prepass_array) service(iteration_limit) service(grow_vector)                       \
   /* Plans: runtime/api/plan.cpp */                                                                                 \

@@ -223,10 +223,6 @@ int pcc_launch(pcc_call* call);
 void* pcc_open_record(pcc_i64 bytes);
 void pcc_close_record(void* record);
 
-/* Stores the last values from `to` on. Throws pcc::error if an iteration needed what an earlier one left. */
-void pcc_copy_out_last_private(const void* record, pcc_i64 bytes, int size, void* to, const char* name,
-                               const pcc_kernel* kernel);
-
 /* For a loop that runs in passes. */
 typedef struct pcc_bins {
   int array;
