@@ -62,7 +62,7 @@ if(TARGET pcc_translator)
   target_link_libraries(pcc-opt PRIVATE pcc_compiler pcc_llvm_support)
 endif()
 
-foreach(part pcc pcc-info pcc_translator pcc-spirv pcc-link pcc-c++ pcc-cc)
+foreach(part pcc pcc-info pcc-plugin pcc_translator pcc-spirv pcc-link pcc-c++ pcc-cc)
   if(TARGET ${part})
     add_dependencies(pcc_tools ${part})
   endif()

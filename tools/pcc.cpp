@@ -32,6 +32,8 @@ std::string listing_names() {
   return names + " or spirv";
 }
 
+enum detail : std::uint8_t { silent, brief, verbose };
+
 // NOLINTBEGIN(cert-err58-cpp,bugprone-throwing-static-initialization): this is how LLVM declares options.
 cl::OptionCategory category("Options");
 cl::opt<std::string> input(cl::Positional, cl::desc("<source> [-- <compiler flags>]"), cl::cat(category));
@@ -41,8 +43,10 @@ cl::opt<std::string> build("p", cl::value_desc("folder"),
                            cl::desc("Take the flags from this folder's compile_commands.json"), cl::cat(category));
 cl::opt<bool> strict_fp("strict-fp", cl::desc("Do not fuse or reorder floating-point operations within an iteration"),
                         cl::cat(category));
-cl::opt<bool> explain("explain", cl::desc("Say how each loop runs, what moves, and what holds it back"),
-                      cl::cat(category));
+cl::opt<detail> explain("explain", cl::ValueOptional, cl::desc("Say how each loop runs, and what holds it back"),
+                        cl::values(clEnumValN(brief, "", ""),
+                                   clEnumValN(verbose, "verbose", "With its schedules and ranges")),
+                        cl::cat(category));
 cl::opt<bool>
     suggest("suggest", cl::cat(category),
             cl::desc("List the unmarked loops that would run in parallel; with only -p, those of every file"));
@@ -281,11 +285,12 @@ int main(int argc, const char** argv) try {
   const tooling::CommandLineArguments arguments = arguments_for(command, extra, argv[0], openmp);
   const pcc::driver::semantic_options meaning = pcc::driver::read_semantic_options(arguments);
   const auto files = link ? link->own_file_system() : files_in(command.Directory);
-  const bool only_explains = explain && output.getNumOccurrences() == 0 && emit.empty();
+  const bool only_explains = explain != silent && output.getNumOccurrences() == 0 && emit.empty();
   job state{{.compile = pcc::driver::compile,
              .strict_fp = strict_fp || !meaning.may_fuse,
              .strict_aliasing = meaning.strict_aliasing,
-             .explain = explain,
+             .explain = explain != silent,
+             .explains_schedules = explain == verbose,
              .openmp = openmp,
              .embed_spirv = embed_spirv && !no_spirv && !only_explains && emit.empty(),
              .only_diagnose = verify,

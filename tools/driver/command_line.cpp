@@ -61,7 +61,7 @@ words default_host(const driver_kind& driver) {
 bool take_own_option(std::span<const char* const>& rest, command_line& command) {
   llvm::StringRef word = rest[0];
   std::size_t count = 1;
-  if (is_one_of(word, {"--strict-fp", "--explain", "--openmp", "--embed-spirv", "--no-spirv"})) {
+  if (is_one_of(word, {"--strict-fp", "--explain", "--explain=verbose", "--openmp", "--embed-spirv", "--no-spirv"})) {
     command.translator_options.push_back(word.str());
     if (word == "--openmp") command.arguments.insert(command.arguments.begin(), {{{"-fopenmp"}}});
   } else if (word == "--no-companion") {

@@ -14,7 +14,7 @@ Takes the arguments of %s or %s. Files with kernels are translated and then comp
 host compiler, other files go straight to it, and programs are linked with libpcc.
 
   --strict-fp       do not fuse or reorder floating-point arithmetic within an iteration
-  --explain         say for each loop how it is mapped, what it moves and what held it back
+  --explain         say how each loop runs, and what holds it back; --explain=verbose adds its schedules
   --openmp          translate OpenMP's parallel loops too; implies -fopenmp
   --stdpar          run the standard algorithms that are given std::execution::par through pcc
   --embed-spirv     embed SPIR-V, so that Level Zero needs no translator at run time; slow to build

@@ -92,7 +92,7 @@ private:
     append(command, made.carried.translator_options);
     // A file that only exports variables has nothing new to say.
     const bool is_quiet = !is_unfinished(object.bytes.getBuffer());
-    if (is_quiet) std::erase(command, "--explain");
+    if (is_quiet) std::erase_if(command, [](const std::string& word) { return word.starts_with("--explain"); });
     command.emplace_back("--");
     if (is_quiet) command.emplace_back("-w");
     if (isatty(STDERR_FILENO) != 0) command.emplace_back("-fdiagnostics-color");

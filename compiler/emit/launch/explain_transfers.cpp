@@ -1,9 +1,10 @@
 #include "emit/launch/explain_transfers.hpp"
 
 #include "emit/launch/footprint.hpp"
+#include "parallelise/inspect/inspector.hpp"
 
 #include <algorithm>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace pcc::emit {
 
@@ -37,6 +38,27 @@ std::vector<std::string> explain_transfers(const region& r, const parallelise::p
     const char* use = !writes ? "read" : reads ? "read and written" : "written";
     sentences.push_back(fmt::format("'{}' is {}: {}", each->name, use, range));
   }
+  return sentences;
+}
+
+std::vector<std::string> summarise_transfers(const region& r, const parallelise::parallel_loop& loop) {
+  std::set<std::string> read, written, gathered;
+  for (const analysis::access& a : loop.accesses.list) {
+    const auto global = std::ranges::find(r.globals, a.array, &region::global::array);
+    const host_value* base = global == r.globals.end() ? nullptr : r.find_host(global->address);
+    // The runtime makes such an array for its own use.
+    if (base && base->value && base->value->callee == intrinsic::external) continue;
+    const std::string name = fmt::format("'{}'", a.array->name);
+    if (!a.writes || a.atomic) read.insert(name);
+    if (a.writes) written.insert(name);
+    if (parallelise::is_gathered(r, a.array)) gathered.insert(name);
+  }
+  std::vector<std::string> sentences;
+  if (!read.empty()) sentences.push_back(fmt::format("it reads {}", fmt::join(read, ", ")));
+  if (!written.empty()) sentences.push_back(fmt::format("it writes {}", fmt::join(written, ", ")));
+  if (!gathered.empty())
+    sentences.push_back(
+        fmt::format("for a device, the host must gather {}; a flat array would be faster", fmt::join(gathered, ", ")));
   return sentences;
 }
 

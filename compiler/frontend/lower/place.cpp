@@ -48,6 +48,15 @@ std::vector<bit_unit> units_of(const clang::FieldDecl* field) {
   return bytes;
 }
 
+/// Whether it is all the memory that its class holds, as the elements of a matrix are. Users know it by the object's
+/// name.
+bool is_only_array(const clang::FieldDecl* field) {
+  const auto is_array = [](const clang::FieldDecl* each) {
+    return each->getType()->isPointerType() || is_std(each->getType(), {"vector", "span", "unique_ptr", "shared_ptr"});
+  };
+  return is_array(field) && llvm::count_if(field->getParent()->fields(), is_array) == 1;
+}
+
 } // namespace
 
 std::optional<ir::type> lowering::scalar_type(clang::QualType type) const {
@@ -284,7 +293,9 @@ place lowering::this_place() {
 place lowering::field_place(const place& object, const clang::FieldDecl* field) {
   const clang::RecordDecl* record = field->getParent();
   place result = object.at(field->isBitField() ? 0 : static_cast<std::int64_t>(context().getFieldOffset(field) / 8));
-  if (field->getIdentifier() && !is_library(record)) result.name = field->getNameAsString();
+  const bool stands_for_object =
+      frames_.size() > 1 && object.name != "this" && !object.name.empty() && is_only_array(field);
+  if (field->getIdentifier() && !is_library(record) && !stands_for_object) result.name = field->getNameAsString();
   if (field->isBitField()) result.bit_field = field;
   if (record->isUnion() && !is_library(record)) note_type_punning();
   result.unaligned |= record->hasAttr<clang::PackedAttr>() || record->hasAttr<clang::MaxFieldAlignmentAttr>() ||

@@ -16,7 +16,7 @@ struct options {
   emit::loop_compiler compile = nullptr;
   bool strict_fp = false;
   bool strict_aliasing = true;
-  bool explain = false;
+  bool explain = false, explains_schedules = false;
   bool openmp = false;
   bool embed_spirv = false;
   bool only_diagnose = false;

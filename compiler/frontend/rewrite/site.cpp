@@ -1,11 +1,11 @@
 #include "frontend/rewrite/site.hpp"
 
 #include "emit/compilation.hpp"
-#include "emit/launch/explain_transfers.hpp"
 #include "emit/launch/launcher.hpp"
 #include "frontend/lower/lower.hpp"
 #include "frontend/rewrite/c_site.hpp"
 #include "frontend/rewrite/cpu_loop.hpp"
+#include "frontend/rewrite/explain.hpp"
 #include "frontend/rewrite/function_addresses.hpp"
 #include "frontend/rewrite/fusion.hpp"
 #include "frontend/rewrite/other_files.hpp"
@@ -145,23 +145,12 @@ std::pair<std::string, bool> define_kernel(const emit::compilation& c, const std
 
 /// Returns the name of the kernel's pcc_loop.
 std::string emit_kernel(const instance& each, site_context& context) {
-  const parallelise::parallel_loop& compiled = each.compiled->loop;
-  const ir::region& region = each.lowered.region;
-  const emit::kernel_code& code = each.compiled->code;
   std::string earlier;
   for (const auto& prepass : each.compiled->prepasses)
     earlier = define_kernel(*prepass, emit::no_row_table + emit::prepass_link(earlier), context).first;
   auto [symbol, is_new] =
       define_kernel(*each.compiled, row_table_of(each, context) + emit::prepass_link(earlier), context);
-  if (is_new && context.settings.explain) {
-    context.result.explanation +=
-        fmt::format("{}:{}: {} in {}\n", *region.where.file, region.where.line,
-                    region.launch ? "launch" : "parallel loop", display_name(each.loop->function));
-    const strings of_calls(each.lowered.explanation.begin(), each.lowered.explanation.end());
-    for (const strings& part :
-         {code.explanation, of_calls, compiled.explanation, emit::explain_transfers(region, compiled)})
-      for (const std::string& sentence : part) context.result.explanation += "  " + sentence + "\n";
-  }
+  if (is_new && context.settings.explain) explain_kernel(*each.loop, each.lowered, *each.compiled, context);
   return std::move(symbol);
 }
 

@@ -1,5 +1,5 @@
 // Each shape of accesses gets its schedule, and a loop that only resembles it does not.
-// RUN: %pcc --no-spirv --explain %s -- -std=c++20 | grep -Ev 'is (read|written)[: ]' | FileCheck %s
+// RUN: %pcc --no-spirv --explain=verbose %s -- -std=c++20 | grep -Ev 'is (read|written)[: ]' | FileCheck %s
 // RUN: %pcc --no-spirv --emit=cuda %s -- -std=c++20 | FileCheck %s --check-prefix=CUDA
 
 // CHECK-LABEL: in 'by_columns'

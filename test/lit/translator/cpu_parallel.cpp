@@ -1,5 +1,5 @@
 // Ordinary "cpu" bodies run on all threads, with no wait and no warning.
-// RUN: %pcc --explain %s -- -std=c++20 -isystem %include 2>&1 | FileCheck --implicit-check-not=warning --implicit-check-not=waits %s
+// RUN: %pcc --explain=verbose %s -- -std=c++20 -isystem %include 2>&1 | FileCheck --implicit-check-not=warning --implicit-check-not=waits %s
 // CHECK-COUNT-45: its body stays C++, and runs on the CPU's threads
 #include <algorithm>
 #include <array>

@@ -1,5 +1,5 @@
 // What the dependence analysis settles without isl, with it, and when isl runs out of time.
-// RUN: %pcc --no-spirv --explain %s -o %t.cpp -- -std=c++20 2>&1 | FileCheck %s
+// RUN: %pcc --no-spirv --explain=verbose %s -o %t.cpp -- -std=c++20 2>&1 | FileCheck %s
 // RUN: %pcc-c++ -std=c++20 %s -o %t && env PCC_DEVICE=cpu %t
 // RUN: not %pcc --no-spirv %s -o %t.cpp -- -std=c++20 -DOVERLAP 2>&1 | FileCheck %s --check-prefix=OVERLAP
 
