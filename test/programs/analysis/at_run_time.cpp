@@ -1,5 +1,5 @@
 // What only a launch can find out: dependences at some sizes, indices past the end, and error paths.
-// SERIAL-LAUNCHES: 5
+// SERIAL-LAUNCHES: 7
 // FAILS: iteration 41 has 2.5
 #include "case.hpp"
 #include <optional>
@@ -58,19 +58,21 @@ int main() {
   REQUIRE(throws<pcc::error>([&] { shift(a, 50, 51); }) && a[51] == 5);
   std::vector<std::optional<int>> maybe(100, 1);
   maybe[70].reset();
+  const int beyond = a[71] = 5;
   REQUIRE(throws<std::bad_optional_access>([&] {
     [[parallel]] for (int i = 0; i < 100; ++i)
       a[i] = maybe[i].value();
   }));
+  REQUIRE(a[69] == 1 && a[71] == beyond);
 
   std::vector<int> kept(8), out(100);
-  REQUIRE(throws<pcc::error>([&] {
-    [[parallel]] for (int i = 0; i < 100; ++i) {
-      for (int j = 0; j < 8; ++j)
-        if (a[i] % 8 == j) kept[j] = i;
-      for (int j = 0; j < 8; ++j) out[i] += kept[j];
-    }
-  }));
+  [[parallel]] for (int i = 0; i < 100; ++i) {
+    for (int j = 0; j < 8; ++j)
+      if ((a[i] + i) % 8 == j) kept[j] = i;
+    for (int j = 0; j < 8; ++j) out[i] += kept[j];
+  }
+  // Eight iterations in a row have each left their number.
+  REQUIRE(out[69] == 62 + 63 + 64 + 65 + 66 + 67 + 68 + 69);
   REQUIRE(throws<pcc::error>([&] {
     int at = -1, least = 0;
     [[parallel]] for (int i = -50; i < 50; ++i) {
