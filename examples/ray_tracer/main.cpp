@@ -4,8 +4,8 @@
 /// stack in each thread, and the scene is copied to the device when the kernel first reaches it, and then stays there.
 /// For a picture worth timing, add a width and a number of rays for each pixel, such as 1920 64.
 ///
-/// Run:  LDLIBS="examples/ray_tracer/shapes.cpp examples/ray_tracer/materials.cpp -lstb" tools/run
-/// examples/ray_tracer/main.cpp spheres.png See:  docs/calls.md
+/// Run:  LDLIBS="examples/ray_tracer/*s.cpp -lstb" tools/run examples/ray_tracer/main.cpp spheres.png
+/// See:  docs/calls.md
 #include "../picture.hpp"
 #include "../stopwatch.hpp"
 #include "shapes.hpp"
