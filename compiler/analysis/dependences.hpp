@@ -15,6 +15,7 @@ struct dependences {
     ir::expr condition;
     std::size_t independent_loops = 0;
     std::string reason;
+    bool voids_kernel = false; ///< the kernel is then not the loop, so its addresses mean nothing
   };
   std::vector<limit> limits;
 

@@ -35,6 +35,11 @@ bool remove_dead_code(compilation& c) {
   return simplify::remove_dead_code(r.body, r.live_out(), {r.loop_label, r.index});
 }
 
+template <bool Last> bool promote_uniforms(compilation& c) {
+  return simplify::promote_uniform_loads(
+      c.region, Last, std::ranges::any_of(c.loop.dependences.limits, &analysis::dependences::limit::voids_kernel));
+}
+
 bool hoist_aborts(compilation& c) { return parallelise::hoist_aborts(c.region, c.loop.dependences); }
 
 bool fetch_on_demand(compilation& c) {
@@ -128,8 +133,8 @@ constexpr std::array passes{
     pass{"remove-dead-code", remove_dead_code, any_code},
     pass{"inline-values", on_region<simplify::inline_values, false>, any_code},
     pass{"inline-loads", on_region<simplify::inline_values, true>, any_code},
-    pass{"promote-uniform-loads", on_region<simplify::promote_uniform_loads, false>, with_pointers},
-    pass{"promote-uniform-elements", on_region<simplify::promote_uniform_loads, true>, with_pointers},
+    pass{"promote-uniform-loads", promote_uniforms<false>, with_pointers},
+    pass{"promote-uniform-elements", promote_uniforms<true>, with_pointers},
     pass{"size-variable-arrays", on_region<parallelise::size_variable_arrays>, counted},
     pass{"hoist-aborts", hoist_aborts, with_pointers},
     pass{"fetch-on-demand", fetch_on_demand, counted},

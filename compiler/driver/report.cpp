@@ -37,7 +37,7 @@ std::string reductions_text(const ir::kernel& k, code_writer& writer) {
 std::string analyses_text(const parallelise::parallel_loop& loop, code_writer& writer) {
   std::string text = section("afterwards", loop.afterwards, writer);
   if (!loop.nest.loops.empty()) text += fmt::format("collapsed loops: {}\n", loop.kernel.collapsed_loops);
-  for (const auto& [condition, loops, reason] : loop.dependences.limits)
+  for (const auto& [condition, loops, reason, voids_kernel] : loop.dependences.limits)
     text += fmt::format("only {} loops are independent if {}: {}\n", loops, writer.text(condition), reason);
   for (const auto& [access, slice] : loop.inspectors)
     text += section("inspector for " + writer.name(loop.accesses.list[access].array), slice, writer);

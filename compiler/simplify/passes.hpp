@@ -37,7 +37,8 @@ bool remove_dead_code(ir::block& body, const std::set<const ir::variable*>& live
 bool inline_values(ir::region& r, bool loads);
 
 /// Makes host values of the memory at invariant addresses. Until `last`, it leaves what may be part of an array.
-bool promote_uniform_loads(ir::region& r, bool last);
+/// If the code `may_be_void`, as after an abort is hoisted, no load is sure to be one that the program makes.
+bool promote_uniform_loads(ir::region& r, bool last, bool may_be_void);
 
 /// Gives loops a count, and writes the variables that step with them in terms of their index.
 bool count_loops(ir::region& r);

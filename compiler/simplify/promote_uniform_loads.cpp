@@ -59,8 +59,8 @@ class promoter {
 public:
   promoter(region& r, bool last) : region_(r), last_(last) {}
 
-  bool run() {
-    scan(region_.body, true);
+  bool run(bool is_sure) {
+    scan(region_.body, is_sure);
     block starts;
     for (const auto& [key, uses] : places_)
       if (is_uniform(key, uses)) uniforms_[key] = uniform_for(key, uses, starts);
@@ -181,6 +181,8 @@ private:
 
 } // namespace
 
-bool promote_uniform_loads(region& r, bool last) { return name_containers(r, last) || promoter(r, last).run(); }
+bool promote_uniform_loads(region& r, bool last, bool may_be_void) {
+  return name_containers(r, last) || promoter(r, last).run(!may_be_void);
+}
 
 } // namespace pcc::simplify

@@ -17,21 +17,22 @@ using shared_slot = table::prepass::slot;
 constinit thread_local pcc_i64 iterations_done = 0;
 
 /// Makes room for more bytes in a std::vector of elements that may be copied as bytes, as that many push_backs would.
-bool grow_vector(pcc_i64 address, pcc_i64 element, pcc_i64 alignment, pcc_i64 more) {
+/// Returns the bytes that are free afterwards, or -1 if there is no memory.
+pcc_i64 grow_vector(pcc_i64 address, pcc_i64 element, pcc_i64 alignment, pcc_i64 more) {
   struct {
     pcc_i64 start, end, limit;
   } vector{};
   pcc_read(&vector, pointer_to(address), sizeof vector, 0);
   const pcc_i64 size = vector.end - vector.start;
   pcc_i64 capacity = vector.limit - vector.start;
-  if (more <= capacity - size) return true;
-  if (more > PCC_NO_LIMIT / 4) return false;
+  if (more <= capacity - size) return capacity - size;
+  if (more > PCC_NO_LIMIT / 4) return -1;
   while (capacity < size + more) capacity = std::max(2 * capacity, element);
   const bool is_over_aligned = alignment > pcc_i64{__STDCPP_DEFAULT_NEW_ALIGNMENT__};
   const std::align_val_t aligned{static_cast<std::size_t>(alignment)};
   void* fresh =
       is_over_aligned ? ::operator new(capacity, aligned, std::nothrow) : ::operator new(capacity, std::nothrow);
-  if (fresh == nullptr) return false;
+  if (fresh == nullptr) return -1;
   void* old = pointer_to(vector.start);
   if (size > 0) {
     acquire_bytes_on_host(range_at(old, size), PCC_READS);
@@ -41,7 +42,7 @@ bool grow_vector(pcc_i64 address, pcc_i64 element, pcc_i64 alignment, pcc_i64 mo
   else ::operator delete(old);
   vector = {address_of(fresh), address_of(fresh) + size, address_of(fresh) + capacity};
   pcc_write(pointer_to(address), &vector, sizeof vector);
-  return true;
+  return capacity - size;
 }
 
 /// The kernel itself tests the offsets that are not strided.
@@ -135,7 +136,7 @@ pcc_i64 prepasses::serve(bytecode::service wanted, std::span<const pcc_i64> x) {
   using enum bytecode::service;
   if (wanted == prepass_slots) return address_of(slots_.data());
   if (wanted == iteration_limit) return slots_[shared_slot::limit];
-  if (wanted == grow_vector) return runtime::grow_vector(x[0], x[1], x[2], x[3]) ? 1 : 0;
+  if (wanted == grow_vector) return runtime::grow_vector(x[0], x[1], x[2], x[3]);
   auto& record = arrays_[x[0]];
   if (!record) record.reset(pcc_open_record(x[1]));
   return address_of(record.get());

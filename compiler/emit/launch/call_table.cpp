@@ -210,8 +210,11 @@ private:
       if (out_.assumptions.size() > known)
         out_.assumptions.back().obstacle = fmt::format("an index on {} wraps around", line_of(assumed.where));
     }
-    for (const auto& [condition, loops, reason] : loop_.dependences.limits)
-      out_.limits.push_back({values_(condition), static_cast<int>(loops), reason});
+    for (const auto& [condition, loops, reason, voids_kernel] : loop_.dependences.limits) {
+      if (voids_kernel)
+        out_.assumptions.push_back({{.width = 1, .offset = values_(convert(type::i64, condition))}, 0, 0, reason});
+      else out_.limits.push_back({values_(condition), static_cast<int>(loops), reason});
+    }
     for (const auto& [condition, first, second] : loop_.dependences.pairs)
       add_once(out_.pairs, pairs, {values_(condition), place_of(first), place_of(second)});
     for (const std::size_t k : loop_.dependences.unsolved) out_.accesses[place_of(k)].shape.flags |= PCC_UNSOLVED;

@@ -272,6 +272,9 @@ bool scan_bins(region& r, parallel_loop& out) {
       if (const auto* loop = s.as<counted_loop>())
         walks |= offset.stride_of(loop->index).value_or(polynomial()).constant() != 0;
     });
+    // An earlier prepass has seen the bins as they were before the loop. Only a dependence test can justify that.
+    const auto has_read = [&](region& prepass) { return touched_in(prepass.loop().body).contains(t.array); };
+    if (std::ranges::any_of(out.prepasses, has_read)) continue;
     if (is_candidate && !walks && !r.is_invariant(t.offset) && tried.insert(t.array).second)
       changed |= bin_scanner(r, out, t).run();
   }

@@ -11,6 +11,13 @@ namespace {
 using namespace analysis;
 using namespace ir;
 
+std::optional<polynomial> closed_offset(const touch& t, const domain& around, region& r) {
+  if (!is_closed(t.offset, around, r)) return std::nullopt;
+  // The launch tests those of the store, which stays.
+  std::vector<assumption> assumptions;
+  return index_arithmetic(r, around, r.where, assumptions).value(t.offset);
+}
+
 class element_carrier {
 public:
   /// `code` is the body of the innermost of the loops `around` it.
@@ -87,12 +94,7 @@ private:
   }
   static touch touch_of(const store& s) { return {s.target, s.offset, s.value->type, true, false, s.unaligned}; }
 
-  std::optional<polynomial> offset_in(const touch& t) const {
-    if (!is_closed(t.offset, domain_, region_)) return std::nullopt;
-    // The launch tests those of the store, which stays.
-    std::vector<assumption> assumptions;
-    return index_arithmetic(region_, domain_, region_.where, assumptions).value(t.offset);
-  }
+  std::optional<polynomial> offset_in(const touch& t) const { return closed_offset(t, domain_, region_); }
 
   /// On each path after which the loop goes on.
   bool always_stores(const block& code, const touch_test& is_wanted) const {
@@ -132,10 +134,16 @@ bool interchange_for_columns(region& r, parallel_loop& out) {
   // No variable may show the order.
   const auto is_changed = [&](const variable* v) { return assigns(body, v); };
   const auto is_own = [](const touch& t) { return t.array->space == space::thread; };
+  // Nor may an element, as that of a bin would: later passes take the new order for the serial one.
+  const domain nest{{{outer.index, outer.count}, {inner->index, inner->count}}};
+  const auto leaves_column = [&](const touch& t) {
+    const auto offset = t.writes ? closed_offset(t, nest, r) : std::nullopt;
+    return t.writes && (!offset || offset->stride_of(inner->index).value_or(polynomial()).constant() == 0);
+  };
   const auto marked = std::ranges::find(r.body, &outer, [](stmt& s) { return s.as<counted_loop>(); });
   if (std::ranges::any_of(read_before_written(body), is_changed) || std::ranges::any_of(touches_of(body), is_own) ||
       std::ranges::any_of(find_liveness(block(std::next(marked), r.body.end()), r.live_out()).at_start, is_changed) ||
-      !element_carrier(r, body, {{{outer.index, outer.count}, {inner->index, inner->count}}}).run())
+      std::ranges::any_of(touches_of(body), leaves_column) || !element_carrier(r, body, nest).run())
     return false;
 
   const counted_loop columns = *inner;

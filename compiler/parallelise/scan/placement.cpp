@@ -43,6 +43,14 @@ std::vector<appended_vector> take_appends(region& r) {
         throw refusal({s.where, "a device cannot append to a vector that depends on the iteration"},
                       {{r.where, R"(append to one vector, or mark the loop [[parallel("cpu")]])"}})
             .of_devices();
+      const auto is_capacity = [&](const host_value& each) {
+        return each.kind == host_value::kind::loaded &&
+               polynomial::of(each.value) == place + polynomial(size_of(type::pointer)) && !each.before_loop;
+      };
+      if (std::ranges::any_of(r.host, is_capacity))
+        throw refusal({s.where, "a device cannot use the capacity of a vector while the loop appends to it"},
+                      {{r.where, R"(use it before or after the loop, or mark the loop [[parallel("cpu")]])"}})
+            .of_devices();
       if (std::ranges::count(found, end->current, &appended_vector::end) == 0)
         found.push_back({e, s.where, end->current});
     });
@@ -209,7 +217,7 @@ private:
     const expr total = use(s.total), slope = s.slope.to_expr(), zero = integer(0);
     const expr pace = maximum(maximum(slope, zero - slope), integer(1)), distance = maximum(total, zero - total);
     const expr low = use(s.least) + minimum(total, zero), high = use(s.most) + maximum(total, zero);
-    const expr slack = is_inexact ? (distance / pace / integer(1024) + integer(64)) * pace : zero;
+    expr slack = is_inexact ? (distance / pace / integer(1024) + integer(64)) * pace : zero;
     expr is_valid = either(equal(use(s.fall), zero), equal(use(s.rise), zero));
     if (s.is_exclusive) is_valid = both(is_valid, less_equal(use(s.most), use(s.least)));
     if (size_of(s.counter->type) == 4) {
@@ -218,9 +226,18 @@ private:
       is_valid = both(is_valid, equal(convert(type::i64, convert(s.counter->type, last)), last));
     }
     if (const auto vector = std::ranges::find(appends, s.counter, &appended_vector::end); vector != appends.end()) {
-      std::vector<expr> arguments = vector->mark->operands;
-      arguments.push_back(select(is_valid, maximum(high, total) + slack, zero));
-      is_valid = both(not_equal(call_external(type::i64, "grow_vector", std::move(arguments)), zero), is_valid);
+      const auto room_after_growing = [&](const expr& bytes) {
+        std::vector<expr> arguments = vector->mark->operands;
+        arguments.push_back(bytes);
+        return call_external(type::i64, "grow_vector", std::move(arguments));
+      };
+      // The program may hold pointers into a vector that has room, so slack alone must not move it.
+      const expr needed = select(is_valid, maximum(high, total), zero);
+      if (is_inexact) {
+        const expr spare = room_after_growing(zero) - needed;
+        slack = select(less(spare, zero), slack, minimum(slack, spare));
+      }
+      is_valid = both(less_equal(zero, room_after_growing(select(is_valid, needed + slack, zero))), is_valid);
     }
     s.low_slot = keep_in_slot(prepass, out_, low);
     s.high_slot = keep_in_slot(prepass, out_, high);

@@ -60,7 +60,7 @@ bool hoist_from(block& body, const expr& reached, region& r, analysis::dependenc
         changed |= hoist_from(*side, taken, r, out);
         continue;
       }
-      out.limits.push_back({use(r.on_host(taken, "aborts")), 0, table::text_of(*reason)});
+      out.limits.push_back({use(r.on_host(taken, "aborts")), 0, table::text_of(*reason), true});
       choice->condition = boolean(side != &choice->then);
       return true;
     }

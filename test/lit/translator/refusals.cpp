@@ -55,6 +55,16 @@ void appends(std::vector<int>& all, std::vector<std::vector<int>>& rows, int n) 
   [[parallel]] for (int i = 0; i < n; ++i)
     if (all.size() < 9) all.push_back(i); // expected-error {{depends on what it already holds}}
   [[parallel]] for (int i = 0; i < n; ++i) rows[i % 2].push_back(i); // expected-error {{depends on the iteration}}
+  [[parallel]] for (int i = 0; i < n; ++i) all.push_back(int(all.capacity())); // expected-error {{capacity}}
+}
+
+// With the columns in parallel, the bins would count in another order.
+void columns(int (*sums)[8], int (*rank)[8], const int (*key)[8], int* count, int n) {
+  [[parallel]] for (int i = 1; i < n; ++i)
+    for (int j = 0; j < 8; ++j) {
+      sums[i][j] += sums[i - 1][j]; // expected-error {{depend on each other}}
+      rank[i][j] = count[key[i][j]]++;
+    }
 }
 
 int shapes(int* a, int n) {

@@ -30,5 +30,10 @@ int main() {
     show("mismatch", std::mismatch(par, a.begin(), a.end(), b.begin(), b.end()).first - a.begin());
     a.erase(std::remove_if(par, a.begin(), a.end(), [](int x) { return x % 3 == 0; }), a.end());
     show("removed", a.size(), digest(a));
+    const auto is_marked = [&](const int& x) { return b[&x - a.data()] % 2 == 0; };
+    a.erase(std::remove_if(par, a.begin(), a.end(), is_marked), a.end());
+    show("removed by index", a.size(), digest(a));
+    show("split by index", std::stable_partition(par, a.begin(), a.end(), is_marked) - a.begin());
+    show("split", digest(a));
   }
 }

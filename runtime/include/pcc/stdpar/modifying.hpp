@@ -123,9 +123,24 @@ private:
   element_of<Input>* end_;
 };
 
+/// What a test says of the elements where they are, since it may find an element's index from its address.
+class verdicts : temporary<bool> {
+public:
+  template <class Input, class Test>
+  verdicts(Input first, Input last, Test test) : temporary(stdpar::length(first, last)) {
+    stdpar::transform(first, last, begin(),
+                      [test](auto&& element) mutable { return static_cast<bool>(test(element)); });
+  }
+
+  /// Copies the elements that have had this verdict, and returns the end of the output.
+  template <class Input> Input copy(bool wanted, const snapshot<Input>& old, Input out) const {
+    return stdpar::filter(stdpar::length(old.begin(), old.end()), old.begin(), out,
+                          [all = begin(), wanted](index i) { return all[i] == wanted; });
+  }
+};
+
 template <class Input, class Test> Input remove_if(Input first, Input last, Test test) {
-  const snapshot<Input> old(first, last);
-  return stdpar::remove_copy_if(old.begin(), old.end(), first, test);
+  return verdicts(first, last, test).copy(false, snapshot<Input>(first, last), first);
 }
 template <class Input, class Value> Input remove(Input first, Input last, Value value) {
   return stdpar::remove_if(first, last, stdpar::equals(value));
@@ -136,8 +151,9 @@ template <class Input, class Equal = std::equal_to<>> Input unique(Input first, 
 }
 template <class Input, class Test> Input stable_partition(Input first, Input last, Test test) {
   const snapshot<Input> old(first, last);
-  const Input middle = stdpar::copy_if(old.begin(), old.end(), first, test);
-  stdpar::remove_copy_if(old.begin(), old.end(), middle, test);
+  const verdicts found(first, last, test);
+  const Input middle = found.copy(true, old, first);
+  found.copy(false, old, middle);
   return middle;
 }
 template <class Input, class Test> Input partition(Input first, Input last, Test test) {
