@@ -1,5 +1,6 @@
 // Scans, filters, a search that stops, and sorts, beside the libraries that people use for them.
 // FLAGS: --stdpar
+// ENV: PCC_TRACKING=on
 #include "../harness.hpp"
 #include "peers.hpp"
 
