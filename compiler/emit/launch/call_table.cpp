@@ -280,6 +280,9 @@ private:
     // What the loop then meets in order may read anything that the launch has written.
     after.needs_checkpoint |=
         writes && after.may_abort && (loop_.rows || std::ranges::any_of(aborts, analysis::meets_unknown));
+    // The answer decides whether the launch saves its arrays, so it is needed before the faults that use it.
+    for (const host_value& each : region_.host)
+      if (each.value && each.value->name == "may_be_caught") values_(use(each.target));
     if (may_fail(region_, kernel_))
       for (const variable* v : region_.failure) after.failure.push_back(result_for(v));
     for (const auto& [shared, start, word] : region_.tracked)

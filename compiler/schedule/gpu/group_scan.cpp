@@ -104,10 +104,10 @@ block tile_chain::look_back(const expr& number, const state_values& total, const
   const expr rank = convert(type::u32, own_place() + 1);
   const state_values window = state_.new_copy("window");
   const int found = context_.kernel.symbols->new_label();
-  // Each work-item looks at one tile. The launch's start is the prefix of tile -1.
+  // Each work-item looks at one tile. Prefixes leave out the launch's start, which can only be the first operand.
   const block one_window =
       sequence(when(is_zero(own_place()), {set_element(words_, integer(1), ir::zero(type::u32))}), wait_for_group(),
-               set(other, use(other) - size_), set(known, integer(has_prefix)), state_.set_to(state_.start()),
+               set(other, use(other) - size_), set(known, integer(has_prefix)), state_.set_to(state_.identity()),
                when(at_least(use(other), 0), fetch(use(other), known)),
                when(at_least(use(known), has_prefix), {{ir::atomic_update{words_, integer(4), op::maximum, rank}}}),
                wait_for_group(), set(nearest, element(type::u32, words_, integer(1))),

@@ -32,7 +32,7 @@ public:
   block clear() const;
   /// Runs `body` with `number` set to each tile that the group gets.
   block for_each_tile(variable* number, block body) const;
-  /// Publishes the tile's `total`, and sets `earlier` to what the tiles before it leave.
+  /// Publishes the tile's `total`, and sets `earlier` to the total of the tiles before it.
   block look_back(const expr& number, const state_values& total, const state_values& earlier) const;
 
 private:

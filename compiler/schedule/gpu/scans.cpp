@@ -155,7 +155,8 @@ private:
     return chain_.value().for_each_tile(
         number, sequence(set(tile_, use(number) * tile_size()), scan_state::copy(values.carry, state.identity()),
                          scan_tile(0), chain_.value().look_back(use(number), values.carry, earlier),
-                         state.merge(values.ahead, earlier, values.ahead), run_rows(1)));
+                         state.merge(earlier, state.start(), earlier), state.merge(values.ahead, earlier, values.ahead),
+                         run_rows(1)));
   }
 
   context& context_;

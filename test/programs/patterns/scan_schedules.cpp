@@ -10,10 +10,11 @@ int main() {
   const int n = 700'001;
   std::vector<int> x(n), y(n);
   for (int i = 0; i < n; ++i) x[i] = i * 7919L % 10007;
-  int sum = 5;
+  int sum = 5, last = -8;
   [[parallel]] for (int i = 0; i < n; ++i) {
     if (i % 250'007 == 9000) sum = -3;
-    y[i] = sum += x[i] % 100;
+    if (i % 300'007 == 20'000) last = i;
+    y[i] = (sum += x[i] % 100) + last;
   }
   show("scan", sum, digest(y));
 }
