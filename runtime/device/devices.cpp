@@ -16,14 +16,20 @@ struct backend_kind {
 };
 
 void (*before_cuda)() = nullptr;
+void (*before_opencl)() = nullptr;
 
 driver_list start_cuda() {
   if (before_cuda != nullptr) before_cuda();
   return find_cuda_devices();
 }
 
+driver_list start_opencl() {
+  if (before_opencl != nullptr) before_opencl();
+  return find_opencl_devices();
+}
+
 /// In the order in which `auto` prefers them.
-constexpr std::array kinds{backend_kind{"cuda", start_cuda}, backend_kind{"opencl", find_opencl_devices},
+constexpr std::array kinds{backend_kind{"cuda", start_cuda}, backend_kind{"opencl", start_opencl},
                            backend_kind{"level_zero", find_level_zero_devices}};
 
 std::array<std::atomic<device*>, most_devices> table{};
@@ -204,6 +210,7 @@ device* open_automatic_gpu() {
 void set_automatic_gpu(device* chosen) { chosen_gpu = chosen; }
 
 void call_before_loading_cuda(void (*hook)()) { before_cuda = hook; }
+void call_before_loading_opencl(void (*hook)()) { before_opencl = hook; }
 
 double operations_a_second(const device* on) {
   if (on == nullptr) return cpu::threads() * core_operations;

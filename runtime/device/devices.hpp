@@ -71,6 +71,7 @@ void set_automatic_gpu(device* chosen);
 
 /// Comes before any driver is loaded.
 void call_before_loading_cuda(void (*hook)());
+void call_before_loading_opencl(void (*hook)());
 
 /// Rough operations a second, of a CPU's core and of a GPU's compute unit.
 inline constexpr double core_operations = 4e9, unit_operations = 100e9;

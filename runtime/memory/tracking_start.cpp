@@ -104,6 +104,7 @@ void start_tracking() {
   if (has_driver) hook_cuda();
   // For the libraries that the program loads later.
   if (is_tracking()) call_before_loading_cuda(hook_cuda);
+  call_before_loading_opencl(hook_random_numbers);
 }
 
 void notice_new_libraries() {

@@ -1,5 +1,6 @@
 #include "backends/driver.hpp"
 #include "backends/opencl/outcomes.hpp"
+#include "support/foreign_compiler.hpp"
 #include "support/messages.hpp"
 #include "support/settings.hpp"
 
@@ -247,6 +248,7 @@ public:
   std::string compiler_version() override { return version_of(id_); }
 
   std::unique_ptr<program> build(const build_request& request) override {
+    const foreign_compiler_scope compiling;
     std::string options = common_options();
     for (const std::string& define : request.defines) options += " " + define;
     // Other kernels stay OpenCL C 1.2, whose pointers are never generic.

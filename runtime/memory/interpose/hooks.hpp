@@ -19,4 +19,7 @@ bool hook_opencl(const object_list& objects);
 /// Loads CUDA's driver, if there is one. Whoever has asked it for its functions earlier keeps the originals.
 void hook_cuda();
 
+/// Gives a driver's compiler a generator of its own.
+void hook_random_numbers();
+
 } // namespace pcc::runtime
