@@ -38,7 +38,7 @@ float at(long address) { return *reinterpret_cast<const float*>(address); }
 float through(long address) { return at(address); }
 
 void shift(float* a, const float* b, int n) {
-  [[parallel]] for (int i = 1; i < n; ++i) a[i] = get(b, i) + get(a, i - 1);
+  [[parallel]] for (int i = 1; i < n; ++i) a[i] = get(b, i) - get(a, i - 1);
 }
 
 void gather(float* a, const long* addresses, int n) {
