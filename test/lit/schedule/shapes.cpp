@@ -38,7 +38,8 @@ void shortest_paths(float* c, const float* a, const float* b, int n) {
 }
 
 // CHECK-LABEL: in 'symmetric'
-// CHECK:       on a device, part 2: a contraction over 'k'
+// CHECK:       on a device, part 2: a product over 'k' on matrix units
+// CHECK:       on a device, part 2, or else: a contraction over 'k'
 void symmetric(double* c, const double* a, int n) {
   [[parallel]] for (int i = 0; i < n; ++i) {
     c[i * n + i] = 1;
