@@ -118,8 +118,8 @@ bool choose_listing(pcc::frontend::options& settings) {
 
 /// All or nothing: the text goes to a temporary file first.
 int write(const std::string& path, const std::string& text) {
-  // A failure shows when the file is opened.
-  static_cast<void>(llvm::sys::fs::create_directories(llvm::sys::path::parent_path(path)));
+  std::error_code shown_on_opening;
+  std::filesystem::create_directories(std::filesystem::path(path).parent_path(), shown_on_opening);
   llvm::Error error = llvm::writeToOutput(path, [&](llvm::raw_ostream& out) {
     out << text;
     return llvm::Error::success();

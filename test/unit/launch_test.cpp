@@ -215,7 +215,7 @@ TEST(versions, code_from_another_translator_is_refused) {
 }
 
 TEST(devices, an_unknown_name_lists_those_that_there_are) {
-  for (const char* name : {"gpu", "opencl:99", "opencl:", "cpu:1"})
+  for (const char* name : {"graphics", "opencl:99", "opencl:", "cpu:1"})
     EXPECT_THAT(error_of([&] { device_scope{name}; }), AllOf(HasSubstr(name), HasSubstr("\n  cpu  (")));
 }
 
