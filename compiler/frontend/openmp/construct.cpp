@@ -107,7 +107,8 @@ std::set<const clang::Stmt*> find_reports(const loop_construct& made) {
     return found;
   const clang::Stmt* body = made.statement;
   for (unsigned k = cast<clang::OMPLoopDirective>(made.loop.directives.back()->node)->getLoopsNumber(); k > 0; --k) {
-    if (!isa<clang::ForStmt, clang::CXXForRangeStmt>(body = body->IgnoreContainers())) return found;
+    body = body->IgnoreContainers();
+    if (!isa<clang::ForStmt, clang::CXXForRangeStmt>(body)) return found;
     body = body_of(body);
   }
   const auto look_at = [&](const clang::Stmt* s) {
