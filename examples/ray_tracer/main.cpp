@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <string>
 
 constexpr int most_bounces = 12;
 
@@ -33,7 +34,7 @@ struct camera {
     sampler random(y * width + x);
     colour sum;
     for (int k = 0; k < rays; ++k) {
-      const float across = x - width / 2 + random.number(), below = y - height / 2 + random.number();
+      const float across = x - 0.5F * width + random.number(), below = y - 0.5F * height + random.number();
       sum = sum + trace(scene, {eye, unit(forward + pixel_size * (across * right + below * down))}, 0, random);
     }
     const auto byte = [&](float light) { return std::uint8_t(255 * std::sqrt(std::min(light / rays, 1.0F))); };
@@ -63,7 +64,7 @@ group make_scene() {
 }
 
 int main(int argc, char** argv) try {
-  const int width = argc == 4 ? std::atoi(argv[2]) : 240, rays = argc == 4 ? std::atoi(argv[3]) : 4;
+  const int width = argc == 4 ? std::stoi(argv[2]) : 240, rays = argc == 4 ? std::stoi(argv[3]) : 4;
   if ((argc != 2 && argc != 4) || width < 16 || width > 16384 || rays < 1)
     throw std::runtime_error("usage: ray_tracer OUTPUT.png [WIDTH RAYS], with a width from 16 to 16384");
   const group scene = make_scene();

@@ -3,6 +3,8 @@
 
 #include "inspect/memo.hpp"
 
+#include <optional>
+
 namespace pcc::runtime {
 
 struct rows_call {

@@ -1,6 +1,7 @@
 // The OpenMP directives and routines inside a loop. An iteration runs them as a team of one thread would.
 #include "frontend/lower/lowering.hpp"
 #include "frontend/source/openmp_loop.hpp"
+#include "ir/updates.hpp"
 
 namespace pcc::frontend {
 namespace {

@@ -19,7 +19,7 @@ std::optional<place> lowering::new_channel(clang::QualType type, recursion& cycl
   if (!scalar_type(type) && (type->isVoidType() || !type.isTriviallyCopyableType(context()) ||
                              type.isDestructedType() || size_of(type) > largest_copied))
     return std::nullopt;
-  const place channel{ir::use(symbols_.new_variable("channel", ir::type::pointer, true))};
+  place channel{ir::use(symbols_.new_variable("channel", ir::type::pointer, true))};
   const llvm::SaveAndRestore redirected(out_, &cycle.prologue);
   emit(ir::assign{channel.pointer->variable, new_object("", type).pointer});
   zero_fill(channel, type);

@@ -12,7 +12,7 @@ std::string function_address(const root_source& root, const marked_loop& loop, g
   if (code.names.insert(function.declarations).second) code.bottom += function.declarations;
   const std::uint64_t seed = function.closure ? function.closure->getLocation().getRawEncoding() : 0;
   const std::uint64_t number = fingerprint_of(seed, function.closure_values);
-  const std::string name = fmt::format("pcc_address_{:016x}", llvm::xxh3_64bits(function.address) ^ number);
+  std::string name = fmt::format("pcc_address_{:016x}", llvm::xxh3_64bits(function.address) ^ number);
   const std::string value = fmt::format("(pcc_i64)({})", function.address);
   if (!code.names.insert(name).second) return function.closure ? name : name + "()";
   if (!function.closure) {
