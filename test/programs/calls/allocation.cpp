@@ -49,15 +49,15 @@ int main(int argc, char**) {
     for (int round = 0; round < 2000; ++round) {
       int* counts = static_cast<int*>(std::calloc(2, sizeof(int)));
       counts[round % 2] = i;
-      counts = static_cast<int*>(std::realloc(counts, 4000));
+      int* const grown = static_cast<int*>(std::realloc(counts, 4000));
       const short* const first = new short[1 + i % 3]{7};
-      out[i] += counts[0] + first[i % 3];
-      std::free(counts);
+      out[i] += grown[0] + first[i % 3];
+      std::free(grown);
       delete[] first;
     }
     const std::unique_ptr<filter> picked(i % 2 == 0 ? new filter : new scaling(i));
     std::unique_ptr<item> list;
-    for (int k = 0; k < i % 5; ++k) list.reset(new item{picked->apply(k), std::move(list)});
+    for (int k = 0; k < i % 5; ++k) list = std::make_unique<item>(item{picked->apply(k), std::move(list)});
     for (const item* each = list.get(); each; each = each->next.get()) out[i] = 2 * out[i] + each->value;
   }
   show("new and malloc", out);
