@@ -1,6 +1,7 @@
 // The one call that a translated loop makes: it computes the host's values, launches, and stores the results.
 #include "api/call_builder.hpp"
 #include "api/loaded_loop.hpp"
+#include "api/owned_record.hpp"
 #include "api/prepasses.hpp"
 #include "api/serial.hpp"
 #include "check/checking.hpp"
@@ -26,10 +27,7 @@ namespace {
 
 /// The record of a scratch array, for one launch.
 struct last_private_record {
-  struct closer {
-    void operator()(void* start) const { pcc_close_record(start); }
-  };
-  std::unique_ptr<void, closer> start;
+  owned_record start;
   pcc_i64 bytes = 0;
 };
 
@@ -86,7 +84,8 @@ private:
         if (fetches_ && !refresh_fetched(built.call)) break;
         if (passes.number == PCC_LAST_PASS && needs_checkpoint(built.call)) save_arrays(built.call);
         const bool launched = launch(built.call);
-        if (launched && has_aborted(built.call)) {
+        if (launched) take_results(built.call);
+        if (launched && has_aborted()) {
           recover(built.call);
           break;
         }
@@ -124,12 +123,12 @@ private:
            (after.may_abort && !is_idempotent(call));
   }
 
-  bool has_aborted(const pcc_call& call) {
-    const table::epilogue& after = table_.epilogue;
-    if (!after.may_abort) return false;
-    for (const pcc_slot* result = call.results; const table::reg each : after.results) slot(each) = *result++;
-    return integer(after.failure[0]) < 0;
+  void take_results(const pcc_call& call) {
+    for (const pcc_slot* result = call.results; const table::reg each : table_.epilogue.results) slot(each) = *result++;
   }
+
+  /// Follows `take_results`.
+  bool has_aborted() { return table_.epilogue.may_abort && integer(table_.epilogue.failure[0]) < 0; }
 
   [[gnu::cold]] bool recover(pcc_call& call) {
     undo();
@@ -160,10 +159,10 @@ private:
 
   /// Returns false if the loop must start again, in order.
   bool finish(pcc_call& call) {
-    if (has_aborted(call)) return recover(call);
+    take_results(call);
+    if (has_aborted()) return recover(call);
     attempts_.succeed();
     const table::epilogue& after = table_.epilogue;
-    for (const pcc_slot* result = call.results; const table::reg each : after.results) slot(each) = *result++;
     if (!after.faults.empty()) run(after.faults_entry);
     for (const auto& [happened, message] : after.faults) {
       if (slot(happened) == 0) continue;

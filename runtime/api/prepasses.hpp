@@ -1,12 +1,12 @@
 // One execution of a loop that has prepasses.
 #pragma once
 
-#include <pcc/detail/call.h>
+#include "api/owned_record.hpp"
+
 #include <pcc/detail/loop_table.hpp>
 
 #include <functional>
 #include <map>
-#include <memory>
 #include <span>
 
 namespace pcc::runtime {
@@ -36,13 +36,9 @@ private:
   bool find_exit(pcc_loop& search);
   pcc_i64 readable_iterations(pcc_loop& search, pcc_i64 wanted);
 
-  struct record_closer {
-    void operator()(void* start) const { pcc_close_record(start); }
-  };
-
   pcc_loop& last_;
   std::vector<pcc_i64> slots_;
-  std::map<pcc_i64, std::unique_ptr<void, record_closer>> arrays_;
+  std::map<pcc_i64, owned_record> arrays_;
 };
 
 } // namespace pcc::runtime
