@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(pcc VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Runs marked C++ loops on GPUs and CPU threads")
+project(pcc VERSION 0.2.0 LANGUAGES C CXX DESCRIPTION "Runs marked C and C++ loops on GPUs and CPU threads")
 
 option(PCC_BUILD_TRANSLATOR "Build pcc and pcc-c++, which need LLVM and Clang" ON)
 option(PCC_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

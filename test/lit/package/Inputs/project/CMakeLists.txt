@@ -7,7 +7,7 @@ if(PCC_URL)
   FetchContent_Declare(pcc GIT_REPOSITORY ${PCC_URL} GIT_TAG main)
   FetchContent_MakeAvailable(pcc)
 else()
-  find_package(pcc 0.1 REQUIRED)
+  find_package(pcc 0.2 REQUIRED)
 endif()
 
 add_library(settings INTERFACE)
