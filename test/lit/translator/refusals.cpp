@@ -1,4 +1,4 @@
-// What is refused, each beside a similar loop that is not. docs/kernels.md lists these.
+// What is refused, each beside a similar loop that is not. docs/reference/language.md lists these.
 // RUN: %pcc --verify %s -- -std=c++20 -Xclang -verify-ignore-unexpected=note
 #include <cstdio>
 #include <cstdlib>
