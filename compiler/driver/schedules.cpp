@@ -5,14 +5,18 @@
 #include "schedule/gpu/sines.hpp"
 #include "schedule/loops/diagonals.hpp"
 #include "schedule/loops/distribute.hpp"
+#include "schedule/loops/expansion.hpp"
 #include "schedule/loops/flat_indices.hpp"
 #include "schedule/loops/histograms.hpp"
+#include "schedule/loops/interior.hpp"
 #include "schedule/loops/narrow.hpp"
+#include "schedule/loops/own_copies.hpp"
 #include "schedule/loops/packed_columns.hpp"
 #include "schedule/loops/private_arrays.hpp"
 #include "schedule/loops/scalar_replacement.hpp"
 #include "schedule/loops/split.hpp"
 #include "schedule/loops/taps.hpp"
+#include "schedule/loops/windows.hpp"
 #include "schedule/print.hpp"
 #include "schedule/verify.hpp"
 
@@ -40,6 +44,18 @@ std::string shown(const context& c, const phases& all) {
   std::string text = constant_of(all.condition) == 1 ? "" : "when " + to_string(c, all.condition) + "\n";
   for (const nest& n : all.nests) text += shown(c, n);
   return text;
+}
+
+std::string shown(const context& c, const flat_window& window) {
+  nest whole = window.flat;
+  whole.body.insert(std::ranges::find_if(whole.body, [](const stmt& s) { return has_loop({s}); }) + 1,
+                    window.repair.begin(), window.repair.end());
+  return shown(c, phases{{whole}, window.condition});
+}
+
+std::string shown(const context& c, expansion found) {
+  for (nest& n : found.parts.nests) found.place(c, n.body);
+  return "scratch " + to_string(c, found.scratch_bytes) + "\n" + shown(c, found.parts);
 }
 
 std::string shown(const context& c, const split_nest& split) {
@@ -75,8 +91,20 @@ template <auto Schedule> std::optional<option> on_groups(context& c, const nest&
 }
 
 nest without_taps(context&, nest& n) { return unroll_taps(n), n; }
+nest with_own_copies(context& c, nest& n) { return copy_accumulators(c, n), n; }
 nest with_sincos(context& c, nest& n) { return n.body = with_paired_sines(c, n.body), n; }
 narrowing narrow_indices(context& c, const nest& n) { return find_narrowing(c, {n}); }
+
+/// The box is shown as the test of a branch.
+std::optional<phases> interior_and_border(context& c, const nest& n) {
+  const std::optional<nest> inside = with_border_apart(c, n);
+  if (!inside) return std::nullopt;
+  const border& edges = inside->border.value();
+  expr is_inside = ir::boolean(true);
+  for (const auto& [along, first, end] : edges.inside)
+    is_inside = both(is_inside, both(less_equal(first, use(along.index)), less(use(along.index), end)));
+  return phases{{{n.axes, when(is_inside, inside->body, edges.body)}}, edges.is_thin};
+}
 
 nest with_arrays_in_scratch(context& c, nest& n) {
   constexpr std::int64_t most_bytes = 1024;
@@ -95,6 +123,10 @@ constexpr std::array schedules{
     named_schedule{"loops/distribute", on_nest<distribute>},
     named_schedule{"loops/replace-scalars", on_nest<in_place<replace_scalars>>},
     named_schedule{"loops/unroll-taps", on_nest<without_taps>},
+    named_schedule{"loops/border-apart", on_nest<interior_and_border>},
+    named_schedule{"loops/flatten-window", on_nest<flatten_window>},
+    named_schedule{"loops/expand", on_nest<expand>},
+    named_schedule{"loops/copy-accumulators", on_nest<with_own_copies>},
     named_schedule{"loops/open-diagonals", on_nest<in_place<open_diagonals>>},
     named_schedule{"loops/split-flat-index", on_nest<in_place<split_flat_index>>},
     named_schedule{"loops/narrow", on_nest<narrow_indices>},
@@ -107,6 +139,7 @@ constexpr std::array schedules{
     named_schedule{"gpu/several-iterations-each", on_nest<several_iterations_each>},
     named_schedule{"gpu/team-for-each", on_nest<team_for_each, team_loads{}>},
     named_schedule{"gpu/wide-team-for-each", on_nest<team_for_each, team_loads{.wide = true}>},
+    named_schedule{"gpu/scan-for-each", on_nest<scan_for_each>},
     named_schedule{"gpu/contraction-tiles", on_nest<contraction_tiles>},
     named_schedule{"gpu/matrix-units", on_nest<on_matrix_units>},
     named_schedule{"gpu/all-pairs-tiles", on_nest<all_pairs_tiles>},

@@ -18,6 +18,7 @@ std::optional<plan_input> input_for(const ir::expr& e) {
   case ir::intrinsic::target_compute_units: return plan_input::compute_units;
   case ir::intrinsic::target_max_group_size: return plan_input::max_group_size;
   case ir::intrinsic::target_local_memory: return plan_input::local_memory;
+  case ir::intrinsic::target_scratch_bytes: return plan_input::scratch_bytes;
   case ir::intrinsic::target_aliased: return plan_input::aliased;
   case ir::intrinsic::target_independent_loops: return plan_input::independent_loops;
   case ir::intrinsic::target_narrow: return plan_input::narrow;

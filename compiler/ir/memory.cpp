@@ -51,6 +51,10 @@ void redirect(block& body, const array* from, array* to, const std::function<exp
       std::tie(w->target, w->offset) = std::pair(to, offset_of(w->offset));
     if (auto* u = s.as<atomic_update>(); u && u->target == from)
       std::tie(u->target, u->offset) = std::pair(to, offset_of(u->offset));
+    if (auto* r = s.as<wide_load>(); r && r->source == from)
+      std::tie(r->source, r->offset) = std::pair(to, offset_of(r->offset));
+    if (auto* w = s.as<wide_store>(); w && w->target == from)
+      std::tie(w->target, w->offset) = std::pair(to, offset_of(w->offset));
   });
 }
 

@@ -21,7 +21,7 @@ std::vector<touch> touches_of(const block& body);
 /// Makes each load from `from` one from `to`, at the offset that `offset_of` makes of its own.
 void redirect_loads(block& body, const array* from, array* to, const std::function<expr(const expr&)>& offset_of);
 
-/// The same for stores and updates too.
+/// The same for every kind of access.
 void redirect(block& body, const array* from, array* to, const std::function<expr(const expr&)>& offset_of);
 
 /// `offset / divisor`, if the form of `offset` shows that nothing remains; otherwise null.

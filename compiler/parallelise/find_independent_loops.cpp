@@ -11,6 +11,22 @@ using namespace ir;
 
 constexpr std::size_t most_collapsed_loops = 4;
 
+/// Whether it has an update such as `sums[i] += ...` of one element in all its iterations. Behind a guard the analysis
+/// may leave that to the launch, which would find the dependence and take a plain schedule.
+bool accumulates_in_memory(const counted_loop& loop) {
+  analysis::variable_set moving = analysis::assigned_in(loop.body);
+  moving.insert(loop.index);
+  bool found = false;
+  walk(loop.body, [&](const stmt& s) {
+    const auto* w = s.as<store>();
+    found = found || (w && !reads_memory(w->offset) && !analysis::mentions_any(w->offset, moving) &&
+                      any_of(w->value, [&](const expr& e) {
+                        return e->op == op::load && e->array == w->target && same(e->operands[0], w->offset);
+                      }));
+  });
+  return found;
+}
+
 /// The perfectly nested loops whose iterations share no private state, with their greatest counts.
 analysis::domain find_nest(region& r, const std::vector<accumulator>& accumulators) {
   counted_loop* loop = &r.loop();
@@ -28,7 +44,7 @@ analysis::domain find_nest(region& r, const std::vector<accumulator>& accumulato
     const auto is_outer_object = [&](const touch& t) {
       return t.array->space == space::thread && t.array->site <= site;
     };
-    if (!bound || std::ranges::any_of(analysis::read_before_written(loop->body), is_shared) ||
+    if (!bound || accumulates_in_memory(*loop) || std::ranges::any_of(analysis::read_before_written(loop->body), is_shared) ||
         std::ranges::any_of(touches_of(loop->body), is_outer_object))
       break;
     nest.loops.push_back({loop->index, bound});

@@ -1,130 +1,21 @@
-// The order of the passes, and of the options that they give.
+// The order of the passes, and which schedules each kind of kernel gets.
 #include "schedule/schedule.hpp"
 
 #include "schedule/cpu/schedules.hpp"
 #include "schedule/gpu/schedules.hpp"
 #include "schedule/loops/contraction.hpp"
-#include "schedule/loops/diagonals.hpp"
 #include "schedule/loops/distribute.hpp"
 #include "schedule/loops/flat_indices.hpp"
-#include "schedule/loops/histograms.hpp"
 #include "schedule/loops/narrow.hpp"
+#include "schedule/loops/own_copies.hpp"
 #include "schedule/loops/packed_columns.hpp"
-#include "schedule/loops/scalar_replacement.hpp"
 #include "schedule/loops/strides.hpp"
 #include "schedule/loops/taps.hpp"
 #include "schedule/loops/work_groups.hpp"
+#include "schedule/rank.hpp"
 
 namespace pcc::schedule {
 namespace {
-
-/// Leaves out what could never be chosen.
-void offer(choice& options, choice more, const expr& condition = ir::boolean(true), const std::string& remark = {}) {
-  for (option& o : more) {
-    o.condition = both(condition, o.condition);
-    if (!o.summary.empty()) o.summary += remark;
-    const bool settled = !options.empty() && constant_of(options.back().condition) == 1;
-    if (!settled && constant_of(o.condition) != 0) options.push_back(std::move(o));
-  }
-}
-
-choice if_any(std::optional<option> o) { return o ? choice{std::move(*o)} : choice(); }
-
-choice outclassing(choice options) {
-  for (option& o : options) o.outclasses = true;
-  return options;
-}
-
-/// The options that need no more than one step and no more than the nest.
-choice on_grid(context& c, const nest& n, bool with_teams, bool with_bundles) {
-  choice options;
-  if (with_teams) offer(options, if_any(team_for_each(c, n)));
-  if (with_bundles) offer(options, several_iterations_each(c, n));
-  offer(options, {one_iteration_each(c, n, c.gpu.group_size)});
-  return options;
-}
-
-std::optional<option> in_chunks(const split_nest& split, const expr& few, std::vector<choice> stages) {
-  for (option& o : stages.front()) o.step->scratch_bytes = split.scratch_bytes;
-  return option{.condition = both(at_least(split.chunk_count, 4), few),
-                .summary = "for few iterations, the inner reduction in chunks, and a second step that combines them",
-                .stages = std::move(stages)};
-}
-
-std::optional<option> chunks_on_device(context& c, const nest& n) {
-  // A column needs a work-item for each chunk, and anything else a whole group.
-  const auto split = split_reduction(c, n, {1 << 20, 32}, {1 << 11, 4096});
-  if (!split) return std::nullopt;
-  return in_chunks(
-      *split, less(volume(n.axes), c.capacity()),
-      {on_grid(c, split->chunks, !split->by_columns, split->by_columns), on_grid(c, split->totals, true, false)});
-}
-
-std::optional<option> chunks_on_host(context& c, const nest& n) {
-  const auto split = split_reduction(c, n, {1 << 17, 512}, {1 << 10, 1 << 13});
-  if (!split) return std::nullopt;
-  // A thread wants whole pages of each row.
-  const expr few =
-      less(volume(n.axes), context::target(intrinsic::target_compute_units) * (split->by_columns ? 256 : 2));
-  choice chunks = vector_tasks(c, split->chunks, false);
-  offer(chunks, {serial_tasks(c, split->chunks)});
-  return in_chunks(*split, few, {chunks, {serial_tasks(c, split->totals)}});
-}
-
-/// Whether the order of an iteration's atomic operations can be seen, so that its statements must stay as they are.
-bool has_ordered_atomics(const block& body) {
-  bool found = false;
-  walk(body, [&](const stmt& s) {
-    const auto* u = s.as<ir::atomic_update>();
-    found = found || s.as<ir::barrier>() || (u && (u->result || u->operation == op::exchange));
-  });
-  return found;
-}
-
-choice for_device(context& c, const nest& n) {
-  if (has_ordered_atomics(n.body)) return {one_iteration_each(c, n, c.gpu.group_size)};
-  choice options = on_matrix_units(c, n);
-  offer(options, contraction_tiles(c, n));
-  const bool tiled = !options.empty();
-  offer(options, if_any(transposing_groups(c, n)));
-  const bool transposed = !tiled && !options.empty();
-  if (const auto binned = with_private_bins(c, n, ir::space::local, c.gpu.group_size)) {
-    const expr many =
-        less_equal(convert(type::f64, c.capacity() * 16), convert(type::f64, volume(n.axes)) * work_of(c, n.body));
-    offer(options, outclassing(on_grid(c, *binned, false, true)), many,
-          ", and the first bins of a histogram in local memory");
-    offer(options, on_grid(c, n, true, false));
-    return options;
-  }
-  if (!tiled) offer(options, if_any(all_pairs_tiles(c, n)));
-  offer(options, if_any(chunks_on_device(c, n)));
-  const bool by_rows = runs_along_rows(c, n), streams_rows = by_rows && !tiled;
-  if (streams_rows) {
-    // Which way keeps the most loads in flight depends on the device's compiler, so tuning gets two.
-    const bool dense = has_only_steady_loops(c, n.body);
-    offer(options, if_any(team_for_each(c, n, {.wide = !dense})));
-    offer(options, if_any(team_for_each(c, n, {.depth = dense ? 2 : 8})));
-  }
-  offer(options, on_grid(c, n, !streams_rows, !tiled && !transposed && !by_rows));
-  return options;
-}
-
-choice for_host(context& c, const nest& n) {
-  if (has_ordered_atomics(n.body)) return {serial_tasks(c, n)};
-  choice options = packed_tasks(c, n);
-  offer(options, if_any(transposing_tasks(c, n)));
-  if (const auto binned = with_private_bins(c, n, ir::space::thread)) {
-    const expr many = less_equal(ir::real(1 << 17, type::f64), convert(type::f64, volume(n.axes)) * work_of(c, n.body));
-    offer(options, outclassing({serial_tasks(c, *binned)}), many,
-          ", each with its own copy of the first bins of a histogram");
-  } else {
-    const bool main = options.empty();
-    if (main) offer(options, if_any(chunks_on_host(c, n)));
-    offer(options, vector_tasks(c, n, main));
-  }
-  offer(options, {serial_tasks(c, n)});
-  return options;
-}
 
 /// Updates of floating-point memory give the same bits on every run only in one order.
 expr may_run_in_any_order(const std::vector<nest>& nests) {
@@ -143,19 +34,8 @@ nest in_order(context& c, const nest& outer) {
   return {{{c.new_index("only"), integer(1)}}, {repeat(marked.index, marked.extent, outer.body)}};
 }
 
-/// Statements without loops, and with far more accesses than there are registers. Comparing those would take long.
-bool is_long_sequence(const block& body) {
-  constexpr std::size_t most_accesses = 256;
-  return !has_loop(body) && touches_of(body).size() > most_accesses;
-}
-
-phases with_registers(const context& c, phases all) {
-  for (nest& n : all.nests) {
-    if (is_long_sequence(n.body)) continue;
-    all.condition = both(all.condition, replace_scalars(c, n));
-    all.condition = both(all.condition, open_diagonals(c, n));
-  }
-  return all;
+bool has_contraction(context& c, const phases& all) {
+  return std::ranges::any_of(all.nests, [&](const nest& n) { return as_contraction(c, n).has_value(); });
 }
 
 struct shaped_nest {
@@ -166,18 +46,26 @@ struct shaped_nest {
 shaped_nest reshape(context& c, nest n) {
   const bool as_written = has_ordered_atomics(n.body);
   const expr keeps_shape = as_written || c.kernel.grid ? ir::boolean(true) : split_flat_index(c, n);
-  if (!as_written) unroll_taps(n);
   shaped_nest result{{{n}}, {{n}}};
-  if (!as_written) result.parted = with_registers(c, c.kernel.grid ? result.whole : distribute(c, n));
+  if (!as_written) {
+    const auto shape = [&](const nest& m) {
+      return shaped_nest{{{m}}, with_registers(c, c.kernel.grid ? phases{{m}} : distribute(c, m))};
+    };
+    copy_accumulators(c, n);
+    nest unrolled = n;
+    // The taps of a convolution stay loops, as part of its window.
+    const bool may_be_window = unroll_taps(unrolled) && has_loop(unrolled.body);
+    if (may_be_window) result = shape(n);
+    if (!may_be_window || !has_contraction(c, result.parted)) result = shape(unrolled);
+  }
   for (phases* each : {&result.whole, &result.parted}) each->condition = both(keeps_shape, each->condition);
   return result;
 }
 
 /// On the host, the parts of an iteration share its cache, so they are parted only for a larger gain.
 phases host_phases(context& c, const shaped_nest& shaped) {
-  const std::vector<nest>& parts = shaped.parted.nests;
-  const bool gains = parts.size() == 1 || has_atomics(shaped.whole.nests.front().body) ||
-                     std::ranges::any_of(parts, [&](const nest& n) { return as_contraction(c, n).has_value(); });
+  const bool gains = shaped.parted.nests.size() == 1 || has_atomics(shaped.whole.nests.front().body) ||
+                     has_contraction(c, shaped.parted);
   return gains ? shaped.parted : with_registers(c, shaped.whole);
 }
 
@@ -316,10 +204,15 @@ kernel_schedule choose_schedules(context& c) {
   result.host.may_tune = both(may_tune(on_host, result.host.allows_overlap), both(is_direct, has_vectors()));
   result.device.may_tune = both(both(negation(packed), may_tune(on_device, false)), suits_tuned_groups(c));
   for (const nest& n : on_host.nests) result.host.tuned.push_back(for_host(c, n));
-  for (const nest& n : on_device.nests) result.device.tuned.push_back(for_device(c, n));
+  std::vector<nest> scheduled;
+  for (const nest& n : on_device.nests) {
+    choice& options = result.device.tuned.emplace_back();
+    if (on_device.nests.size() == 1 && !k.grid) offer(options, if_any(in_expanded_phases(c, n)));
+    offer(options, for_device(c, n, scheduled));
+  }
   if (k.grid) offer_placed(c, on_device.nests.front(), result.device.tuned.front());
 
-  const narrowing narrow = find_narrowing(c, on_device.nests);
+  const narrowing narrow = find_narrowing(c, scheduled);
   result.fits_32_bits = narrow.is_safe;
   result.narrow_indices = narrow.indices;
   return result;

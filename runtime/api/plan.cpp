@@ -32,6 +32,7 @@ public:
     set(compute_units, target_.compute_units);
     set(max_group_size, target_.max_group_size);
     set(local_memory, target_.local_memory);
+    set(scratch_bytes, target_.scratch_bytes);
     set(aliased, target_.aliased);
     set(independent_loops, target_.independent_loops);
     set(narrow, target_.narrow);

@@ -8,6 +8,8 @@
 namespace pcc::runtime {
 namespace {
 
+constexpr std::int64_t modest_scratch_bytes = 512 << 20;
+
 void check_limits(const pcc_step& step, const entry_point& entry, const driver& backend) {
   if (const int size = step.local[0] * step.local[1] * step.local[2]; size > entry.max_group_size)
     throw error(concat("its work-groups have ", size, " work-items, and the limit is ", entry.max_group_size));
@@ -38,7 +40,8 @@ void device_run::plan() {
 bool device_run::start(bool insist) {
   if (!is_planned_) plan();
   try {
-    return try_to_start(insist);
+    if (try_to_start(insist)) return true;
+    if (plan_.scratch_bytes <= modest_scratch_bytes || std::exchange(is_short_of_memory_, true)) return false;
   } catch (const error&) {
     if (!gives_up_trial()) throw;
   }
@@ -75,6 +78,9 @@ pcc_target device_run::describe_target() const {
   target.compute_units = properties.compute_units;
   target.max_group_size = properties.max_group_size;
   target.local_memory = static_cast<pcc_i64>(properties.local_memory);
+  // Iterations with large arrays of their own need much to fill a GPU.
+  const std::int64_t ample = properties.is_gpu && !is_short_of_memory_ ? target_.memory.capacity() / 4 : 0;
+  target.scratch_bytes = std::min(std::max(ample, modest_scratch_bytes), target_.backend->largest_allocation);
   return target;
 }
 

@@ -44,6 +44,7 @@ private:
   std::array<entry_point, PCC_MAX_STEPS> entries_;
   pooled scratch_, partials_;
   bool is_planned_ = false, has_effects_ = false;
+  bool is_short_of_memory_ = false; ///< its plan must then do with little scratch memory
 };
 
 } // namespace pcc::runtime

@@ -56,7 +56,7 @@ void speculation::keep_needs() noexcept {
 }
 
 bool speculation::grow(std::int64_t& limit, std::int64_t wanted, std::int64_t bytes_of_each, const char* what) {
-  // The scratch memory of a launch is fixed, so threads that need more than the first of these leave a GPU part idle.
+  // The scratch memory of a launch is limited, so threads that need more than the first of these leave a GPU part idle.
   constexpr std::int64_t ample = 64 << 10, most = 1 << 20;
   const std::int64_t greatest = most / bytes_of_each;
   if (wanted <= limit || wanted > greatest) {

@@ -85,3 +85,50 @@ class InnerFolds(Nests):
         keep = statement(f"{cell} = {target.type}(({' + '.join(values)}) % 1000);")
         more = self.effect(grid.with_values(*values)) if self.chance(0.3) else ""
         return [self.marked(0.1), j, "{", declarations, k, "{", *updates, "}", keep, more, "}"]
+
+    def convolution(self, outer: Scope) -> Parts:
+        """Filters `i` along a line `j`, over p channels."""
+        n, m, p, t = self.n, self.m, self.p, self.pick(["U", "float", "long"])
+        taps, shift, step = self.pick([2, 3, 5]), self.pick([0, 1, 2]), self.pick([1, 1, 2])
+        place = f"({step} * int(j) + d - {shift})"
+        guard, place = self.pick(
+            [
+                (f"if ({place} >= 0 && {place} < m)", place),
+                (f"if ({place} < 0 || {place} >= m) continue; else", place),
+                ("", f"std::clamp({place}, 0, m - 1)"),
+            ]
+        )
+        factors = [
+            f"{t}({self.pick(self.inputs).read(index, below)} % 16)"
+            for index, below in [(f"k * m + {place}", m * p), (f"(i * p + k) * {taps} + d", n * p * taps)]
+        ]
+        loops = [self.header("k", p, 0.1), f"for (int d = 0; d < {taps}; ++d)"]
+        window = " ".join(self.random.sample(loops, 2))
+        total = statement(f"{window} {guard} s += {' * '.join(self.random.sample(factors, 2))};")
+        keep = statement(f"{self.in_plane('j')} = {self.out.plane.type}(bits(s) % 1000);")
+        return [self.marked(0.1), self.header("j", m, 0.1), f"{{ {t} s = 1;", total, keep, "}"]
+
+    def product_and_folds(self, outer: Scope) -> Parts:
+        """Each iteration folds its row of a product, which it may keep and go through again."""
+        n, m, p, grid = self.n, self.m, self.p, outer.with_counter("j", self.m)
+        left, right = self.pick(self.inputs).read("i * p + k", n * p), self.pick(self.inputs).read("j * p + k", m * p)
+        dot = f"U dot = 0; {self.header('k', p, 0.1)} dot += {left} {self.pick('*^')} {right};"
+        declarations, updates, values = self.inner_folds(replace(grid, exits=()), "dot")
+        store = f"{self.in_plane('j')} = {self.out.plane.type}(# % 1000);"
+        first = self.pick(["", store.replace("#", "dot"), "row[j % 130] = dot;"])
+        again = f"({values[0]} + {'row[j % 130]' if first.startswith('row') else 'U(j)'})"
+        second = statement(self.header("j", m), store.replace("#", again)) if self.chance(0.6) else ""
+        keep = statement(f"{self.point()} = {self.out.point.type}(({' + '.join(values)}) % 1000);")
+        head = f"{{ U row[130]; {declarations} {self.header('j', m, 0.1)} {{ {dot} {first}"
+        return [self.marked(0.1), head, *updates, "}", second, keep, "}"]
+
+    def row_scan(self, outer: Scope) -> Parts:
+        """The inner loop reads what it folds."""
+        grid = replace(outer.with_counter("j", self.m), exits=())
+        term = self.pick(outer.inputs).read("i * m + j", self.n * self.m)
+        declarations, updates, values = self.inner_folds(grid, term)
+        total = f"({' + '.join(values)}) % 1000"
+        store = statement(f"{self.in_plane('j')} = {self.out.plane.type}(seen + {total});")
+        keep = statement(f"{self.point()} = {self.out.point.type}({total});")
+        head = f"{{ {declarations} {self.header('j', self.m, 0.1)} {{ const U seen = {self.pick(['0', total])};"
+        return [self.marked(0.1), head, *updates, store, "}", keep, "}"]

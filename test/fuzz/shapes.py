@@ -17,6 +17,7 @@ LARGE_SIZES = {
     "rows": [(2, 33000, 1), (3, 17001, 2), (2100, 16, 1), (16, 2100, 2), (100, 257, 1), (257, 132, 1), (64, 1024, 1)],
     "pairs": [(300, 257, 2), (130, 515, 1), (1100, 130, 3)],
     "product": [(65, 70, 17), (130, 64, 16), (33, 129, 33), (64, 64, 32), (3, 17, 2100), (132, 132, 8)],
+    "deep product": [(65, 70, 32), (33, 129, 33), (130, 64, 40)],
 }
 """For the last run of a case: values of n, m and p at which the schedules of some shapes apply."""
 
@@ -44,5 +45,8 @@ SHAPES: list[tuple[Callable[[InnerFolds, Scope], Parts], str]] = [
     (Nests.box_stencil, "box"),
     *[(InnerFolds.rows, "rows")] * 4,
     *[(InnerFolds.product, "product")] * 3,
+    (InnerFolds.convolution, "product"),
+    (InnerFolds.product_and_folds, "deep product"),
+    (InnerFolds.row_scan, "plane"),
 ]
 """Each with the sizes that suit it."""

@@ -40,7 +40,11 @@ struct packed_side {
       const auto for_depth = [&](const block& body) { return block{repeat(k, depth, body, loop_hint::keep_rolled)}; };
       // The operand's array is read in its own order.
       const block reads{set(source->operands[n].name, source->operands[n].value)};
-      if (locality(reads, original_k) > locality(reads, along))
+      const auto divides = [&](const expr& e) { return e->op == op::divide && mentions(e, along); };
+      if (any_of(source->operands[n].value, divides)) // Each lane then divides only once.
+        out.push_back(for_panels(
+            {repeat(lane, integer(width), for_depth(substitute(copy, along, index())), loop_hint::keep_rolled)}));
+      else if (locality(reads, original_k) > locality(reads, along))
         out.push_back(for_panels(when(fits, for_depth(whole), for_depth(ragged))));
       else append(out, for_depth({for_panels(when(fits, whole, ragged))}));
     }
@@ -151,8 +155,9 @@ option packed(context& c, const nest& n, const contraction& whole, instructions 
   step s =
       host_step(c, n, "packed", std::move(body), task_count(c, n, minimum(most_tasks, integer(1 << 10)), 1), level);
   s.scratch_bytes = s.groups * bytes;
-  const expr fills = both(both(at_least(i.extent, block_rows), at_least(j.extent, block_columns)),
-                          both(at_least(whole.loop.count, 8), at_least(volume(whole.batches), 1)));
+  const expr fills =
+      both(both(whole.condition, both(at_least(i.extent, block_rows), at_least(j.extent, block_columns))),
+           both(at_least(whole.loop.count, 8), at_least(volume(whole.batches), 1)));
   return {.condition = wide ? both(fills, has_wide_vectors()) : fills,
           .summary =
               wide ? "" : "a contraction over '" + whole.loop.index->name + "' in packed tiles of " + names_of({i, j}),

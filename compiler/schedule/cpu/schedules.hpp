@@ -19,7 +19,8 @@ std::optional<option> in_place_tasks(context& c, const nest& n);
 bool is_elementwise(const context& c, const nest& n);
 
 /// Tasks with vector loops: along an axis of the nest, or along the inner loops where those walk through memory.
-/// Code for the widest vectors is made only if this is the nest's `main` schedule.
+/// Code for the widest vectors is made only if this is the nest's `main` schedule. A nest with a border must not
+/// reduce.
 choice vector_tasks(context& c, const nest& n, bool main);
 
 /// Packed tiles, for nests like a matrix product.

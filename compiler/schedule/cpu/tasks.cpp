@@ -49,8 +49,7 @@ block share_out(context& c, const std::vector<axis>& axes, const std::function<b
 }
 
 expr task_count(const context& c, const nest& n, const expr& most, int for_each_thread) {
-  expr work = work_of(c, n.body) + ir::real(work_of_misses(n), type::f64);
-  for (const axis& a : n.axes) work = work * convert(type::f64, a.extent);
+  const expr work = (work_of(c, n.body) + ir::real(work_of_misses(n), type::f64)) * rough_volume(n.axes);
   const expr threads = context::target(intrinsic::target_compute_units);
   // A team costs the same however many of its threads have a task. Bins of its own make each task cost more.
   return ir::call_external(type::i64, "task_count",

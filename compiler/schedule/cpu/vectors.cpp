@@ -33,6 +33,25 @@ bool is_short_stream(const block& body, variable* index) {
          });
 }
 
+/// As `share_out`, but `run` gets only what is inside the nest's border.
+block share_out_inside(context& c, const nest& n, const std::vector<axis>& axes,
+                       const std::function<block(const stretch&)>& run) {
+  if (!n.border) return share_out(c, axes, run);
+  return share_out(c, axes, [&, &edges = *n.border](const stretch& s) {
+    variable *from = c.new_index("inside_from"), *to = c.new_index("inside_to"), *side = c.new_index("side");
+    expr first = s.first, end = s.end, is_inside = ir::boolean(true);
+    for (const border::span& each : edges.inside) {
+      const expr place = use(each.along.index);
+      if (each.along.index == s.index) first = maximum(first, each.first), end = minimum(end, each.end);
+      else is_inside = both(is_inside, both(less_equal(each.first, place), less(place, each.end)));
+    }
+    const stmt edge = range(s.index, select(is_zero(use(side)), s.first, use(to)),
+                            select(is_zero(use(side)), use(from), s.end), nullptr, edges.body, loop_hint::keep_rolled);
+    return sequence(set(from, select(is_inside, minimum(first, s.end), s.end)), set(to, maximum(end, use(from))),
+                    run({s.index, use(from), use(to)}), repeat(side, integer(2), {edge}, loop_hint::keep_rolled));
+  });
+}
+
 /// The axis in blocks, each of which runs in lockstep. Every lane has accumulators of its own.
 block in_blocks(context& c, const nest& n, const std::vector<axis>& axes) {
   variable* index = axes.back().index;
@@ -56,7 +75,7 @@ block in_blocks(context& c, const nest& n, const std::vector<axis>& axes) {
     const stmt count = set(used, minimum(s.end - use(first), integer(capacity)));
     return block{range(first, s.first, s.end, integer(capacity), sequence(count, together))};
   };
-  return sequence(start, share_out(c, axes, run), finish);
+  return sequence(start, share_out_inside(c, n, axes, run), finish);
 }
 
 } // namespace
@@ -78,8 +97,8 @@ choice vector_tasks(context& c, const nest& n, bool main) {
   const bool has_lanes = !writes_thread_arrays(n.body) && order_of(c, n) != ir::order::contiguous &&
                          has_only_steady_loops(c, n.body) && !runs_along_rows(c, n);
   const auto plain_loop = [&](const block& body, loop_hint hint) {
-    return share_out(c, axes,
-                     [&](const stretch& s) { return block{range(s.index, s.first, s.end, nullptr, body, hint)}; });
+    return share_out_inside(
+        c, n, axes, [&](const stretch& s) { return block{range(s.index, s.first, s.end, nullptr, body, hint)}; });
   };
   if (!has_lanes) {
     block body = n.body;

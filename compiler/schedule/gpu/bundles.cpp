@@ -30,7 +30,7 @@ int misalignment(const context& c, const block& body, variable* index) {
 std::optional<option> bundled(context& c, const nest& n, const std::vector<bundle>& bundles, bool wide) {
   std::vector<axis> grid = in_memory_order(c, n);
   std::vector<lane_axis> lane_axes;
-  block firsts, at_edge = n.body;
+  block firsts, at_edge = n.border ? n.border->body : n.body;
   expr whole = ir::boolean(true);
   for (const auto& [index, count, spacing] : bundles) {
     axis& a = *std::ranges::find(grid, index, &axis::index);
@@ -57,6 +57,10 @@ std::optional<option> bundled(context& c, const nest& n, const std::vector<bundl
   }
 
   lanes group(c, lane_axes);
+  if (n.border)
+    for (const auto& [along, first, end] : n.border->inside)
+      whole = both(whole, both(less_equal(first, group.in_lane(use(along.index), 0)),
+                               less(group.in_lane(use(along.index), group.size() - 1), end)));
   accesses_together accesses(c, group, wide ? bundles.back().index : nullptr);
   const auto together = in_lockstep(c, group, n.body, accesses.rules());
   if (!together || (wide && !accesses.alignment())) return std::nullopt;

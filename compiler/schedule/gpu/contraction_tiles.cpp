@@ -61,15 +61,18 @@ public:
   /// Reads this work-item's share of the operands for k = `k_of(0)`, `k_of(1)`... into registers.
   block fetch(const std::function<expr(const expr&)>& k_of) const {
     return for_share([&](const stage& s, const expr& iteration, const expr& position, const expr& k) {
-      const expr value = ir::substitute(s.source->value, side_->along.index, clamped_at(position));
-      return set_element(s.next, iteration, ir::substitute(value, k_, k_of(k)));
+      // As indices, these are divided in 32 bits.
+      variable *place = c_->new_index("place"), *step = c_->new_index("step");
+      const expr value = ir::substitute(s.source->value, side_->along.index, use(place));
+      return block{set(place, clamped_at(position)), set(step, k_of(k)),
+                   set_element(s.next, iteration, ir::substitute(value, k_, use(step)))};
     });
   }
 
   block put(const expr& buffer) const {
     return for_share([&](const stage& s, const expr& iteration, const expr& position, const expr& k) {
-      return set_element(s.tile, (buffer * tile_.depth + k) * pitch() + position,
-                         element(s.source->name->type, s.next, iteration));
+      return block{set_element(s.tile, (buffer * tile_.depth + k) * pitch() + position,
+                               element(s.source->name->type, s.next, iteration))};
     });
   }
 
@@ -129,7 +132,7 @@ private:
   expr clamped_at(const expr& position) const { return minimum(index_at(position), side_->along.extent - 1); }
 
   /// Neighbouring work-items go along whichever way is contiguous in the operand's array.
-  block for_share(const std::function<stmt(const stage&, const expr&, const expr&, const expr&)>& make) const {
+  block for_share(const std::function<block(const stage&, const expr&, const expr&, const expr&)>& make) const {
     block out;
     const expr self = built_in(intrinsic::local_id);
     for (const stage& s : stages_) {
@@ -141,7 +144,7 @@ private:
       const expr fast = self % width + use(iteration) % pieces * width;
       const expr slow = self / width + use(iteration) / pieces * (tile_.workers() / width);
       out.push_back(repeat(iteration, integer(share()),
-                           {make(s, use(iteration), along_k ? slow : fast, along_k ? fast : slow)}, loop_hint::unroll));
+                           make(s, use(iteration), along_k ? slow : fast, along_k ? fast : slow), loop_hint::unroll));
     }
     return out;
   }
@@ -286,7 +289,7 @@ std::optional<option> tiled(context& c, const nest& n, const contraction& whole,
                                at_least(context::target(intrinsic::target_is_gpu), 1));
   const expr in_range =
       both(at_least(volume(grid), 1), less_equal(volume(grid), integer(reduces(c, n) ? 1 << 16 : most_groups)));
-  return option{.condition = both(both(fills, busy), both(at_least(count, 4), in_range)),
+  return option{.condition = both(both(both(whole.condition, fills), busy), both(at_least(count, 4), in_range)),
                 .summary = "a contraction over '" + whole.loop.index->name + "' in tiles of " +
                            std::to_string(shape.rows.tile()) + " by " + std::to_string(shape.columns.tile()) +
                            " iterations of " + names_of({i, j}),

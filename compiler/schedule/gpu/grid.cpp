@@ -41,7 +41,8 @@ step for_each_item(context& c, const nest& n, std::string name, variable* item, 
                                                 : integer(most_groups);
   const expr bytes = move_to_scratch(c, s.body, c.gpu.private_bytes, use(self), use(workers));
   if (constant_of(bytes) != 0)
-    most = minimum(c.capacity() / c.gpu.group_size, integer(c.gpu.scratch_bytes / size) / maximum(bytes, integer(1)));
+    most = minimum(c.capacity() / c.gpu.group_size,
+                   context::target(intrinsic::target_scratch_bytes) / size / maximum(bytes, integer(1)));
   expr wanted = divide_up(items, size);
   if (spreads)
     wanted = maximum(wanted, minimum(divide_up(items, sub_group), context::target(intrinsic::target_compute_units)));

@@ -54,7 +54,7 @@ public:
     const expr in_range = both(at_least(count_, rows_.depth() / 2), less_equal(volume(grid), integer(most_groups)));
     const expr can_run = both(at_least(context::target(intrinsic::target_has_matrix_units), 1),
                               both(rows_.condition(), columns_.condition()));
-    return option{.condition = both(both(fills, busy), both(in_range, can_run)),
+    return option{.condition = both(both(both(whole_.condition, fills), busy), both(in_range, can_run)),
                   .summary = fmt::format("a product over '{}' on matrix units, in tiles of {} by {} iterations of {}",
                                          whole_.loop.index->name, shape_.rows, shape_.columns, names_of({i, j})),
                   .outclasses = true,

@@ -37,8 +37,9 @@ option as_placed(context& c, const work_groups& w) {
   const expr bytes = move_to_scratch(c, in_turns, c.gpu.private_bytes, use(self), use(workers));
   const bool takes_turns = constant_of(bytes) != 0;
   if (takes_turns) {
-    s.groups =
-        clamp(s.groups, 1, minimum(c.capacity(), integer(c.gpu.scratch_bytes) / maximum(bytes, integer(1))) / w.items);
+    s.groups = clamp(
+        s.groups, 1,
+        minimum(c.capacity(), context::target(intrinsic::target_scratch_bytes) / maximum(bytes, integer(1))) / w.items);
     s.scratch_bytes = s.groups * w.items * bytes;
   }
   s.body = sequence(set(item, built_in(intrinsic::local_id)), locate_in_group(c, w, use(item)),

@@ -35,7 +35,8 @@ public:
     const std::int64_t each = std::int64_t{size} * shape_.rows * constant_of(shape_.items).value_or(1);
     expr groups = clamp(divide_up(axis_.extent, each), 1, context_.capacity() / context_.gpu.group_size);
     if (constant_of(own_bytes_) != 0)
-      groups = clamp(integer(context_.gpu.scratch_bytes / size) / maximum(own_bytes_, integer(1)), 1, groups);
+      groups =
+          clamp(context::target(intrinsic::target_scratch_bytes) / size / maximum(own_bytes_, integer(1)), 1, groups);
     std::vector<choice> all;
     for (std::size_t k = 0; k <= levels_.size(); ++k) {
       const bool is_last = k == levels_.size();

@@ -24,6 +24,9 @@ struct team_loads {
 /// Several work-items for each iteration, which share out its inner loops.
 std::optional<option> team_for_each(context& c, const nest& n, team_loads loads = {});
 
+/// A sub-group for each iteration whose inner loop reads a running sum or the like.
+std::optional<option> scan_for_each(context& c, const nest& n);
+
 /// Tiles in local memory and registers, for nests like a matrix product.
 choice contraction_tiles(context& c, const nest& n);
 

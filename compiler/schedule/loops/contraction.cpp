@@ -2,6 +2,7 @@
 
 #include "ir/polynomial.hpp"
 #include "schedule/loops/strides.hpp"
+#include "schedule/loops/windows.hpp"
 
 namespace pcc::schedule {
 namespace {
@@ -52,6 +53,40 @@ std::optional<contraction> in_rectangle(const context& c, const nest& n) {
   return std::nullopt;
 }
 
+/// Makes one axis of a side's own and of the batches that do not change the operands of the `other`.
+void merge_batches(context& c, const nest& n, contraction& whole, contraction_side& side,
+                   const contraction_side& other) {
+  std::vector<axis> merged;
+  for (const axis& a : in_memory_order(c, n)) {
+    const auto is_it = [&](const axis& batch) { return batch.index == a.index; };
+    const auto moves = [&](const operand& o) { return mentions(o.value, a.index); };
+    if (is_it(side.along) || (std::ranges::none_of(other.operands, moves) && std::erase_if(whole.batches, is_it) != 0))
+      merged.push_back(a);
+  }
+  if (merged.size() == 1) return;
+  const std::string& name = side.along.index->name;
+  side.along = {c.new_index(name), c.derive(name + "_count", volume(merged))};
+  for (block* part : {&whole.before, &whole.loop.body, &whole.after})
+    spell_out_axes(*part, merged, use(side.along.index));
+  for (operand& o : side.operands) {
+    block definition{set(o.name, o.value)};
+    spell_out_axes(definition, merged, use(side.along.index));
+    o.value = definition.front().as<ir::assign>()->value;
+  }
+}
+
+std::optional<contraction> over_window(context& c, const nest& n) {
+  const auto window = flatten_window(c, n);
+  auto found = window ? in_rectangle(c, window->flat) : std::nullopt;
+  if (!found || !is_harmless(found->loop.body)) return std::nullopt;
+  found->after = sequence(window->repair, found->after);
+  found->condition = window->condition;
+  const nest results{n.axes, as_single_loop(c, n).value().after};
+  merge_batches(c, results, *found, found->columns, found->rows);
+  merge_batches(c, results, *found, found->rows, found->columns);
+  return found;
+}
+
 /// A nest in which the count of `inner` grows or shrinks by one with each iteration of `outer`. If `skewed`, its loop
 /// started at `outer` plus a constant.
 std::optional<contraction> in_triangle(context& c, nest n, std::size_t outer, std::size_t inner, bool skewed) {
@@ -95,7 +130,10 @@ expr contraction::meets(const expr& first_row, const expr& last_row, const expr&
 }
 
 std::optional<contraction> as_contraction(context& c, const nest& n) {
-  if (is_rectangular(n)) return in_rectangle(c, n);
+  if (is_rectangular(n)) {
+    const auto plain = in_rectangle(c, n);
+    return plain ? plain : over_window(c, n);
+  }
   const auto varies = [](const axis& a) { return a.count != nullptr; };
   if (std::ranges::count_if(n.axes, varies) != 1) return std::nullopt;
   const std::size_t inner = std::ranges::find_if(n.axes, varies) - n.axes.begin();

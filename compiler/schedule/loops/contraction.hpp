@@ -1,4 +1,5 @@
 // Nests like a matrix product: an inner loop over k that combines values of (i, k) with values of (k, j), in any way.
+// In a convolution, each of the three indices stands for several loops.
 #pragma once
 
 #include "schedule/loops/operands.hpp"
@@ -18,6 +19,7 @@ struct contraction : single_loop {
   int state_bytes = 0, widest_operand = 4;
   /// A linear inequality on the two indices, if the nest is a triangle. The parts and the operands test it themselves.
   expr inside = ir::boolean(true);
+  expr condition = ir::boolean(true); ///< a launch constant, which must hold
 
   /// Whether any point of this box of indices is in the nest.
   expr meets(const expr& first_row, const expr& last_row, const expr& first_column, const expr& last_column) const;

@@ -47,6 +47,16 @@ expr volume(const std::vector<axis>& axes) {
   return product;
 }
 
+expr rough_volume(const std::vector<axis>& axes) {
+  expr product = ir::real(1, type::f64);
+  for (const axis& a : axes) product = product * convert(type::f64, a.extent);
+  return product;
+}
+
+expr has_narrow_volume(const std::vector<axis>& axes) {
+  return less_equal(rough_volume(axes), ir::real(0x1p30, type::f64));
+}
+
 block locate(context& c, const std::vector<axis>& axes, expr position) {
   block out;
   for (std::size_t k = axes.size(); k-- > 1;) {

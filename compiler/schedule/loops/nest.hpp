@@ -12,10 +12,22 @@ struct axis {
   expr count;  ///< null, unless it may stop the loop short of `extent`; in terms of the other indices
 };
 
+/// The iterations outside a box.
+struct border {
+  struct span {
+    axis along;
+    expr first, end;
+  };
+  std::vector<span> inside; ///< the box, along the axes that it does not cover
+  block body;               ///< what they do instead of the nest's
+  expr is_thin;             ///< a launch constant, which must hold
+};
+
 struct nest {
   std::vector<axis> axes; ///< in serial order
   block body;
   block before, after; ///< what each work-group or task does once. Only the simple schedules know of these
+  std::optional<schedule::border> border; ///< only for several_iterations_each and vector_tasks
 };
 
 /// The marked loop and the `depth - 1` collapsed loops in it.
@@ -30,6 +42,12 @@ bool is_rectangular(const nest& n);
 
 /// The product of the extents.
 expr volume(const std::vector<axis>& axes);
+
+/// The same as an f64, which cannot overflow.
+expr rough_volume(const std::vector<axis>& axes);
+
+/// Whether the points are few enough for the indices of the narrow variant.
+expr has_narrow_volume(const std::vector<axis>& axes);
 
 /// Assigns the indices of the point at `position`. The last axis varies fastest.
 block locate(context& c, const std::vector<axis>& axes, expr position);

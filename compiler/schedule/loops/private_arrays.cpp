@@ -42,14 +42,18 @@ expr move_to_scratch(const context& c, block& body, std::int64_t most_bytes, con
         std::ranges::none_of(touches, [&](const ir::touch& t) { return t.array == a && t.unaligned; });
     if (by_words) size = 8;
     variable* start = c.new_variable(a->name + "_start", type::i64);
+    // It is no index, since its products may not fit in 32 bits.
+    variable* spacing = c.new_variable(a->name + "_spacing", type::i64);
     redirect(body, a, c.scratch, [&](const expr& offset) {
-      if (!by_words) return use(start) + (size ? offset * workers : offset);
-      return use(start) + binary(op::bit_and, offset, integer(-8)) * workers + binary(op::bit_and, offset, integer(7));
+      if (!by_words) return use(start) + (size ? offset * use(spacing) : offset);
+      return use(start) + binary(op::bit_and, offset, integer(-8)) * use(spacing) +
+             binary(op::bit_and, offset, integer(7));
     });
     // After the statements that define `worker`.
     const auto place = std::ranges::find_if(body, [](const stmt& s) { return !s.as<ir::assign>(); });
-    body.insert(place, set(start, (workers ? workers : built_in(intrinsic::groups_x)) * moved +
-                                      worker * (size ? integer(*size) : bytes)));
+    const auto next = size ? body.insert(place, set(spacing, workers)) : place;
+    body.insert(next, set(start, (workers ? workers : built_in(intrinsic::groups_x)) * moved +
+                                     worker * (size ? integer(*size) : bytes)));
     moved = moved + bytes;
   }
   return moved;

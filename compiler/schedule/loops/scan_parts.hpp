@@ -15,6 +15,8 @@ using state_values = std::vector<expr>;
 class scan_state {
 public:
   scan_state(const context& c, std::size_t level) : context_(&c), level_(&c.kernel.scan.at(level)) {}
+  /// For a scan inside an iteration, which has no `start`.
+  scan_state(const context& c, const ir::scan_level& level) : context_(&c), level_(&level) {}
 
   const ir::scan_level& level() const { return *level_; }
   state_values current() const;

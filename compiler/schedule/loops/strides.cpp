@@ -12,7 +12,9 @@ bool is_in_memory(const array* a) { return a->space == ir::space::global || a->s
 
 double worth(const expr& offset, type t, const array* a, variable* index) {
   if (!is_in_memory(a)) return 0;
-  switch (pace_of(offset, t, index)) {
+  // A quotient changes only now and then.
+  const expr mostly = rewrite(offset, [](const expr& e) { return e->op == op::divide ? ir::zero(e->type) : e; });
+  switch (pace_of(mostly, t, index)) {
   case pace::unit: return 1;
   case pace::near: return 0.5;
   case pace::far: return -1;

@@ -21,8 +21,9 @@ bool steps_like_an_axis(const nest& n, const ir::counted_loop& loop) {
 
 } // namespace
 
-void unroll_taps(nest& n) {
-  if (writes_thread_arrays(n.body)) return;
+bool unroll_taps(nest& n) {
+  if (writes_thread_arrays(n.body)) return false;
+  bool has_taps = false;
   block body = n.body;
   replace_statements(body, [&](stmt& s, block& out) {
     const auto* loop = s.as<ir::counted_loop>();
@@ -30,9 +31,12 @@ void unroll_taps(nest& n) {
     if (count > most_taps || has_loop(loop->body) || escapes(loop->body) ||
         count * operations_in(loop->body) > most_unrolled_size || !steps_like_an_axis(n, *loop))
       return out.push_back(std::move(s));
+    has_taps = true;
     for (std::int64_t k = 0; k < count; ++k) append(out, substitute(loop->body, loop->index, integer(k)));
   });
-  if (operations_in(body) <= most_unrolled_size) n.body = std::move(body);
+  if (!has_taps || operations_in(body) > most_unrolled_size) return false;
+  n.body = std::move(body);
+  return true;
 }
 
 } // namespace pcc::schedule

@@ -5,7 +5,8 @@
 
 namespace pcc::schedule {
 
-/// Writes out such loops, so that the schedules see which loads neighbouring iterations share.
-void unroll_taps(nest& n);
+/// Writes out such loops, so that the schedules see which loads neighbouring iterations share. Returns whether it
+/// did.
+bool unroll_taps(nest& n);
 
 } // namespace pcc::schedule

@@ -19,7 +19,6 @@ struct target {
   std::int64_t local_bytes = 32 << 10; ///< for a work-group
   /// For a work-item's own arrays. A driver sets this much aside for every thread that the device could hold.
   std::int64_t private_bytes = 4 << 10;
-  std::int64_t scratch_bytes = 512 << 20; ///< for a launch
 
   /// Whether the schedules can work with these sizes. Their tiles take up to 128 bytes for each work-item.
   bool is_supported() const {

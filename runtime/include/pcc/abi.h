@@ -13,7 +13,7 @@ extern "C" {
 
 #define PCC_API __attribute__((visibility("default")))
 
-enum { PCC_ABI_VERSION = 8, PCC_MAX_RANK = 6, PCC_SPECIALISED_ID = 64 };
+enum { PCC_ABI_VERSION = 9, PCC_MAX_RANK = 6, PCC_SPECIALISED_ID = 64 };
 
 typedef long long pcc_i64;
 typedef unsigned long long pcc_u64;

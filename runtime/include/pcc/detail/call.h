@@ -92,6 +92,7 @@ typedef struct pcc_target {
   int compute_units; /* multiprocessors, or threads on the host */
   int max_group_size;
   pcc_i64 local_memory;
+  pcc_i64 scratch_bytes; /* the most that a plan for a device should ask for */
   int aliased;           /* a written array overlaps another array, harmlessly */
   int independent_loops; /* this many of the collapsed loops, from the outermost, are independent: at least 1 */
   int narrow;            /* every byte offset from an array's base fits in 31 bits */

@@ -19,6 +19,7 @@ enum class plan_input : std::uint8_t {
   compute_units,
   max_group_size,
   local_memory,
+  scratch_bytes,
   aliased,
   independent_loops,
   narrow,
