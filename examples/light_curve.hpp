@@ -6,7 +6,9 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
+#include <cstdio>
 #include <fstream>
+#include <functional>
 #include <numbers>
 #include <optional>
 #include <random>
@@ -55,7 +57,7 @@ namespace table {
 
 using row = std::vector<std::string>;
 
-/// The cells of a line, in lower case and without quotes or spaces. Empty cells at the end are dropped.
+/// The cells of a line, in lower case and without quotes or spaces.
 inline row split(const std::string& line) {
   const std::string separators = ";\t|, ";
   const std::size_t first = separators.find_first_of(line);
@@ -67,8 +69,20 @@ inline row split(const std::string& line) {
       if (c != ' ' || !cells.back().empty()) cells.emplace_back();
     } else if (!std::isspace(c)) cells.back() += char(std::tolower(c));
   }
-  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  // Spaces cannot hold the place of an empty cell.
+  if (first == separators.find(' ') && cells.back().empty()) cells.pop_back();
   return cells;
+}
+
+/// How many cells there are, without the empty ones at the end.
+inline std::size_t filled_width(const row& cells) {
+  return cells.rend() - std::find_if_not(cells.rbegin(), cells.rend(), std::mem_fn(&std::string::empty));
+}
+
+/// As people, spreadsheets, R and Python write a value that they lack.
+inline bool is_missing(const std::string& cell) {
+  constexpr std::array marks{"", "-", "--", "?", "na", "n/a", "#n/a", "nan", "-nan", "null", "none"};
+  return std::ranges::find(marks, cell) != marks.end();
 }
 
 /// A finite number with a decimal point or a decimal comma.
@@ -95,13 +109,27 @@ struct layout {
       else if (names[c] == "t" || has("time") || has("jd") || has("day")) found[0].push_back(c);
     }
     if (std::ranges::all_of(found, [](const auto& columns) { return columns.size() == 1; }))
-      *this = {{found[0][0], found[1][0], found[2][0]}, names.size()};
+      *this = {{found[0][0], found[1][0], found[2][0]}, filled_width(names)};
   }
 
-  std::array<double, 3> read(const row& cells) const {
-    if (cells.size() != width)
+  /// A title, a header or a remark.
+  bool is_text(const row& cells) const {
+    const auto is_number = [](const std::string& cell) { return number(cell).has_value(); };
+    const auto numbers = std::ranges::count_if(cells, is_number);
+    const auto words = std::ssize(cells) - numbers - std::ranges::count_if(cells, is_missing);
+    const auto is_value = [&](std::size_t c) {
+      return c < cells.size() && (is_number(cells[c]) || is_missing(cells[c]));
+    };
+    return (numbers < words || numbers < 2) && (numbers == 0 || !std::ranges::all_of(column, is_value));
+  }
+
+  /// Nothing if one of the three is missing. In a row that is too short, any of them may be.
+  std::optional<std::array<double, 3>> read(const row& cells) const {
+    if (filled_width(cells) > width)
       throw std::runtime_error("expected " + std::to_string(width) + " values with the time, magnitude and error, " +
-                               "but found " + std::to_string(cells.size()));
+                               "but found " + std::to_string(filled_width(cells)));
+    if (cells.size() < width || std::ranges::any_of(column, [&](std::size_t c) { return is_missing(cells[c]); }))
+      return std::nullopt;
     std::array<double, 3> values{};
     for (int k = 0; k < 3; ++k) {
       const std::optional<double> value = number(cells[column[k]]);
@@ -115,7 +143,8 @@ struct layout {
 
 } // namespace table
 
-/// Reads rows of time in days, magnitude and error. Throws std::runtime_error, with the line at fault.
+/// Reads rows of time in days, magnitude and error. Skips those that lack one, and says how many on standard error.
+/// Throws std::runtime_error, with the line at fault.
 inline light_curve read_light_curve(const std::string& path) {
   std::ostringstream contents;
   if (!(contents << std::ifstream(path).rdbuf())) throw std::runtime_error(path + ": cannot be read, or is empty");
@@ -127,24 +156,28 @@ inline light_curve read_light_curve(const std::string& path) {
   light_curve curve;
   table::layout layout;
   std::string line;
+  std::vector<int> skipped;
   for (int line_number = 1; std::getline(lines, line, line_end); ++line_number) {
     const table::row cells = table::split(line);
-    if (cells.empty()) continue;
-    const auto numbers = std::ranges::count_if(cells, [](const std::string& cell) { return !!table::number(cell); });
-    const bool is_text = 2 * numbers < std::ssize(cells) || numbers < 2;
+    if (table::filled_width(cells) == 0) continue;
+    const bool is_text = layout.is_text(cells);
     if (is_text && curve.time.empty()) {
       layout.read_header(cells);
       continue;
     }
     // A remark, or a row that was put aside. A spreadsheet's #N/A is neither.
-    if (cells[0].starts_with('#') && (is_text || table::number(cells[0].substr(1)))) continue;
+    if (cells[0].starts_with('#') && !table::is_missing(cells[0]) && (is_text || table::number(cells[0].substr(1))))
+      continue;
     try {
-      const auto [day, magnitude, error] = layout.read(cells);
-      curve.add(day, magnitude, error);
+      if (const auto values = layout.read(cells)) curve.add((*values)[0], (*values)[1], (*values)[2]);
+      else skipped.push_back(line_number);
     } catch (const std::runtime_error& problem) {
       throw std::runtime_error(path + ":" + std::to_string(line_number) + ": " + problem.what());
     }
   }
+  if (!skipped.empty())
+    std::fprintf(stderr, "%s: skipped %zu of %zu rows for a missing value, the first on line %d\n", path.c_str(),
+                 skipped.size(), skipped.size() + curve.time.size(), skipped[0]);
   if (curve.time.size() < 5) throw std::runtime_error(path + ": needs at least 5 rows of time,magnitude,error");
   if (std::ranges::min(curve.value) == std::ranges::max(curve.value))
     throw std::runtime_error(path + ": the magnitude never changes, so there is no period");
