@@ -5,7 +5,7 @@ add_executable(pcc-info pcc-info.cpp)
 target_link_libraries(pcc-info PRIVATE pcc)
 
 if(PCC_BUILD_TRANSLATOR)
-  add_library(pcc_arguments OBJECT driver/arguments.cpp)
+  add_library(pcc_arguments OBJECT driver/arguments.cpp driver/long_options.cpp)
   target_compile_options(pcc_arguments PRIVATE -O1)
   target_include_directories(pcc_arguments SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 
@@ -15,8 +15,9 @@ if(PCC_BUILD_TRANSLATOR)
   target_include_directories(pcc_companion SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
   target_link_libraries(pcc_companion PRIVATE nlohmann_json::nlohmann_json PUBLIC pcc_zstd)
 
-  add_library(pcc_driver OBJECT driver/main.cpp driver/build.cpp driver/command_line.cpp driver/host_view.cpp
-    driver/make_companion.cpp driver/shared_options.cpp)
+  add_library(pcc_driver OBJECT driver/main.cpp driver/build.cpp driver/ccache.cpp driver/command_line.cpp
+    driver/host_view.cpp driver/make_companion.cpp driver/precompiled.cpp driver/shared_options.cpp
+    driver/side_files.cpp)
   target_compile_options(pcc_driver PRIVATE -O1)
   target_link_libraries(pcc_driver PUBLIC pcc_clang_options)
   foreach(driver pcc-c++ pcc-cc)

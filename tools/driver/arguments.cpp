@@ -1,4 +1,5 @@
 #include "arguments.hpp"
+#include "long_options.hpp"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Option/Arg.h>
@@ -7,32 +8,43 @@
 namespace pcc::driver {
 namespace {
 
-[[noreturn]] void lacks_value(const std::string& option) {
-  throw bad_option("'" + option + "' needs a value after it");
+std::vector<const char*> pointers_to(const words& text) {
+  std::vector<const char*> pointers;
+  for (const std::string& word : text) pointers.push_back(word.c_str());
+  return pointers;
 }
 
-argument take(std::span<const char* const>& rest, unsigned visibility) {
-  const auto consume = [&](std::size_t count) {
+/// The first argument, as Clang's tables have it.
+argument parse(std::span<const char* const> rest, unsigned visibility) {
+  const auto first = [&](std::size_t count) {
     if (count > rest.size()) lacks_value(rest[0]);
-    const words text(rest.begin(), rest.begin() + static_cast<std::ptrdiff_t>(count));
-    rest = rest.subspan(count);
-    return text;
+    return words(rest.begin(), rest.begin() + static_cast<std::ptrdiff_t>(count));
   };
   // The options of g++ that take the next word, and that the tables lack.
-  if (llvm::is_contained({"-aux-info", "-dumpbase", "-dumpbase-ext", "-wrapper"}, std::string_view(rest[0])))
-    return {consume(2), opt::OPT_dumpdir};
+  if (llvm::is_contained({"-aux-info", "-dumpbase", "-dumpbase-ext", "-imultiarch", "-wrapper"},
+                         std::string_view(rest[0])))
+    return {first(2), opt::OPT_dumpdir};
   const llvm::opt::InputArgList list(rest.data(), rest.data() + rest.size());
   unsigned count = 0;
   const auto parsed = clang::getDriverOptTable().ParseOneArg(list, count, llvm::opt::Visibility(visibility));
   if (!parsed) lacks_value(rest[0]);
-  return {consume(count),
+  return {first(count),
           static_cast<opt::ID>(parsed->getOption().getID()),
           {parsed->getValues().begin(), parsed->getValues().end()}};
 }
 
+/// The result has the short spelling.
+argument take(std::span<const char* const>& rest, unsigned visibility) {
+  const std::optional<short_option> known = visibility == opt::ClangOption ? shorten(rest) : std::nullopt;
+  const argument found = known ? parse(pointers_to(known->text), visibility) : parse(rest, visibility);
+  rest = rest.subspan(known ? known->replaces : found.text.size());
+  // GCC reads any other --name as -fname.
+  if (found.id != opt::OPT_UNKNOWN || !found.starts_with({"--"})) return found;
+  return parse(pointers_to({"-f" + found.text[0].substr(2)}), visibility);
+}
+
 std::vector<argument> take_all(const words& text, unsigned visibility) {
-  std::vector<const char*> pointers;
-  for (const std::string& word : text) pointers.push_back(word.c_str());
+  const std::vector<const char*> pointers = pointers_to(text);
   std::vector<argument> all;
   for (std::span<const char* const> rest = pointers; !rest.empty();) all.push_back(take(rest, visibility));
   return all;
@@ -49,7 +61,12 @@ bool argument::starts_with(std::initializer_list<std::string_view> prefixes) con
   return llvm::any_of(prefixes, [&](std::string_view prefix) { return text[0].starts_with(prefix); });
 }
 
-argument take_argument(std::span<const char* const>& rest) { return take(rest, opt::ClangOption); }
+argument take_argument(std::span<const char* const>& rest) {
+  const auto start = rest.begin();
+  argument found = take(rest, opt::ClangOption);
+  found.text.assign(start, rest.begin());
+  return found;
+}
 
 std::vector<argument> unwrapped_arguments(const words& text) {
   std::vector<argument> all;

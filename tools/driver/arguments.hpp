@@ -19,6 +19,10 @@ struct bad_option : std::runtime_error {
   using runtime_error::runtime_error;
 };
 
+[[noreturn]] inline void lacks_value(const std::string& option) {
+  throw bad_option("'" + option + "' needs a value after it");
+}
+
 /// An input, or an option with its values.
 struct argument {
   words text;                    // as it was written
@@ -34,7 +38,8 @@ struct argument {
 /// Takes one argument from the front of `rest`. Throws bad_option if an option lacks its value.
 argument take_argument(std::span<const char* const>& rest);
 
-/// The arguments in `text`. What -Wp, -Xpreprocessor and -Xclang hand on comes last, as it does in a compiler.
+/// The arguments in `text`, with no long spellings. What -Wp, -Xpreprocessor and -Xclang hand on comes last, as it does
+/// in a compiler.
 std::vector<argument> unwrapped_arguments(const words& text);
 
 /// Of `-fname`, `-fno-name` and `-fname=value`: `-fname`. Likewise for -m.

@@ -22,11 +22,29 @@ role role_of_option(const argument& option) {
   if (option.is({OPT_save_temps_EQ, OPT_fdiagnostics_format_EQ, OPT_v, OPT_H, OPT_P, OPT_C, OPT_CC, OPT_dM, OPT_MJ,
                  OPT_fdirectives_only, OPT_fpch_preprocess}))
     return role::reporting;
-  if (option.is({OPT_M_Group}) || option.starts_with({"-Wp,-MD,", "-Wp,-MMD,"})) return role::dependencies;
+  if (option.is({OPT_M_Group})) return role::dependencies;
   // Those two are in the linker's group, and reach the compiler too.
   const bool links = option.is({OPT_Link_Group, OPT_fuse_ld_EQ}) && !option.is({OPT_specs_EQ, OPT_coverage});
   return links ? role::linking : role::compiling;
 }
+
+/// Sorts what -Wp and -Xpreprocessor hand on. One may mix both roles, and an option's value may be in the next.
+class preprocessor_words {
+public:
+  void add(const argument& wrapper, std::vector<sorted_argument>& to) {
+    const std::size_t first = to.size();
+    for (const std::string& word : wrapper.values) {
+      const role kind = wants_value_ || word.starts_with("-M") ? role::dependencies : role::compiling;
+      wants_value_ = !wants_value_ && is_one_of(word, {"-MD", "-MMD", "-MF", "-MT", "-MQ"});
+      if (!wrapper.is({OPT_Wp_COMMA})) return to.push_back({wrapper, kind});
+      if (to.size() == first || to.back().kind != kind) to.push_back({{{"-Wp"}, OPT_Wp_COMMA}, kind});
+      to.back().text[0] += "," + word;
+    }
+  }
+
+private:
+  bool wants_value_ = false;
+};
 
 sorted_argument sort_input(const argument& input, const std::string& language, const driver_kind& driver) {
   const std::string extension = language == "none" ? std::filesystem::path(input.text[0]).extension() : "";
@@ -50,11 +68,8 @@ words default_host(const driver_kind& driver) {
   const char* setting = std::getenv(driver.host_variable);
   if (!setting) return {driver.default_host};
   if (std::error_code ignored; std::filesystem::is_regular_file(setting, ignored)) return {setting};
-  llvm::BumpPtrAllocator storage;
-  llvm::StringSaver saver(storage);
-  llvm::SmallVector<const char*> parts;
-  llvm::cl::TokenizeGNUCommandLine(setting, saver, parts);
-  return parts.empty() ? words{driver.default_host} : words(parts.begin(), parts.end());
+  const words parts = split_command(setting);
+  return parts.empty() ? words{driver.default_host} : parts;
 }
 
 /// Whether `rest` starts with one of pcc's own options, which is then taken from it.
@@ -73,6 +88,8 @@ bool take_own_option(std::span<const char* const>& rest, command_line& command) 
     const auto ends_host = [](llvm::StringRef next) { return next.starts_with('-') || next.ends_with(".o"); };
     for (; count < rest.size() && !ends_host(rest[count]); ++count) command.host.emplace_back(rest[count]);
     if (command.host.empty()) throw std::runtime_error("'--host' needs the host compiler after it");
+  } else if (word.consume_front("--host=")) {
+    command.host.push_back(word.str());
   } else if (word.consume_front("--host-only=")) {
     command.arguments.push_back({{{word.str()}}, role::host_only});
   } else {
@@ -89,10 +106,16 @@ command_line parse_command_line(const driver_kind& driver, std::span<const char*
   const auto all = expand_response_files(argv, storage);
   command_line command{driver};
   std::string language = "none";
+  preprocessor_words handed_on;
   for (std::span<const char* const> rest = all; !rest.empty();) {
-    if (take_own_option(rest, command)) continue;
+    if (const llvm::StringRef word = rest[0]; take_own_option(rest, command)) {
+      if (word.split('=').first != "--host") command.without_host.push_back(word.str());
+      continue;
+    }
     const argument next = take_argument(rest);
+    append(command.without_host, next.text);
     if (next.is({OPT_x})) language = next.values[0];
+    else if (next.is({OPT_Wp_COMMA, OPT_Xpreprocessor})) handed_on.add(next, command.arguments);
     else if (next.is({OPT_INPUT})) command.arguments.push_back(sort_input(next, language, driver));
     else command.arguments.push_back({next, role_of_option(next)});
   }
@@ -102,17 +125,31 @@ command_line parse_command_line(const driver_kind& driver, std::span<const char*
   return command;
 }
 
+words split_command(std::string_view text) {
+  llvm::BumpPtrAllocator storage;
+  llvm::StringSaver saver(storage);
+  llvm::SmallVector<const char*> parts;
+  llvm::cl::TokenizeGNUCommandLine(text, saver, parts);
+  return {parts.begin(), parts.end()};
+}
+
 words spell(const std::vector<sorted_argument>& arguments) {
   words result;
   std::string language = "none";
   for (const sorted_argument& each : arguments) {
-    if ((each.kind == role::source || each.kind == role::other_input) && each.language != language) {
+    if (each.is_input() && each.language != language) {
       language = each.language;
       append(result, {"-x", language});
     }
     append(result, each.text);
   }
   return result;
+}
+
+void command_line::add_include_paths(const std::filesystem::path& prefix) {
+  // Naming the system's main folder would move it ahead of the C++ library, which breaks #include_next.
+  if (prefix != "/usr") arguments.push_back({{{"-isystem", prefix / "include"}}});
+  if (has_stdpar) arguments.push_back({{{"-I", prefix / "include" / "pcc" / "stdpar"}}});
 }
 
 bool command_line::has(std::initializer_list<ID> options) const {
@@ -132,19 +169,21 @@ std::optional<std::string> command_line::output() const {
 bool command_line::compiles() const {
   // By their text, since Clang's tables lack many of these that g++ has.
   const auto only_prints = [](const argument& each) {
-    return each.starts_with({"--help", "-print-", "--print-", "--version", "-dumpversion", "-dumpfullversion",
-                             "-dumpmachine", "-dumpspecs"});
+    return each.starts_with({"--help", "-print-", "--print-", "--version", "--target-help",
+                             "--completion=", "-dumpversion", "-dumpfullversion", "-dumpmachine", "-dumpspecs"});
   };
   return !has({OPT_E, OPT_M, OPT_MM, OPT__HASH_HASH_HASH}) && llvm::none_of(arguments, only_prints);
 }
 
+bool sorted_argument::is_header() const {
+  if (kind != role::other_input) return false;
+  if (language != "none") return language.ends_with("-header");
+  return is_one_of(std::filesystem::path(text[0]).extension().native(),
+                   {".h", ".hh", ".hp", ".hpp", ".HPP", ".hxx", ".h++", ".H", ".tcc"});
+}
+
 bool command_line::links() const {
-  const auto is_linked = [](const sorted_argument& each) {
-    if (each.kind != role::other_input) return each.kind == role::source;
-    const std::filesystem::path extension = std::filesystem::path(each.text[0]).extension();
-    if (each.language != "none") return !each.language.ends_with("-header");
-    return !is_one_of(extension.native(), {".h", ".hh", ".hpp", ".hxx", ".h++", ".H", ".tcc"});
-  };
+  const auto is_linked = [](const sorted_argument& each) { return each.is_input() && !each.is_header(); };
   return compiles() && count(role::stage) == 0 && llvm::any_of(arguments, is_linked);
 }
 
@@ -152,15 +191,6 @@ words command_line::only(std::initializer_list<role> kinds) const {
   words result;
   for (const sorted_argument& each : arguments)
     if (llvm::is_contained(kinds, each.kind)) append(result, each.text);
-  return result;
-}
-
-words command_line::dependency_options(const std::filesystem::path& source) const {
-  words result = only({role::dependencies});
-  if (!has({OPT_MD, OPT_MMD})) return result;
-  std::filesystem::path target = output().value_or(source.filename().replace_extension(".o"));
-  if (!has({OPT_MT, OPT_MQ})) append(result, {"-MQ", target});
-  if (!has({OPT_MF})) append(result, {"-MF", target.replace_extension(".d")});
   return result;
 }
 

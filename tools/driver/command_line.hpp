@@ -30,6 +30,9 @@ struct sorted_argument : argument {
   role kind = role::compiling;
   std::string language = "none"; // the -x in force at an input
   bool is_c = false;             // of a source
+
+  bool is_input() const { return kind == role::source || kind == role::other_input; }
+  bool is_header() const;
 };
 
 struct command_line {
@@ -39,6 +42,10 @@ struct command_line {
   bool has_stdpar = false;
   std::vector<sorted_argument> arguments;
   bool adds_companion = true;
+  words without_host; // the whole command, but for --host
+
+  /// Those of the pcc in `prefix`.
+  void add_include_paths(const std::filesystem::path& prefix);
 
   bool has(std::initializer_list<opt::ID> options) const;
   std::size_t count(role kind) const;
@@ -50,12 +57,13 @@ struct command_line {
 
   /// The text of the arguments that have one of these roles.
   words only(std::initializer_list<role> kinds) const;
-  /// The options that make the preprocessor alone write the dependency file that this command would for `source`.
-  words dependency_options(const std::filesystem::path& source) const;
 };
 
 /// Expands response files and sorts out the arguments. Throws std::runtime_error.
 command_line parse_command_line(const driver_kind& driver, std::span<const char* const> argv);
+
+/// By the rules of a response file.
+words split_command(std::string_view text);
 
 /// Arguments as a compiler takes them, with -x wherever the language changes.
 words spell(const std::vector<sorted_argument>& arguments);

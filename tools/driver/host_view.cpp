@@ -98,12 +98,17 @@ bool belongs_to_compiler(const std::filesystem::path& folder) {
   return exists(folder / "stdarg.h") || folder.filename() == "include-fixed";
 }
 
-words include_options(const host_view& view) {
+/// Each folder comes after a space. A line without one parts those for "name" from those for <name> too.
+auto search_list(const host_view& view) {
   const StringRef list = StringRef(view.log).split("#include \"...\" search starts here:\n").second;
   if (list.empty()) throw std::runtime_error("the host compiler did not report its include paths");
+  return llvm::split(list.split("\nEnd of search list.").first, "\n");
+}
+
+words include_options(const host_view& view) {
   words result{"-nostdlibinc"}, last;
   const char* option = "-iquote";
-  for (StringRef line : llvm::split(list.split("\nEnd of search list.").first, '\n')) {
+  for (StringRef line : search_list(view)) {
     const std::string folder = line.drop_front().str();
     if (!line.starts_with(" ")) option = "-I";
     else if (folder == view.first_system_path) option = "-isystem";
@@ -184,6 +189,24 @@ bool may_have_openmp_loops(const host_view& view, const command_line& command) {
   return llvm::is_contained(command.translator_options, "--openmp") &&
          (text.contains("#pragma omp ") || text.contains("omp::directive") ||
           llvm::any_of(std::array{"omp_get_num_devices", "omp_target_alloc", "omp_target_free"}, is_called));
+}
+
+std::string header_behind_barrier(const host_view& view) {
+  std::filesystem::path includer;
+  for (StringRef line : llvm::split(view.text, '\n')) {
+    if (line.starts_with("# ")) includer = line.split('"').second.rsplit('"').first.str();
+    if (!line.consume_front("#include \"")) continue;
+    const std::string name = line.split('"').first.str();
+    const std::filesystem::path beside = includer.parent_path() / name;
+    if (!is_regular_file(beside)) continue;
+    for (const StringRef folder : search_list(view)) {
+      const std::filesystem::path found = std::filesystem::path(folder.drop_front().str()) / name;
+      if (!is_regular_file(found)) continue;
+      if (!equivalent(found, beside)) return beside;
+      break;
+    }
+  }
+  return "";
 }
 
 words clang_flags(const host_view& view, const std::vector<argument>& options, const std::filesystem::path& folder) {

@@ -18,6 +18,10 @@ bool has_marked_loops(std::string_view preprocessed);
 bool may_use_pcc(const host_view& view);
 bool may_have_openmp_loops(const host_view& view, const command_line& command);
 
+/// For a view that was made with -I- and -dI: a header that Clang would find beside the file that includes it, while
+/// the host compiler takes another. Empty if there is none.
+std::string header_behind_barrier(const host_view& view);
+
 /// Flags that give Clang the host's standard, macros, include paths and the headers that `options` include. They may
 /// name files written to `folder`.
 words clang_flags(const host_view& view, const std::vector<argument>& options, const std::filesystem::path& folder);

@@ -1,5 +1,6 @@
 #include "main.hpp"
 #include "build.hpp"
+#include "ccache.hpp"
 #include "system.hpp"
 
 #include <cstdio>
@@ -31,7 +32,6 @@ void run_driver(const driver_kind& kind, std::span<const char* const> arguments)
   if (std::getenv(nesting_mark))
     throw std::runtime_error(std::string("the host compiler is ") + kind.name + " itself; set " + kind.host_variable +
                              " to a compiler such as " + kind.gcc);
-  setenv(nesting_mark, "1", 1);
 
   command_line command = parse_command_line(kind, arguments);
   if (command.has({opt::OPT_help})) {
@@ -39,7 +39,11 @@ void run_driver(const driver_kind& kind, std::span<const char* const> arguments)
     return;
   }
   if (command.arguments.empty()) throw std::runtime_error(std::string("no input files; see ") + kind.name + " --help");
-  build(std::move(command), std::filesystem::canonical("/proc/self/exe").parent_path().parent_path());
+  const std::filesystem::path self = std::filesystem::canonical("/proc/self/exe");
+  if (run_under_ccache(command, self)) return;
+  setenv(nesting_mark, "1", 1);
+  if (is_asked_by_ccache(command)) preprocess_for_ccache(command, self);
+  else build(std::move(command), self.parent_path().parent_path());
 }
 
 } // namespace

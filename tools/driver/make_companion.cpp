@@ -21,8 +21,10 @@ std::string unescaped(StringRef name) {
   return text;
 }
 
-/// Keeps the headers that source_editor::take_in_headers can write into a translation.
-void add_headers(companion& carried, StringRef preprocessed) {
+} // namespace
+
+// Keeps the texts that source_editor::take_in_headers can write into a translation.
+void add_headers(companion& carried, std::string_view preprocessed) {
   std::vector<bool> is_kept{true}; // for each file that is open
   for (const StringRef line : llvm::split(preprocessed, '\n')) {
     if (!line.starts_with("# ")) continue;
@@ -40,8 +42,6 @@ void add_headers(companion& carried, StringRef preprocessed) {
     if (!is_kept.back() && !carried.hashes.contains(file)) carried.hashes[file] = hash_of_file(file);
   }
 }
-
-} // namespace
 
 void add_files(companion& carried, const host_view& view, const std::filesystem::path& scratch) {
   const std::string prefix = scratch / "";

@@ -1,6 +1,8 @@
 #include "system.hpp"
 
 #include <fcntl.h>
+#include <llvm/ADT/SmallString.h>
+#include <llvm/Support/FileSystem.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -38,6 +40,7 @@ std::vector<char*> pointers_to(words& strings) {
 
 words environment_with(const words& settings) {
   words result = settings;
+  std::erase_if(result, [](const std::string& setting) { return setting.find('=') == std::string::npos; });
   for (char** inherited = environ; *inherited; ++inherited) {
     const std::string_view name(*inherited, std::strcspn(*inherited, "="));
     bool replaced = false;
@@ -53,7 +56,10 @@ pid_t spawn(words command, const run_options& options) {
   posix_spawn_file_actions_init(&actions);
   for (const auto& [stream, file] :
        {std::pair(STDOUT_FILENO, &options.output_file), std::pair(STDERR_FILENO, &options.error_file)})
-    if (!file->empty()) posix_spawn_file_actions_addopen(&actions, stream, file->c_str(), O_WRONLY | O_CREAT, 0600);
+    if (!file->empty())
+      posix_spawn_file_actions_addopen(&actions, stream, file->c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  if (!options.input_file.empty())
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, options.input_file.c_str(), O_RDONLY, 0);
   if (!options.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, options.folder.c_str());
   pid_t child = 0;
   const int code = posix_spawnp(&child, command[0].c_str(), &actions, nullptr, pointers_to(command).data(),
@@ -94,6 +100,12 @@ int run(const words& command, const run_options& options) {
   if (deferred_signal != 0) throw child_failed{1};
   if (WIFSIGNALED(status)) throw std::runtime_error("'" + command[0] + "' was ended: " + strsignal(WTERMSIG(status)));
   return WEXITSTATUS(status);
+}
+
+std::string current_folder() {
+  llvm::SmallString<256> here;
+  if (const std::error_code failure = llvm::sys::fs::current_path(here)) throw std::system_error(failure);
+  return here.str().str();
 }
 
 std::string read_file(const std::filesystem::path& file) {

@@ -17,11 +17,14 @@ struct child_failed {
 int run_as_program(const char* name, const std::function<void()>& work);
 
 struct run_options {
-  std::filesystem::path output_file;
+  std::filesystem::path input_file, output_file;
   std::filesystem::path error_file; // takes standard error
-  words environment;                // more NAME=value settings
+  words environment;                // NAME=value sets a variable, and NAME alone removes it
   std::filesystem::path folder;     // to run in
 };
+
+/// For a compiler that reads a translation, whose name must stay out of the files that these variables name.
+inline words without_dependency_variables() { return {"DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES"}; }
 
 /// Runs a command, found on the PATH, and returns its exit status.
 int run(const words& command, const run_options& options = {});
@@ -30,6 +33,8 @@ inline void require_success(int status) {
   if (status != 0) throw child_failed{status};
 }
 
+/// As the shell names it, with any symbolic links.
+std::string current_folder();
 std::string read_file(const std::filesystem::path& file);
 void write_file(const std::filesystem::path& file, std::string_view text);
 

@@ -116,7 +116,8 @@ private:
     append(arguments, carried.host_options);
     append(arguments, {"-c", made.file, "-o", object});
     require_success(run_compiler(carried.host, arguments, scratch_,
-                                 {.folder = fs::is_directory(carried.folder) ? carried.folder : ""}));
+                                 {.environment = without_dependency_variables(),
+                                  .folder = fs::is_directory(carried.folder) ? carried.folder : ""}));
     return object;
   }
 

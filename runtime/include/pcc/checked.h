@@ -3,7 +3,7 @@
 #ifndef PCC_CHECKED_H
 #define PCC_CHECKED_H
 
-#include "generated.h"
+#include <pcc/generated.h>
 
 /* NOLINTBEGIN(modernize-*,bugprone-macro-parentheses): this header is C. */
 PCC_GENERATED_BEGIN

@@ -5,7 +5,7 @@
 // has no name, and gets a number where it is written. Like all that translated files include, this is C++11.
 #pragma once
 
-#include "generated.hpp"
+#include <pcc/generated.hpp>
 
 PCC_GENERATED_BEGIN
 #if !defined(__clang__)

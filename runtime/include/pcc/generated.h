@@ -81,8 +81,8 @@
 #define PCC_HELPER static __inline__ __attribute__((always_inline, unused))
 
 PCC_GENERATED_BEGIN
-#include "abi.h"
-#include "vector_math.h"
+#include <pcc/abi.h>
+#include <pcc/vector_math.h>
 
 #ifdef __cplusplus
 #define PCC_EXTERN extern "C"

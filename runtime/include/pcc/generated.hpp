@@ -3,7 +3,7 @@
 // It comes first in a translated file, ahead of the user's feature macros, so it includes no library header.
 #pragma once
 
-#include "generated.h"
+#include <pcc/generated.h>
 
 // Generated code is C++11, but for two later forms that both compilers take in any standard: a switch with an
 // initialiser, and a capture with one. They stand among the user's own lines.

@@ -3,7 +3,7 @@
 // It comes first in a translated file, ahead of the user's feature macros, so it includes no library header.
 #pragma once
 
-#include "generated.hpp"
+#include <pcc/generated.hpp>
 
 PCC_GENERATED_BEGIN
 namespace pcc {

@@ -9,7 +9,7 @@
 #ifndef PCC_OPENMP_H
 #define PCC_OPENMP_H
 
-#include "abi.h"
+#include <pcc/abi.h>
 
 /* NOLINTBEGIN(modernize-*,performance-enum-size): this header is C. */
 

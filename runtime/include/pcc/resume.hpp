@@ -1,7 +1,7 @@
 // What a range-for needs to go on from the iteration that ends it. Programs do not use it directly.
 #pragma once
 
-#include "site.hpp"
+#include <pcc/site.hpp>
 
 #if __cplusplus >= 201402L
 #define PCC_CONSTEXPR constexpr

@@ -2,8 +2,8 @@
 #ifndef PCC_SITE_H
 #define PCC_SITE_H
 
-#include "checked.h"
-#include "unfinished.h"
+#include <pcc/checked.h>
+#include <pcc/unfinished.h>
 
 /* NOLINTBEGIN(modernize-*): this header is C. */
 PCC_GENERATED_BEGIN

@@ -3,8 +3,8 @@
 // It comes first in a translated file, ahead of the user's feature macros, so it includes no library header.
 #pragma once
 
-#include "generated.hpp"
-#include "site.h"
+#include <pcc/generated.hpp>
+#include <pcc/site.h>
 
 PCC_GENERATED_BEGIN
 namespace pcc::detail {

@@ -2,7 +2,7 @@
 #ifndef PCC_UNFINISHED_H
 #define PCC_UNFINISHED_H
 
-#include "abi.h"
+#include <pcc/abi.h>
 
 #ifdef __cplusplus
 extern "C" {

@@ -5,7 +5,7 @@
 #ifndef PCC_VECTOR_MATH_H
 #define PCC_VECTOR_MATH_H
 
-#include "abi.h"
+#include <pcc/abi.h>
 
 #ifdef __cplusplus
 extern "C" {

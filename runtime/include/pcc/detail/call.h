@@ -3,7 +3,7 @@
 #ifndef PCC_DETAIL_CALL_H
 #define PCC_DETAIL_CALL_H
 
-#include "../abi.h"
+#include <pcc/abi.h>
 
 /* NOLINTBEGIN(modernize-*,performance-enum-size): this header is C. */
 

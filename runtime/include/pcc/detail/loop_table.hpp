@@ -3,7 +3,7 @@
 // A member of the type `reg` names the register of the launcher's program that holds the value.
 #pragma once
 
-#include "bytecode.hpp"
+#include <pcc/detail/bytecode.hpp>
 
 #include <string>
 
