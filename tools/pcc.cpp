@@ -4,6 +4,7 @@
 #include "driver/suggestions.hpp"
 #include "emit/dialect.hpp"
 #include "frontend/rewrite/translation.hpp"
+#include "frontend/source/array_casts.hpp"
 #include "ir/internal_error.hpp"
 #include "link/other_files.hpp"
 
@@ -74,6 +75,7 @@ cl::opt<bool> link_shared("link-shared", cl::Hidden, cl::desc("The link makes a 
 struct job {
   pcc::frontend::options settings;
   pcc::frontend::translation result;
+  pcc::frontend::array_casts casts;
 };
 
 /// Clang has <omp.h> only if its own OpenMP is installed. The GCC whose library it has found has one too.
@@ -91,6 +93,8 @@ public:
 protected:
   bool BeginInvocation(clang::CompilerInstance& compiler) override {
     add_openmp_header(compiler.getHeaderSearchOpts());
+    // A suggestion needs places in the text as it is.
+    if (!state_.settings.only_parse && !state_.settings.suggests) state_.casts.attach(compiler);
     return true;
   }
 
@@ -101,6 +105,12 @@ protected:
 private:
   job& state_;
 };
+
+bool translate(const tooling::CommandLineArguments& arguments, job& state, clang::FileManager* files) {
+  while (tooling::ToolInvocation(arguments, std::make_unique<translate_action>(state), files).run())
+    if (!state.casts.need_another_parse()) return true;
+  return false;
+}
 
 int fail(const llvm::Twine& message) {
   llvm::WithColor::error(llvm::errs(), "pcc") << message << '\n';
@@ -223,10 +233,7 @@ int make_suggestions(const std::vector<tooling::CompileCommand>& commands, const
     tooling::CommandLineArguments arguments = arguments_for(command, extra, program, false);
     arguments.emplace_back("-w");
     job state{{.compile = pcc::driver::compile, .only_diagnose = true, .suggests = true}};
-    if (!tooling::ToolInvocation(arguments, std::make_unique<translate_action>(state),
-                                 files_in(command.Directory).get())
-             .run())
-      return 1;
+    if (!translate(arguments, state, files_in(command.Directory).get())) return 1;
     found.add(state.result.suggestions, command.Directory);
   }
   if (fix)
@@ -296,7 +303,7 @@ int main(int argc, const char** argv) try {
              .only_diagnose = verify,
              .link = {!unfinished_mark.empty(), link ? &*link : nullptr}}};
   if (!choose_listing(state.settings)) return fail("--emit takes " + listing_names() + ", not '" + emit + "'");
-  if (!tooling::ToolInvocation(arguments, std::make_unique<translate_action>(state), files.get()).run()) return 1;
+  if (!translate(arguments, state, files.get())) return 1;
   if (verify) return 0;
 
   const pcc::frontend::translation& result = state.result;
