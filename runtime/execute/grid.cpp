@@ -123,7 +123,7 @@ bool pcc::detail::prepare_grid(pcc_grid& grid) {
 }
 
 void pcc::detail::throw_untranslated(const char* function) {
-  throw error(runtime::concat("pcc::kernel_context::", function,
-                              " needs work-items that run together, and this "
-                              "kernel runs serially: build its file with pcc-c++"));
+  throw untranslated_kernel(runtime::concat("pcc::kernel_context::", function,
+                                            " needs work-items that run together, and this "
+                                            "kernel runs serially: build its file with pcc-c++"));
 }

@@ -7,6 +7,7 @@
 #include "execute/device_run.hpp"
 #include "execute/gpu_start.hpp"
 #include "execute/kernel_record.hpp"
+#include "memory/registry.hpp"
 
 #include <cmath>
 
@@ -125,6 +126,19 @@ bool build_ahead(const loop& work, device& gpu, workspace& space) try {
 bool has_gpu_for(const pcc_call& call, double bytes) {
   const double gain = seconds_on_cpu(call.operations, bytes) - launch_latency - copy_latency;
   return may_have_gpu() && gain > 0 && gpu_for(kind_of(call, gain), gain) != nullptr;
+}
+
+device* place_algorithm(range data, double operations, double launches) {
+  if (!may_have_gpu()) return nullptr;
+  const double gain = operations / operations_a_second(nullptr) - operations / (usual_units * unit_operations) -
+                      launches * launch_latency;
+  const double round_trip = 2 * seconds_to_move(data.size());
+  device* gpu = gpu_for(mix(0, std::ilogb(operations)), gain - round_trip);
+  if (gpu == nullptr || gain > round_trip) return gpu;
+  const std::shared_ptr<storage> owner = find_storage(data);
+  if (!owner) return nullptr;
+  const std::lock_guard lock(owner->mutex);
+  return owner->sole_holder(data) == gpu && gain + round_trip > 0 ? gpu : nullptr;
 }
 
 device* place_automatically(const loop& work, workspace& space) {

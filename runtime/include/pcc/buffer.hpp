@@ -2,6 +2,10 @@
 /// Arrays that stay on the device between loops.
 #pragma once
 
+#if __cplusplus < 202002L
+#error "pcc's headers need -std=c++20 or later; [[parallel]] alone needs no header"
+#endif
+
 #include <pcc/detail/storage.hpp>
 #include <pcc/error.hpp>
 

@@ -2,10 +2,6 @@
 /// The exception that pcc throws.
 #pragma once
 
-#if __cplusplus < 202002L
-#error "pcc's headers need -std=c++20 or later; [[parallel]] alone needs no header"
-#endif
-
 #include <pcc/abi.h>
 
 #include <stdexcept>

@@ -1,17 +1,18 @@
 /// \file
 /// Kernels whose work-items the program places itself.
+// --stdpar uses this header in C++17 too, where it lacks only `local_array`.
 #pragma once
 
 #include <pcc/error.hpp>
 
-#include <bit>
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <forward_list>
-#include <span>
 #include <type_traits>
 #include <vector>
+#if __cplusplus >= 202002L
+#include <span>
+#endif
 
 namespace pcc {
 
@@ -22,6 +23,12 @@ namespace detail {
 
 /// Throws if a size is wrong, and picks the local size if there is none. Returns whether there are any work-items.
 PCC_API bool prepare_grid(pcc_grid& grid);
+
+/// What a kernel that runs serially throws when it needs its group.
+class PCC_API untranslated_kernel : public error {
+public:
+  using error::error;
+};
 [[noreturn]] PCC_API void throw_untranslated(const char* function);
 
 struct alignas(16) local_block {
@@ -34,8 +41,11 @@ struct work_item {
   std::forward_list<std::vector<local_block>> local_arrays;
 };
 
-template <class T>
-concept grid_size = std::integral<T> || (std::is_enum_v<T> && std::convertible_to<T, pcc_i64>);
+template <class... T>
+using if_grid_sizes =
+    std::enable_if_t<((std::is_integral_v<T> || (std::is_enum_v<T> && std::is_convertible_v<T, pcc_i64>)) && ...), int>;
+
+template <class T> T* local_elements(const kernel_context& context, std::size_t size);
 
 struct launcher;
 
@@ -45,14 +55,14 @@ struct launcher;
 class grid {
 public:
   /// So many work-items in each dimension. A size of zero runs nothing, and a negative one makes the launch throw.
-  template <detail::grid_size X, detail::grid_size Y = int, detail::grid_size Z = int>
+  template <class X, class Y = int, class Z = int, detail::if_grid_sizes<X, Y, Z> = 0>
   explicit grid(X x, Y y = 1, Z z = 1)
       : sizes_{{static_cast<pcc_i64>(x), static_cast<pcc_i64>(y), static_cast<pcc_i64>(z)}, {1, 1, 1}, PCC_GRID, 0, 1} {
   }
 
   /// The same work-items, in work-groups of this size. A kernel that uses barriers, local arrays or sub-groups needs
   /// one that divides the grid's.
-  template <detail::grid_size X, detail::grid_size Y = int, detail::grid_size Z = int>
+  template <class X, class Y = int, class Z = int, detail::if_grid_sizes<X, Y, Z> = 0>
   [[nodiscard]] grid with_local(X x, Y y = 1, Z z = 1) const {
     grid placed = *this;
     placed.sizes_.local[0] = static_cast<pcc_i64>(x);
@@ -99,6 +109,7 @@ public:
   /// Waits until the whole group is here. Its work-items then see what each other wrote before.
   void barrier() const { detail::throw_untranslated("barrier"); }
 
+#if __cplusplus >= 202002L
   /// `Size` elements that the group shares. They start with no value. Each call in the source is an array of its own.
   template <class T, std::size_t Size> [[nodiscard]] std::span<T, Size> local_array() const {
     return std::span<T, Size>(local_elements<T>(Size), Size);
@@ -107,6 +118,7 @@ public:
   template <class T> [[nodiscard]] std::span<T> local_array(std::size_t size) const {
     return std::span<T>(local_elements<T>(size), size);
   }
+#endif
 
   /// The sub-group's place in its work-group.
   [[nodiscard]] std::size_t sub_group_id() const { return place_in_group() / sub_group_size; }
@@ -115,21 +127,18 @@ public:
 
   /// The `value` of the sub-group's work-item in `source_lane`, modulo `sub_group_size`. The whole sub-group must call
   /// it.
-  template <class T>
-    requires std::is_arithmetic_v<T>
+  template <class T, std::enable_if_t<std::is_arithmetic_v<T>, int> = 0>
   [[nodiscard]] T sub_group_shuffle(T value, std::size_t source_lane) const {
     if constexpr (sizeof(T) < 4) {
       return static_cast<T>(sub_group_shuffle<int>(value, source_lane));
     } else {
       using bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
-      return std::bit_cast<T>(shuffle_bits(std::bit_cast<bits>(value), source_lane % sub_group_size));
+      return __builtin_bit_cast(T, shuffle_bits(__builtin_bit_cast(bits, value), source_lane % sub_group_size));
     }
   }
 
   /// The sum of `value` over the sub-group, with the same bits in each work-item. The whole sub-group must call it.
-  template <class T>
-    requires std::is_arithmetic_v<T>
-  [[nodiscard]] T sub_group_sum(T value) const {
+  template <class T, std::enable_if_t<std::is_arithmetic_v<T>, int> = 0> [[nodiscard]] T sub_group_sum(T value) const {
     const std::size_t own = lane();
     for (int level = 0; level < 5; ++level) value += sub_group_shuffle(value, own ^ (1U << level));
     return value;
@@ -137,6 +146,7 @@ public:
 
 private:
   friend struct detail::launcher;
+  template <class T> friend T* detail::local_elements(const kernel_context& context, std::size_t size);
 
   kernel_context(const pcc_grid* sizes, detail::work_item* item) : sizes_(sizes), item_(item) {}
 
@@ -167,6 +177,10 @@ private:
 };
 
 namespace detail {
+
+template <class T> T* local_elements(const kernel_context& context, std::size_t size) {
+  return context.local_elements<T>(size);
+}
 
 struct launcher {
   // The translator starts here. It uses the names of the parameters beside the user's.

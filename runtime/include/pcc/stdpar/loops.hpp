@@ -11,6 +11,7 @@
 #include <memory>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace pcc::stdpar {
 
@@ -21,6 +22,15 @@ template <class Iterator> using element_of = typename std::iterator_traits<Itera
 template <class Type>
 inline constexpr bool is_plain = std::is_trivially_copy_constructible_v<Type> && std::is_trivially_destructible_v<Type>;
 template <class Iterator, class...> inline constexpr bool has_plain_elements = is_plain<element_of<Iterator>>;
+
+#ifdef __cpp_lib_ranges
+template <class Iterator> inline constexpr bool is_contiguous = std::contiguous_iterator<Iterator>;
+#else
+template <class Iterator>
+inline constexpr bool is_contiguous =
+    std::is_pointer_v<Iterator> || (!std::is_same_v<element_of<Iterator>, bool> &&
+                                    std::is_same_v<Iterator, typename std::vector<element_of<Iterator>>::iterator>);
+#endif
 
 template <class Iterator> index length(Iterator first, Iterator last) { return static_cast<index>(last - first); }
 
@@ -84,10 +94,10 @@ template <class Input, class Output, class Test> Output filter(index count, Inpu
 }
 
 /// The first index below `count` at which `holds` is false. It must be true before that, and false after.
-template <class Test> index partition_index(index count, Test holds) {
-  index low = 0;
+template <class Index, class Test> Index partition_index(Index count, Test holds) {
+  Index low = 0;
   while (low < count) {
-    const index middle = low + ((count - low) / 2);
+    const Index middle = low + ((count - low) >> 1);
     if (holds(middle)) low = middle + 1;
     else count = middle;
   }

@@ -1,9 +1,8 @@
 // The algorithms of --stdpar that sort, or that take sorted ranges.
-//
-// Sorting is a stable merge sort. Each iteration makes a stretch of a merge's output, and finds by bisection where in
-// the two inputs that starts (Odeh and others, "Merge Path", 2012).
 #pragma once
 
+#include "merge_sort.hpp"
+#include "radix_sort.hpp"
 #include "searching.hpp"
 
 namespace pcc::stdpar {
@@ -11,10 +10,7 @@ namespace pcc::stdpar {
 /// Calls `put(k, element)` for elements `skipped` + k of the merge of `a` and `b`, with k below `count`.
 template <class First, class Second, class Less, class Put>
 void merge_stretch(First a, index a_count, Second b, index b_count, index skipped, index count, Less& less, Put put) {
-  const index least = skipped > b_count ? skipped - b_count : 0, most = skipped < a_count ? skipped : a_count;
-  index i = least + stdpar::partition_index(most - least, [&](index k) {
-              return !less(*(b + (skipped - 1 - least - k)), *(a + (least + k)));
-            });
+  index i = stdpar::merge_path(a_count, b_count, skipped, [&](index j, index k) { return less(*(b + j), *(a + k)); });
   index j = skipped - i;
   for (index k = 0; k < count; ++k) {
     if (j < b_count && (i == a_count || less(*(b + j), *(a + i)))) put(k, *(b + j++));
@@ -41,32 +37,81 @@ Output merge(First a, First a_last, Second b, Second b_last, Output out, Less le
   return out + count;
 }
 
-/// Merges each two neighbouring runs of `width` elements, which is a power of two.
-template <class Type, class Less> void merge_runs(const Type* from, Type* to, index count, index width, Less less) {
-  const index stretch = std::min(stretch_for(count), 2 * width);
-  stdpar::for_indices((count + stretch - 1) / stretch, [from, to, count, width, stretch, less](index part) mutable {
-    const index first = part * stretch, left = first & -(2 * width);
-    const index middle = std::min(left + width, count), right = std::min(middle + width, count);
-    stdpar::merge_stretch(from + left, middle - left, from + middle, right - middle, first - left,
-                          std::min(stretch, count - first), less,
-                          [&](index k, const Type& element) { to[first + k] = element; });
-  });
+template <class Type, class Less, template <class> class Order>
+inline constexpr bool is_order = std::is_same_v<Less, Order<void>> || std::is_same_v<Less, Order<Type>>;
+template <class Type, class Less> inline constexpr bool is_ascending = is_order<Type, Less, std::less>;
+template <class Type, class Less> inline constexpr bool is_descending = is_order<Type, Less, std::greater>;
+#ifdef __cpp_lib_ranges
+template <class Type> inline constexpr bool is_ascending<Type, std::ranges::less> = true;
+template <class Type> inline constexpr bool is_descending<Type, std::ranges::greater> = true;
+#endif
+
+template <class Type, class Less>
+inline constexpr bool has_digits =
+    ((std::is_integral_v<Type> && sizeof(Type) <= 8) || std::is_same_v<Type, float> || std::is_same_v<Type, double>) &&
+    (is_ascending<Type, Less> || is_descending<Type, Less>);
+
+template <class Bits, bool IsReal> void radix_sort(void* first, index count, Bits flipped) {
+  struct algorithm {
+    index count;
+    detail::key_order<Bits, IsReal> order;
+  } const all{count, {flipped}};
+  detail::run_sort({first, static_cast<std::size_t>(count), sizeof(Bits), sizeof(Bits), false, &all,
+                    [](const void* state, void* keys) {
+                      const auto& [size, order] = *static_cast<const algorithm*>(state);
+                      radix_pass<Bits, IsReal>::sort({static_cast<Bits*>(keys), size}, order);
+                    },
+                    [](const void* state, void* keys, int threads) {
+                      const auto& [size, order] = *static_cast<const algorithm*>(state);
+                      detail::radix_sort_on_cpu(keys, size, order, threads);
+                    }});
 }
 
-/// Sorts `count` elements, and copies the first `kept` of the result.
-template <class Input, class Output, class Less>
-Output sorted_copy(Input first, index count, Output out, index kept, Less less) {
-  using type = element_of<Input>;
-  const temporary<type> one(count), other(count);
-  type *from = one.begin(), *to = other.begin();
-  stdpar::copy_n(first, count, from);
-  for (index width = 1; width < count; width *= 2, std::swap(from, to))
-    stdpar::merge_runs(from, to, count, width, less);
-  return stdpar::copy_n(from, std::min(kept, count), out);
+template <class Type, class Less> void merge_sort(Type* first, index count, Less less) {
+  struct algorithm {
+    index count;
+    Less less;
+  } const all{count, less};
+  detail::run_sort({first, static_cast<std::size_t>(count), sizeof(Type), sizeof(word_of<Type>), true, &all,
+                    [](const void* state, void* elements) {
+                      const auto& [size, order] = *static_cast<const algorithm*>(state);
+                      merge_pass<Type, Less>::sort(elements, size, order);
+                    },
+                    [](const void* state, void* elements, int threads) {
+                      const auto& [size, order] = *static_cast<const algorithm*>(state);
+                      cpu_merge_sort<Type, Less>::sort(static_cast<Type*>(elements), size, order, threads);
+                    }});
+}
+
+/// Sorts the places of large elements, and moves each element once.
+template <class Input, class Less> void sort_by_places(Input first, Input last, Less less) {
+  const index count = stdpar::length(first, last);
+  const snapshot<Input> old(first, last);
+  const array_view<element_of<Input>> all(old.begin(), count);
+  const temporary<index> places(count);
+  stdpar::tabulate(count, places.begin(), [](index i) { return i; });
+  stdpar::merge_sort(places.begin(), count, [all, less](index a, index b) mutable { return less(all[a], all[b]); });
+  stdpar::transform(places.begin(), places.begin() + count, first, [all](index place) { return all[place]; });
 }
 
 template <class Input, class Less = std::less<>> void stable_sort(Input first, Input last, Less less = {}) {
-  stdpar::sorted_copy(first, stdpar::length(first, last), first, stdpar::length(first, last), less);
+  using type = element_of<Input>;
+  const index count = stdpar::length(first, last);
+  if (count < 2) return;
+  if constexpr (sizeof(type) > largest_sorted_element) {
+    stdpar::sort_by_places(first, last, less);
+  } else if constexpr (!is_contiguous<Input>) {
+    const snapshot<Input> copy(first, last);
+    stdpar::stable_sort(copy.begin(), copy.end(), less);
+    stdpar::copy(copy.begin(), copy.end(), first);
+  } else if constexpr (has_digits<type, Less>) {
+    using bits = word_of<type>;
+    constexpr bits sign = std::is_signed_v<type> ? detail::key_order<bits, false>::sign : 0;
+    stdpar::radix_sort<bits, std::is_floating_point_v<type>>(
+        std::addressof(*first), count, static_cast<bits>(is_descending<type, Less> ? ~sign : sign));
+  } else {
+    stdpar::merge_sort(std::addressof(*first), count, less);
+  }
 }
 template <class Input, class Less = std::less<>> void sort(Input first, Input last, Less less = {}) {
   stdpar::stable_sort(first, last, less);
@@ -81,7 +126,9 @@ void nth_element(Input first, Input /*nth*/, Input last, Less less = {}) {
 }
 template <class Input, class Output, class Less = std::less<>>
 Output partial_sort_copy(Input first, Input last, Output out, Output out_last, Less less = {}) {
-  return stdpar::sorted_copy(first, stdpar::length(first, last), out, stdpar::length(out, out_last), less);
+  const snapshot<Input> copy(first, last);
+  stdpar::stable_sort(copy.begin(), copy.end(), less);
+  return stdpar::copy_n(copy.begin(), std::min(stdpar::length(first, last), stdpar::length(out, out_last)), out);
 }
 template <class Input, class Less = std::less<>>
 void inplace_merge(Input first, Input middle, Input last, Less less = {}) {
