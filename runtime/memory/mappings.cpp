@@ -3,6 +3,7 @@
 #include "memory/pages.hpp"
 #include "support/messages.hpp"
 
+#include <malloc.h>
 #include <sys/mman.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -30,6 +31,17 @@ int private_protection_of(range bytes) {
   }
   if (!bytes.empty()) return 0;
   return common == "rw-p" ? PROT_READ | PROT_WRITE : common == "r--p" ? PROT_READ : 0;
+}
+
+range pin_main_heap(std::int64_t inside) {
+  static const std::int64_t start = [] {
+    std::ifstream maps("/proc/thread-self/maps");
+    for (std::string line; std::getline(maps, line);)
+      if (line.ends_with(" [heap]")) return std::int64_t{std::stoll(line, nullptr, 16)};
+    return INT64_MAX;
+  }();
+  if (inside < start || inside >= address_of(sbrk(0)) || mallopt(M_TRIM_THRESHOLD, -1) == 0) return {};
+  return {start, address_of(sbrk(0))};
 }
 
 bool try_to_read(void* to, const void* from, std::size_t size) {

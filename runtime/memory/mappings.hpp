@@ -8,6 +8,10 @@ namespace pcc::runtime {
 /// The protection of these bytes, or 0 unless they all have the same and no other process shares them.
 int private_protection_of(range bytes);
 
+/// The C library's main heap, or nothing unless `inside` lies there. From then on that heap does not shrink, so all of
+/// the range stays readable.
+range pin_main_heap(std::int64_t inside);
+
 /// A call of `try_to_read` or `has_hole` takes about as long as this many operations of a loop.
 inline constexpr double operations_of_a_call = 8192;
 
