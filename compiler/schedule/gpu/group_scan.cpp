@@ -89,11 +89,16 @@ block tile_chain::fetch(const expr& tile, variable* known) const {
                                        set(known, convert(type::i64, use(seen))),
                                        when(at_least(use(known), has_total), {{ir::leave{ready}}}))),
             device_fence()};
+  // In halves, since some devices have no atomic operations on 64 bits.
   for (std::int64_t offset = 0; const expr& value : state_.current()) {
-    variable* word = context_.new_variable("word", type::u64);
-    out.push_back(
-        load_atomically(word, context_.scratch, value_at(tile, use(known)) + std::exchange(offset, offset + 8)));
-    out.push_back(set(value->variable, from_bits(use(word), value->type)));
+    const expr place = value_at(tile, use(known)) + std::exchange(offset, offset + 8);
+    expr bits = ir::zero(type::u64);
+    for (int byte = 0; byte < size_of(value->type); byte += 4) {
+      variable* half = context_.new_variable("half", type::u32);
+      out.push_back(load_atomically(half, context_.scratch, place + byte));
+      bits = binary(op::bit_or, bits, binary(op::shift_left, convert(type::u64, use(half)), integer(8 * byte)));
+    }
+    out.push_back(set(value->variable, from_bits(bits, value->type)));
   }
   return out;
 }

@@ -61,8 +61,8 @@ block store_partial(const context& c, const expr& record) {
   return out;
 }
 
-block reduce_over_group(context& c, block body, int group_size) {
-  const expr levels = integer(std::countr_zero(static_cast<unsigned>(group_size)));
+block reduce_over_group(context& c, block body, int group_size, const expr& actual_size) {
+  const expr levels = actual_size ? log2_of(actual_size) : integer(std::countr_zero(static_cast<unsigned>(group_size)));
   return sequence(start_accumulators(c), std::move(body),
                   combine_team(c, c.kernel.accumulators, c.kernel.combine, levels, group_size),
                   when(is_zero(built_in(intrinsic::local_id)), store_partial(c, built_in(intrinsic::group_x))));

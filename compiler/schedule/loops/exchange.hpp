@@ -17,7 +17,8 @@ block start_accumulators(const context& c);
 /// Stores the kernel's accumulators as this partial result.
 block store_partial(const context& c, const expr& record);
 
-/// `body` with all that the kernel's accumulators need around it, in a work-group of this size.
-block reduce_over_group(context& c, block body, int group_size);
+/// `body` with all that the kernel's accumulators need around it, in a work-group of this size, or of `actual_size` if
+/// only the launch knows that smaller power of two.
+block reduce_over_group(context& c, block body, int group_size, const expr& actual_size = nullptr);
 
 } // namespace pcc::schedule

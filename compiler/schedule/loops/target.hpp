@@ -11,7 +11,7 @@ namespace pcc::schedule {
 struct target {
   int sub_group_size = 32;        ///< work-items that run in lockstep, as a warp does
   int group_size = 256;           ///< of the tuned schedules
-  int fallback_group_size = 64;   ///< small enough for every device
+  int fallback_group_size = 64;   ///< at most: it shrinks to what the device allows
   int resident_work_items = 2048; ///< in one multiprocessor
   /// About what a large GPU holds at once, for choices that an entry makes by itself.
   std::int64_t many_work_items = 1 << 18;

@@ -248,6 +248,10 @@ public:
   std::string compiler_version() override { return version_of(id_); }
 
   std::unique_ptr<program> build(const build_request& request) override {
+    constexpr std::string_view long_atomics = "cl_khr_int64_base_atomics";
+    if (request.code.find(long_atomics) != std::string::npos &&
+        text_of(cl().GetDeviceInfo, id_, CL_DEVICE_EXTENSIONS).find(long_atomics) == std::string::npos)
+      throw error(concat("it updates 64-bit numbers atomically, or prints, and the device lacks ", long_atomics));
     const foreign_compiler_scope compiling;
     std::string options = common_options();
     for (const std::string& define : request.defines) options += " " + define;
