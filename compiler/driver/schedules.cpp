@@ -7,6 +7,7 @@
 #include "schedule/loops/distribute.hpp"
 #include "schedule/loops/expansion.hpp"
 #include "schedule/loops/flat_indices.hpp"
+#include "schedule/loops/forward_substitution.hpp"
 #include "schedule/loops/histograms.hpp"
 #include "schedule/loops/interior.hpp"
 #include "schedule/loops/narrow.hpp"
@@ -125,6 +126,7 @@ constexpr std::array schedules{
     named_schedule{"loops/unroll-taps", on_nest<without_taps>},
     named_schedule{"loops/border-apart", on_nest<interior_and_border>},
     named_schedule{"loops/flatten-window", on_nest<flatten_window>},
+    named_schedule{"loops/substitute-thread-arrays", on_nest<substitute_thread_arrays>},
     named_schedule{"loops/expand", on_nest<expand>},
     named_schedule{"loops/copy-accumulators", on_nest<with_own_copies>},
     named_schedule{"loops/open-diagonals", on_nest<in_place<open_diagonals>>},

@@ -6,6 +6,7 @@
 #include "schedule/loops/contraction.hpp"
 #include "schedule/loops/distribute.hpp"
 #include "schedule/loops/flat_indices.hpp"
+#include "schedule/loops/forward_substitution.hpp"
 #include "schedule/loops/narrow.hpp"
 #include "schedule/loops/own_copies.hpp"
 #include "schedule/loops/packed_columns.hpp"
@@ -67,6 +68,17 @@ phases host_phases(context& c, const shaped_nest& shaped) {
   const bool gains = shaped.parted.nests.size() == 1 || has_atomics(shaped.whole.nests.front().body) ||
                      has_contraction(c, shaped.parted);
   return gains ? shaped.parted : with_registers(c, shaped.whole);
+}
+
+/// A row of temporaries saves work on the host, but on a device it keeps the loops around it from being axes.
+phases device_phases(context& c, const shaped_nest& shaped) {
+  const nest& whole = shaped.whole.nests.front();
+  const auto direct =
+      c.kernel.grid || has_ordered_atomics(whole.body) ? std::nullopt : substitute_thread_arrays(c, whole);
+  if (!direct) return shaped.parted;
+  phases parted = with_registers(c, distribute(c, direct->nests.front()));
+  parted.condition = both(both(shaped.whole.condition, direct->condition), parted.condition);
+  return parted;
 }
 
 expr arrays_are_apart(const context& c) {
@@ -146,7 +158,7 @@ kernel_schedule schedule_scan(context& c, const nest& n) {
     result.device.tuned[0].push_back(*in_rows);
   }
   offer(result.device.fallback, {scan_in_order(c, n)}, negation(any_order));
-  offer(result.device.fallback, {scan_in_runs(c, n, c.gpu.fallback_group_size)});
+  offer(result.device.fallback, {scan_in_runs(c, n, c.gpu.sub_group_size)});
   return result;
 }
 
@@ -180,7 +192,7 @@ kernel_schedule choose_schedules(context& c) {
   }
 
   const shaped_nest shaped = reshape(c, collapsed);
-  const phases& on_device = shaped.parted;
+  const phases on_device = device_phases(c, shaped);
   // Tasks for rows are tuned only where the rows stay in place, and so need no look-ups.
   phases on_host = host_phases(c, k.rows ? reshape(c, nest_of(c, k.direct_loop, k.collapsed_loops)) : shaped);
   const bool suits_all_sizes = !k.rows && constant_of(on_host.condition) == 1;

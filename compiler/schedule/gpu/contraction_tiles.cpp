@@ -6,6 +6,8 @@
 #include "schedule/loops/lanes.hpp"
 #include "schedule/loops/strides.hpp"
 
+#include <ranges>
+
 namespace pcc::schedule {
 namespace {
 
@@ -34,7 +36,8 @@ public:
   tile_side(context& c, const contraction& whole, const contraction_side& side, const tile_shape& tile, bool is_columns)
       : first(c.new_index(side.along.index->name + "_first")), worker(c.new_index(side.along.index->name + "_worker")),
         lane(c.new_index("lane")), c_(&c), side_(&side), tile_(tile), shape_(is_columns ? tile.columns : tile.rows),
-        k_(whole.loop.index), run_(widest_bytes / whole.widest_operand), is_columns_(is_columns) {
+        k_(whole.loop.index), quotients_(whole.quotients), run_(widest_bytes / whole.widest_operand),
+        is_columns_(is_columns) {
     for (const operand& o : side.operands) {
       const type t = o.name->type;
       stages_.push_back({&o, c.new_array(o.name->name + "_tile", ir::space::local, t, 2 * tile.depth * pitch()),
@@ -61,11 +64,14 @@ public:
   /// Reads this work-item's share of the operands for k = `k_of(0)`, `k_of(1)`... into registers.
   block fetch(const std::function<expr(const expr&)>& k_of) const {
     return for_share([&](const stage& s, const expr& iteration, const expr& position, const expr& k) {
-      // As indices, these are divided in 32 bits.
-      variable *place = c_->new_index("place"), *step = c_->new_index("step");
-      const expr value = ir::substitute(s.source->value, side_->along.index, use(place));
-      return block{set(place, clamped_at(position)), set(step, k_of(k)),
-                   set_element(s.next, iteration, ir::substitute(value, k_, use(step)))};
+      block read{set_element(s.next, iteration, s.source->value)};
+      // As indices, the quotients are found in 32 bits.
+      for (const expr& quotient : std::views::reverse(quotients_)) {
+        variable* named = c_->new_index("quotient");
+        replace(read, quotient, use(named));
+        if (mentions(read, named)) read.insert(read.begin(), set(named, quotient));
+      }
+      return substitute(substitute(read, side_->along.index, clamped_at(position)), k_, k_of(k));
     });
   }
 
@@ -154,6 +160,7 @@ private:
   tile_shape tile_;
   side_shape shape_;
   variable* k_;
+  std::vector<expr> quotients_;
   int run_; ///< elements in one wide load
   bool is_columns_;
   std::vector<stage> stages_;

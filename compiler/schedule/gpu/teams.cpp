@@ -177,10 +177,12 @@ private:
 };
 
 /// The logarithm of a team's size, for inner loops of about `count` iterations.
-expr levels_for(const context& c, const expr& count, const expr& items, bool along_rows, int depth) {
+expr levels_for(const context& c, const expr& count, const expr& items, bool along_rows, int depth, int passes) {
   const auto log_of = [](const expr& e) { return log2_of(maximum(e, integer(1))); };
-  // Past a sub-group, a team pays for barriers.
-  const expr for_rows = along_rows ? maximum(log_of(count / 32), integer(c.gpu.sub_group_levels())) : integer(0);
+  // Past a sub-group, a team pays for barriers. But fewer teams have fewer rows in flight, which stay in the cache for
+  // a second pass.
+  const expr for_rows =
+      along_rows ? maximum(log_of(count / (passes > 1 ? 16 : 32)), integer(c.gpu.sub_group_levels())) : integer(0);
   const expr to_fill = log_of(integer(c.gpu.many_work_items) / maximum(items, integer(1)));
   return minimum(minimum(log_of(count / depth), maximum(for_rows, to_fill)), integer(c.gpu.group_levels()));
 }
@@ -213,6 +215,7 @@ std::optional<option> team_for_each(context& c, const nest& n, team_loads loads)
 
   const expr items = volume(n.axes);
   const bool along_rows = runs_along_rows(c, n);
+  const auto passes = static_cast<int>(team.counts.size());
   expr longest = integer(0);
   for (const expr& count : team.counts)
     longest = longest && c.estimate(count) ? maximum(longest, c.estimate(count)) : nullptr;
@@ -225,7 +228,7 @@ std::optional<option> team_for_each(context& c, const nest& n, team_loads loads)
   step s{.name = "teams", .group_size = c.gpu.group_size};
   const expr resident = c.capacity() / c.gpu.group_size;
   if (longest) {
-    const expr levels = c.derive("levels", levels_for(c, longest, items, along_rows, loads.depth));
+    const expr levels = c.derive("levels", levels_for(c, longest, items, along_rows, loads.depth, passes));
     made.condition = both(made.condition, at_least(levels, 1));
     s.body = {set(team.levels, levels)};
     s.groups = clamp(divide_up(items * power_of_two(levels), c.gpu.group_size), 1,
@@ -235,7 +238,8 @@ std::optional<option> team_for_each(context& c, const nest& n, team_loads loads)
     const auto sampling = sample_count(c, n, mean);
     if (!sampling) return std::nullopt;
     made.summary += "; their mean length sets its size";
-    s.body = sequence(*sampling, set(team.levels, levels_for(c, use(mean) * 3 / 2, items, along_rows, loads.depth)));
+    s.body =
+        sequence(*sampling, set(team.levels, levels_for(c, use(mean) * 3 / 2, items, along_rows, loads.depth, passes)));
     s.groups = clamp(items, 1, reduces(c, n) ? resident : resident * 4);
   }
 

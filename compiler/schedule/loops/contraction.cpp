@@ -66,8 +66,8 @@ void merge_batches(context& c, const nest& n, contraction& whole, contraction_si
   if (merged.size() == 1) return;
   const std::string& name = side.along.index->name;
   side.along = {c.new_index(name), c.derive(name + "_count", volume(merged))};
-  for (block* part : {&whole.before, &whole.loop.body, &whole.after})
-    spell_out_axes(*part, merged, use(side.along.index));
+  std::ranges::copy(spell_out_axes(whole.before, merged, use(side.along.index)), std::back_inserter(whole.quotients));
+  for (block* part : {&whole.loop.body, &whole.after}) spell_out_axes(*part, merged, use(side.along.index));
   for (operand& o : side.operands) {
     block definition{set(o.name, o.value)};
     spell_out_axes(definition, merged, use(side.along.index));
@@ -81,6 +81,7 @@ std::optional<contraction> over_window(context& c, const nest& n) {
   if (!found || !is_harmless(found->loop.body)) return std::nullopt;
   found->after = sequence(window->repair, found->after);
   found->condition = window->condition;
+  found->quotients = window->quotients;
   const nest results{n.axes, as_single_loop(c, n).value().after};
   merge_batches(c, results, *found, found->columns, found->rows);
   merge_batches(c, results, *found, found->rows, found->columns);

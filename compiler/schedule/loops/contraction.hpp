@@ -20,6 +20,7 @@ struct contraction : single_loop {
   /// A linear inequality on the two indices, if the nest is a triangle. The parts and the operands test it themselves.
   expr inside = ir::boolean(true);
   expr condition = ir::boolean(true); ///< a launch constant, which must hold
+  std::vector<expr> quotients;        ///< that take apart an index which stands for several loops
 
   /// Whether any point of this box of indices is in the nest.
   expr meets(const expr& first_row, const expr& last_row, const expr& first_column, const expr& last_column) const;

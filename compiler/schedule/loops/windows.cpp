@@ -36,6 +36,14 @@ window window_of(const context& c, const ir::counted_loop& outer) {
   return found;
 }
 
+/// 1 where `test` holds. It evaluates all its comparisons, so that a load behind it needs no branch.
+expr as_bit(const expr& test) {
+  const auto& x = test->operands;
+  if (test->op == op::logical_not) return binary(op::bit_xor, as_bit(x[0]), integer(1, type::u32));
+  if (test->op != op::logical_and && test->op != op::logical_or) return convert(type::u32, test);
+  return binary(test->op == op::logical_and ? op::bit_and : op::bit_or, as_bit(x[0]), as_bit(x[1]));
+}
+
 /// In `sum += a * b`, makes zero of a factor where the guard fails. The other is then read for every point of the
 /// window, so it must share no axis with the guard. Returns the sum, or null.
 variable* zero_a_factor(window& w, const std::vector<axis>& axes) {
@@ -49,7 +57,7 @@ variable* zero_a_factor(window& w, const std::vector<axis>& axes) {
       return mentions(w.guard, a.index) && mentions(factors[1 - k], a.index);
     };
     if (std::ranges::any_of(axes, is_shared)) continue;
-    factors[k] = select(w.guard, factors[k], ir::zero(term->type));
+    factors[k] = select(is_zero(as_bit(w.guard)), ir::zero(term->type), factors[k]);
     update->value = with_operands(update->value, {sum, with_operands(term, factors)});
     return update->target;
   }
@@ -71,11 +79,13 @@ block repair_of(const context& c, const single_loop& parts, variable* sum) {
 
 } // namespace
 
-void spell_out_axes(block& body, const std::vector<axis>& axes, const expr& position) {
+std::vector<expr> spell_out_axes(block& body, const std::vector<axis>& axes, const expr& position) {
+  std::vector<expr> quotients;
   expr rest = position;
   for (const axis& a : std::views::reverse(axes)) {
     const expr next = &a == &axes.front() ? integer(0) : rest / a.extent;
     body = substitute(std::move(body), a.index, rest - next * a.extent);
+    if (next->op == op::divide) quotients.push_back(next);
     rest = next;
   }
   // Where the array has the same order as the axes, the divisions cancel.
@@ -84,6 +94,7 @@ void spell_out_axes(block& body, const std::vector<axis>& axes, const expr& posi
       const expr plain = ir::polynomial::of(offset).to_expr();
       return any_of(plain, [](const expr& e) { return e->op == op::divide; }) ? offset : plain;
     });
+  return quotients;
 }
 
 std::optional<flat_window> flatten_window(context& c, const nest& n) {
@@ -105,7 +116,7 @@ std::optional<flat_window> flatten_window(context& c, const nest& n) {
     if (is_float(sum->type)) result.repair = repair_of(c, *parts, sum);
   }
   variable* k = c.new_index(parts->loop.index->name);
-  spell_out_axes(w.body, w.loops, use(k));
+  result.quotients = spell_out_axes(w.body, w.loops, use(k));
   const expr count = c.derive("window", volume(w.loops));
   result.flat = {n.axes, sequence(parts->before, repeat(k, count, w.body), parts->after)};
   return result;

@@ -1,5 +1,6 @@
-// Iterations whose inner loops go different ways: a contraction among other work, a scan, and a search of the whole
-// nest. AGAIN: PCC_CANDIDATE=1
+// Iterations whose inner loops go different ways: a contraction among other work, a scan, rows of temporaries, and a
+// search of the whole nest.
+// AGAIN: PCC_CANDIDATE=1
 #include "Inputs/data.hpp"
 
 #include <algorithm>
@@ -61,6 +62,20 @@ void running(float* a, int* peaks, float* totals, const int* b, int rows, int n)
   }
 }
 
+void smooth(double* out, const double* a, int planes, int rows, int n) {
+  [[parallel]] for (int p = 0; p < planes; ++p) {
+    double pairs[300], triples[300];
+    for (int i = 0; i < rows - 1; ++i) {
+      const int at = (p * rows + i) * n;
+      for (int j = 0; j < n; ++j) {
+        pairs[j] = a[at + j] + a[at + n + j];
+        triples[j] = pairs[j] + a[i * n + j];
+      }
+      for (int j = 1; j < n - 1; ++j) out[at + j] = pairs[j - 1] - 2 * triples[j] + 3 * pairs[j + 1];
+    }
+  }
+}
+
 void greatest(const int* a, int rows, int n, int most) {
   int row = -1, column = -1;
   [[parallel]] for (int i = 0; i < rows; ++i)
@@ -77,6 +92,9 @@ int main() {
     attend(out.data(), numbers<float>(elements).data(), numbers<float>(elements, -2, 2).data(),
            numbers<float>(elements, 0, 3).data(), heads, count, size);
     show("attend", digest(out));
+    auto field = numbers<double>(elements);
+    smooth(field.data(), numbers<double>(elements).data(), heads, count, size);
+    show("smooth", digest(field));
 
     std::vector<int> labels(30UL * count);
     const double total = nearest(labels.data(), numbers<float>(labels.size() * size, 0, 1).data(),
