@@ -47,13 +47,14 @@ class Reader:
         return result.stdout
 
     def replay(self, block: Block) -> None:
-        """Runs a transcript's commands. Each must print the lines that follow it, in that order."""
+        """Runs a transcript's commands. Each must print the lines that follow it, in that order unless it varies."""
         steps = re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block.text, re.MULTILINE)
         if not steps:
             sys.exit(f"{self.page}:{block.line}: this transcript has no command")
         for number, (command, shown) in enumerate(steps, 1):
             printed = self.run(block.line, command, fails="fails" in block.tags and number == len(steps))
-            lines = (" ".join(line.split()) for line in printed.splitlines())
+            every_line = [" ".join(line.split()) for line in printed.splitlines()]
+            lines = every_line if "varies" in block.tags else iter(every_line)
             for line in filter(None, (" ".join(line.split()) for line in shown.splitlines() if line != "...")):
                 pattern = ".*".join(map(re.escape, line.split("...")))
                 if "varies" in block.tags:
