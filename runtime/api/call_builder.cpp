@@ -83,7 +83,9 @@ void call_builder::measure(const table::shape& shape, pcc_access& out) const {
 bool call_builder::fails(const table::assumption& assumed, bool counts_on_guards) const {
   pcc_access range;
   measure(assumed.value, range);
-  if (range.low >= range.high || range.high - 1 > assumed.most) return range.low < range.high;
+  if (range.low >= range.high) return false;
+  // An end at the limit stands for any value beyond it.
+  if (range.high - 1 > assumed.most || range.high > PCC_NO_LIMIT || range.low <= -PCC_NO_LIMIT) return true;
   if (range.low >= assumed.least) return false;
   const auto is_shorter = [&](const pcc_array& array) {
     const auto block = array.extent < 0 ? allocation_around(address_of(array.base)) : nullptr;

@@ -86,6 +86,17 @@ bool is_reached(pcc_access box, std::span<const pcc_constraint> limits, const pc
   });
 }
 
+/// Whether 64 bits may not do for measuring it. A box needs only its numbers negated.
+bool is_immense(const pcc_access& access, bool is_box) {
+  const auto size_of = [](wide value) { return value < 0 ? -value : value; };
+  wide reach = size_of(access.offset);
+  for (const auto& [stride, first, last] : std::span(access.dimensions, access.rank)) {
+    if (stride == INT64_MIN) return true;
+    reach += std::min<wide>(size_of(stride) * std::max(size_of(first), size_of(last)), INT64_MAX);
+  }
+  return access.offset == INT64_MIN || (!is_box && reach > PCC_NO_LIMIT);
+}
+
 /// The common case, without 128-bit arithmetic. False if the box is empty, or its numbers are too large for that.
 bool measure_small_box(pcc_access& box) {
   const auto is_small = [](pcc_i64 value) { return value > -(1 << 29) && value < (1 << 29); };
@@ -112,6 +123,11 @@ void measure_within(pcc_access& access, std::span<const pcc_constraint> limits) 
 
   const bool is_box = std::ranges::all_of(limits, [&](const pcc_constraint& c) { return always_holds(access, c); });
   if (!is_box) access.flags &= ~PCC_DENSE;
+  if (is_immense(access, is_box)) {
+    access.flags |= PCC_GUARDED;
+    access.low = -PCC_NO_LIMIT, access.high = PCC_NO_LIMIT + access.width;
+    return;
+  }
   for (const int sign : {1, -1}) {
     pcc_constraint goal{0, sign * access.offset};
     for (int d = 0; d < access.rank; ++d) goal.factors[d] = sign * access.dimensions[d].stride;
