@@ -118,21 +118,6 @@ std::optional<range> readable_part(range bytes) {
   return found.clipped(bytes);
 }
 
-/// For a read through a pointer into a small heap block, whose size nobody knows: the heap up to the large blocks on
-/// either side. Nothing if the loop writes there too, or if it is large.
-std::optional<range> heap_around(const pcc_call& call, std::int64_t base) {
-  constexpr std::int64_t most_bytes = 256 << 20;
-  const range heap = has_guard_zones() ? range{} : without_other_allocations(pin_main_heap(base), base);
-  const auto writes_there = [&](const pcc_access& each) {
-    const std::int64_t start = address_of(call.arrays[each.array].base);
-    return (each.flags & PCC_WRITES) != 0 && !offsets_of(each).shifted(start).clipped(heap).empty();
-  };
-  if (heap.empty() || heap.size() > most_bytes || find_storage(heap) ||
-      std::ranges::any_of(accesses_of(call), writes_there) || has_hole(heap))
-    return std::nullopt;
-  return heap;
-}
-
 void adapt_to_use(storage& data, range used) {
   if (data.kind() != ownership::program) return;
   // A coroutine's stack cannot take a fault.
@@ -302,8 +287,10 @@ void footprint::give_up(pcc_call& call, pcc_access& access) {
     if (const auto data = find_storage(bytes.value_or(range{})); bytes && (!data || data->bytes().contains(*bytes)))
       return set_offsets(access, bytes->shifted(-base));
     if (!bytes) limit_independence(call, 0, "a guarded access may reach both sides of memory that cannot be read");
-  } else if (const auto bytes = heap_around(call, base)) {
-    return set_offsets(access, bytes->shifted(-base));
+  } else if ((access.flags & PCC_WRITES) == 0 && !has_guard_zones()) {
+    // A pointer into the middle of a block may be meant for another, as `a - 1` is.
+    if (const range block = heap_block_at(base); !block.empty() && !find_storage(block))
+      return set_offsets(access, block.shifted(-base));
   }
   unknown = concat("nothing shows which elements of '", array.name, "' line ", access.line,
                    " touches; pass a std::span, or give the memory to pcc::wrap");

@@ -3,7 +3,6 @@
 #include "memory/pages.hpp"
 #include "support/messages.hpp"
 
-#include <malloc.h>
 #include <sys/mman.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -33,15 +32,27 @@ int private_protection_of(range bytes) {
   return common == "rw-p" ? PROT_READ | PROT_WRITE : common == "r--p" ? PROT_READ : 0;
 }
 
-range pin_main_heap(std::int64_t inside) {
+range heap_block_at(std::int64_t first) {
   static const std::int64_t start = [] {
     std::ifstream maps("/proc/thread-self/maps");
     for (std::string line; std::getline(maps, line);)
       if (line.ends_with(" [heap]")) return std::int64_t{std::stoll(line, nullptr, 16)};
     return INT64_MAX;
   }();
-  if (inside < start || inside >= address_of(sbrk(0)) || mallopt(M_TRIM_THRESHOLD, -1) == 0) return {};
-  return {start, address_of(sbrk(0))};
+  const std::int64_t end = address_of(sbrk(0));
+  if (first < start || first >= end) return {};
+  // The word before a block has the distance to the next one. Its lowest bit says whether the one before is in use.
+  constexpr std::int64_t word = 8, unit = 16;
+  const auto header_of = [](std::int64_t block) {
+    return __atomic_load_n(reinterpret_cast<const std::int64_t*>(pointer_to(block - word)), __ATOMIC_RELAXED);
+  };
+  for (std::int64_t block = ((start + unit - 1) & -unit) + unit; block <= first;) {
+    const std::int64_t size = header_of(block) & -unit;
+    if (size <= 0 || size > end - block) break;
+    if (block == first && (header_of(block + size) & 1) != 0) return {first, first + size - word};
+    block += size;
+  }
+  return {};
 }
 
 bool try_to_read(void* to, const void* from, std::size_t size) {

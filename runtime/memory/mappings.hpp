@@ -8,9 +8,8 @@ namespace pcc::runtime {
 /// The protection of these bytes, or 0 unless they all have the same and no other process shares them.
 int private_protection_of(range bytes);
 
-/// The C library's main heap, or nothing unless `inside` lies there. From then on that heap does not shrink, so all of
-/// the range stays readable.
-range pin_main_heap(std::int64_t inside);
+/// The live block of glibc's main heap that starts exactly at `first`, or nothing. It walks the blocks before it.
+range heap_block_at(std::int64_t first);
 
 /// A call of `try_to_read` or `has_hole` takes about as long as this many operations of a loop.
 inline constexpr double operations_of_a_call = 8192;

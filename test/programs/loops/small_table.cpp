@@ -1,5 +1,6 @@
 // A look-up in a small heap block through a bare pointer, at an index that no inspector can find, since it comes from a
 // math function.
+// STATS: bytes_to_device <= 1024
 #include "case.hpp"
 
 #include <cmath>
