@@ -51,10 +51,12 @@ void run_steps_on_host(const loop& work, workspace& space) {
   pcc_plan plan;
   const choice chosen = plan_on_host(work, frame, space.host_plans, plan);
 
-  if (const std::size_t bytes = plan.scratch_bytes + scratch_alignment; space.scratch.size() < bytes)
-    space.scratch = std::vector<char>(bytes);
+  if (const std::size_t bytes = plan.scratch_bytes + scratch_alignment; space.scratch_bytes < bytes) {
+    space.scratch = std::make_unique_for_overwrite<char[]>(bytes);
+    space.scratch_bytes = bytes;
+  }
   space.partials.resize(plan.partial_count * work.kernel().result_count);
-  frame.scratch = pointer_to((address_of(space.scratch.data()) + scratch_alignment - 1) & -scratch_alignment);
+  frame.scratch = pointer_to((address_of(space.scratch.get()) + scratch_alignment - 1) & -scratch_alignment);
   frame.partials = space.partials.data();
 
   const timed_scope kernel(deed::kernel);

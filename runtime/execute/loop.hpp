@@ -61,7 +61,8 @@ struct workspace {
   std::vector<access_region> regions;
   std::vector<storage*> owners;
   std::vector<pcc_slot> partials;
-  std::vector<char> scratch;
+  std::unique_ptr<char[]> scratch; ///< Not cleared, since a task may touch little of its share.
+  std::size_t scratch_bytes = 0;
   host_task_table host_tasks;
   short_plans host_plans;
   plain_memory plain;

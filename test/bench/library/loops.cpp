@@ -20,6 +20,11 @@ int arg_max(const float* a, int n) {
   return row * n + column;
 }
 
+void scatter_add(pcc::buffer<float>& bins, const int* keys, const float* weights, int count) {
+  [[parallel]] for (int i = 0; i < count; ++i)
+    bins[keys[i]] += weights[i];
+}
+
 /// Compares some thousands of pcc's results with `exact`, and all the others with the peer's.
 template <class Exact> void check_samples(bench::data<float>& out, const Exact& exact, double tolerance) {
   const std::vector<float> theirs = out.theirs.fetch();
@@ -183,6 +188,23 @@ bench::result structs_row() {
   return {bench::on_gpu("the same bytes in place"), 2.0 * sizeof(particle) * count, "GB/s", times};
 }
 
+/// Each call adds the same whole numbers again.
+bench::result scatter_row() {
+  const int count = int(bench::size(1 << 26, 1 << 24, 1 << 18)), size = 1 << 17;
+  const bench::data keys(bench::random_values<int>(count, 0, size));
+  const bench::data weights(std::vector<float>(count, 1));
+  bench::data bins{std::vector<float>(size)};
+  double ours = 0, theirs = 0;
+  const bench::times times = bench::compare(
+      [&] { ++ours, scatter_add(bins.ours, keys.ours.data(), weights.ours.data(), count); },
+      [&] { ++theirs, peer::scatter_add(bins.theirs.data(), keys.theirs.data(), weights.theirs.data(), count); });
+  std::vector<double> once(size);
+  for (const int key : keys.values) ++once[key];
+  bench::check("pcc", bins.ours.view(), [&](int bin) { return ours * once[bin]; }, 0);
+  bench::check("the peer", bins.theirs.fetch(), [&](int bin) { return theirs * once[bin]; }, 0);
+  return {bench::peer::is_gpu() ? "atomicAdd" : "the serial loop", 8.0 * count, "GB/s", times};
+}
+
 } // namespace
 
 int main(int argc, char** argv) {
@@ -195,5 +217,6 @@ int main(int argc, char** argv) {
                      {"running sum along rows", running_sums_row},
                      {"blur with clamped edges", blur_row},
                      {"periodic stencil", periodic_row},
-                     {"fields of structs", structs_row}});
+                     {"fields of structs", structs_row},
+                     {"scatter-add", scatter_row}});
 }

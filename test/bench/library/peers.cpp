@@ -22,4 +22,8 @@ int arg_max(const float* a, int n) {
   return -best.second;
 }
 
+void scatter_add(float* bins, const int* keys, const float* weights, int count) {
+  for (int i = 0; i < count; ++i) bins[keys[i]] += weights[i];
+}
+
 } // namespace peer

@@ -58,6 +58,10 @@ __global__ void scale_in_place(float4* all, float factor) {
   all[own_item()] = {old.x * factor, old.y * factor, old.z * factor, old.w * factor};
 }
 
+__global__ void add_each(float* bins, const int* keys, const float* weights) {
+  atomicAdd(&bins[keys[own_item()]], weights[own_item()]);
+}
+
 void copy(float* out, const float* in, std::size_t count) {
   cudaMemcpyAsync(out, in, count * sizeof(float), cudaMemcpyDeviceToDevice);
 }
@@ -138,6 +142,11 @@ void periodic(float* out, const float* in, int n) { copy(out, in, std::size_t(n)
 /// `count` is a multiple of `group`.
 void drift(particle* all, int count, float step) {
   scale_in_place<<<2 * count / group, group>>>(reinterpret_cast<float4*>(all), 1 + step);
+}
+
+/// `count` is a multiple of `group`.
+void scatter_add(float* bins, const int* keys, const float* weights, int count) {
+  add_each<<<count / group, group>>>(bins, keys, weights);
 }
 
 } // namespace peer

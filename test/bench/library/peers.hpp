@@ -17,6 +17,8 @@ void convolve(float* out, const float* in, const float* weights, layer_shape sha
 void attend(float* out, const float* q, const float* k, const float* v, int heads);
 void nearest(int* labels, const float* points, const float* centres, int count, int choices, int length);
 int arg_max(const float* a, int n);
+/// On the CPU it is the serial loop.
+void scatter_add(float* bins, const int* keys, const float* weights, int count);
 // On a GPU these only move the same bytes.
 void softmax(float* out, const float* in, int rows, int length);
 void running_sums(float* out, const float* in, int n);
