@@ -26,4 +26,4 @@ export PKG_CONFIG_PATH=moved/lib/pkgconfig
 echo '#include <pcc/pcc.hpp>
 int main() { return pcc::devices().empty(); }' > plain.cpp
 "$CXX" -std=c++20 plain.cpp $(pkg-config --cflags --libs pcc) -o plain
-LD_LIBRARY_PATH=$(pkg-config --variable=libdir pcc) ./plain
+./plain
