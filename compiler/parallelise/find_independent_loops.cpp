@@ -44,7 +44,8 @@ analysis::domain find_nest(region& r, const std::vector<accumulator>& accumulato
     const auto is_outer_object = [&](const touch& t) {
       return t.array->space == space::thread && t.array->site <= site;
     };
-    if (!bound || accumulates_in_memory(*loop) || std::ranges::any_of(analysis::read_before_written(loop->body), is_shared) ||
+    if (!bound || accumulates_in_memory(*loop) ||
+        std::ranges::any_of(analysis::read_before_written(loop->body), is_shared) ||
         std::ranges::any_of(touches_of(loop->body), is_outer_object))
       break;
     nest.loops.push_back({loop->index, bound});

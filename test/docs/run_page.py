@@ -31,7 +31,7 @@ class Reader:
         """Gives what the commands print. Variables that they export stay set for later blocks."""
         exported = self.folder / ".environment"
         exported.touch()
-        script = f'trap \'env -0 > "{exported}"\' EXIT\n{commands}'
+        script = f"trap 'env -0 > \"{exported}\"' EXIT\n{commands}"
         result = subprocess.run(
             ["bash", "-e", "-o", "pipefail", "-c", script],
             cwd=self.folder,

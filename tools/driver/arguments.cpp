@@ -36,7 +36,7 @@ argument parse(std::span<const char* const> rest, unsigned visibility) {
 /// The result has the short spelling.
 argument take(std::span<const char* const>& rest, unsigned visibility) {
   const std::optional<short_option> known = visibility == opt::ClangOption ? shorten(rest) : std::nullopt;
-  const argument found = known ? parse(pointers_to(known->text), visibility) : parse(rest, visibility);
+  argument found = known ? parse(pointers_to(known->text), visibility) : parse(rest, visibility);
   rest = rest.subspan(known ? known->replaces : found.text.size());
   // GCC reads any other --name as -fname.
   if (found.id != opt::OPT_UNKNOWN || !found.starts_with({"--"})) return found;
