@@ -32,7 +32,7 @@ int private_protection_of(range bytes) {
   return common == "rw-p" ? PROT_READ | PROT_WRITE : common == "r--p" ? PROT_READ : 0;
 }
 
-range heap_block_at(std::int64_t first) {
+range heap_block_at(std::int64_t first, double most_steps) {
   static const std::int64_t start = [] {
     std::ifstream maps("/proc/thread-self/maps");
     for (std::string line; std::getline(maps, line);)
@@ -46,7 +46,7 @@ range heap_block_at(std::int64_t first) {
   const auto header_of = [](std::int64_t block) {
     return __atomic_load_n(reinterpret_cast<const std::int64_t*>(pointer_to(block - word)), __ATOMIC_RELAXED);
   };
-  for (std::int64_t block = ((start + unit - 1) & -unit) + unit; block <= first;) {
+  for (std::int64_t block = ((start + unit - 1) & -unit) + unit; block <= first && --most_steps >= 0;) {
     const std::int64_t size = header_of(block) & -unit;
     if (size <= 0 || size > end - block) break;
     if (block == first && (header_of(block + size) & 1) != 0) return {first, first + size - word};
