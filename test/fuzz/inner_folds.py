@@ -117,9 +117,10 @@ class InnerFolds(Nests):
         store = f"{self.in_plane('j')} = {self.out.plane.type}(# % 1000);"
         first = self.pick(["", store.replace("#", "dot"), "row[j % 130] = dot;"])
         again = f"({values[0]} + {'row[j % 130]' if first.startswith('row') else 'U(j)'})"
-        second = statement(self.header("j", m), store.replace("#", again)) if self.chance(0.6) else ""
+        columns = self.header("j", m, 0.1)  # the same for both loops, or the second would read what is not set
+        second = statement(columns, store.replace("#", again)) if self.chance(0.6) else ""
         keep = statement(f"{self.point()} = {self.out.point.type}(({' + '.join(values)}) % 1000);")
-        head = f"{{ U row[130]; {declarations} {self.header('j', m, 0.1)} {{ {dot} {first}"
+        head = f"{{ U row[130]; {declarations} {columns} {{ {dot} {first}"
         return [self.marked(0.1), head, *updates, "}", second, keep, "}"]
 
     def row_scan(self, outer: Scope) -> Parts:
