@@ -6,10 +6,10 @@
 int main(int columns, char**) {
   double cells[4] = {};
   // CHECK: foreign.cpp: warning: the loops of this file stay OpenMP, since Clang cannot compile it
-  // CHECK-NEXT: foreign.cpp:[[@LINE+1]]:{{[0-9]+}}: note: cannot initialize
-  double (*rows)[columns] = (double (*)[columns])cells;
+  // CHECK-NEXT: foreign.cpp:[[@LINE+1]]:{{[0-9]+}}: note: variable-sized object may not be initialized
+  double steps[columns] = {1};
 #pragma omp parallel for
-  for (int i = 0; i < 4; ++i) rows[i][0] = i;
+  for (int i = 0; i < 4; ++i) cells[i] = i * steps[0];
 #ifdef WRONG
   undeclared();
 #endif
