@@ -76,7 +76,10 @@ std::vector<axis> without(std::vector<axis> axes, std::size_t position) {
   return axes;
 }
 
-bool reduces(const context& c, const nest& n) { return intersects(c.accumulators(), assigned_in(n.body)); }
+bool reduces(const context& c, const nest& n) {
+  // The interior lacks what only the edges do.
+  return intersects(c.accumulators(), assigned_in(n.border ? n.border->body : n.body));
+}
 
 ir::order order_of(const context& c, const nest& n) { return reduces(c, n) ? c.kernel.order : ir::order::any; }
 

@@ -45,6 +45,26 @@ void shifted(std::vector<int>& out, const std::vector<int>& a, long limit, int p
     out[i] = a[(i + 3) % period] + (i - 1 < limit ? a[i] : 7) + (i > 0 ? 2 * a[i - 1] : 0);
 }
 
+// Only the iterations from `limit` on reduce, and they count as the edge.
+void reduce_at_edge(std::vector<int>& out, const std::vector<int>& a, long limit) {
+  const long n = std::ssize(out);
+  int best = -1000, sum = 0;
+  long place = -1, last = -1;
+  [[parallel]] for (long i = 1; i < n; ++i) {
+    out[i] = a[i] + a[i - 1];
+    if (i > limit && a[i] > best) best = a[i], place = i;
+  }
+  [[parallel]] for (long i = 1; i < n; ++i) {
+    out[i] += a[i] - a[i - 1];
+    if (i > limit) sum += a[i] + 1;
+  }
+  [[parallel]] for (long i = 1; i < n; ++i) {
+    out[i] ^= a[i] * a[i - 1];
+    if (i > limit) last = i;
+  }
+  show("at the edge", best, place, sum, last, digest(out));
+}
+
 int main() {
   for (const auto& [rows, columns] : {std::pair{1, 1}, {3, 50}, {40, 4}, {523, 259}}) {
     const int count = rows * columns;
@@ -59,6 +79,7 @@ int main() {
       mean_of_neighbours(whole.data(), numbers<int>(count).data(), rows, columns, radius);
       show("mean", digest(whole));
     }
+    reduce_at_edge(whole, numbers<int>(count), count - 9L);
     for (const long limit : {INT64_MIN, -1L, count / 3L, count - 5L, INT64_MAX})
       for (const int period : {count, count / 7 + 1}) {
         shifted(whole, numbers<int>(count), limit, period);
