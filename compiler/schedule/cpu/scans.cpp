@@ -21,7 +21,7 @@ option scan_tasks(context& c, const nest& n, const expr& may_share) {
                          ", which first add up their parts of the scan"};
   for (std::size_t step = 0; step < parts.iterations.size(); ++step) {
     const bool is_last = step == parts.levels.size();
-    block body;
+    block body = start_accumulators(c); // a slice may read them too, as it does the error path
     for (std::size_t k = 0; k < step; ++k) {
       const scan_state& state = parts.levels[k];
       variable* earlier = c.new_index("earlier");
@@ -38,9 +38,7 @@ option scan_tasks(context& c, const nest& n, const expr& may_share) {
            }));
     schedule::step s;
     if (is_last) {
-      s = {.name = "scan",
-           .body = sequence(start_accumulators(c), body, store_partial(c, self)),
-           .writes_partials = true};
+      s = {.name = "scan", .body = sequence(body, store_partial(c, self)), .writes_partials = true};
     } else {
       append(body, parts.levels[step].write(c.scratch, parts.total_at(step, self)));
       s = {.name = "totals", .body = when(less(self + 1, count), std::move(body))};

@@ -46,7 +46,8 @@ public:
         s.body = when(groups_make_progress(), is_last ? in_one_pass() : chain_->clear(), std::move(s.body));
         s.scratch_bytes = maximum(s.scratch_bytes, chain_->scratch_bytes());
       }
-      if (is_last) s.body = reduce_over_group(context_, std::move(s.body), size);
+      s.body = is_last ? reduce_over_group(context_, std::move(s.body), size)
+                       : sequence(start_accumulators(context_), std::move(s.body));
       s.writes_partials = is_last;
       all.push_back({option{.step = std::move(s)}});
     }
