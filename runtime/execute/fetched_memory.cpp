@@ -22,6 +22,11 @@ range_set readable_parts(range bytes) {
   return readable_parts({bytes.low, cut}) | readable_parts({cut, bytes.high});
 }
 
+const void* origin_of(const storage& data) {
+  const std::optional<allocation> found = allocation_at(data.bytes().low);
+  return found ? found->requested_by : nullptr;
+}
+
 } // namespace
 
 range_set fetched_memory::blocks_in(range bytes) const {
@@ -39,11 +44,17 @@ bool fetched_memory::fetch(std::int64_t address, int round) {
   const range window = outer_pages({std::max(address - reach, page_size), address + reach});
   const range_set tracked = blocks_in(window), before = wanted_;
   const range own = range_at(words_.data(), std::ssize(words_) * 8);
+  const auto add = [&](const std::shared_ptr<storage>& data, range /*inside*/) {
+    const range bytes = data->bytes();
+    if (bytes.overlaps(own) || std::ranges::count(blocks_, bytes, &block::bytes) != 0) return;
+    // Blocks get guarded, which one from elsewhere may not bear: if a driver's thread faults, it waits for itself.
+    const void* origin = origin_of(*data);
+    if (bytes.overlaps(missed) || std::ranges::count(blocks_, origin, &block::origin) != 0)
+      blocks_.push_back({bytes, origin});
+  };
+  for_each_storage(missed, add);
   // A large array nearby is seldom part of the structure, and may be newer on a device.
-  for_each_storage(round < first_with_neighbours ? missed : window, [&](const std::shared_ptr<storage>& data, range) {
-    if (data->bytes().overlaps(own) || std::ranges::count(blocks_, data->bytes(), &block::bytes) != 0) return;
-    blocks_.push_back({data->bytes()});
-  });
+  if (round >= first_with_neighbours) for_each_storage(window, add);
   for (const block& each : blocks_) wanted_ |= each.bytes;
   for (const range& part : range_set(window) - tracked - wanted_) wanted_ |= readable_parts(part);
   wanted_ -= written_;
@@ -95,7 +106,7 @@ bool fetched_memory::refresh(const range_set& written) {
   // Since the last launch, blocks may have been freed, and others allocated.
   std::erase_if(blocks_, [&](const block& each) {
     const std::shared_ptr<storage> data = find_storage(each.bytes);
-    const bool is_gone = !data || data->bytes() != each.bytes;
+    const bool is_gone = !data || data->bytes() != each.bytes || origin_of(*data) != each.origin;
     if (is_gone) wanted_ -= each.bytes;
     return is_gone;
   });

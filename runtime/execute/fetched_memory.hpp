@@ -23,6 +23,7 @@ private:
   /// A tracked allocation, which need not be compared to see that it is unchanged.
   struct block {
     range bytes;
+    const void* origin; ///< The code that allocated it.
     std::optional<witness> sources;
   };
 
