@@ -1,5 +1,7 @@
-// The loop follows pointers, so even the step that only adds up its scan may take an error path. That step must pass
-// the verifier, although these data make the loop run in order. DEVICES: cpu SERIAL-LAUNCHES: 1
+// The loop follows pointers, so even the step that only adds up its scan may take an error path.
+// That step must pass the verifier, although these data make the loop run in order.
+// DEVICES: cpu
+// SERIAL-LAUNCHES: 1
 #include "case.hpp"
 
 #include <vector>
