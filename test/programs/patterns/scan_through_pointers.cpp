@@ -17,7 +17,11 @@ void pass_on(std::vector<unsigned>& cells, std::vector<unsigned>& links, const s
 int main() {
   constexpr int n = 4000;
   std::vector<unsigned> cells(n), links(2 * n), places(n), table(n), carried(n, 99);
-  for (int i = 0; i < n; ++i) cells[i] = i * 7 % 13, places[i] = i * 31 % n, table[i] = i * 5 + 1;
+  [[parallel]] for (int i = 0; i < n; ++i) {
+    cells[i] = i * 7 % 13;
+    places[i] = i * 31 % n;
+    table[i] = i * 5 + 1;
+  }
   std::vector<const unsigned*> rows;
   for (int k = 0; k < n; k += 4) rows.push_back(&table[k]);
   pass_on(cells, links, rows, places, carried.data(), n);
