@@ -102,8 +102,7 @@ std::optional<phases> interior_and_border(context& c, const nest& n) {
   if (!inside) return std::nullopt;
   const border& edges = inside->border.value();
   expr is_inside = ir::boolean(true);
-  for (const auto& [along, first, end] : edges.inside)
-    is_inside = both(is_inside, both(less_equal(first, use(along.index)), less(use(along.index), end)));
+  for (const border::span& each : edges.inside) is_inside = both(is_inside, each.holds());
   return phases{{{n.axes, when(is_inside, inside->body, edges.body)}}, edges.is_thin};
 }
 

@@ -41,9 +41,8 @@ block share_out_inside(context& c, const nest& n, const std::vector<axis>& axes,
     variable *from = c.new_index("inside_from"), *to = c.new_index("inside_to"), *side = c.new_index("side");
     expr first = s.first, end = s.end, is_inside = ir::boolean(true);
     for (const border::span& each : edges.inside) {
-      const expr place = use(each.along.index);
       if (each.along.index == s.index) first = maximum(first, each.first), end = minimum(end, each.end);
-      else is_inside = both(is_inside, both(less_equal(each.first, place), less(place, each.end)));
+      else is_inside = both(is_inside, each.holds());
     }
     const stmt edge = range(s.index, select(is_zero(use(side)), s.first, use(to)),
                             select(is_zero(use(side)), use(from), s.end), nullptr, edges.body, loop_hint::keep_rolled);

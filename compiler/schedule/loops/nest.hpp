@@ -17,6 +17,8 @@ struct border {
   struct span {
     axis along;
     expr first, end;
+
+    expr holds() const { return both(less_equal(first, use(along.index)), less(use(along.index), end)); }
   };
   std::vector<span> inside; ///< the box, along the axes that it does not cover
   block body;               ///< what they do instead of the nest's
