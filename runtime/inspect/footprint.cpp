@@ -118,17 +118,6 @@ std::optional<range> readable_part(range bytes) {
   return found.clipped(bytes);
 }
 
-/// For a read through a pointer to the start of a small heap block. One into the middle may be meant for another, as
-/// `a - 1` is.
-bool bound_by_small_block(const pcc_call& call, pcc_access& access, double most_steps) {
-  const std::int64_t base = address_of(call.arrays[access.array].base);
-  if ((access.flags & PCC_WRITES) != 0 || has_guard_zones() || most_steps < 1) return false;
-  const range block = heap_block_at(base, most_steps), inside = offsets_of(access).clipped(block.shifted(-base));
-  if (block.empty() || inside.empty() || find_storage(block)) return false;
-  set_offsets(access, inside);
-  return true;
-}
-
 void adapt_to_use(storage& data, range used) {
   if (data.kind() != ownership::program) return;
   // A coroutine's stack cannot take a fault.
@@ -249,11 +238,7 @@ void footprint::bound(const pcc_call& call, pcc_access& access, int index) {
     if (const range inside = offsets.clipped(data->bytes().shifted(-base)); !inside.empty())
       return set_offsets(access, inside);
   const range sure = sure_offsets(call, access.array);
-  // Finding the block must cost little beside the loop, since an inspector's answer is kept.
-  constexpr double operations_for_a_step = 1 << 17;
-  const bool is_bounded = sure.contains(offsets) || can_read_all(call, access, sure) ||
-                          bound_by_small_block(call, access, call.operations / operations_for_a_step);
-  open_[index] = is_bounded ? 0 : 1;
+  open_[index] = sure.contains(offsets) || can_read_all(call, access, sure) ? 0 : 1;
 }
 
 std::vector<range> footprint::inspect_on_host(const pcc_call& call, bool is_exact) {
@@ -302,8 +287,6 @@ void footprint::give_up(pcc_call& call, pcc_access& access) {
     if (const auto data = find_storage(bytes.value_or(range{})); bytes && (!data || data->bytes().contains(*bytes)))
       return set_offsets(access, bytes->shifted(-base));
     if (!bytes) limit_independence(call, 0, "a guarded access may reach both sides of memory that cannot be read");
-  } else if (bound_by_small_block(call, access, std::numeric_limits<double>::infinity())) {
-    return;
   }
   unknown = concat("nothing shows which elements of '", array.name, "' line ", access.line,
                    " touches; pass a std::span, or give the memory to pcc::wrap");

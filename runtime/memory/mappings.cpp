@@ -32,29 +32,6 @@ int private_protection_of(range bytes) {
   return common == "rw-p" ? PROT_READ | PROT_WRITE : common == "r--p" ? PROT_READ : 0;
 }
 
-range heap_block_at(std::int64_t first, double most_steps) {
-  static const std::int64_t start = [] {
-    std::ifstream maps("/proc/thread-self/maps");
-    for (std::string line; std::getline(maps, line);)
-      if (line.ends_with(" [heap]")) return std::int64_t{std::stoll(line, nullptr, 16)};
-    return INT64_MAX;
-  }();
-  const std::int64_t end = address_of(sbrk(0));
-  if (first < start || first >= end) return {};
-  // The word before a block has the distance to the next one. Its lowest bit says whether the one before is in use.
-  constexpr std::int64_t word = 8, unit = 16;
-  const auto header_of = [](std::int64_t block) {
-    return __atomic_load_n(reinterpret_cast<const std::int64_t*>(pointer_to(block - word)), __ATOMIC_RELAXED);
-  };
-  for (std::int64_t block = ((start + unit - 1) & -unit) + unit; block <= first && --most_steps >= 0;) {
-    const std::int64_t size = header_of(block) & -unit;
-    if (size <= 0 || size > end - block) break;
-    if (block == first && (header_of(block + size) & 1) != 0) return {first, first + size - word};
-    block += size;
-  }
-  return {};
-}
-
 bool try_to_read(void* to, const void* from, std::size_t size) {
   const iovec local{to, size}, remote{const_cast<void*>(from), size};
   const ssize_t copied = process_vm_readv(gettid(), &local, 1, &remote, 1, 0);

@@ -8,10 +8,6 @@ namespace pcc::runtime {
 /// The protection of these bytes, or 0 unless they all have the same and no other process shares them.
 int private_protection_of(range bytes);
 
-/// The live block of glibc's main heap that starts exactly at `first`, or nothing. It walks the blocks before it,
-/// and gives up after `most_steps`.
-range heap_block_at(std::int64_t first, double most_steps);
-
 /// A call of `try_to_read` or `has_hole` takes about as long as this many operations of a loop.
 inline constexpr double operations_of_a_call = 8192;
 

@@ -1,18 +1,18 @@
-// A pointer that lies before its block, in the heap, says nothing of what a loop reads through it.
+// The small heap block that a pointer lies in says nothing of what a loop reads through it, even if the pointer is at
+// its start: it may have been shifted there from another.
 // RUN: %pcc-c++ -O1 %s -o %t
-// RUN: env PCC_DEVICE=opencl %t 0 | grep -x 'right'
-// RUN: env PCC_DEVICE=opencl %t 4 | grep "nothing shows which elements of 'table'"
+// RUN: env PCC_DEVICE=cpu %t | FileCheck %s --check-prefix=HOST
+// RUN: env PCC_DEVICE=opencl %t | FileCheck %s --check-prefix=DEVICE
+
+// HOST-COUNT-3: right
+// DEVICE-COUNT-3: nothing shows which elements of 'table'
 
 #include <cmath>
 #include <cstdio>
-#include <cstdlib>
 #include <stdexcept>
 #include <vector>
 
-int main(int, char** argv) try {
-  const int first = std::atoi(argv[1]);
-  const std::vector<int> values(100, 3);
-  const int* table = values.data() - first;
+void look_up(const int* table, long first) try {
   long total = 0;
   [[parallel]] for (int i = 0; i < 1000; ++i) {
     int steps = 0;
@@ -22,4 +22,9 @@ int main(int, char** argv) try {
   std::puts(total == 3000 ? "right" : "wrong");
 } catch (const std::runtime_error& cause) {
   std::puts(cause.what());
+}
+
+int main() {
+  const std::vector<int> other(100, 7), values(100, 3);
+  for (const long first : {values.data() - other.data(), 4L, 0L}) look_up(values.data() - first, first);
 }

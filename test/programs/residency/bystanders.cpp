@@ -25,9 +25,10 @@ int main() {
     bystanders.emplace_back(10'000);
   }
 
+  const std::vector<const node*> heads(n, head);
   std::vector<int> sums(n, 1);
   [[parallel]] for (int i = 0; i < n; ++i)
-    for (const node* each = head; each != nullptr; each = each->next) sums[i] += each->values[sums[i] % n];
+    for (const node* each = heads[i]; each != nullptr; each = each->next) sums[i] += each->values[sums[i] % n];
   show("the sums", sums[0], sums[n - 1]);
 
   // This call fails on a protected page.

@@ -1,9 +1,7 @@
-// A bare pointer may be another name for an array or a sum that the loop writes. Its heap block bounds it if it
-// points to the start of that, and else nothing does.
+// A bare pointer that nothing bounds may be another name for an array or a sum that the loop writes.
 // DEVICES: cpu
-// SERIAL-LAUNCHES: 4
+// SERIAL-LAUNCHES: 2
 // WARNS: its arrays may overlap
-// WARNS: 'values' and 'other' overlap
 #include "case.hpp"
 
 #include <cmath>
@@ -27,11 +25,9 @@ int main() {
   std::vector<int> place(n);
   [[parallel]] for (int i = 1; i < n; ++i)
     place[i] = i - 1;
-  for (const int start : {1, 0}) {
-    update(values, values.data() + start, place, n);
-    show("the last", values[n - 1]);
-    std::vector<unsigned> cells{3, 4, 5};
-    add_links(cells.data() + start, cells[start + 1], n);
-    show("the sum", cells[start + 1]);
-  }
+  update(values, values.data(), place, n);
+  show("the last", values[n - 1]);
+  std::vector<unsigned> cells{3, 4};
+  add_links(cells.data(), cells[1], n);
+  show("the sum", cells[1]);
 }
